@@ -1,0 +1,56 @@
+"""The best that an expert does with NumPy and numba: split, sort, and count in a merge.
+
+It checks nothing, and takes labels that are already 0 to k - 1.
+"""
+
+import numba
+import numpy as np
+
+
+@numba.njit(nogil=True)
+def _merge(negatives, positives):
+    """A merge without branches measured no faster on even classes, and slower on others."""
+    below = not_above = total = 0
+    for score in positives:
+        while below < len(negatives) and negatives[below] < score:
+            below += 1
+        not_above = max(not_above, below)
+        while not_above < len(negatives) and negatives[not_above] == score:
+            not_above += 1
+        total += below + not_above
+    return total / (2 * len(negatives) * len(positives))
+
+
+def score(y_true, y_score):
+    if y_score.dtype == np.float16:  # numba has no half floats
+        y_score = y_score.astype(np.float32)
+    is_positive = y_true if y_true.dtype == bool else y_true == 1
+    negatives, positives = y_score.compress(~is_positive), y_score.compress(is_positive)
+    negatives.sort()
+    positives.sort()
+    return _merge(negatives, positives)
+
+
+def one_vs_rest(y_true, y_score):
+    columns = np.ascontiguousarray(y_score.T)
+    return np.mean([score(y_true == label, column) for label, column in enumerate(columns)])
+
+
+@numba.njit(nogil=True)
+def _merge_pairs(columns, edges):
+    total, classes = 0.0, len(columns)
+    for a in range(classes):
+        own = columns[a, edges[a] : edges[a + 1]]
+        for b in range(classes):
+            if a != b:
+                total += _merge(columns[a, edges[b] : edges[b + 1]], own)
+    return total / (classes * (classes - 1))
+
+
+def one_vs_one(y_true, y_score):
+    edges = np.r_[0, np.bincount(y_true).cumsum()]
+    order = np.argsort(y_true.astype(np.int16), kind="stable")
+    columns = np.ascontiguousarray(y_score.take(order, axis=0).T)
+    for label in range(len(columns)):
+        columns[:, edges[label] : edges[label + 1]].sort()
+    return _merge_pairs(columns, edges)

@@ -1,0 +1,139 @@
+"""The AUC of two classes, and of more."""
+
+from typing import Literal, overload
+
+from rocauc import _core
+from rocauc._types import ArrayLike, Floats, Label, Threads
+
+
+def score(
+    y_true: ArrayLike,
+    y_score: ArrayLike,
+    *,
+    pos_label: Label = 1,
+    sample_weight: ArrayLike | None = None,
+    threads: Threads = 1,
+) -> float:
+    """The area under the ROC curve: the chance that a positive scores above a negative.
+
+    A tie counts as half. Scores are compared exactly as they are.
+
+    Parameters
+    ----------
+    y_true : shape (n,)
+        Two distinct labels: booleans, integers, whole floats or strings.
+    y_score : shape (n,)
+        Finite numbers, higher for `pos_label`.
+    pos_label
+        The label that counts as positive.
+    sample_weight : shape (n,), optional
+    threads : int or "all"
+        How many threads to use. The result does not depend on it.
+
+    Returns
+    -------
+    float
+        NaN, with an `UndefinedMetricWarning`, if there is one class or a class has no weight.
+
+    Raises
+    ------
+    ValueError
+        For what scikit-learn's `roc_auc_score` refuses, in its words, and for two labels of which
+        neither is `pos_label`.
+
+    Examples
+    --------
+    >>> rocauc.score([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8])
+    0.75
+    >>> rocauc.score(["ok", "fraud", "ok"], [3, 8, 8], pos_label="fraud", sample_weight=[3, 1, 1])
+    0.875
+    """
+    return _core.score((y_true, y_score, sample_weight, threads), pos_label)
+
+
+@overload
+def multi_class(
+    y_true: ArrayLike,
+    y_score: ArrayLike,
+    class_count: int | None = None,
+    *,
+    strategy: Literal["ovr", "ovo"] = "ovr",
+    average: Literal["macro", "weighted", "micro"] = "macro",
+    labels: ArrayLike | None = None,
+    sample_weight: ArrayLike | None = None,
+    require_probabilities: bool = True,
+    threads: Threads = 1,
+) -> float: ...
+@overload
+def multi_class(
+    y_true: ArrayLike,
+    y_score: ArrayLike,
+    class_count: int | None = None,
+    *,
+    strategy: Literal["ovr", "ovo"] = "ovr",
+    average: None,
+    labels: ArrayLike | None = None,
+    sample_weight: ArrayLike | None = None,
+    require_probabilities: bool = True,
+    threads: Threads = 1,
+) -> Floats: ...
+def multi_class(
+    y_true: ArrayLike,
+    y_score: ArrayLike,
+    class_count: int | None = None,
+    *,
+    strategy: Literal["ovr", "ovo"] = "ovr",
+    average: Literal["macro", "weighted", "micro"] | None = "macro",
+    labels: ArrayLike | None = None,
+    sample_weight: ArrayLike | None = None,
+    require_probabilities: bool = True,
+    threads: Threads = 1,
+) -> float | Floats:
+    """The ROC AUC of k classes, from one column of scores per class.
+
+    One or two columns over at most two labels take scikit-learn's binary path: one column is
+    scored with the greater label as positive, and two are refused.
+
+    Parameters
+    ----------
+    y_true : shape (n,)
+    y_score : shape (n, k), or (n * k,) in row-major order
+    class_count : int, optional
+        k. Flat scores need it.
+    strategy : "ovr" or "ovo"
+        Each class against the rest, or each pair of classes in both directions.
+    average : "macro", "weighted", "micro" or None
+        "micro" is for "ovr" only. None gives the k values under "ovr". Under "ovo" it gives the
+        (k, k) matrix whose [a, b] is the AUC of column a, class a against class b.
+    labels : shape (k,), optional
+        Each column's label, ascending. Pass it when `y_true` may lack a class.
+    sample_weight : shape (n,), optional
+        For "ovr" only.
+    require_probabilities : bool
+        False skips the check that rows sum to 1, for logits and half-precision softmax.
+    threads : int or "all"
+
+    Returns
+    -------
+    float or ndarray
+        An undefined value is NaN, with an `UndefinedMetricWarning`.
+
+    Raises
+    ------
+    ValueError
+        For what scikit-learn's `roc_auc_score` refuses, in its words.
+
+    Examples
+    --------
+    >>> y_true = [0, 1, 2, 2, 2, 1]
+    >>> y_score = [[0.6, 0.3, 0.1], [0.3, 0.5, 0.2], [0.2, 0.5, 0.3],
+    ...            [0.1, 0.2, 0.7], [0.4, 0.4, 0.2], [0.2, 0.3, 0.5]]
+    >>> round(rocauc.multi_class(y_true, y_score), 4)
+    0.7824
+    >>> rocauc.multi_class(y_true, y_score, strategy="ovo", average=None).round(2)
+    array([[ nan, 1.  , 1.  ],
+           [0.75,  nan, 0.58],
+           [1.  , 0.58,  nan]])
+    """
+    common = (y_true, y_score, sample_weight, threads)
+    return _core.multi_class(common, class_count, strategy, average, labels, require_probabilities)

@@ -1,0 +1,77 @@
+//! A result, with the reasons for any part of it being undefined.
+
+use std::fmt;
+
+/// A value and the warnings that go with it. An undefined value is NaN, and a warning says why.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Answer<T> {
+    /// The result.
+    pub value: T,
+    /// Empty when the result is well defined.
+    pub warnings: Vec<Warning>,
+}
+
+impl<T> Answer<T> {
+    pub(crate) fn sure(value: T) -> Self {
+        Self { value, warnings: Vec::new() }
+    }
+
+    pub(crate) fn warned(value: T, warning: Warning) -> Self {
+        Self { value, warnings: vec![warning] }
+    }
+
+    pub(crate) fn map<U>(self, change: impl FnOnce(T) -> U) -> Answer<U> {
+        Answer { value: change(self.value), warnings: self.warnings }
+    }
+}
+
+/// Why a result is undefined or only a convention.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Warning {
+    /// The labels hold one class.
+    OneClass,
+    /// The negatives' weights total zero or less.
+    NoNegatives,
+    /// The positives' weights total zero or less.
+    NoPositives,
+    /// Recall was asked for without any positives.
+    RecallWithoutPositives,
+    /// A weighted average whose weights total about zero was reported as 0.
+    ZeroTotalWeight,
+    /// A variance was asked for with one row in a class.
+    OneRowClass,
+    /// The estimated variance is zero, which understates the uncertainty.
+    ZeroVariance,
+    /// No group has both classes.
+    NoScoredGroup,
+}
+
+impl fmt::Display for Warning {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::OneClass => {
+                "Only one class is present in y_true. ROC AUC score is not defined in that case."
+            }
+            Self::NoNegatives => {
+                "No negative samples in y_true, false positive value should be meaningless"
+            }
+            Self::NoPositives => {
+                "No positive samples in y_true, true positive value should be meaningless"
+            }
+            Self::RecallWithoutPositives => {
+                "No positive class found in y_true, recall is set to one for all thresholds."
+            }
+            Self::ZeroTotalWeight => {
+                "The classes' weights total zero, to within 1e-8, so their weighted average is not \
+                 defined. It is reported as 0.0."
+            }
+            Self::OneRowClass => "A class has only one row, so the AUC's variance is not defined.",
+            Self::ZeroVariance => {
+                "The estimated variance is zero, as with perfect separation or constant scores, so \
+                 this method cannot tell how uncertain the result is."
+            }
+            Self::NoScoredGroup => "No group has both classes, so the mean AUC is not defined.",
+        })
+    }
+}

@@ -1,0 +1,108 @@
+//! The AUC of two classes.
+
+use crate::answer::{Answer, Warning};
+use crate::curve::points::{Keep, Points};
+use crate::curve::rates::weighted_auc;
+use crate::error::Result;
+use crate::input::binary::Binary;
+use crate::input::labels::{LabelPair, Positives};
+use crate::input::{Inputs, Scrutiny, checked};
+use crate::kernel::count::Counter;
+use crate::kernel::key::with_key;
+use crate::kernel::tally::Tallier;
+use crate::number::Number;
+use crate::parallel::Threads;
+use crate::view::Array;
+
+/// The options of [`score`] and the other calls on two classes.
+#[derive(Clone, Copy, Debug)]
+pub struct Options<'a> {
+    /// The label that counts as positive. The default is 1, which is also `true`.
+    pub pos_label: Number,
+    /// One weight per row.
+    pub sample_weight: Option<Array<'a>>,
+    /// How many threads to use. The default is the caller's alone.
+    pub threads: Threads,
+}
+
+impl Default for Options<'_> {
+    fn default() -> Self {
+        Self { pos_label: Number::Int(1), sample_weight: None, threads: Threads::default() }
+    }
+}
+
+/// The area under the ROC curve: the chance that a positive scores above a negative, with a tie
+/// as half. NaN, with a warning, if there is one class or a class has no weight.
+///
+/// ```
+/// use rocauc::Options;
+///
+/// let (y_true, y_score) = ([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8]);
+/// assert_eq!(rocauc::score(&y_true, &y_score, &Options::default())?.value, 0.75);
+///
+/// let weighted = Options { sample_weight: Some((&[3, 1, 1, 1]).into()), ..Options::default() };
+/// assert_eq!(rocauc::score(&y_true, &y_score, &weighted)?.value, 0.875);
+/// # Ok::<(), rocauc::Error>(())
+/// ```
+///
+/// # Errors
+///
+/// What scikit-learn's `roc_auc_score` refuses, in its order, and two labels of which neither is
+/// `pos_label`.
+pub fn score<'a>(
+    y_true: impl Into<Array<'a>>,
+    y_score: impl Into<Array<'a>>,
+    options: &Options<'a>,
+) -> Result<Answer<f64>> {
+    let inputs = Inputs::new(y_true, y_score, options.sample_weight);
+    checked(|scrutiny| {
+        let (positives, is_single) = inputs.open_binary(options.pos_label, scrutiny)?;
+        checked_auc(&inputs, positives, is_single, None, options.threads, scrutiny)
+    })
+}
+
+/// scikit-learn's binary path, where the greater label is the positive one.
+pub(crate) fn auc_of_greater(
+    inputs: &Inputs,
+    pair: LabelPair,
+    max_fpr: Option<f64>,
+    threads: Threads,
+    scrutiny: Scrutiny,
+) -> Result<Answer<f64>> {
+    let positives = Positives::of(inputs.labels, pair, pair.high);
+    checked_auc(inputs, positives, pair.is_single(), max_fpr, threads, scrutiny)
+}
+
+fn checked_auc(
+    inputs: &Inputs,
+    positives: Positives,
+    is_single: bool,
+    max_fpr: Option<f64>,
+    threads: Threads,
+    scrutiny: Scrutiny,
+) -> Result<Answer<f64>> {
+    if is_single {
+        // No kernel will read the scores.
+        Scrutiny::Thorough.finite_scores(&inputs.scores)?;
+        return Ok(one_class());
+    }
+    let problem = Binary::check(inputs, positives, scrutiny)?;
+    auc(&problem, max_fpr, threads.for_work(inputs.scores.len()))
+}
+
+pub(crate) fn one_class() -> Answer<f64> {
+    Answer::warned(f64::NAN, Warning::OneClass)
+}
+
+/// The AUC of a problem that has both labels. `max_fpr` is less than 1.
+pub(crate) fn auc(problem: &Binary, max_fpr: Option<f64>, threads: usize) -> Result<Answer<f64>> {
+    if let Some(max_fpr) = max_fpr {
+        return Points::of(problem, Keep::RocCorners, threads)?.into_partial_auc(max_fpr);
+    }
+    with_key!(problem.domain(), K => match problem.weights {
+        None => Ok(Answer::sure(Counter::<K>::default().count(problem, threads)?.auc())),
+        Some(weights) => {
+            Ok(weighted_auc(&mut Tallier::<K>::default(), problem, weights.has_negative, threads)?.0)
+        }
+    })
+}

@@ -1,0 +1,58 @@
+//! Precision, and its average over recall.
+
+use crate::answer::{Answer, Warning};
+use crate::error::Result;
+use crate::input::binary::Binary;
+use crate::kernel::cpu::vectorized;
+use crate::kernel::key::with_key;
+use crate::kernel::tally::Tallier;
+use crate::sums::over_segments;
+
+/// 0 where nothing is flagged, as in scikit-learn.
+#[inline(always)]
+pub(crate) fn precision(tp: f64, fp: f64) -> f64 {
+    let (alerts, share) = (tp + fp, tp / (tp + fp));
+    if alerts == 0.0 { 0.0 } else { share }
+}
+
+/// Each step's precision, weighted by the positives that it adds.
+#[derive(Default)]
+pub(crate) struct AveragePrecision {
+    weighted: f64,
+    /// Summed in the same order as `weighted`, so that a perfect ranking gives exactly 1.
+    weights: f64,
+    first: Option<f64>,
+    positives: f64,
+}
+
+impl AveragePrecision {
+    /// Takes a stretch of a tally, starting with the totals before it.
+    pub(crate) fn add(&mut self, tp: &[f64], fp: &[f64]) {
+        let (weighted, weights) = vectorized!(_ => over_segments(tp, fp, #[inline(always)] |tp, fp| {
+            ((tp[1] - tp[0]) * precision(tp[1], fp[1]), tp[1] - tp[0])
+        }));
+        self.weighted += weighted;
+        self.weights += weights;
+        self.first = self.first.or_else(|| Some(precision(*tp.get(1)?, fp[1])));
+        self.positives = tp[tp.len() - 1];
+    }
+
+    pub(crate) fn finish(self) -> Answer<f64> {
+        if self.positives == 0.0 {
+            // Recall is then 1 from the first threshold on.
+            return Answer::warned(self.first.unwrap_or(0.0).max(0.0), Warning::RecallWithoutPositives);
+        }
+        Answer::sure((self.weighted / self.weights).max(0.0))
+    }
+}
+
+pub(crate) fn average_precision(problem: &Binary, threads: usize) -> Result<Answer<f64>> {
+    let mut average = AveragePrecision::default();
+    with_key!(problem.domain(), K => {
+        Tallier::<K>::default().tally(problem, problem.weights.is_some(), threads, |steps| {
+            average.add(steps.tp, steps.fp);
+            Ok(())
+        })
+    })?;
+    Ok(average.finish())
+}

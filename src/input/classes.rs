@@ -1,0 +1,105 @@
+//! Many-class labels: the distinct classes, and the rows of each, tile by tile.
+
+use std::ops::Range;
+
+use super::shape;
+use crate::error::{Error, Result};
+use crate::kernel::key::{Domain, Key, Pick, read_keys, unbounded, with_key};
+use crate::kernel::sort::Sorter;
+use crate::number::Number;
+use crate::view::Array;
+use crate::{buffer, parallel};
+
+/// Rows are put in class order only within a tile, so that reading them stays in the cache.
+const TILE_ROWS: usize = 16_384;
+
+pub(crate) struct Tile {
+    /// Row numbers, by class and then ascending.
+    pub(crate) rows: Vec<usize>,
+    /// Each class that occurs in the tile, ascending, and its part of `rows`.
+    pub(crate) parts: Vec<(usize, Range<usize>)>,
+}
+
+impl Tile {
+    pub(crate) fn rows_of(&self, class: usize) -> &[usize] {
+        let found = self.parts.binary_search_by_key(&class, |(class, _)| *class);
+        found.map_or(&[], |part| &self.rows[self.parts[part].1.clone()])
+    }
+}
+
+/// Classes are numbered in ascending order of their label.
+pub(crate) struct Classes {
+    pub(crate) labels: Vec<Number>,
+    pub(crate) sizes: Vec<usize>,
+    pub(crate) tiles: Vec<Tile>,
+}
+
+impl Classes {
+    pub(crate) fn of(labels: &Array, threads: usize) -> Result<Self> {
+        let domain = Domain::of(labels.dtype());
+        with_key!(domain, K => Self::of_keys::<K>(labels, domain, threads))
+    }
+
+    fn of_keys<K: Key>(labels: &Array, domain: Domain, threads: usize) -> Result<Self> {
+        let count = labels.len().div_ceil(TILE_ROWS);
+        let mut tiles = parallel::map(threads, count, |(keys, sorter): &mut (Vec<K>, Sorter<K>), tile| {
+            let range = parallel::share(labels.len(), count, tile);
+            let keys = buffer::scratch(keys, range.len())?;
+            read_keys(labels, Pick::From(range.start), keys)?;
+            let (keys, origins) = sorter.sort(keys, unbounded())?;
+            let rows = buffer::collect(origins.iter().map(|&row| range.start + row as usize))?;
+            let (mut distinct, mut parts, mut start) = (Vec::new(), Vec::new(), 0);
+            while let Some(&key) = keys.get(start) {
+                let end = start + keys[start..].partition_point(|&other| other == key);
+                buffer::push(&mut distinct, key)?;
+                buffer::push(&mut parts, (0, start..end))?;
+                start = end;
+            }
+            Ok((distinct, Tile { rows, parts }))
+        })?;
+
+        let mut keys = Vec::new();
+        tiles.iter().try_for_each(|(distinct, _)| buffer::extend(&mut keys, distinct))?;
+        keys.sort_unstable();
+        keys.dedup();
+        let mut sizes = buffer::filled(keys.len(), 0)?;
+        for (distinct, tile) in &mut tiles {
+            for (key, (class, rows)) in distinct.iter().zip(&mut tile.parts) {
+                *class = keys.partition_point(|other| other < key);
+                sizes[*class] += rows.len();
+            }
+        }
+        let labels = buffer::collect(keys.iter().map(|&key| domain.number(key.into())))?;
+        Ok(Self { labels, sizes, tiles: tiles.into_iter().map(|(_, tile)| tile).collect() })
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.labels.len()
+    }
+
+    pub(crate) fn rows(&self) -> usize {
+        self.sizes.iter().sum()
+    }
+
+    /// Each class's score column, given the `labels` option and the number of columns.
+    pub(crate) fn columns(&self, given: Option<Array>, columns: usize) -> Result<Vec<usize>> {
+        let Some(given) = given else {
+            return if self.len() == columns { buffer::collect(0..columns) } else { Err(Error::ClassCount) };
+        };
+        shape::vector(&given)?;
+        let mut given = buffer::collect((0..given.len()).map(|i| given.number(i)))?;
+        let is_nan = |label: &Number| label.to_f64().is_nan();
+        if !given.is_sorted_by(|a, b| a < b) || given.iter().any(is_nan) {
+            // NaNs go last, and count as one label.
+            let order = |a: &Number, b: &Number| is_nan(a).cmp(&is_nan(b)).then(a.order(b));
+            given.sort_unstable_by(order);
+            let repeats = given.windows(2).any(|pair| order(&pair[0], &pair[1]).is_eq());
+            return Err(if repeats { Error::LabelsRepeat } else { Error::LabelsUnordered });
+        }
+        if given.len() != columns {
+            return Err(Error::LabelCount { labels: given.len(), columns });
+        }
+        let column = |label| given.binary_search_by(|other| other.order(label));
+        self.labels.iter().map(|label| column(label).map_err(|_| Error::LabelsIncomplete)).collect()
+    }
+}

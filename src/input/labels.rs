@@ -1,0 +1,199 @@
+//! What kind of labels an array holds, and which of them are positive.
+
+use super::{Scrutiny, values};
+use crate::error::{Error, Result};
+use crate::interrupt::pace;
+use crate::kernel::cpu::vectorized;
+use crate::kernel::rows::BLOCK;
+use crate::number::Number;
+use crate::view::{Array, Scalar, with_scalar};
+
+/// One or two distinct labels. They are equal if there is one.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct LabelPair {
+    pub(crate) low: Number,
+    pub(crate) high: Number,
+}
+
+impl LabelPair {
+    pub(crate) fn new(a: Number, b: Number) -> Self {
+        if b < a { Self { low: b, high: a } } else { Self { low: a, high: b } }
+    }
+
+    pub(crate) fn is_single(self) -> bool {
+        self.low == self.high
+    }
+
+    pub(crate) fn to_vec(self) -> Vec<Number> {
+        if self.is_single() { vec![self.low] } else { vec![self.low, self.high] }
+    }
+
+    /// Of two labels, one must be `pos_label`.
+    pub(crate) fn require(self, pos_label: Number) -> Result<()> {
+        match self.is_single() || self.low == pos_label || self.high == pos_label {
+            true => Ok(()),
+            false => Err(Error::PosLabelAbsent { pos_label, labels: self.to_vec() }),
+        }
+    }
+
+    /// 1, if the labels are from {0, 1} or {-1, 1}.
+    pub(crate) fn implied_positive(self) -> Result<Number> {
+        let (one, is_plain) = (Number::Int(1), (-1.0..=1.0).contains(&self.low.to_f64()));
+        match is_plain && (self.is_single() || self.high == one) {
+            true => Ok(one),
+            false => Err(Error::PosLabelNeeded { labels: self.to_vec() }),
+        }
+    }
+}
+
+/// scikit-learn's kinds of target.
+#[derive(Clone, Copy)]
+pub(crate) enum Target {
+    Binary(LabelPair),
+    Multiclass,
+    Multilabel(LabelPair),
+    Unsupported(&'static str),
+}
+
+impl Target {
+    pub(crate) fn of(labels: &Array, scrutiny: Scrutiny) -> Result<Self> {
+        let is_wide = labels.columns() > 1;
+        if labels.len() == 0 {
+            return Err(Error::Empty { shape: labels.shape() });
+        }
+        let pair = first_two(labels)?;
+        let is_float = labels.dtype().is_float();
+        let are_whole = !is_float || is_whole(pair.low.to_f64()) && is_whole(pair.high.to_f64());
+        if are_whole && (scrutiny == Scrutiny::Hopeful || pair.is_single() || holds_only(labels, pair)?) {
+            return Ok(if is_wide { Self::Multilabel(pair) } else { Self::Binary(pair) });
+        }
+        if is_float && values::any(labels, |value| !is_whole(value))? {
+            values::finite(labels, "y_true")?;
+            return Ok(Self::Unsupported(if is_wide { "continuous-multioutput" } else { "continuous" }));
+        }
+        Ok(if is_wide { Self::Unsupported("multiclass-multioutput") } else { Self::Multiclass })
+    }
+
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Binary(_) => "binary",
+            Self::Multiclass => "multiclass",
+            Self::Multilabel(_) => "multilabel-indicator",
+            Self::Unsupported(name) => name,
+        }
+    }
+
+    pub(crate) fn unsupported(self) -> Error {
+        Error::LabelFormat(self.name())
+    }
+}
+
+/// Whether a float survives a round trip through `i64`.
+#[inline(always)]
+fn is_whole(value: f64) -> bool {
+    (value.trunc() == value) & (i64::MIN as f64..i64::MAX as f64).contains(&value)
+}
+
+/// The first label, and one that differs from it if there is any.
+fn first_two(labels: &Array) -> Result<LabelPair> {
+    let (first, last) = (labels.number(0), labels.number(labels.len() - 1));
+    // Rows sorted by label would otherwise be read halfway through.
+    if first != last {
+        return Ok(LabelPair::new(first, last));
+    }
+    let same = Positives::Equal { labels: *labels, positive: first, only_other: None };
+    let other = same.first_marked(labels.len(), 0)?.map_or(first, |row| labels.number(row));
+    Ok(LabelPair::new(first, other))
+}
+
+fn holds_only(labels: &Array, pair: LabelPair) -> Result<bool> {
+    // No row is marked 2, so this reads until a third label stops it.
+    match Positives::of(*labels, pair, pair.high).first_marked(labels.len(), 2) {
+        Err(Error::InputChanged) => Ok(false),
+        other => other.map(|_| true),
+    }
+}
+
+/// Which rows are positive.
+#[derive(Clone, Copy)]
+pub(crate) enum Positives<'a> {
+    /// If `only_other` is set, reading any third label gives [`Error::InputChanged`].
+    Equal { labels: Array<'a>, positive: Number, only_other: Option<Number> },
+    /// The cells of a one-hot matrix, row by row, given each row's column.
+    OneHot { hot: &'a [usize], columns: usize },
+}
+
+impl<'a> Positives<'a> {
+    /// For labels that are believed to be just `pair`.
+    pub(crate) fn of(labels: Array<'a>, pair: LabelPair, positive: Number) -> Self {
+        let only_other = match positive {
+            _ if positive == pair.low => Some(pair.high),
+            _ if positive == pair.high || pair.is_single() => Some(pair.low),
+            _ => None,
+        };
+        Self::Equal { labels, positive, only_other }
+    }
+
+    /// Writes 1 for a positive row and 0 for a negative one.
+    pub(crate) fn mark(&self, start: usize, out: &mut [u8]) -> Result<()> {
+        match *self {
+            Self::Equal { labels, positive, only_other } => {
+                let has_third = with_scalar!(labels.dtype(), T => {
+                    mark_equal::<T>(&labels, positive, only_other.unwrap_or(positive), start, out)
+                });
+                if has_third && only_other.is_some() { Err(Error::InputChanged) } else { Ok(()) }
+            }
+            Self::OneHot { hot, columns } => {
+                out.fill(0);
+                let rows = start / columns..(start + out.len()).div_ceil(columns);
+                for cell in rows.map(|row| row * columns + hot[row]) {
+                    if let Some(mark) = out.get_mut(cell.wrapping_sub(start)) {
+                        *mark = 1;
+                    }
+                }
+                Ok(())
+            }
+        }
+    }
+
+    /// Whether `len` rows hold both classes.
+    pub(crate) fn are_mixed(&self, len: usize) -> Result<bool> {
+        Ok(self.first_marked(len, 1)?.is_some() && self.first_marked(len, 0)?.is_some())
+    }
+
+    fn first_marked(&self, len: usize, mark: u8) -> Result<Option<usize>> {
+        let mut block = [0; BLOCK];
+        // The answer is usually in the first few rows.
+        let (mut start, mut stride) = (0, 32);
+        while start < len {
+            let block = &mut block[..stride.min(len - start)];
+            pace(start, block.len())?;
+            self.mark(start, block)?;
+            if block.contains(&mark) {
+                return Ok(block.iter().position(|&found| found == mark).map(|row| start + row));
+            }
+            (start, stride) = (start + stride, BLOCK);
+        }
+        Ok(None)
+    }
+}
+
+/// Marks the rows equal to `positive`, and tells whether any is neither that nor `other`.
+#[inline(never)]
+fn mark_equal<T: Scalar>(labels: &Array, positive: Number, other: Number, start: usize, out: &mut [u8]) -> bool {
+    let (near, other) = (T::near(positive), T::near(other));
+    let is_exact = near.into() == positive;
+    let positive = if is_exact { near } else { other };
+    let has_third = vectorized!(_ => {
+        let mut has_third = false;
+        labels.read(start, out, #[inline(always)] |label: T| {
+            has_third |= (label != positive) & (label != other);
+            u8::from(label == positive)
+        });
+        has_third
+    });
+    if !is_exact {
+        out.fill(0);
+    }
+    has_third
+}

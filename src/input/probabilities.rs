@@ -1,0 +1,57 @@
+//! The check that every row of scores sums to 1.
+
+use half::f16;
+
+use super::values::read_floats;
+use crate::error::{Error, Result};
+use crate::kernel::cpu::vectorized;
+use crate::kernel::key::Pick;
+use crate::sums::pairwise;
+use crate::view::{Array, Dtype};
+use crate::{buffer, parallel};
+
+/// Values read at a time, unless one row has more.
+const BLOCK_VALUES: usize = 2048;
+const BLOCKS_PER_TASK: usize = 32;
+
+/// Rows are summed in their own precision and in NumPy's order, so the verdict is scikit-learn's
+/// even at the edge of the tolerance. A row that is not finite fails too.
+pub(crate) fn rows_sum_to_one(scores: &Array, threads: usize) -> Result<()> {
+    let columns = scores.columns();
+    let block_rows = (BLOCK_VALUES / columns).max(1);
+    let tasks = scores.rows().div_ceil(block_rows * BLOCKS_PER_TASK);
+    parallel::map(threads, tasks, |(wide, narrow): &mut (Vec<f64>, Vec<f32>), task| {
+        let rows = parallel::share(scores.rows(), tasks, task);
+        for row in rows.clone().step_by(block_rows) {
+            let wide = buffer::scratch(wide, block_rows.min(rows.end - row) * columns)?;
+            read_floats(scores, Pick::From(row * columns), wide);
+            let all_pass = match scores.dtype() {
+                dtype @ (Dtype::F16 | Dtype::F32) => {
+                    let narrow = buffer::scratch(narrow, wide.len())?;
+                    vectorized!(_ => {
+                        narrow.iter_mut().zip(&*wide).for_each(|(to, &from)| *to = from as f32);
+                        // NumPy adds halves as singles, and rounds the sum.
+                        let round = |sum| if dtype == Dtype::F16 { f16::from_f32(sum).into() } else { sum };
+                        all_rows(narrow, columns, #[inline(always)] |row| round(pairwise(row)).into())
+                    })
+                }
+                _ => vectorized!(_ => all_rows(wide, columns, pairwise)),
+            };
+            if !all_pass {
+                return Err(Error::NotProbabilities);
+            }
+        }
+        Ok(())
+    })
+    .map(drop)
+}
+
+#[inline(always)]
+fn all_rows<T>(values: &[T], columns: usize, sum: impl Fn(&[T]) -> f64) -> bool {
+    let mut all_pass = true;
+    for row in values.chunks_exact(columns) {
+        let sum = sum(row);
+        all_pass &= ((sum - 1.0).abs() <= 1e-8 + 1e-5 * sum.abs()) & (sum < 2.0);
+    }
+    all_pass
+}

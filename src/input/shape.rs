@@ -1,0 +1,28 @@
+//! Checks on the shapes of arrays.
+
+use crate::error::{Error, Result};
+use crate::view::Array;
+
+pub(crate) fn not_empty(array: &Array) -> Result<()> {
+    if array.len() == 0 { Err(Error::Empty { shape: array.shape() }) } else { Ok(()) }
+}
+
+/// A matrix of one column passes as a vector.
+pub(crate) fn vector(array: &Array) -> Result<()> {
+    match array.columns() {
+        0 => Err(Error::Empty { shape: array.shape() }),
+        1 => Ok(()),
+        _ => Err(Error::NotVector { shape: array.shape() }),
+    }
+}
+
+pub(crate) fn same_rows<const N: usize>(arrays: [Option<Array>; N]) -> Result<()> {
+    same_lengths(arrays.iter().flatten().map(Array::rows))
+}
+
+pub(crate) fn same_lengths(lengths: impl Iterator<Item = usize> + Clone) -> Result<()> {
+    match lengths.clone().min() == lengths.clone().max() {
+        true => Ok(()),
+        false => Err(Error::Lengths(lengths.collect())),
+    }
+}

@@ -1,0 +1,52 @@
+//! Any array read as `f64`, and the checks made on that.
+
+use crate::error::{Error, Result};
+use crate::kernel::cpu::vectorized;
+use crate::kernel::key::Pick;
+use crate::kernel::rows::{BLOCK, for_blocks};
+use crate::view::{Array, Dtype, Scalar, with_scalar};
+
+pub(crate) fn read_floats(array: &Array, pick: Pick, out: &mut [f64]) {
+    with_scalar!(array.dtype(), T => match pick {
+        Pick::From(start) => vectorized!(_ => array.read(start, out, T::to_f64)),
+        Pick::At(indices) => array.gather(indices, out, T::to_f64),
+    });
+    array.resolve_ranks(out);
+}
+
+/// Shows `visit` every value, a block at a time, in no promised order.
+pub(crate) fn for_floats(array: &Array, mut visit: impl FnMut(&[f64])) -> Result<()> {
+    let array = if array.columns() > 1 && !array.is_row_major() { array.transposed() } else { *array };
+    let mut block = [0.0; BLOCK];
+    for_blocks(0..array.len(), |start, len| {
+        read_floats(&array, Pick::From(start), &mut block[..len]);
+        visit(&block[..len]);
+        Ok(())
+    })
+}
+
+/// Whether `test` holds for any value.
+pub(crate) fn any(array: &Array, test: impl Fn(f64) -> bool) -> Result<bool> {
+    let mut found = false;
+    for_floats(array, |block| {
+        found |= vectorized!(_ => block.iter().fold(0, |hits, &value| hits | -i64::from(test(value)))) != 0;
+    })?;
+    Ok(found)
+}
+
+/// `input` names the array in the refusal.
+pub(crate) fn finite(array: &Array, input: &'static str) -> Result<()> {
+    if !array.dtype().is_float() || !any(array, |value| !value.is_finite())? {
+        return Ok(());
+    }
+    if any(array, f64::is_nan)? {
+        return Err(Error::Nan { input });
+    }
+    let dtype = match array.dtype() {
+        // scikit-learn widens half-precision weights before it looks at them.
+        Dtype::F16 if input != "sample_weight" => "float16",
+        Dtype::F32 => "float32",
+        _ => "float64",
+    };
+    Err(Error::Infinite { input, dtype })
+}

@@ -1,0 +1,41 @@
+//! Which vector instructions to use, decided once at run time.
+
+use std::sync::LazyLock;
+
+use fearless_simd::Level;
+#[cfg(target_arch = "x86_64")]
+use fearless_simd::Simd;
+
+/// The best level that this CPU has, or the lower one that `ROCAUC_CPU` names.
+pub(crate) static LEVEL: LazyLock<Level> = LazyLock::new(|| {
+    let best = Level::new();
+    match std::env::var("ROCAUC_CPU").as_deref() {
+        Ok("portable") => Level::baseline(),
+        #[cfg(target_arch = "x86_64")]
+        Ok("sse4.2") => best.as_sse4_2().map_or(best, Simd::level),
+        #[cfg(target_arch = "x86_64")]
+        Ok("avx2") => best.as_avx2().map_or(best, Simd::level),
+        _ => best,
+    }
+});
+
+/// Compiles `$body` once per CPU level and runs the one in force. Whatever it calls must be
+/// `#[inline(always)]` to be compiled with it.
+macro_rules! vectorized {
+    ($simd:pat => $body:expr) => {
+        fearless_simd::dispatch!(*$crate::kernel::cpu::LEVEL, $simd => $body)
+    };
+}
+pub(crate) use vectorized;
+
+/// Starts loading the cache line at `address`, which may point anywhere.
+#[inline(always)]
+pub(crate) fn prefetch<T>(address: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch is a hint that cannot fault, and SSE is part of x86-64.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = address;
+}

@@ -1,0 +1,202 @@
+//! Keys: signed integers that order exactly as the scores do, in the scores' own width.
+
+use std::fmt::Debug;
+use std::ops::Not;
+
+use fearless_simd::prelude::*;
+use fearless_simd::{SimdIntElement, i32x8, i64x4};
+use half::f16;
+
+use super::cpu::vectorized;
+use crate::error::{Error, Result};
+use crate::number::{Number, Values};
+use crate::view::{Array, Dtype, Flag, Scalar, with_scalar};
+
+pub(crate) trait Key:
+    SimdIntElement + Ord + Default + Debug + Send + Sync + Not<Output = Self> + Into<i64>
+{
+    const MIN: Self;
+    const MAX: Self;
+    /// Keys in a 256-bit vector.
+    const LANES: usize = 32 / size_of::<Self>();
+    type Vector<S: Simd>: SimdInt<S, Element = Self>;
+
+    fn truncate(wide: i64) -> Self;
+
+    /// `(self - low) >> shift`, for `low <= self` and a result that fits 31 bits.
+    fn steps_above(self, low: Self, shift: u32) -> i32;
+}
+
+macro_rules! keys {
+    ($($key:ty: $vector:ident),*) => {$(
+        impl Key for $key {
+            const MIN: Self = <$key>::MIN;
+            const MAX: Self = <$key>::MAX;
+            type Vector<S: Simd> = $vector<S>;
+
+            #[inline(always)]
+            fn truncate(wide: i64) -> Self {
+                wide as Self
+            }
+
+            #[inline(always)]
+            fn steps_above(self, low: Self, shift: u32) -> i32 {
+                (self.wrapping_sub(low).cast_unsigned() >> shift) as i32
+            }
+        }
+    )*};
+}
+keys!(i32: i32x8, i64: i64x4);
+
+/// The least and the greatest key that can occur.
+pub(crate) type Bounds<K> = (K, K);
+
+pub(crate) fn unbounded<K: Key>() -> Bounds<K> {
+    (K::MIN, K::MAX)
+}
+
+/// How keys map back to values. Keys of one domain compare with each other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Domain {
+    F16,
+    F32,
+    F64,
+    /// Booleans, and the integer types that fit `i32`.
+    I32,
+    I64,
+    U64,
+}
+
+impl Domain {
+    pub(crate) const fn of(dtype: Dtype) -> Self {
+        match dtype {
+            Dtype::F16 => Self::F16,
+            Dtype::F32 => Self::F32,
+            Dtype::F64 => Self::F64,
+            Dtype::I64 | Dtype::U32 => Self::I64,
+            Dtype::U64 => Self::U64,
+            _ => Self::I32,
+        }
+    }
+
+    /// Whether its keys are `i64`, not `i32`.
+    pub(crate) const fn is_wide(self) -> bool {
+        matches!(self, Self::F64 | Self::I64 | Self::U64)
+    }
+
+    #[inline(always)]
+    pub(crate) fn number(self, key: i64) -> Number {
+        let (magnitude, sign) = (key.unsigned_abs(), key.cast_unsigned() >> 63);
+        match self {
+            Self::F16 => f16::from_bits((magnitude | sign << 15) as u16).into(),
+            Self::F32 => f32::from_bits((magnitude | sign << 31) as u32).into(),
+            Self::F64 => f64::from_bits(magnitude | sign << 63).into(),
+            Self::I32 | Self::I64 => key.into(),
+            Self::U64 => (key ^ i64::MIN).cast_unsigned().into(),
+        }
+    }
+
+    /// Keys as the values that they stand for.
+    pub(crate) fn values(self, keys: Vec<i64>) -> Values {
+        match self {
+            Self::I32 | Self::I64 => Values::Int(keys),
+            Self::U64 => Values::UInt(keys.into_iter().map(|key| (key ^ i64::MIN).cast_unsigned()).collect()),
+            _ => Values::Float(self.floats(keys)),
+        }
+    }
+
+    /// Keys as the nearest floats, in the same allocation.
+    pub(crate) fn floats(self, keys: Vec<i64>) -> Vec<f64> {
+        // Naming the common domains lets their loops vectorize.
+        match self {
+            Self::F64 => keys.into_iter().map(|key| Self::F64.number(key).to_f64()).collect(),
+            Self::F32 => keys.into_iter().map(|key| Self::F32.number(key).to_f64()).collect(),
+            _ => keys.into_iter().map(|key| self.number(key).to_f64()).collect(),
+        }
+    }
+}
+
+/// Runs `$body` with `$K` set to the key type of a [`Domain`].
+macro_rules! with_key {
+    ($domain:expr, $K:ident => $body:expr) => {
+        if $domain.is_wide() {
+            type $K = i64;
+            $body
+        } else {
+            type $K = i32;
+            $body
+        }
+    };
+}
+pub(crate) use with_key;
+
+trait Ordered: Scalar {
+    /// The key, and a word that is negative if the value is NaN or infinite.
+    fn key(self) -> (i64, i64);
+}
+
+macro_rules! ordered {
+    (floats $($float:ty: $bits:ty),*) => {$(
+        impl Ordered for $float {
+            /// The magnitude's bits with the value's sign, which makes both zeros 0.
+            #[inline(always)]
+            fn key(self) -> (i64, i64) {
+                let bits = self.to_bits().cast_signed();
+                let magnitude = bits & <$bits>::MAX;
+                let key = if bits < 0 { -magnitude } else { magnitude };
+                (key.into(), (<$float>::MAX.to_bits().cast_signed() - magnitude).into())
+            }
+        }
+    )*};
+    ($($scalar:ty),* => $key:expr) => {$(
+        impl Ordered for $scalar {
+            #[inline(always)]
+            fn key(self) -> (i64, i64) {
+                ($key(self), 0)
+            }
+        }
+    )*};
+}
+ordered!(floats f16: i16, f32: i32, f64: i64);
+ordered!(i8, i16, i32, i64, u8, u16, u32 => i64::from);
+ordered!(u64 => |value: u64| value.cast_signed() ^ i64::MIN);
+ordered!(Flag => |flag: Flag| i64::from(flag.is_set()));
+
+/// Which elements of an array to read, in row-major order.
+#[derive(Clone, Copy)]
+pub(crate) enum Pick<'a> {
+    From(usize),
+    At(&'a [usize]),
+}
+
+/// Fills `out` with keys. `K` is the key type of the array's domain.
+///
+/// A value that is not finite gives [`Error::InputChanged`]: callers either have ruled it out,
+/// or take that as the cue to run the full checks.
+pub(crate) fn read_keys<K: Key>(array: &Array, pick: Pick, out: &mut [K]) -> Result<()> {
+    with_scalar!(array.dtype(), T => read_keys_of::<T, K>(array, pick, out))
+}
+
+#[inline(never)]
+fn read_keys_of<T: Ordered, K: Key>(array: &Array, pick: Pick, out: &mut [K]) -> Result<()> {
+    // Being constant, this also keeps the mismatched half of the instances out of the binary.
+    if const { Domain::of(T::DTYPE).is_wide() != (size_of::<K>() == 8) } {
+        unreachable!("the key type comes from the array's domain");
+    }
+    let finite = vectorized!(_ => {
+        let mut faults = 0_i64;
+        let mut narrow_faults = 0_i32;
+        let convert = |value: T| {
+            let (key, fault) = value.key();
+            // Gathered in the keys' own width, so that narrow keys fill whole vectors.
+            if size_of::<K>() == 8 { faults |= fault } else { narrow_faults |= fault as i32 }
+            K::truncate(key)
+        };
+        match pick {
+            Pick::From(start) => array.read(start, out, convert),
+            Pick::At(indices) => array.gather(indices, out, convert),
+        }
+        faults >= 0 && narrow_faults >= 0
+    });
+    if finite { Ok(()) } else { Err(Error::InputChanged) }
+}

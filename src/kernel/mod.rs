@@ -1,0 +1,18 @@
+//! The two primitives behind every metric: [`count`] and [`tally`].
+//!
+//! The kernels see only keys and classes. They know no labels, options or messages.
+
+pub(crate) mod count;
+pub(crate) mod cpu;
+pub(crate) mod index;
+pub(crate) mod key;
+mod line;
+mod partition;
+pub(crate) mod ranking;
+pub(crate) mod rows;
+mod slots;
+pub(crate) mod sort;
+mod splitters;
+pub(crate) mod tally;
+#[cfg(test)]
+mod tests;

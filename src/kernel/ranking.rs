@@ -1,0 +1,176 @@
+//! Rows in descending order of key, as a sequence of runs that each fit the cache.
+
+use std::ops::Range;
+use std::sync::Mutex;
+
+use super::key::{Bounds, Key, Pick, unbounded};
+use super::partition::Partition;
+use super::rows::{BLOCK, Rows, for_blocks};
+use super::sort::Sorter;
+use crate::error::Result;
+use crate::parallel::lock;
+use crate::{buffer, interrupt, parallel};
+
+/// Up to here the rows are sorted in one piece.
+pub(super) const MAX_DIRECT_ROWS: usize = 16_384;
+const ROWS_PER_BUCKET: usize = 4096;
+
+/// The rows of a range of keys. Equal keys are never in two runs.
+#[derive(Default)]
+pub(crate) struct Run<K> {
+    sorter: Sorter<K>,
+    /// Complemented, so that an ascending sort ranks them downwards. Negatives come first.
+    unsorted: Vec<K>,
+    payloads: Vec<u64>,
+    negatives: usize,
+    /// A key and its class sizes, if the run is nothing else and its rows were only counted.
+    pub(super) counted: Option<(K, [usize; 2])>,
+}
+
+impl<K: Key> Run<K> {
+    /// The complemented keys in order, and each one's place among the unsorted rows.
+    pub(super) fn sorted(&self) -> (&[K], &[u32]) {
+        self.sorter.sorted(self.unsorted.len())
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_positive(&self, origin: u32) -> bool {
+        origin as usize >= self.negatives
+    }
+
+    #[inline(always)]
+    pub(crate) fn payload(&self, origin: u32) -> u64 {
+        self.payloads[origin as usize]
+    }
+
+    /// Each distinct key, descending, with its negative and its positive rows in input order.
+    /// The rows were ranked with payloads.
+    pub(crate) fn ties(&self) -> impl Iterator<Item = (K, [&[u32]; 2])> {
+        let (keys, mut origins) = self.sorted();
+        keys.chunk_by(K::eq).map(move |ties| {
+            let rows;
+            (rows, origins) = origins.split_at(ties.len());
+            let (negatives, positives) = rows.split_at(rows.partition_point(|&row| !self.is_positive(row)));
+            (!ties[0], [negatives, positives])
+        })
+    }
+
+    fn clear(&mut self, rows: usize, has_payloads: bool) -> Result<()> {
+        self.counted = None;
+        self.unsorted.clear();
+        self.payloads.clear();
+        buffer::reserve(&mut self.unsorted, rows)?;
+        buffer::reserve(&mut self.payloads, if has_payloads { rows } else { 0 })
+    }
+
+    fn sort(&mut self, (low, high): Bounds<K>) -> Result<()> {
+        self.sorter.sort(&self.unsorted, (!high, !low)).map(drop)
+    }
+
+    fn load_rows(&mut self, rows: &dyn Rows<K>, has_payloads: bool) -> Result<()> {
+        let len = rows.len();
+        self.clear(len, has_payloads)?;
+        let to_keys = buffer::scratch(&mut self.unsorted, len)?;
+        let to_payloads = buffer::scratch(&mut self.payloads, if has_payloads { len } else { 0 })?;
+        let (mut keys, mut classes, mut payloads) = ([K::default(); BLOCK], [0; BLOCK], [0; BLOCK]);
+        // Negatives fill from the front and positives from the back.
+        let mut free = 0..len;
+        for_blocks(0..len, |start, len| {
+            rows.keys(Pick::From(start), &mut keys[..len])?;
+            rows.classes(start, &mut classes[..len])?;
+            if has_payloads {
+                rows.payloads(start, &mut payloads[..len])?;
+            }
+            for ((&key, &class), &payload) in keys[..len].iter().zip(&classes).zip(&payloads) {
+                let to = take_end(&mut free, class != 0);
+                to_keys[to] = !key;
+                if has_payloads {
+                    to_payloads[to] = payload;
+                }
+            }
+            Ok(())
+        })?;
+        self.negatives = free.start;
+        to_keys[free.start..].reverse();
+        to_payloads.get_mut(free.start..).unwrap_or_default().reverse();
+        self.sort(unbounded())
+    }
+
+    fn load_bucket(&mut self, partition: &Partition<K>, bucket: usize, has_payloads: bool) -> Result<()> {
+        let (sizes, bounds) = (partition.sizes(bucket), partition.bounds(bucket));
+        if bounds.0 == bounds.1 && !has_payloads {
+            self.clear(0, false)?;
+            self.counted = (sizes != [0, 0]).then_some((bounds.0, sizes));
+            return Ok(());
+        }
+        self.clear(sizes[0] + sizes[1], has_payloads)?;
+        for (keys, payloads) in partition.pieces(bucket, 0).chain(partition.pieces(bucket, 1)) {
+            self.unsorted.extend(keys.iter().map(|&key| !key));
+            self.payloads.extend_from_slice(payloads);
+        }
+        self.negatives = sizes[0];
+        self.sort(bounds)
+    }
+}
+
+#[inline(always)]
+fn take_end(free: &mut Range<usize>, from_back: bool) -> usize {
+    let taken = std::hint::select_unpredictable(from_back, free.end - 1, free.start);
+    free.start += usize::from(!from_back);
+    free.end -= usize::from(from_back);
+    taken
+}
+
+pub(crate) struct Ranking<'a, K> {
+    rows: &'a dyn Rows<K>,
+    partition: Option<Partition<K>>,
+    has_payloads: bool,
+}
+
+impl<'a, K: Key> Ranking<'a, K> {
+    pub(crate) fn new(rows: &'a dyn Rows<K>, has_payloads: bool, threads: usize) -> Result<Self> {
+        let partition = match has_payloads {
+            _ if rows.len() <= MAX_DIRECT_ROWS => None,
+            true => Some(Partition::new::<true>(rows, ROWS_PER_BUCKET, threads)?),
+            false => Some(Partition::new::<false>(rows, ROWS_PER_BUCKET, threads)?),
+        };
+        Ok(Self { rows, partition, has_payloads })
+    }
+
+    /// The number of runs.
+    pub(crate) fn len(&self) -> usize {
+        self.partition.as_ref().map_or(1, Partition::len)
+    }
+
+    /// Sorts the run at `position` into `run`. The first has the greatest keys.
+    pub(crate) fn load(&self, position: usize, run: &mut Run<K>) -> Result<()> {
+        match &self.partition {
+            Some(partition) => run.load_bucket(partition, self.len() - 1 - position, self.has_payloads),
+            None => run.load_rows(self.rows, self.has_payloads),
+        }
+    }
+
+    /// Visits the runs in order, on this thread. With more threads, they sort a wave of runs
+    /// ahead.
+    pub(crate) fn for_each(
+        &self,
+        threads: usize,
+        run: &mut Run<K>,
+        mut visit: impl FnMut(&Run<K>) -> Result<()>,
+    ) -> Result<()> {
+        if threads == 1 {
+            return (0..self.len()).try_for_each(|position| {
+                interrupt::checkpoint()?;
+                self.load(position, run)?;
+                visit(run)
+            });
+        }
+        let wave: Vec<Mutex<Run<K>>> = (0..8 * threads).map(|_| Mutex::default()).collect();
+        for first in (0..self.len()).step_by(wave.len()) {
+            let wave = &wave[..wave.len().min(self.len() - first)];
+            parallel::map(threads, wave.len(), |(), i| self.load(first + i, &mut lock(&wave[i])))?;
+            wave.iter().try_for_each(|run| visit(&lock(run)))?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,100 @@
+//! The kernels' input: rows of a key, a class and perhaps a payload, read a block at a time.
+
+use std::ops::Range;
+
+use super::key::{Key, Pick};
+use crate::error::Result;
+use crate::interrupt::pace;
+
+/// Rows per read: enough to pay for a dynamic call, few enough to stay in the first cache.
+pub(crate) const BLOCK: usize = 512;
+
+/// Each block is copied out before anything depends on it, so a source that changes between
+/// two reads can give a wrong number but never a wrong address.
+pub(crate) trait Rows<K>: Sync {
+    fn len(&self) -> usize;
+
+    fn keys(&self, pick: Pick, out: &mut [K]) -> Result<()>;
+
+    /// 1 for a positive row and 0 for a negative one.
+    fn classes(&self, start: usize, out: &mut [u8]) -> Result<()>;
+
+    /// A word that travels with each row through a sort.
+    fn payloads(&self, start: usize, out: &mut [u64]) -> Result<()>;
+}
+
+/// Calls `visit(start, len)` on each block of `range`, with pauses for an interrupt.
+#[inline(always)]
+pub(crate) fn for_blocks(
+    range: Range<usize>,
+    mut visit: impl FnMut(usize, usize) -> Result<()>,
+) -> Result<()> {
+    for start in range.clone().step_by(BLOCK) {
+        let len = BLOCK.min(range.end - start);
+        pace(start, len)?;
+        visit(start, len)?;
+    }
+    Ok(())
+}
+
+/// One index from each of `count` even stretches of `0..len`, where `count <= len`. They are
+/// jittered so that periodic data cannot fool them.
+pub(crate) fn spread(len: usize, count: usize) -> impl ExactSizeIterator<Item = usize> {
+    const GOLDEN_RATIO: u64 = 0x9E37_79B9_7F4A_7C15;
+    let stretch = ((len as u128) << 32) / count.max(1) as u128;
+    (0..count).map(move |i| {
+        let jitter = u128::from((i as u64).wrapping_mul(GOLDEN_RATIO) >> 32);
+        ((i as u128 * stretch + ((jitter * stretch) >> 32)) >> 32) as usize
+    })
+}
+
+/// Keys that are already apart by class: the negatives, then the positives.
+pub(crate) struct Split<'a, K> {
+    pub(crate) keys: [&'a [K]; 2],
+    /// Laid out as `keys`, or empty if nobody will ask.
+    pub(crate) payloads: [&'a [u64]; 2],
+}
+
+impl<'a, K> Split<'a, K> {
+    pub(crate) fn new(negatives: &'a [K], positives: &'a [K]) -> Self {
+        Self { keys: [negatives, positives], payloads: [&[], &[]] }
+    }
+}
+
+fn copy_across<T: Copy>([first, second]: [&[T]; 2], start: usize, out: &mut [T]) {
+    let first_part = first.get(start..).unwrap_or_default();
+    let (head, tail) = out.split_at_mut(first_part.len().min(out.len()));
+    head.copy_from_slice(&first_part[..head.len()]);
+    tail.copy_from_slice(&second[start.saturating_sub(first.len())..][..tail.len()]);
+}
+
+impl<K: Key> Rows<K> for Split<'_, K> {
+    fn len(&self) -> usize {
+        self.keys[0].len() + self.keys[1].len()
+    }
+
+    fn keys(&self, pick: Pick, out: &mut [K]) -> Result<()> {
+        let [first, second] = self.keys;
+        match pick {
+            Pick::From(start) => copy_across(self.keys, start, out),
+            Pick::At(rows) => {
+                for (out, &row) in out.iter_mut().zip(rows) {
+                    *out = *first.get(row).unwrap_or_else(|| &second[row - first.len()]);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn classes(&self, start: usize, out: &mut [u8]) -> Result<()> {
+        let negatives = self.keys[0].len().saturating_sub(start).min(out.len());
+        out[..negatives].fill(0);
+        out[negatives..].fill(1);
+        Ok(())
+    }
+
+    fn payloads(&self, start: usize, out: &mut [u64]) -> Result<()> {
+        copy_across(self.payloads, start, out);
+        Ok(())
+    }
+}

@@ -1,0 +1,114 @@
+//! A stable sort for keys that fit the cache.
+//!
+//! After one pass into slots, a key can be out of order only with its slot mates. So its rank is
+//! its position, less the greater keys just before it, plus the smaller keys just after it: a
+//! few vector compares and no branch.
+
+use super::cpu::vectorized;
+use super::key::{Bounds, Key};
+use super::slots::Slots;
+use crate::buffer;
+use crate::error::Result;
+
+/// How far a key looks to each side. A slot of more than `REACH + 1` keys is sorted on its own.
+const REACH: usize = 4;
+/// Below this, slots cost more to set up than a comparison sort takes.
+pub(super) const MIN_SLOTTED: usize = 48;
+/// How often a crowded slot is cut into slots again before a comparison sort takes over.
+const MAX_DEPTH: usize = 3;
+
+#[derive(Default)]
+pub(crate) struct Sorter<K> {
+    slots: Slots<K>,
+    /// In slot order, with `REACH` keys of padding on each side.
+    near_keys: Vec<K>,
+    near_origins: Vec<u32>,
+    ranks: Vec<u32>,
+    keys: Vec<K>,
+    origins: Vec<u32>,
+    pairs: Vec<(K, u32)>,
+    depth: usize,
+    deeper: Option<Box<Self>>,
+}
+
+impl<K: Key> Sorter<K> {
+    /// The keys ascending, and where each stood in `keys`. They lie within `bounds`.
+    pub(crate) fn sort(&mut self, keys: &[K], bounds: Bounds<K>) -> Result<(&[K], &[u32])> {
+        let len = keys.len();
+        buffer::scratch(&mut self.keys, len)?;
+        buffer::scratch(&mut self.origins, len)?;
+        if len < MIN_SLOTTED || self.depth == MAX_DEPTH {
+            self.sort_by_comparing(keys)?;
+        } else {
+            self.sort_by_slots(keys, bounds)?;
+        }
+        Ok(self.sorted(len))
+    }
+
+    /// What the last sort, of `len` keys, returned.
+    pub(crate) fn sorted(&self, len: usize) -> (&[K], &[u32]) {
+        (&self.keys[..len], &self.origins[..len])
+    }
+
+    fn sort_by_comparing(&mut self, keys: &[K]) -> Result<()> {
+        self.pairs.clear();
+        buffer::reserve(&mut self.pairs, keys.len())?;
+        self.pairs.extend(keys.iter().copied().zip(0..));
+        self.pairs.sort_unstable();
+        for ((key, origin), &pair) in self.keys.iter_mut().zip(&mut self.origins).zip(&self.pairs) {
+            (*key, *origin) = pair;
+        }
+        Ok(())
+    }
+
+    fn sort_by_slots(&mut self, keys: &[K], bounds: Bounds<K>) -> Result<()> {
+        let len = keys.len();
+        let padded = buffer::scratch(&mut self.near_keys, len + 2 * REACH)?;
+        padded[..REACH].fill(K::MIN);
+        padded[REACH + len..].fill(K::MAX);
+        let near_keys = &mut padded[REACH..][..len];
+        let near_origins = buffer::scratch(&mut self.near_origins, len)?;
+        let slots = &mut self.slots;
+        vectorized!(_ => slots.arrange(keys, bounds, REACH + 1, |to, from| {
+            (near_keys[to], near_origins[to]) = (keys[from], from as u32);
+        }))?;
+
+        for crowd in slots.crowded.iter().map(|&(start, end)| start as usize..end as usize) {
+            let (keys, origins) = (&mut near_keys[crowd.clone()], &mut near_origins[crowd]);
+            if !keys.is_sorted() {
+                let depth = self.depth + 1;
+                let deeper = self.deeper.get_or_insert_with(|| Box::new(Self { depth, ..Self::default() }));
+                let (sorted, order) = deeper.sort(keys, bounds)?;
+                keys.copy_from_slice(sorted);
+                let moved = &mut self.origins[..order.len()];
+                moved.iter_mut().zip(order).for_each(|(to, &from)| *to = origins[from as usize]);
+                origins.copy_from_slice(moved);
+            }
+        }
+        if near_keys.is_sorted() {
+            self.keys[..len].copy_from_slice(near_keys);
+            std::mem::swap(&mut self.origins, &mut self.near_origins);
+            return Ok(());
+        }
+
+        let ranks = buffer::scratch(&mut self.ranks, len)?;
+        vectorized!(_ => rank(padded, ranks));
+        let (sorted, origins) = (&mut self.keys[..len], &mut self.origins[..len]);
+        for ((&rank, &key), &origin) in ranks.iter().zip(&padded[REACH..]).zip(&*near_origins) {
+            (sorted[rank as usize], origins[rank as usize]) = (key, origin);
+        }
+        Ok(())
+    }
+}
+
+#[inline(always)]
+fn rank<K: Key>(padded: &[K], ranks: &mut [u32]) {
+    for (i, (rank, around)) in ranks.iter_mut().zip(padded.windows(2 * REACH + 1)).enumerate() {
+        let key = around[REACH];
+        let mut moves = 0_i64;
+        for step in 1..=REACH {
+            moves += i64::from(around[REACH + step] < key) - i64::from(around[REACH - step] > key);
+        }
+        *rank = (i as u32).wrapping_add(moves as u32);
+    }
+}

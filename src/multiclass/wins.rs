@@ -1,0 +1,121 @@
+//! Pair counts between classes, in one pass over the matrix.
+//!
+//! Class `a`'s own scores in its column are indexed, and every other row's score in that column
+//! is looked up. With the rows in class order, that gives all of `a`'s one-vs-one pairs, and
+//! their sum is its one-vs-rest count. Both take time in proportion to the size of the matrix.
+
+use std::sync::Mutex;
+
+use crate::error::Result;
+use crate::input::classes::{Classes, Tile};
+use crate::kernel::count::Pairs;
+use crate::kernel::index::Index;
+use crate::kernel::key::{Domain, Key, Pick, read_keys, unbounded, with_key};
+use crate::parallel::lock;
+use crate::view::Array;
+use crate::{buffer, parallel};
+
+use super::Strategy;
+
+/// Neighbouring columns of a row-major matrix share cache lines, so this many are read together.
+const BAND_COLUMNS: usize = 16;
+/// Rows whose part of a band stays in the first cache while each column is read from it.
+const BAND_ROWS: usize = 128;
+
+pub(super) struct Wins<'a> {
+    sizes: &'a [usize],
+    /// For each class, its rivals' half wins over it: one entry per class, or one for the rest.
+    conceded: Vec<Vec<u128>>,
+}
+
+impl<'a> Wins<'a> {
+    pub(super) fn count(
+        scores: &Array,
+        classes: &'a Classes,
+        column_of: &[usize],
+        strategy: Strategy,
+        threads: usize,
+    ) -> Result<Self> {
+        let columns = buffer::collect(column_of.iter().map(|&column| scores.column(column)))?;
+        let band = if scores.is_row_major() { BAND_COLUMNS } else { 1 };
+        let conceded = with_key!(Domain::of(scores.dtype()), K => {
+            conceded::<K>(&columns, classes, band, strategy, threads)
+        })?;
+        Ok(Self { sizes: &classes.sizes, conceded })
+    }
+
+    pub(super) fn against_one(&self, class: usize, rival: usize) -> f64 {
+        Pairs::from_probes([self.sizes[rival], self.sizes[class]], 1, self.conceded[class][rival]).auc()
+    }
+
+    pub(super) fn against_rest(&self, class: usize, rows: usize) -> f64 {
+        let size = self.sizes[class];
+        Pairs::from_probes([rows - size, size], 1, self.conceded[class][0]).auc()
+    }
+}
+
+fn conceded<K: Key>(
+    columns: &[Array],
+    classes: &Classes,
+    band: usize,
+    strategy: Strategy,
+    threads: usize,
+) -> Result<Vec<Vec<u128>>> {
+    let indexes = parallel::map(threads, classes.len(), |(keys, index): &mut (Vec<K>, Index<K>), class| {
+        let keys = buffer::scratch(keys, classes.sizes[class])?;
+        let mut rest = &mut keys[..];
+        for rows in classes.tiles.iter().map(|tile| tile.rows_of(class)) {
+            let part;
+            (part, rest) = rest.split_at_mut(rows.len());
+            read_keys(&columns[class], Pick::At(rows), part)?;
+        }
+        index.build(keys, unbounded())?;
+        Ok(std::mem::take(index))
+    })?;
+
+    let rivals = if strategy == Strategy::OneVsOne { classes.len() } else { 1 };
+    let mut totals = buffer::with_capacity(classes.len())?;
+    for _ in 0..classes.len() {
+        totals.push(Mutex::new(buffer::filled(rivals, 0)?));
+    }
+    let (bands, tiles) = (classes.len().div_ceil(band), classes.tiles.len());
+    parallel::map(threads, bands * tiles, |keys: &mut Vec<K>, task| {
+        let (band, tile) = (parallel::share(classes.len(), bands, task / tiles), &classes.tiles[task % tiles]);
+        let keys = buffer::scratch(keys, band.len() * tile.rows.len())?;
+        read_band(&columns[band.clone()], tile, keys)?;
+        for (class, keys) in band.zip(keys.chunks_exact(tile.rows.len())) {
+            let index = &indexes[class];
+            match strategy {
+                Strategy::OneVsRest => {
+                    // A class's own rows are looked up too. They add a known amount, taken off below.
+                    let half_wins = index.half_wins(keys);
+                    lock(&totals[class])[0] += half_wins;
+                }
+                Strategy::OneVsOne => {
+                    let parts = tile.parts.iter().filter(|(rival, _)| *rival != class);
+                    let wins: Vec<_> = parts.map(|(rival, part)| (*rival, index.half_wins(&keys[part.clone()]))).collect();
+                    let mut totals = lock(&totals[class]);
+                    wins.into_iter().for_each(|(rival, half_wins)| totals[rival] += half_wins);
+                }
+            }
+        }
+        Ok(())
+    })?;
+    let mut totals = buffer::collect(totals.iter().map(|total| std::mem::take(&mut *lock(total))))?;
+    if strategy == Strategy::OneVsRest {
+        for (total, &size) in totals.iter_mut().zip(&classes.sizes) {
+            total[0] = total[0].saturating_sub((size as u128).pow(2));
+        }
+    }
+    Ok(totals)
+}
+
+/// Fills `keys` with one column after another, each in the tile's order of rows.
+fn read_band<K: Key>(columns: &[Array], tile: &Tile, keys: &mut [K]) -> Result<()> {
+    for (block, rows) in tile.rows.chunks(BAND_ROWS).enumerate() {
+        for (column, keys) in columns.iter().zip(keys.chunks_exact_mut(tile.rows.len())) {
+            read_keys(column, Pick::At(rows), &mut keys[block * BAND_ROWS..][..rows.len()])?;
+        }
+    }
+    Ok(())
+}

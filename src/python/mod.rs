@@ -1,0 +1,21 @@
+//! The extension module `rocauc._core`: arrays in, the public Rust API, Python objects out.
+
+mod arrays;
+mod call;
+mod errors;
+mod metrics;
+mod options;
+
+#[pyo3::pymodule(gil_used = false)]
+mod _core {
+    #[pymodule_export]
+    use super::arrays::distinct_strings;
+    #[pymodule_export]
+    use super::metrics::{
+        auc, average_precision_score, multi_class, precision_recall_curve, roc_auc_score, roc_curve, score,
+    };
+
+    #[pymodule_export]
+    #[allow(non_upper_case_globals)]
+    const __version__: &str = env!("CARGO_PKG_VERSION");
+}

@@ -1,0 +1,366 @@
+//! A borrowed vector or matrix of any numeric type, stride and alignment, read in place.
+
+use std::marker::PhantomData;
+
+use half::f16;
+
+use crate::number::Number;
+
+/// The element type of an [`Array`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum Dtype {
+    Bool,
+    I8,
+    I16,
+    I32,
+    I64,
+    U8,
+    U16,
+    U32,
+    U64,
+    F16,
+    F32,
+    F64,
+}
+
+impl Dtype {
+    pub(crate) fn is_float(self) -> bool {
+        matches!(self, Self::F16 | Self::F32 | Self::F64)
+    }
+}
+
+/// Runs `$body` with `$T` set to the [`Scalar`] that `$dtype` names.
+macro_rules! with_scalar {
+    ($dtype:expr, $T:ident => $body:expr) => {
+        $crate::view::with_scalar!(@each $dtype, $T, $body, Bool $crate::view::Flag, I8 i8, I16 i16,
+            I32 i32, I64 i64, U8 u8, U16 u16, U32 u32, U64 u64, F16 half::f16, F32 f32, F64 f64)
+    };
+    (@each $dtype:expr, $T:ident, $body:expr, $($name:ident $scalar:ty),*) => {
+        match $dtype {
+            $($crate::view::Dtype::$name => {
+                type $T = $scalar;
+                $body
+            })*
+        }
+    };
+}
+pub(crate) use with_scalar;
+
+/// A type that arrays are read as. Every bit pattern is a value of it.
+pub(crate) trait Scalar: Copy + PartialEq + Into<Number> {
+    const DTYPE: Dtype;
+
+    /// Some value near `number`: equal to it if this type has one.
+    fn near(number: Number) -> Self;
+
+    fn to_f64(self) -> f64;
+}
+
+/// A boolean as NumPy stores it: any byte but zero is true.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub(crate) struct Flag(u8);
+
+impl Flag {
+    #[inline(always)]
+    pub(crate) fn is_set(self) -> bool {
+        self.0 != 0
+    }
+}
+
+impl PartialEq for Flag {
+    #[inline(always)]
+    fn eq(&self, other: &Self) -> bool {
+        self.is_set() == other.is_set()
+    }
+}
+
+impl From<Flag> for Number {
+    fn from(flag: Flag) -> Self {
+        flag.is_set().into()
+    }
+}
+
+macro_rules! scalars {
+    ($($scalar:ty: $dtype:ident, $near:expr, $to_f64:expr;)*) => {$(
+        impl Scalar for $scalar {
+            const DTYPE: Dtype = Dtype::$dtype;
+
+            fn near(number: Number) -> Self {
+                $near(number)
+            }
+
+            #[inline(always)]
+            fn to_f64(self) -> f64 {
+                $to_f64(self)
+            }
+        }
+    )*};
+    (integers $($scalar:ty: $dtype:ident),*) => {
+        scalars!($($scalar: $dtype, |n: Number| n.to_int().unwrap_or(0) as _, |v| v as f64;)*);
+    };
+}
+scalars!(integers i8: I8, i16: I16, i32: I32, i64: I64, u8: U8, u16: U16, u32: U32, u64: U64);
+scalars! {
+    Flag: Bool, |n: Number| Flag(u8::from(n.to_f64() != 0.0)), |v: Flag| f64::from(v.is_set());
+    f16: F16, |n: Number| f16::from_f64(n.to_f64()), f16::to_f64_const;
+    f32: F32, |n: Number| n.to_f64() as f32, f64::from;
+    f64: F64, Number::to_f64, f64::from;
+}
+
+/// The element types of an [`Array`]: `bool`, the integers up to 64 bits, `half::f16`, `f32`
+/// and `f64`.
+#[allow(private_bounds)]
+pub trait Element: Stored {}
+
+trait Stored: Sync {
+    type As: Scalar;
+}
+
+macro_rules! elements {
+    ($($element:ty: $scalar:ty),*) => {$(
+        impl Element for $element {}
+        impl Stored for $element {
+            type As = $scalar;
+        }
+    )*};
+}
+elements!(bool: Flag, i8: i8, i16: i16, i32: i32, i64: i64, u8: u8, u16: u16, u32: u32, u64: u64);
+elements!(f16: f16, f32: f32, f64: f64);
+
+/// Labels, scores, weights or group ids. Calls take anything that converts to one: a slice, a
+/// `&Vec` or a `&[T; N]` of [`Element`]s.
+///
+/// ```
+/// let probabilities = [0.9, 0.1, 0.3, 0.7, 0.6, 0.4];
+/// let matrix = rocauc::Array::from(&probabilities).with_columns(2).unwrap();
+/// let auc = rocauc::score(&[0, 1, 0], matrix.column(1), &Default::default()).unwrap();
+/// assert_eq!(auc.value, 1.0);
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct Array<'a> {
+    /// For every `row < rows` and `column < columns`, a `dtype` can be read at
+    /// `data + row * row_stride + column * column_stride` during `'a`.
+    data: *const u8,
+    dtype: Dtype,
+    rows: usize,
+    columns: usize,
+    is_matrix: bool,
+    row_stride: isize,
+    column_stride: isize,
+    /// Set when the elements are ranks, which stand for values too fine for any `Dtype`.
+    rank_values: Option<&'a [f64]>,
+    borrow: PhantomData<&'a [u8]>,
+}
+
+// SAFETY: an `Array` is a shared borrow of plain numbers, which it only reads.
+unsafe impl Send for Array<'_> {}
+// SAFETY: as for `Send`.
+unsafe impl Sync for Array<'_> {}
+
+impl<'a, T: Element> From<&'a [T]> for Array<'a> {
+    fn from(values: &'a [T]) -> Self {
+        let (data, stride) = (values.as_ptr().cast(), size_of::<T>() as isize);
+        // SAFETY: the slice holds `len` elements, `stride` apart, laid out as `T::As`.
+        unsafe { Self::from_raw_parts(data, T::As::DTYPE, (values.len(), stride), None) }
+    }
+}
+
+impl<'a, T: Element> From<&'a Vec<T>> for Array<'a> {
+    fn from(values: &'a Vec<T>) -> Self {
+        values.as_slice().into()
+    }
+}
+
+impl<'a, T: Element, const N: usize> From<&'a [T; N]> for Array<'a> {
+    fn from(values: &'a [T; N]) -> Self {
+        values.as_slice().into()
+    }
+}
+
+impl<'a> Array<'a> {
+    /// Views memory that another library owns. Each axis is a length and a stride in bytes;
+    /// without `columns` the array is a vector. The elements need no alignment.
+    ///
+    /// # Safety
+    ///
+    /// Every element that the axes describe must be initialized, inside one allocation, and
+    /// readable during `'a`.
+    pub unsafe fn from_raw_parts(
+        data: *const u8,
+        dtype: Dtype,
+        (rows, row_stride): (usize, isize),
+        columns: Option<(usize, isize)>,
+    ) -> Self {
+        let is_matrix = columns.is_some();
+        let (columns, column_stride) = columns.unwrap_or((1, 0));
+        let (rank_values, borrow) = (None, PhantomData);
+        Self { data, dtype, rows, columns, is_matrix, row_stride, column_stride, rank_values, borrow }
+    }
+
+    /// A vector read as a row-major matrix. `None` unless it holds a whole number of rows.
+    pub fn with_columns(self, columns: usize) -> Option<Self> {
+        if self.is_matrix || self.rows.checked_rem(columns)? != 0 {
+            return None;
+        }
+        Some(Self {
+            rows: self.rows / columns,
+            columns,
+            is_matrix: true,
+            // This wraps only when there is no second row to step to.
+            row_stride: self.row_stride.wrapping_mul(columns as isize),
+            column_stride: self.row_stride,
+            ..self
+        })
+    }
+
+    /// Rows and columns swapped. This is how a column-major matrix is described.
+    pub fn transposed(self) -> Self {
+        let (row_stride, column_stride) = (self.column_stride, self.row_stride);
+        let (rows, columns) = (self.columns, self.rows);
+        Self { rows, columns, is_matrix: true, row_stride, column_stride, ..self }
+    }
+
+    /// One column of a matrix, as a vector.
+    ///
+    /// # Panics
+    ///
+    /// If there is no such column.
+    pub fn column(self, column: usize) -> Self {
+        assert!(column < self.columns, "no column {column} among {}", self.columns);
+        let data = self.data.wrapping_offset(self.column_stride.wrapping_mul(column as isize));
+        Self { data, columns: 1, is_matrix: false, ..self }
+    }
+
+    /// Marks integer scores as ranks, where rank `r` stands for about `values[r]`. Scores of a
+    /// type finer than `f64` keep their exact order this way; row sums and the thresholds of
+    /// `roc_curve` use `values`.
+    pub fn ranks_of(self, values: &'a [f64]) -> Self {
+        Self { rank_values: Some(values), ..self }
+    }
+
+    /// Replaces elements of this array with the values that they stand for.
+    pub(crate) fn resolve_ranks(&self, elements: &mut [f64]) {
+        let Some(values) = self.rank_values else { return };
+        for element in elements {
+            *element = values.get(*element as usize).copied().unwrap_or(f64::NAN);
+        }
+    }
+
+    pub(crate) fn dtype(&self) -> Dtype {
+        self.dtype
+    }
+
+    pub(crate) fn rows(&self) -> usize {
+        self.rows
+    }
+
+    pub(crate) fn columns(&self) -> usize {
+        self.columns
+    }
+
+    pub(crate) fn is_matrix(&self) -> bool {
+        self.is_matrix
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.rows * self.columns
+    }
+
+    pub(crate) fn shape(&self) -> Vec<usize> {
+        if self.is_matrix { vec![self.rows, self.columns] } else { vec![self.rows] }
+    }
+
+    /// Whether a row's elements lie closer together than a column's.
+    pub(crate) fn is_row_major(&self) -> bool {
+        self.column_stride.unsigned_abs() < self.row_stride.unsigned_abs()
+    }
+
+    /// The bytes from one element to the next in row-major order, if that is constant.
+    #[inline(always)]
+    fn step(&self) -> Option<isize> {
+        if self.columns == 1 {
+            return Some(self.row_stride);
+        }
+        let row_bytes = self.column_stride.wrapping_mul(self.columns as isize);
+        (self.row_stride == row_bytes).then_some(self.column_stride)
+    }
+
+    /// The bytes from `data` to element `index`, in row-major order.
+    #[inline(always)]
+    fn offset(&self, index: usize) -> isize {
+        match self.step() {
+            Some(step) => index as isize * step,
+            None => {
+                let (row, column) = (index / self.columns, index % self.columns);
+                row as isize * self.row_stride + column as isize * self.column_stride
+            }
+        }
+    }
+
+    /// Element `index`, in row-major order.
+    pub(crate) fn number(&self, index: usize) -> Number {
+        let mut out = [Number::Int(0)];
+        with_scalar!(self.dtype, T => self.gather(&[index], &mut out, |value: T| value.into()));
+        out[0]
+    }
+
+    /// Fills `out` with `convert` of the elements from `start` on, in row-major order.
+    #[inline(always)]
+    pub(crate) fn read<T: Scalar, O>(
+        &self,
+        start: usize,
+        out: &mut [O],
+        mut convert: impl FnMut(T) -> O,
+    ) {
+        assert!(T::DTYPE == self.dtype && start <= self.len() && out.len() <= self.len() - start);
+        // SAFETY: each offset below is that of an element in `start..start + out.len()`, which
+        // the assertion puts inside the array. It also shows that `T` is the stored type.
+        let load = |offset| unsafe { self.data.offset(offset).cast::<T>().read_unaligned() };
+        let mut offset = self.offset(start);
+        match self.step() {
+            // The same loop as the next, with a constant step so that it vectorizes.
+            Some(step) if step == size_of::<T>() as isize => {
+                for (i, out) in out.iter_mut().enumerate() {
+                    *out = convert(load(offset + (i * size_of::<T>()) as isize));
+                }
+            }
+            Some(step) => {
+                for (i, out) in out.iter_mut().enumerate() {
+                    *out = convert(load(offset + i as isize * step));
+                }
+            }
+            None => {
+                let mut column = start % self.columns;
+                for out in out {
+                    *out = convert(load(offset));
+                    column += 1;
+                    offset += self.column_stride;
+                    if column == self.columns {
+                        offset += self.row_stride - column as isize * self.column_stride;
+                        column = 0;
+                    }
+                }
+            }
+        }
+    }
+
+    /// Fills `out` with `convert` of the elements at `indices`, in row-major order.
+    #[inline(always)]
+    pub(crate) fn gather<T: Scalar, O>(
+        &self,
+        indices: &[usize],
+        out: &mut [O],
+        mut convert: impl FnMut(T) -> O,
+    ) {
+        assert!(T::DTYPE == self.dtype);
+        let (this, len) = (*self, self.len());
+        for (out, &index) in out.iter_mut().zip(indices) {
+            assert!(index < len);
+            // SAFETY: the assertions show that the element exists and that `T` is its type.
+            let value = unsafe { this.data.offset(this.offset(index)).cast::<T>().read_unaligned() };
+            *out = convert(value);
+        }
+    }
+}
