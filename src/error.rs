@@ -104,7 +104,9 @@ pub trait Printer {
     /// Floats as an array: `[0 0.5 1]`.
     fn floats(&self, values: &[f64]) -> String {
         match values {
-            [a, b, c, .., x, y, z] if values.len() > 1000 => format!("[{a} {b} {c} ... {x} {y} {z}]"),
+            [a, b, c, .., x, y, z] if values.len() > 1000 => {
+                format!("[{a} {b} {c} ... {x} {y} {z}]")
+            }
             _ => format!("[{}]", join(values, " ")),
         }
     }
@@ -132,7 +134,9 @@ impl Error {
     pub fn describe(&self, print: &dyn Printer) -> String {
         match self {
             Self::Parameter { function, name, expected, got } => {
-                format!("The '{name}' parameter of {function} must be {expected}. Got {got} instead.")
+                format!(
+                    "The '{name}' parameter of {function} must be {expected}. Got {got} instead."
+                )
             }
             Self::Empty { shape } => format!(
                 "Found array with 0 {}(s) (shape={}) while a minimum of 1 is required.",
@@ -141,7 +145,10 @@ impl Error {
             ),
             Self::Nan { input } => format!("{} contains NaN.", named(input)),
             Self::Infinite { input, dtype } => {
-                format!("{} contains infinity or a value too large for dtype('{dtype}').", named(input))
+                format!(
+                    "{} contains infinity or a value too large for dtype('{dtype}').",
+                    named(input)
+                )
             }
             Self::NotVector { shape } => {
                 format!("y should be a 1d array, got an array of shape {} instead.", tuple(shape))
@@ -171,7 +178,9 @@ impl Error {
                 "Parameter pos_label is fixed to 1 for {kind} y_true. Do not set pos_label or set \
                  pos_label to 1."
             ),
-            Self::AllWeightsZero => "Sample weights must contain at least one non-zero number.".into(),
+            Self::AllWeightsZero => {
+                "Sample weights must contain at least one non-zero number.".into()
+            }
             Self::WeightsSumToZero => "Weights sum to zero, can't be normalized".into(),
             Self::NotMonotonic(x) => {
                 format!("x is neither increasing nor decreasing : {}.", print.floats(x))
@@ -205,7 +214,9 @@ impl Error {
                 "Partial AUC computation not available in multiclass setting, 'max_fpr' must be \
                  set to `None`, received `max_fpr={max_fpr}` instead"
             ),
-            Self::UnaveragedOneVsOne => "average=None is not implemented for multi_class='ovo'.".into(),
+            Self::UnaveragedOneVsOne => {
+                "average=None is not implemented for multi_class='ovo'.".into()
+            }
             Self::LabelsRepeat => "Parameter 'labels' must be unique".into(),
             Self::LabelsUnordered => "Parameter 'labels' must be ordered".into(),
             Self::LabelCount { labels, columns } => format!(
@@ -220,7 +231,9 @@ impl Error {
                 ROC AUC, 'sample_weight' must be None in this case."
                 .into(),
             Self::TooManyPairs(class_count) => {
-                format!("class_count={class_count} makes more one-vs-one pairs than one array holds.")
+                format!(
+                    "class_count={class_count} makes more one-vs-one pairs than one array holds."
+                )
             }
             Self::Invalid(text) | Self::Format(text) => text.clone(),
             Self::InputChanged => "An input was written to while it was being read.".into(),

@@ -101,7 +101,11 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 /// Runs `job` once on each of `threads` threads. The caller is one of them, so that its
 /// interrupt hook keeps being asked; the others watch `interrupted`.
-fn on_threads(threads: usize, interrupted: &Arc<AtomicBool>, job: &(dyn Fn() + Sync)) -> Result<()> {
+fn on_threads(
+    threads: usize,
+    interrupted: &Arc<AtomicBool>,
+    job: &(dyn Fn() + Sync),
+) -> Result<()> {
     pool(threads - 1)?.in_place_scope(|scope| {
         for _ in 1..threads {
             let interrupted = Arc::clone(interrupted);

@@ -1,6 +1,7 @@
 //! A borrowed vector or matrix of any numeric type, stride and alignment, read in place.
 
 use std::marker::PhantomData;
+use std::mem::MaybeUninit;
 
 use half::f16;
 
@@ -196,7 +197,17 @@ impl<'a> Array<'a> {
         let is_matrix = columns.is_some();
         let (columns, column_stride) = columns.unwrap_or((1, 0));
         let (rank_values, borrow) = (None, PhantomData);
-        Self { data, dtype, rows, columns, is_matrix, row_stride, column_stride, rank_values, borrow }
+        Self {
+            data,
+            dtype,
+            rows,
+            columns,
+            is_matrix,
+            row_stride,
+            column_stride,
+            rank_values,
+            borrow,
+        }
     }
 
     /// A vector read as a row-major matrix. `None` unless it holds a whole number of rows.
@@ -301,66 +312,105 @@ impl<'a> Array<'a> {
 
     /// Element `index`, in row-major order.
     pub(crate) fn number(&self, index: usize) -> Number {
-        let mut out = [Number::Int(0)];
-        with_scalar!(self.dtype, T => self.gather(&[index], &mut out, |value: T| value.into()));
-        out[0]
+        with_scalar!(self.dtype, T => {
+            self.check::<T>(index, 1);
+            // SAFETY: `check` shows that the element exists, and that `T` is its type.
+            unsafe { self.address(index).cast::<T>().read_unaligned() }.into()
+        })
     }
 
-    /// Fills `out` with `convert` of the elements from `start` on, in row-major order.
+    /// Where element `index` would be. It is only good for prefetching.
+    #[inline(always)]
+    pub(crate) fn address(&self, index: usize) -> *const u8 {
+        self.data.wrapping_offset(self.offset(index.min(self.len().saturating_sub(1))))
+    }
+
+    /// Fills `out` with `convert` of the picked elements.
     #[inline(always)]
     pub(crate) fn read<T: Scalar, O>(
         &self,
-        start: usize,
+        pick: Pick,
         out: &mut [O],
         mut convert: impl FnMut(T) -> O,
     ) {
-        assert!(T::DTYPE == self.dtype && start <= self.len() && out.len() <= self.len() - start);
-        // SAFETY: each offset below is that of an element in `start..start + out.len()`, which
-        // the assertion puts inside the array. It also shows that `T` is the stored type.
-        let load = |offset| unsafe { self.data.offset(offset).cast::<T>().read_unaligned() };
-        let mut offset = self.offset(start);
-        match self.step() {
-            // The same loop as the next, with a constant step so that it vectorizes.
-            Some(step) if step == size_of::<T>() as isize => {
-                for (i, out) in out.iter_mut().enumerate() {
-                    *out = convert(load(offset + (i * size_of::<T>()) as isize));
-                }
+        /// Scattered elements are copied together first, so that `convert` still vectorizes.
+        const STAGE: usize = 128;
+        let mut stage = [MaybeUninit::<T>::uninit(); STAGE];
+        let in_place = match pick {
+            Pick::From(start) if self.step() == Some(size_of::<T>() as isize) => {
+                self.check::<T>(start, out.len());
+                Some(self.address(start).cast::<T>())
             }
-            Some(step) => {
-                for (i, out) in out.iter_mut().enumerate() {
-                    *out = convert(load(offset + i as isize * step));
-                }
-            }
-            None => {
-                let mut column = start % self.columns;
-                for out in out {
-                    *out = convert(load(offset));
-                    column += 1;
-                    offset += self.column_stride;
-                    if column == self.columns {
-                        offset += self.row_stride - column as isize * self.column_stride;
-                        column = 0;
-                    }
-                }
+            _ => None,
+        };
+        for (piece, out) in
+            out.chunks_mut(if in_place.is_some() { usize::MAX } else { STAGE }).enumerate()
+        {
+            let values = in_place.unwrap_or_else(|| {
+                self.copy(pick, piece * STAGE, &mut stage[..out.len()]);
+                stage.as_ptr().cast()
+            });
+            for (i, out) in out.iter_mut().enumerate() {
+                // SAFETY: `values` points to `out.len()` adjacent elements: checked to be in the
+                // array, or just copied to the stage.
+                *out = convert(unsafe { values.add(i).read_unaligned() });
             }
         }
     }
 
-    /// Fills `out` with `convert` of the elements at `indices`, in row-major order.
     #[inline(always)]
-    pub(crate) fn gather<T: Scalar, O>(
-        &self,
-        indices: &[usize],
-        out: &mut [O],
-        mut convert: impl FnMut(T) -> O,
-    ) {
-        assert!(T::DTYPE == self.dtype);
-        let (this, len) = (*self, self.len());
-        for (out, &index) in out.iter_mut().zip(indices) {
-            assert!(index < len);
-            // SAFETY: the assertions show that the element exists and that `T` is its type.
-            let value = unsafe { this.data.offset(this.offset(index)).cast::<T>().read_unaligned() };
-            *out = convert(value);
+    fn check<T: Scalar>(&self, start: usize, len: usize) {
+        assert!(T::DTYPE == self.dtype && start <= self.len() && len <= self.len() - start);
+    }
+
+    /// Writes all of `out`, with the picked elements after the first `skip`.
+    #[inline(never)]
+    fn copy<T: Scalar>(&self, pick: Pick, skip: usize, out: &mut [MaybeUninit<T>]) {
+        // SAFETY: every offset below is that of an element that `check` has put inside the
+        // array. It also shows that `T` is the stored type.
+        let load = |offset| {
+            MaybeUninit::new(unsafe { self.data.offset(offset).cast::<T>().read_unaligned() })
+        };
+        match pick {
+            Pick::At(indices) => {
+                let indices = &indices[skip..][..out.len()];
+                self.check::<T>(0, 1);
+                let len = self.len();
+                let inside =
+                    |index: usize| if index < len { index } else { panic!("no such element") };
+                let pairs = out.iter_mut().zip(indices);
+                match self.step() {
+                    Some(step) => {
+                        pairs.for_each(|(out, &index)| *out = load(inside(index) as isize * step))
+                    }
+                    None => pairs.for_each(|(out, &index)| *out = load(self.offset(inside(index)))),
+                }
+            }
+            Pick::From(start) => {
+                self.check::<T>(start + skip, out.len());
+                let (mut index, mut rest) = (start + skip, out);
+                // One stretch of constant step at a time: everything, or the rest of a row.
+                while !rest.is_empty() {
+                    let (step, len) = match self.step() {
+                        Some(step) => (step, rest.len()),
+                        None => (
+                            self.column_stride,
+                            rest.len().min(self.columns - index % self.columns),
+                        ),
+                    };
+                    let (first, stretch) =
+                        (self.offset(index), rest.split_off_mut(..len).unwrap_or_default());
+                    stretch.iter_mut().zip(0..).for_each(|(out, i)| *out = load(first + i * step));
+                    index += len;
+                }
+            }
         }
     }
+}
+
+/// Which elements of an array to read, counted in row-major order.
+#[derive(Clone, Copy)]
+pub(crate) enum Pick<'a> {
+    From(usize),
+    At(&'a [usize]),
 }

@@ -1,6 +1,7 @@
 //! Areas under a curve of straight segments.
 
 use crate::error::{Error, Result};
+use crate::kernel::count::Pairs;
 use crate::kernel::cpu::vectorized;
 use crate::sums::over_segments;
 
@@ -26,6 +27,23 @@ impl Sides {
         let both = self.below + self.above;
         (1e-200..1e300).contains(&both).then_some(self.below / both)
     }
+}
+
+/// The pairs within a stretch of an unweighted tally, which starts with the totals before it.
+pub(crate) fn counted_pairs(fp: &[f64], tp: &[f64]) -> Pairs {
+    let whole = |count: f64| count as i64 as u64;
+    let (first_tp, last) = (tp[0], fp.len() - 1);
+    let (negatives, positives) = (whole(fp[last] - fp[0]), whole(tp[last] - first_tp));
+    let half_wins = |fp: [f64; 2], tp: [f64; 2]| (fp[1] - fp[0], (tp[0] - first_tp) + (tp[1] - first_tp));
+    // Whole numbers below 2^53 add exactly as floats, which is far faster.
+    let half_wins = if u128::from(negatives) * u128::from(positives) < 1 << 52 {
+        let product = |fp, tp| (half_wins(fp, tp).0 * half_wins(fp, tp).1, 0.0);
+        whole(vectorized!(_ => over_segments(fp, tp, product)).0).into()
+    } else {
+        let terms = (0..last).map(|i| half_wins([fp[i], fp[i + 1]], [tp[i], tp[i + 1]]));
+        terms.map(|(width, height)| u128::from(whole(width)) * u128::from(whole(height))).sum()
+    };
+    Pairs { half_wins, negatives, positives }
 }
 
 /// The mean height of a curve over `low..high`, for heights between 0 and 1. `point` gives the

@@ -4,3 +4,6 @@ pub(crate) mod area;
 pub(crate) mod points;
 pub(crate) mod precision;
 pub(crate) mod rates;
+pub(crate) mod calibration;
+pub(crate) mod operating;
+pub(crate) mod roc;

@@ -29,10 +29,12 @@ pub(crate) struct Points {
 impl Points {
     /// The first row alone, with room for `rows` more.
     pub(crate) fn with_capacity(rows: usize) -> Result<Self> {
-        let start = |value| buffer::with_capacity(rows + 1).map(|mut column: Vec<f64>| {
-            column.push(value);
-            column
-        });
+        let start = |value| {
+            buffer::with_capacity(rows + 1).map(|mut column: Vec<f64>| {
+                column.push(value);
+                column
+            })
+        };
         let mut keys = buffer::with_capacity(rows + 1)?;
         keys.push(0);
         Ok(Self { keys, tp: start(0.0)?, fp: start(0.0)? })
@@ -43,7 +45,12 @@ impl Points {
         with_key!(problem.domain(), K => Self::of_rows::<K>(problem, is_weighted, keep, threads))
     }
 
-    pub(crate) fn of_rows<K: Key>(rows: &dyn Rows<K>, is_weighted: bool, keep: Keep, threads: usize) -> Result<Self> {
+    pub(crate) fn of_rows<K: Key>(
+        rows: &dyn Rows<K>,
+        is_weighted: bool,
+        keep: Keep,
+        threads: usize,
+    ) -> Result<Self> {
         // Pages that stay untouched cost nothing, and go back below.
         let mut points = Self::with_capacity(rows.len())?;
         let mut last_step = (f64::NAN, f64::NAN);
@@ -52,8 +59,12 @@ impl Points {
             points.append(steps)?;
             match keep {
                 Keep::All => {}
-                Keep::RocCorners => points.thin(from, &mut last_step, |a, b| (a.0 != b.0) | (a.1 != b.1)),
-                Keep::RecallChanges => points.thin(from, &mut last_step, |a, b| (a.0 != 0.0) | (b.0 != 0.0)),
+                Keep::RocCorners => {
+                    points.thin(from, &mut last_step, |a, b| (a.0 != b.0) | (a.1 != b.1))
+                }
+                Keep::RecallChanges => {
+                    points.thin(from, &mut last_step, |a, b| (a.0 != 0.0) | (b.0 != 0.0))
+                }
             }
             Ok(())
         })?;
@@ -75,7 +86,12 @@ impl Points {
     /// Judges each point that has just got a successor, from `from` on, by the (tp, fp) steps
     /// into and out of it. `step` is the one into the last point: NaN, which keeps it, for the first.
     #[inline(always)]
-    fn thin(&mut self, from: usize, step: &mut (f64, f64), keeps: impl Fn((f64, f64), (f64, f64)) -> bool) {
+    fn thin(
+        &mut self,
+        from: usize,
+        step: &mut (f64, f64),
+        keeps: impl Fn((f64, f64), (f64, f64)) -> bool,
+    ) {
         let len = self.len();
         let (keys, tp, fp) = (&mut self.keys[..len], &mut self.tp[..len], &mut self.fp[..len]);
         let from = from.max(2).min(len);
@@ -105,4 +121,3 @@ impl Points {
         self.fp[self.len() - 1]
     }
 }
-

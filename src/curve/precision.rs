@@ -40,7 +40,10 @@ impl AveragePrecision {
     pub(crate) fn finish(self) -> Answer<f64> {
         if self.positives == 0.0 {
             // Recall is then 1 from the first threshold on.
-            return Answer::warned(self.first.unwrap_or(0.0).max(0.0), Warning::RecallWithoutPositives);
+            return Answer::warned(
+                self.first.unwrap_or(0.0).max(0.0),
+                Warning::RecallWithoutPositives,
+            );
         }
         Answer::sure((self.weighted / self.weights).max(0.0))
     }

@@ -13,7 +13,8 @@ impl Points {
     /// Turns `tp` and `fp` into rates. Those of a class that totals zero or less are NaN.
     pub(crate) fn into_rates(mut self) -> Answer<Self> {
         let mut warnings = Vec::new();
-        let totals = [(self.negatives(), Warning::NoNegatives), (self.positives(), Warning::NoPositives)];
+        let totals =
+            [(self.negatives(), Warning::NoNegatives), (self.positives(), Warning::NoPositives)];
         for (counts, (total, warning)) in [&mut self.fp, &mut self.tp].into_iter().zip(totals) {
             if total > 0.0 {
                 vectorized!(_ => counts.iter_mut().for_each(|count| *count /= total));

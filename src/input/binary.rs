@@ -3,11 +3,11 @@
 use super::labels::{Positives, Target};
 use super::weights::Weights;
 use super::{Inputs, Scrutiny, shape};
-use crate::error::{Error, Result};
-use crate::kernel::key::{Domain, Key, Pick, read_keys};
+use crate::error::{Error, Result, ensure};
+use crate::kernel::key::{Bounds, Domain, Key, read_keys};
 use crate::kernel::rows::Rows;
 use crate::number::Number;
-use crate::view::Array;
+use crate::view::{Array, Pick};
 
 /// Row `i` is element `i` of `scores`, in row-major order. Its payload is its weight's bits, or
 /// without weights its index.
@@ -20,7 +20,11 @@ pub(crate) struct Binary<'a> {
 
 impl<'a> Binary<'a> {
     /// The checks that scikit-learn makes on the way to a curve.
-    pub(crate) fn check(inputs: &Inputs<'a>, positives: Positives<'a>, scrutiny: Scrutiny) -> Result<Self> {
+    pub(crate) fn check(
+        inputs: &Inputs<'a>,
+        positives: Positives<'a>,
+        scrutiny: Scrutiny,
+    ) -> Result<Self> {
         inputs.same_rows()?;
         shape::vector(&inputs.scores)?;
         scrutiny.finite_scores(&inputs.scores)?;
@@ -42,6 +46,11 @@ impl<'a> Binary<'a> {
         self.weights.map_or(1.0, |weights| weights.scale())
     }
 
+    pub(crate) fn refuse_negative_weights(&self) -> Result<()> {
+        ensure!(!self.has_negative_weight(), "Negative values in data passed to `sample_weight`.");
+        Ok(())
+    }
+
     pub(crate) fn has_negative_weight(&self) -> bool {
         self.weights.is_some_and(|weights| weights.has_negative)
     }
@@ -50,7 +59,11 @@ impl<'a> Binary<'a> {
 impl<'a> Inputs<'a> {
     /// The checks that `score` opens with. Gives the positive rows, and whether there is only
     /// one label.
-    pub(crate) fn open_binary(&self, pos_label: Number, scrutiny: Scrutiny) -> Result<(Positives<'a>, bool)> {
+    pub(crate) fn open_binary(
+        &self,
+        pos_label: Number,
+        scrutiny: Scrutiny,
+    ) -> Result<(Positives<'a>, bool)> {
         let target = self.open(scrutiny)?;
         shape::vector(&self.labels)?;
         match target {
@@ -69,12 +82,24 @@ impl<K: Key> Rows<K> for Binary<'_> {
         self.scores.len()
     }
 
+    fn bounds(&self) -> Bounds<K> {
+        self.domain().bounds()
+    }
+
     fn keys(&self, pick: Pick, out: &mut [K]) -> Result<()> {
         read_keys(&self.scores, pick, out)
     }
 
     fn classes(&self, start: usize, out: &mut [u8]) -> Result<()> {
         self.positives.mark(start, out)
+    }
+
+    fn sources(&self) -> [Option<Array<'_>>; 3] {
+        let labels = match self.positives {
+            Positives::Equal { labels, .. } => Some(labels),
+            Positives::OneHot { .. } => None,
+        };
+        [Some(self.scores), labels, self.weights.map(|weights| weights.array)]
     }
 
     fn payloads(&self, start: usize, out: &mut [u64]) -> Result<()> {

@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use super::shape;
 use crate::error::{Error, Result};
-use crate::kernel::key::{Domain, Key, Pick, read_keys, unbounded, with_key};
+use crate::kernel::key::{Domain, Key, read_keys, with_key};
 use crate::kernel::sort::Sorter;
 use crate::number::Number;
-use crate::view::Array;
+use crate::view::{Array, Pick};
 use crate::{buffer, parallel};
 
 /// Rows are put in class order only within a tile, so that reading them stays in the cache.
@@ -41,22 +41,23 @@ impl Classes {
     }
 
     fn of_keys<K: Key>(labels: &Array, domain: Domain, threads: usize) -> Result<Self> {
-        let count = labels.len().div_ceil(TILE_ROWS);
-        let mut tiles = parallel::map(threads, count, |(keys, sorter): &mut (Vec<K>, Sorter<K>), tile| {
-            let range = parallel::share(labels.len(), count, tile);
-            let keys = buffer::scratch(keys, range.len())?;
-            read_keys(labels, Pick::From(range.start), keys)?;
-            let (keys, origins) = sorter.sort(keys, unbounded())?;
-            let rows = buffer::collect(origins.iter().map(|&row| range.start + row as usize))?;
-            let (mut distinct, mut parts, mut start) = (Vec::new(), Vec::new(), 0);
-            while let Some(&key) = keys.get(start) {
-                let end = start + keys[start..].partition_point(|&other| other == key);
-                buffer::push(&mut distinct, key)?;
-                buffer::push(&mut parts, (0, start..end))?;
-                start = end;
-            }
-            Ok((distinct, Tile { rows, parts }))
-        })?;
+        let count = labels.len().div_ceil(crate::kernel::tune(3, TILE_ROWS));
+        let mut tiles =
+            parallel::map(threads, count, |(keys, sorter): &mut (Vec<K>, Sorter<K>), tile| {
+                let range = parallel::share(labels.len(), count, tile);
+                let keys = buffer::scratch(keys, range.len())?;
+                read_keys(labels, Pick::From(range.start), keys)?;
+                let (keys, origins) = sorter.sort(keys, domain.bounds())?;
+                let rows = buffer::collect(origins.iter().map(|&row| range.start + row as usize))?;
+                let (mut distinct, mut parts, mut start) = (Vec::new(), Vec::new(), 0);
+                while let Some(&key) = keys.get(start) {
+                    let end = start + keys[start..].partition_point(|&other| other == key);
+                    buffer::push(&mut distinct, key)?;
+                    buffer::push(&mut parts, (0, start..end))?;
+                    start = end;
+                }
+                Ok((distinct, Tile { rows, parts }))
+            })?;
 
         let mut keys = Vec::new();
         tiles.iter().try_for_each(|(distinct, _)| buffer::extend(&mut keys, distinct))?;
@@ -84,7 +85,11 @@ impl Classes {
     /// Each class's score column, given the `labels` option and the number of columns.
     pub(crate) fn columns(&self, given: Option<Array>, columns: usize) -> Result<Vec<usize>> {
         let Some(given) = given else {
-            return if self.len() == columns { buffer::collect(0..columns) } else { Err(Error::ClassCount) };
+            return if self.len() == columns {
+                buffer::collect(0..columns)
+            } else {
+                Err(Error::ClassCount)
+            };
         };
         shape::vector(&given)?;
         let mut given = buffer::collect((0..given.len()).map(|i| given.number(i)))?;

@@ -6,7 +6,7 @@ use crate::interrupt::pace;
 use crate::kernel::cpu::vectorized;
 use crate::kernel::rows::BLOCK;
 use crate::number::Number;
-use crate::view::{Array, Scalar, with_scalar};
+use crate::view::{Array, Pick, Scalar, with_scalar};
 
 /// One or two distinct labels. They are equal if there is one.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -64,12 +64,18 @@ impl Target {
         let pair = first_two(labels)?;
         let is_float = labels.dtype().is_float();
         let are_whole = !is_float || is_whole(pair.low.to_f64()) && is_whole(pair.high.to_f64());
-        if are_whole && (scrutiny == Scrutiny::Hopeful || pair.is_single() || holds_only(labels, pair)?) {
+        if are_whole
+            && (scrutiny == Scrutiny::Hopeful || pair.is_single() || holds_only(labels, pair)?)
+        {
             return Ok(if is_wide { Self::Multilabel(pair) } else { Self::Binary(pair) });
         }
         if is_float && values::any(labels, |value| !is_whole(value))? {
             values::finite(labels, "y_true")?;
-            return Ok(Self::Unsupported(if is_wide { "continuous-multioutput" } else { "continuous" }));
+            return Ok(Self::Unsupported(if is_wide {
+                "continuous-multioutput"
+            } else {
+                "continuous"
+            }));
         }
         Ok(if is_wide { Self::Unsupported("multiclass-multioutput") } else { Self::Multiclass })
     }
@@ -180,13 +186,19 @@ impl<'a> Positives<'a> {
 
 /// Marks the rows equal to `positive`, and tells whether any is neither that nor `other`.
 #[inline(never)]
-fn mark_equal<T: Scalar>(labels: &Array, positive: Number, other: Number, start: usize, out: &mut [u8]) -> bool {
+fn mark_equal<T: Scalar>(
+    labels: &Array,
+    positive: Number,
+    other: Number,
+    start: usize,
+    out: &mut [u8],
+) -> bool {
     let (near, other) = (T::near(positive), T::near(other));
     let is_exact = near.into() == positive;
     let positive = if is_exact { near } else { other };
     let has_third = vectorized!(_ => {
-        let mut has_third = false;
-        labels.read(start, out, #[inline(always)] |label: T| {
+        let (positive, other, mut has_third) = (positive, other, false);
+        labels.read(Pick::From(start), out, #[inline(always)] |label: T| {
             has_third |= (label != positive) & (label != other);
             u8::from(label == positive)
         });

@@ -5,9 +5,8 @@ use half::f16;
 use super::values::read_floats;
 use crate::error::{Error, Result};
 use crate::kernel::cpu::vectorized;
-use crate::kernel::key::Pick;
 use crate::sums::pairwise;
-use crate::view::{Array, Dtype};
+use crate::view::{Array, Dtype, Pick};
 use crate::{buffer, parallel};
 
 /// Values read at a time, unless one row has more.

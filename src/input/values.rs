@@ -2,21 +2,18 @@
 
 use crate::error::{Error, Result};
 use crate::kernel::cpu::vectorized;
-use crate::kernel::key::Pick;
 use crate::kernel::rows::{BLOCK, for_blocks};
-use crate::view::{Array, Dtype, Scalar, with_scalar};
+use crate::view::{Array, Dtype, Pick, Scalar, with_scalar};
 
 pub(crate) fn read_floats(array: &Array, pick: Pick, out: &mut [f64]) {
-    with_scalar!(array.dtype(), T => match pick {
-        Pick::From(start) => vectorized!(_ => array.read(start, out, T::to_f64)),
-        Pick::At(indices) => array.gather(indices, out, T::to_f64),
-    });
+    with_scalar!(array.dtype(), T => vectorized!(_ => array.read(pick, out, T::to_f64)));
     array.resolve_ranks(out);
 }
 
 /// Shows `visit` every value, a block at a time, in no promised order.
 pub(crate) fn for_floats(array: &Array, mut visit: impl FnMut(&[f64])) -> Result<()> {
-    let array = if array.columns() > 1 && !array.is_row_major() { array.transposed() } else { *array };
+    let array =
+        if array.columns() > 1 && !array.is_row_major() { array.transposed() } else { *array };
     let mut block = [0.0; BLOCK];
     for_blocks(0..array.len(), |start, len| {
         read_floats(&array, Pick::From(start), &mut block[..len]);
@@ -29,7 +26,8 @@ pub(crate) fn for_floats(array: &Array, mut visit: impl FnMut(&[f64])) -> Result
 pub(crate) fn any(array: &Array, test: impl Fn(f64) -> bool) -> Result<bool> {
     let mut found = false;
     for_floats(array, |block| {
-        found |= vectorized!(_ => block.iter().fold(0, |hits, &value| hits | -i64::from(test(value)))) != 0;
+        found |= vectorized!(_ => block.iter().fold(0, |hits, &value| hits | -i64::from(test(value))))
+            != 0;
     })?;
     Ok(found)
 }

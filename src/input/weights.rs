@@ -3,8 +3,7 @@
 use super::values::{self, read_floats};
 use crate::error::{Error, Result};
 use crate::kernel::cpu::vectorized;
-use crate::kernel::key::Pick;
-use crate::view::Array;
+use crate::view::{Array, Pick};
 
 /// Weights that could overflow a sum are multiplied by this power of two, which rounds nothing.
 pub(crate) const SHRINK: f64 = 1.0 / (1_u128 << 70) as f64;
@@ -13,7 +12,7 @@ const SAFE_WEIGHT: f64 = f64::MAX * SHRINK;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Weights<'a> {
-    array: Array<'a>,
+    pub(super) array: Array<'a>,
     /// How many rows in a row share each weight.
     repeat: usize,
     /// The greatest magnitude, which is not finite if any weight is not.
@@ -31,7 +30,12 @@ impl<'a> Weights<'a> {
                 (most.max(weight.abs().to_bits().cast_signed()), any | -i64::from(weight < 0.0))
             }));
         })?;
-        Ok(Self { array, repeat: 1, largest: f64::from_bits(largest.cast_unsigned()), has_negative: negative != 0 })
+        Ok(Self {
+            array,
+            repeat: 1,
+            largest: f64::from_bits(largest.cast_unsigned()),
+            has_negative: negative != 0,
+        })
     }
 
     pub(crate) fn finite(&self) -> Result<()> {
@@ -59,7 +63,8 @@ impl<'a> Weights<'a> {
     pub(crate) fn read(&self, pick: Pick, out: &mut [f64]) {
         match pick {
             Pick::From(start) if self.repeat > 1 => {
-                let rows: Vec<usize> = (start..start + out.len()).map(|cell| cell / self.repeat).collect();
+                let rows: Vec<usize> =
+                    (start..start + out.len()).map(|cell| cell / self.repeat).collect();
                 read_floats(&self.array, Pick::At(&rows), out);
             }
             _ => read_floats(&self.array, pick, out),

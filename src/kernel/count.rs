@@ -4,13 +4,15 @@
 //! are partitioned first: pairs from different buckets then follow from the bucket sizes.
 
 use fearless_simd::prelude::*;
+use fearless_simd::u8x64;
 
-use super::cpu::vectorized;
+use super::cpu::{set_bits, vectorized};
 use super::index::{Index, Window};
-use super::key::{Bounds, Key, Pick, unbounded};
+use super::key::{Bounds, Key};
 use super::partition::Partition;
 use super::rows::{BLOCK, Rows, Split, for_blocks, spread};
 use crate::error::Result;
+use crate::view::Pick;
 use crate::{buffer, parallel};
 
 /// Up to here the whole input works within the second-level cache.
@@ -77,35 +79,43 @@ impl<K: Key> Counter<K> {
                 buffer::reserve(keys, rows.len())?;
             }
             split_by_class(rows, &mut self.by_class)?;
-            return count_cached(&mut self.index, [&self.by_class[0], &self.by_class[1]]);
+            return count_cached(
+                &mut self.index,
+                [&self.by_class[0], &self.by_class[1]],
+                rows.bounds(),
+            );
         }
         if let Some(rare) = likely_rare_class(rows)?
             && let Some(pairs) = self.count_rare(rows, rare, threads)?
         {
             return Ok(pairs);
         }
-        let partition = Partition::new::<false>(rows, ROWS_PER_BUCKET, threads)?;
+        let partition = Partition::new::<false>(rows, super::tune(1, ROWS_PER_BUCKET), threads)?;
         let buckets = parallel::map(threads, partition.len(), |counter: &mut Self, bucket| {
             counter.count_bucket(&partition, bucket)
         })?;
         Ok(buckets.into_iter().fold(Pairs::default(), Pairs::below))
     }
 
-    pub(crate) fn count_split(&mut self, keys: [&[K]; 2], threads: usize) -> Result<Pairs> {
-        if keys[0].len() + keys[1].len() <= MAX_DIRECT_ROWS {
-            count_cached(&mut self.index, keys)
-        } else {
-            self.count(&Split::new(keys[0], keys[1]), threads)
+    pub(crate) fn count_split(&mut self, rows: &Split<K>, threads: usize) -> Result<Pairs> {
+        match rows.len() <= MAX_DIRECT_ROWS {
+            true => count_cached(&mut self.index, rows.keys, rows.bounds),
+            false => self.count(rows, threads),
         }
     }
 
     /// `None` if the class turns out not to be rare.
-    fn count_rare(&mut self, rows: &dyn Rows<K>, rare: u8, threads: usize) -> Result<Option<Pairs>> {
+    fn count_rare(
+        &mut self,
+        rows: &dyn Rows<K>,
+        rare: u8,
+        threads: usize,
+    ) -> Result<Option<Pairs>> {
         let share = |part| parallel::share(rows.len(), threads, part);
         let found = parallel::map(threads, threads, |(), part| rare_keys(rows, share(part), rare))?;
         let Some(keys) = found.into_iter().collect::<Option<Vec<_>>>() else { return Ok(None) };
         let keys = keys.concat();
-        self.index.build(&keys, unbounded())?;
+        self.index.build(&keys, rows.bounds())?;
 
         // Every row is looked up, so that this pass needs no labels.
         let half_wins = parallel::map(threads, threads, |(), part| {
@@ -141,7 +151,7 @@ impl<K: Key> Counter<K> {
     }
 }
 
-fn count_cached<K: Key>(index: &mut Index<K>, keys: [&[K]; 2]) -> Result<Pairs> {
+fn count_cached<K: Key>(index: &mut Index<K>, keys: [&[K]; 2], bounds: Bounds<K>) -> Result<Pairs> {
     let sizes = keys.map(<[K]>::len);
     let indexed = usize::from(sizes[1] < sizes[0]);
     let (few, many) = (keys[indexed], keys[1 - indexed]);
@@ -149,7 +159,7 @@ fn count_cached<K: Key>(index: &mut Index<K>, keys: [&[K]; 2]) -> Result<Pairs> 
     let half_wins = if few.len() * (many.len() / K::LANES) <= 1000 + 5 * (few.len() + many.len()) {
         compare_all(few, many)
     } else {
-        index.build(few, unbounded())?;
+        index.build(few, bounds)?;
         index.half_wins(many)
     };
     Ok(Pairs::from_probes(sizes, indexed, half_wins))
@@ -160,7 +170,8 @@ fn compare_all<K: Key>(few: &[K], many: &[K]) -> u128 {
     let vectors = many.chunks_exact(K::LANES);
     let mut losses = 0;
     for &rest in vectors.remainder() {
-        losses += few.iter().map(|&key| u64::from(key > rest) + u64::from(key >= rest)).sum::<u64>();
+        losses +=
+            few.iter().map(|&key| u64::from(key > rest) + u64::from(key >= rest)).sum::<u64>();
     }
     if vectors.len() > 0 {
         losses += vectorized!(simd => {
@@ -168,7 +179,7 @@ fn compare_all<K: Key>(few: &[K], many: &[K]) -> u128 {
             for keys in vectors.clone() {
                 few.iter().for_each(#[inline(always)] |&probe| window.add(probe, keys));
             }
-            window.half_wins((few.len() * vectors.len()) as u64)
+            window.half_wins()
         });
     }
     (2 * (few.len() * many.len()) as u64 - losses).into()
@@ -181,7 +192,8 @@ pub(crate) fn split_by_class<K: Key>(rows: &dyn Rows<K>, lists: &mut [Vec<K>; 2]
     for_blocks(0..rows.len(), |start, len| {
         rows.keys(Pick::From(start), &mut keys[..len])?;
         rows.classes(start, &mut classes[..len])?;
-        let sizes = vectorized!(simd => split_block(simd, &keys[..len], &classes[..len], &mut parts));
+        let sizes =
+            vectorized!(simd => split_block(simd, &keys[..len], &classes[..len], &mut parts));
         buffer::extend(&mut lists[0], &parts[0][..sizes[0]])?;
         buffer::extend(&mut lists[1], &parts[1][..sizes[1]])
     })
@@ -195,18 +207,14 @@ fn split_block<K: Key, S: Simd>(
     [negatives, positives]: &mut [[K; BLOCK]; 2],
 ) -> [usize; 2] {
     let (mut done, mut positive) = (0, 0);
-    for (keys, classes) in keys.chunks_exact(32).zip(classes.chunks_exact(32)) {
-        let mut bits = fearless_simd::u8x32::from_slice(simd, classes).simd_ne(0).to_bitmask();
-        for keys in keys.chunks_exact(K::LANES) {
-            let lanes = bits % (1 << K::LANES);
-            bits >>= K::LANES;
-            let keys = K::Vector::from_slice(simd, keys);
-            let pick = |lanes| keys.compress(SimdMask::from_bitmask(simd, lanes));
-            pick(lanes).store_slice(&mut positives[positive..][..K::LANES]);
-            pick(!lanes).store_slice(&mut negatives[done - positive..][..K::LANES]);
-            positive += lanes.count_ones() as usize;
-            done += K::LANES;
-        }
+    for (keys, classes) in keys.chunks_exact(K::LANES).zip(classes.chunks_exact(K::LANES)) {
+        let keys = K::Vector::from_slice(simd, keys);
+        let is_negative =
+            K::Vector::from_fn(simd, |i| K::truncate(classes[i].into())).simd_eq(K::default());
+        keys.compress(!is_negative).store_slice(&mut positives[positive..][..K::LANES]);
+        keys.compress(is_negative).store_slice(&mut negatives[done - positive..][..K::LANES]);
+        positive += (!is_negative).to_bitmask().count_ones() as usize;
+        done += K::LANES;
     }
     for (&key, &class) in keys[done..].iter().zip(&classes[done..]) {
         (positives[positive], negatives[done - positive]) = (key, key);
@@ -248,11 +256,8 @@ fn rare_keys<K: Key>(
         buffer::reserve(&mut found, len)?;
         vectorized!(simd => {
             for (first, classes) in (start..).step_by(64).zip(classes.chunks_exact(64)) {
-                let mut bits = fearless_simd::u8x64::from_slice(simd, classes).simd_eq(rare).to_bitmask();
-                while bits != 0 {
-                    found.push(first + bits.trailing_zeros() as usize);
-                    bits &= bits - 1;
-                }
+                let is_rare = u8x64::from_slice(simd, classes).simd_eq(rare).to_bitmask();
+                set_bits(is_rare).for_each(|row| found.push(first + row));
             }
         });
         Ok(())

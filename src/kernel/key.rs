@@ -4,13 +4,13 @@ use std::fmt::Debug;
 use std::ops::Not;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{SimdIntElement, i32x8, i64x4};
+use fearless_simd::{SimdIntElement, i32x8, i64x4, u32x8};
 use half::f16;
 
 use super::cpu::vectorized;
 use crate::error::{Error, Result};
 use crate::number::{Number, Values};
-use crate::view::{Array, Dtype, Flag, Scalar, with_scalar};
+use crate::view::{Array, Dtype, Flag, Pick, Scalar, with_scalar};
 
 pub(crate) trait Key:
     SimdIntElement + Ord + Default + Debug + Send + Sync + Not<Output = Self> + Into<i64>
@@ -23,37 +23,66 @@ pub(crate) trait Key:
 
     fn truncate(wide: i64) -> Self;
 
-    /// `(self - low) >> shift`, for `low <= self` and a result that fits 31 bits.
-    fn steps_above(self, low: Self, shift: u32) -> i32;
+    /// `(key - low) >> shift` of eight keys, with 0 below `low` and `u32::MAX` above `high`.
+    fn offsets<S: Simd>(simd: S, keys: &[Self; 8], bounds: Bounds<Self>, shift: u32) -> u32x8<S>;
 }
 
-macro_rules! keys {
-    ($($key:ty: $vector:ident),*) => {$(
-        impl Key for $key {
-            const MIN: Self = <$key>::MIN;
-            const MAX: Self = <$key>::MAX;
-            type Vector<S: Simd> = $vector<S>;
-
-            #[inline(always)]
-            fn truncate(wide: i64) -> Self {
-                wide as Self
-            }
-
-            #[inline(always)]
-            fn steps_above(self, low: Self, shift: u32) -> i32 {
-                (self.wrapping_sub(low).cast_unsigned() >> shift) as i32
-            }
-        }
-    )*};
+#[inline(always)]
+fn offsets<K: Key, S: Simd>(
+    simd: S,
+    keys: &[K],
+    (low, high): Bounds<K>,
+    shift: u32,
+) -> <K::Vector<S> as SimdInt<S>>::Unsigned {
+    let keys = K::Vector::from_slice(simd, keys);
+    let shifted = ((keys - low).cast_unsigned() >> shift).bitcast::<K::Vector<S>>();
+    ((shifted | lanes::<K, S>(simd, keys.simd_gt(high))) & !lanes::<K, S>(simd, keys.simd_lt(low)))
+        .cast_unsigned()
 }
-keys!(i32: i32x8, i64: i64x4);
+
+/// -1 in the true lanes and 0 in the others, which is how most CPUs hold a mask anyway.
+#[inline(always)]
+pub(crate) fn lanes<K: Key, S: Simd>(
+    simd: S,
+    mask: <K::Vector<S> as SimdBase<S>>::Mask,
+) -> K::Vector<S> {
+    mask.select(K::Vector::splat(simd, K::truncate(-1)), K::Vector::splat(simd, K::truncate(0)))
+}
+
+impl Key for i32 {
+    const MIN: Self = Self::MIN;
+    const MAX: Self = Self::MAX;
+    type Vector<S: Simd> = i32x8<S>;
+
+    #[inline(always)]
+    fn truncate(wide: i64) -> Self {
+        wide as Self
+    }
+
+    #[inline(always)]
+    fn offsets<S: Simd>(simd: S, keys: &[Self; 8], bounds: Bounds<Self>, shift: u32) -> u32x8<S> {
+        offsets(simd, keys, bounds, shift)
+    }
+}
+
+impl Key for i64 {
+    const MIN: Self = Self::MIN;
+    const MAX: Self = Self::MAX;
+    type Vector<S: Simd> = i64x4<S>;
+
+    #[inline(always)]
+    fn truncate(wide: i64) -> Self {
+        wide
+    }
+
+    #[inline(always)]
+    fn offsets<S: Simd>(simd: S, keys: &[Self; 8], bounds: Bounds<Self>, shift: u32) -> u32x8<S> {
+        offsets(simd, &keys[..4], bounds, shift).narrow(offsets(simd, &keys[4..], bounds, shift))
+    }
+}
 
 /// The least and the greatest key that can occur.
 pub(crate) type Bounds<K> = (K, K);
-
-pub(crate) fn unbounded<K: Key>() -> Bounds<K> {
-    (K::MIN, K::MAX)
-}
 
 /// How keys map back to values. Keys of one domain compare with each other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -84,6 +113,12 @@ impl Domain {
         matches!(self, Self::F64 | Self::I64 | Self::U64)
     }
 
+    /// Only the keys of integers reach the ends of their type.
+    pub(crate) fn bounds<K: Key>(self) -> Bounds<K> {
+        let is_float = matches!(self, Self::F16 | Self::F32 | Self::F64);
+        (K::MIN, K::truncate(K::MAX.into() - i64::from(is_float)))
+    }
+
     #[inline(always)]
     pub(crate) fn number(self, key: i64) -> Number {
         let (magnitude, sign) = (key.unsigned_abs(), key.cast_unsigned() >> 63);
@@ -100,7 +135,9 @@ impl Domain {
     pub(crate) fn values(self, keys: Vec<i64>) -> Values {
         match self {
             Self::I32 | Self::I64 => Values::Int(keys),
-            Self::U64 => Values::UInt(keys.into_iter().map(|key| (key ^ i64::MIN).cast_unsigned()).collect()),
+            Self::U64 => {
+                Values::UInt(keys.into_iter().map(|key| (key ^ i64::MIN).cast_unsigned()).collect())
+            }
             _ => Values::Float(self.floats(keys)),
         }
     }
@@ -162,13 +199,6 @@ ordered!(i8, i16, i32, i64, u8, u16, u32 => i64::from);
 ordered!(u64 => |value: u64| value.cast_signed() ^ i64::MIN);
 ordered!(Flag => |flag: Flag| i64::from(flag.is_set()));
 
-/// Which elements of an array to read, in row-major order.
-#[derive(Clone, Copy)]
-pub(crate) enum Pick<'a> {
-    From(usize),
-    At(&'a [usize]),
-}
-
 /// Fills `out` with keys. `K` is the key type of the array's domain.
 ///
 /// A value that is not finite gives [`Error::InputChanged`]: callers either have ruled it out,
@@ -192,10 +222,7 @@ fn read_keys_of<T: Ordered, K: Key>(array: &Array, pick: Pick, out: &mut [K]) ->
             if size_of::<K>() == 8 { faults |= fault } else { narrow_faults |= fault as i32 }
             K::truncate(key)
         };
-        match pick {
-            Pick::From(start) => array.read(start, out, convert),
-            Pick::At(indices) => array.gather(indices, out, convert),
-        }
+        array.read(pick, out, convert);
         faults >= 0 && narrow_faults >= 0
     });
     if finite { Ok(()) } else { Err(Error::InputChanged) }

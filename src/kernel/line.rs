@@ -1,12 +1,13 @@
 //! A cheap, monotone map from keys to `0..=steps`, fitted to a sample.
 
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x8, i32x8, u32x8};
+
+use super::cpu::vectorized;
 use super::key::{Bounds, Key};
 
-/// Adding this to a smaller `f32` leaves the rounded integer in the mantissa.
-const ROUNDER: f32 = (1 << 23) as f32;
-
 /// The most steps that `f32` arithmetic keeps apart.
-pub(crate) const MAX_STEPS: u32 = (1 << 23) - 2;
+const MAX_STEPS: u32 = (1 << 24) - 2;
 
 /// Linear in the key, which for floats is about logarithmic in the score. Keys beyond the
 /// sample's range go to the ends, and the empty stretch of keys around zero takes no steps.
@@ -54,41 +55,56 @@ impl<K: Key> Line<K> {
     #[inline(always)]
     pub(crate) fn with_steps(self, steps: u32) -> Self {
         let steps = steps.min(MAX_STEPS);
-        Self { scale: steps as f32 / self.span.max(1) as f32, steps, ..self }
+        Self { scale: (steps + 1) as f32 / (self.span + 1) as f32, steps, ..self }
     }
 
     pub(crate) fn steps(&self) -> u32 {
         self.steps
     }
 
-    /// The number of steps at which every key has a step to itself, if there is one.
-    pub(crate) fn exact_steps(&self, bounds: Bounds<K>) -> Option<u32> {
-        let is_exact = self.shift == 0 && self.gap.0 == self.gap.1;
-        (is_exact && (self.low, self.high) == bounds).then_some(self.span as u32)
-    }
-
     /// Never more than `steps`, and never less for a greater key.
     #[inline(always)]
-    pub(crate) fn place(&self, key: K) -> u32 {
-        let position = key.max(self.low).min(self.high).steps_above(self.low, self.shift);
-        let position = position.min(self.gap.0) + (position - self.gap.1).max(0);
-        let rounded = (position as f32 * self.scale + ROUNDER).to_bits() - ROUNDER.to_bits();
-        rounded.min(self.steps)
+    fn place_eight<S: Simd>(&self, simd: S, keys: &[K; 8]) -> u32x8<S> {
+        let top = (self.span + self.gap.1 - self.gap.0) as u32;
+        let position =
+            K::offsets(simd, keys, (self.low, self.high), self.shift).min(top).cast_signed();
+        let position: i32x8<S> = position.min(self.gap.0) + (position - self.gap.1).max(0);
+        let place: i32x8<S> = (position.to_float::<f32x8<S>>() * self.scale).to_int();
+        place.cast_unsigned().min(self.steps)
     }
 
     #[inline(always)]
-    pub(crate) fn place_all(self, keys: &[K], out: &mut [u32]) {
-        out.iter_mut().zip(keys).for_each(|(out, &key)| *out = self.place(key));
+    pub(crate) fn place_all<S: Simd>(self, simd: S, keys: &[K], out: &mut [u32]) {
+        let out = &mut out[..keys.len()];
+        let Some(last) = keys.last_chunk() else {
+            let padded = std::array::from_fn(|i| keys.get(i).copied().unwrap_or_default());
+            return out.copy_from_slice(&self.place_eight(simd, &padded).as_slice()[..keys.len()]);
+        };
+        for (keys, out) in keys.as_chunks().0.iter().zip(out.as_chunks_mut().0) {
+            self.place_eight(simd, keys).store_array(out);
+        }
+        self.place_eight(simd, last).store_slice(&mut out[keys.len() - 8..]);
     }
 
-    /// The least key with the same place as `key`.
-    pub(crate) fn first_alike(&self, key: K) -> K {
-        let place = self.place(key);
-        let (mut low, mut high): (i64, i64) = (K::MIN.into(), key.into());
-        while low < high {
-            let middle = low + (high.abs_diff(low) / 2) as i64;
-            if self.place(K::truncate(middle)) < place { low = middle + 1 } else { high = middle }
+    pub(crate) fn places(self, keys: &[K]) -> Vec<u32> {
+        let mut places = vec![0; keys.len()];
+        vectorized!(simd => self.place_all(simd, keys, &mut places));
+        places
+    }
+
+    /// For each key, the least key with the same place.
+    pub(crate) fn first_alike(self, keys: &[K]) -> Vec<K> {
+        let places = self.places(keys);
+        let mut firsts = keys.to_vec();
+        for step in (0..8 * size_of::<K>()).rev().map(|power| 1_u64 << power) {
+            let lower =
+                |&key: &K| K::truncate(key.into().saturating_sub_unsigned(step).max(K::MIN.into()));
+            let tried: Vec<K> = firsts.iter().map(lower).collect();
+            for (i, place) in self.places(&tried).into_iter().enumerate() {
+                firsts[i] =
+                    std::hint::select_unpredictable(place == places[i], tried[i], firsts[i]);
+            }
         }
-        K::truncate(low)
+        firsts
     }
 }

@@ -8,11 +8,12 @@
 use std::mem::MaybeUninit;
 use std::ops::Range;
 
-use super::cpu::{prefetch, vectorized};
-use super::key::{Bounds, Key, Pick};
+use super::cpu::prefetch;
+use super::key::{Bounds, Key};
 use super::rows::{BLOCK, Rows, for_blocks};
 use super::splitters::{MAX_BUCKETS, Splitters};
 use crate::error::Result;
+use crate::view::Pick;
 use crate::{buffer, parallel};
 
 /// Keys in a chunk. Longer ones read back faster, and waste more at the end of each stream.
@@ -52,7 +53,11 @@ impl<K: Key> Partition<K> {
     }
 
     /// One class of a bucket, in pieces: keys, and payloads if there are any.
-    pub(crate) fn pieces(&self, bucket: usize, class: usize) -> impl Iterator<Item = (&[K], &[u64])> {
+    pub(crate) fn pieces(
+        &self,
+        bucket: usize,
+        class: usize,
+    ) -> impl Iterator<Item = (&[K], &[u64])> {
         self.arenas.iter().flat_map(move |arena| arena.pieces(2 * bucket + class))
     }
 }
@@ -115,37 +120,51 @@ impl<K: Key> Arena<K> {
             chunks: Chunks {
                 next: buffer::filled(chunks, 0)?,
                 filled: vec![0; streams],
-                keeps: (0..streams).map(|s| PAYLOADS || is_mixed(splitters.bounds(s / 2))).collect(),
+                keeps: (0..streams)
+                    .map(|s| PAYLOADS || is_mixed(splitters.bounds(s / 2)))
+                    .collect(),
                 taken: streams,
             },
         };
         let (mut keys, mut classes) = ([K::default(); BLOCK], [0; BLOCK]);
-        let (mut payloads, mut targets) = ([0; BLOCK], [0; BLOCK]);
+        let (mut payloads, mut cells) = ([0; BLOCK], [0; BLOCK]);
+        let sources = rows.sources();
         for_blocks(range, |start, len| {
-            let (keys, targets) = (&mut keys[..len], &mut targets[..len]);
+            let (keys, cells) = (&mut keys[..len], &mut cells[..len]);
             rows.keys(Pick::From(start), keys)?;
             rows.classes(start, &mut classes[..len])?;
             if PAYLOADS {
                 rows.payloads(start, &mut payloads[..len])?;
             }
-            vectorized!(_ => {
-                splitters.locate(keys, targets);
-                for (target, &class) in targets.iter_mut().zip(&classes) {
-                    *target = 2 * *target + u32::from(class & 1);
-                }
+            let stream_of = splitters.locate(keys, &classes, cells);
+            let ahead = sources.map(|source| {
+                let at = |row| source.map_or(keys.as_ptr().cast(), |source| source.address(row));
+                (
+                    at(start + BLOCK),
+                    at(start + BLOCK + 8).addr().wrapping_sub(at(start + BLOCK).addr()),
+                )
             });
-            arena.scatter::<PAYLOADS>(keys, &payloads, targets);
+            arena.scatter::<PAYLOADS>(keys, &payloads, cells, stream_of, ahead);
             Ok(())
         })?;
         Ok(arena)
     }
 
+    /// Row `i` goes to stream `stream_of[cells[i]]`. The loop waits on its stores, which leaves
+    /// time to fetch the next block: `ahead` has each input's address, and its step for 8 rows.
     #[inline(never)]
-    fn scatter<const PAYLOADS: bool>(&mut self, keys: &[K], payloads: &[u64], streams: &[u32]) {
+    fn scatter<const PAYLOADS: bool>(
+        &mut self,
+        keys: &[K],
+        payloads: &[u64; BLOCK],
+        cells: &[u32],
+        stream_of: &[u16],
+        mut ahead: [(*const u8, usize); 3],
+    ) {
         let (to_keys, to_payloads) = (&mut self.keys[..], &mut self.payloads[..]);
-        let cursors = &mut *self.cursors;
-        for ((&key, &payload), &stream) in keys.iter().zip(payloads).zip(streams) {
-            let stream = stream as usize % MAX_STREAMS;
+        let (cursors, chunks) = (&mut *self.cursors, &mut self.chunks);
+        let mut put = |key, payload, cell: u32| {
+            let stream = usize::from(stream_of[cell as usize]) % MAX_STREAMS;
             let cursor = cursors[stream];
             to_keys[cursor].write(key);
             // The hardware cannot follow this many streams.
@@ -155,10 +174,21 @@ impl<K: Key> Arena<K> {
                 prefetch(to_payloads.as_ptr().wrapping_add(cursor + 8));
             }
             cursors[stream] = match cursor + 1 {
-                end if end % CHUNK == 0 => self.chunks.advance(stream, end),
+                end if end % CHUNK == 0 => chunks.advance(stream, end),
                 next => next,
             };
+        };
+        let eights = keys.as_chunks::<8>().0.iter().zip(payloads.as_chunks::<8>().0);
+        for ((keys, payloads), cells) in eights.zip(cells.as_chunks::<8>().0) {
+            for (address, step) in &mut ahead[..2 + usize::from(PAYLOADS)] {
+                prefetch(*address);
+                *address = address.wrapping_add(*step);
+            }
+            for i in 0..8 {
+                put(keys[i], payloads[i], cells[i]);
+            }
         }
+        (keys.len() / 8 * 8..keys.len()).for_each(|i| put(keys[i], payloads[i], cells[i]));
     }
 
     fn size(&self, stream: usize) -> usize {
@@ -167,7 +197,8 @@ impl<K: Key> Arena<K> {
 
     fn pieces(&self, stream: usize) -> impl Iterator<Item = (&[K], &[u64])> {
         let cursor = self.cursors[stream];
-        let follow = move |&chunk: &usize| (chunk != cursor / CHUNK).then(|| self.chunks.next[chunk]);
+        let follow =
+            move |&chunk: &usize| (chunk != cursor / CHUNK).then(|| self.chunks.next[chunk]);
         std::iter::successors(Some(stream), follow).map(move |chunk| {
             let end = if chunk == cursor / CHUNK { cursor } else { (chunk + 1) * CHUNK };
             let ahead = self.keys.as_ptr().wrapping_add(self.chunks.next[chunk] * CHUNK);

@@ -3,12 +3,13 @@
 use std::ops::Range;
 use std::sync::Mutex;
 
-use super::key::{Bounds, Key, Pick, unbounded};
+use super::key::{Bounds, Key};
 use super::partition::Partition;
 use super::rows::{BLOCK, Rows, for_blocks};
 use super::sort::Sorter;
 use crate::error::Result;
 use crate::parallel::lock;
+use crate::view::Pick;
 use crate::{buffer, interrupt, parallel};
 
 /// Up to here the rows are sorted in one piece.
@@ -43,15 +44,33 @@ impl<K: Key> Run<K> {
         self.payloads[origin as usize]
     }
 
-    /// Each distinct key, descending, with its negative and its positive rows in input order.
-    /// The rows were ranked with payloads.
-    pub(crate) fn ties(&self) -> impl Iterator<Item = (K, [&[u32]; 2])> {
-        let (keys, mut origins) = self.sorted();
-        keys.chunk_by(K::eq).map(move |ties| {
-            let rows;
-            (rows, origins) = origins.split_at(ties.len());
-            let (negatives, positives) = rows.split_at(rows.partition_point(|&row| !self.is_positive(row)));
-            (!ties[0], [negatives, positives])
+    /// The payloads in ranked order.
+    pub(crate) fn payloads(&self) -> impl ExactSizeIterator<Item = u64> {
+        self.sorted().1.iter().map(|&origin| self.payload(origin))
+    }
+
+    /// Each row in ranked order: how many distinct keys come before its own, and its origin.
+    pub(crate) fn steps(&self) -> impl Iterator<Item = (usize, u32)> {
+        let (keys, origins) = self.sorted();
+        let (mut step, mut last) = (0, keys.first().copied().unwrap_or_default());
+        keys.iter().zip(origins).map(move |(&key, &origin)| {
+            step += usize::from(key != last);
+            last = key;
+            (step, origin)
+        })
+    }
+
+    /// Each distinct key, descending, with the ranks of its negative and its positive rows.
+    pub(crate) fn ties(&self) -> impl Iterator<Item = (K, [Range<usize>; 2])> {
+        let (keys, origins) = self.sorted();
+        let mut end = 0;
+        std::iter::from_fn(move || {
+            let (start, key, mut positives) = (end, *keys.get(end)?, 0);
+            while keys.get(end) == Some(&key) {
+                positives += usize::from(self.is_positive(origins[end]));
+                end += 1;
+            }
+            Some((!key, [start..end - positives, end - positives..end]))
         })
     }
 
@@ -93,10 +112,15 @@ impl<K: Key> Run<K> {
         self.negatives = free.start;
         to_keys[free.start..].reverse();
         to_payloads.get_mut(free.start..).unwrap_or_default().reverse();
-        self.sort(unbounded())
+        self.sort(rows.bounds())
     }
 
-    fn load_bucket(&mut self, partition: &Partition<K>, bucket: usize, has_payloads: bool) -> Result<()> {
+    fn load_bucket(
+        &mut self,
+        partition: &Partition<K>,
+        bucket: usize,
+        has_payloads: bool,
+    ) -> Result<()> {
         let (sizes, bounds) = (partition.sizes(bucket), partition.bounds(bucket));
         if bounds.0 == bounds.1 && !has_payloads {
             self.clear(0, false)?;
@@ -131,8 +155,8 @@ impl<'a, K: Key> Ranking<'a, K> {
     pub(crate) fn new(rows: &'a dyn Rows<K>, has_payloads: bool, threads: usize) -> Result<Self> {
         let partition = match has_payloads {
             _ if rows.len() <= MAX_DIRECT_ROWS => None,
-            true => Some(Partition::new::<true>(rows, ROWS_PER_BUCKET, threads)?),
-            false => Some(Partition::new::<false>(rows, ROWS_PER_BUCKET, threads)?),
+            true => Some(Partition::new::<true>(rows, super::tune(2, ROWS_PER_BUCKET), threads)?),
+            false => Some(Partition::new::<false>(rows, super::tune(2, ROWS_PER_BUCKET), threads)?),
         };
         Ok(Self { rows, partition, has_payloads })
     }
@@ -145,7 +169,9 @@ impl<'a, K: Key> Ranking<'a, K> {
     /// Sorts the run at `position` into `run`. The first has the greatest keys.
     pub(crate) fn load(&self, position: usize, run: &mut Run<K>) -> Result<()> {
         match &self.partition {
-            Some(partition) => run.load_bucket(partition, self.len() - 1 - position, self.has_payloads),
+            Some(partition) => {
+                run.load_bucket(partition, self.len() - 1 - position, self.has_payloads)
+            }
             None => run.load_rows(self.rows, self.has_payloads),
         }
     }

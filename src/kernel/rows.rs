@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
-use super::key::{Key, Pick};
+use super::key::{Bounds, Key};
 use crate::error::Result;
 use crate::interrupt::pace;
+use crate::view::{Array, Pick};
 
 /// Rows per read: enough to pay for a dynamic call, few enough to stay in the first cache.
 pub(crate) const BLOCK: usize = 512;
@@ -14,6 +15,8 @@ pub(crate) const BLOCK: usize = 512;
 pub(crate) trait Rows<K>: Sync {
     fn len(&self) -> usize;
 
+    fn bounds(&self) -> Bounds<K>;
+
     fn keys(&self, pick: Pick, out: &mut [K]) -> Result<()>;
 
     /// 1 for a positive row and 0 for a negative one.
@@ -21,6 +24,11 @@ pub(crate) trait Rows<K>: Sync {
 
     /// A word that travels with each row through a sort.
     fn payloads(&self, start: usize, out: &mut [u64]) -> Result<()>;
+
+    /// The arrays behind the rows, if they are worth prefetching.
+    fn sources(&self) -> [Option<Array<'_>>; 3] {
+        [None; 3]
+    }
 }
 
 /// Calls `visit(start, len)` on each block of `range`, with pauses for an interrupt.
@@ -53,12 +61,7 @@ pub(crate) struct Split<'a, K> {
     pub(crate) keys: [&'a [K]; 2],
     /// Laid out as `keys`, or empty if nobody will ask.
     pub(crate) payloads: [&'a [u64]; 2],
-}
-
-impl<'a, K> Split<'a, K> {
-    pub(crate) fn new(negatives: &'a [K], positives: &'a [K]) -> Self {
-        Self { keys: [negatives, positives], payloads: [&[], &[]] }
-    }
+    pub(crate) bounds: Bounds<K>,
 }
 
 fn copy_across<T: Copy>([first, second]: [&[T]; 2], start: usize, out: &mut [T]) {
@@ -71,6 +74,10 @@ fn copy_across<T: Copy>([first, second]: [&[T]; 2], start: usize, out: &mut [T])
 impl<K: Key> Rows<K> for Split<'_, K> {
     fn len(&self) -> usize {
         self.keys[0].len() + self.keys[1].len()
+    }
+
+    fn bounds(&self) -> Bounds<K> {
+        self.bounds
     }
 
     fn keys(&self, pick: Pick, out: &mut [K]) -> Result<()> {

@@ -1,5 +1,9 @@
 //! One counting-sort pass that leaves keys nearly sorted: in ordered slots of about one key each.
 
+use fearless_simd::prelude::*;
+use fearless_simd::u32x8;
+
+use super::cpu::set_bits;
 use super::key::{Bounds, Key};
 use super::line::Line;
 use super::rows::spread;
@@ -11,7 +15,9 @@ use crate::error::{Error, Result};
 const SAMPLES_PER_CELL: usize = 8;
 const MAX_CELLS: usize = 256;
 /// The steps of the line inside one cell, as a power of two.
-const CELL_BITS: u32 = 14;
+const CELL_BITS: u32 = 16;
+/// Keys located at a time.
+pub(crate) const BATCH: usize = 256;
 
 /// The most keys that `u32` positions can hold, doubled and with room to spare.
 pub(crate) const MAX_KEYS: usize = 1 << 30;
@@ -20,17 +26,25 @@ pub(crate) const MAX_KEYS: usize = 1 << 30;
 #[derive(Default)]
 pub(crate) struct SlotMap<K> {
     line: Line<K>,
-    /// Each cell's first slot and its number of slots. Empty if the line's steps are the slots.
-    cells: Vec<(u32, u32)>,
+    /// Each cell's slope and intercept, from a place on the line to a slot in fixed point.
+    /// Empty if the line's steps are the slots.
+    cells: Vec<(u64, u64)>,
     len: u32,
 }
 
 impl<K: Key> SlotMap<K> {
     #[inline(always)]
-    fn fit(&mut self, sample: &[K], bounds: Bounds<K>, slots: u32, places: &mut [u32]) {
+    fn fit<S: Simd>(
+        &mut self,
+        simd: S,
+        sample: &[K],
+        bounds: Bounds<K>,
+        slots: u32,
+        places: &mut [u32],
+    ) {
         let cells = (sample.len() / SAMPLES_PER_CELL).clamp(1, MAX_CELLS);
-        let line = Line::fit(sample, bounds, ((cells as u32) << CELL_BITS) - 1);
-        line.place_all(sample, places);
+        let line = Line::fit(sample, bounds, ((cells as u32) << CELL_BITS) - 2);
+        line.place_all(simd, sample, places);
         let mut counts = [0_u32; MAX_CELLS];
         for &place in &*places {
             counts[(place >> CELL_BITS) as usize % MAX_CELLS] += 1;
@@ -39,36 +53,69 @@ impl<K: Key> SlotMap<K> {
 
         // Pairs that share a cell, against the number that even keys would give.
         let collisions: u32 = counts.iter().map(|&count| count * count.saturating_sub(1)).sum();
-        let is_even = collisions as usize * cells * 4 <= sample.len().pow(2) * 5;
         self.cells.clear();
-        let exact_steps = line.exact_steps(bounds).filter(|&steps| steps < slots);
-        if is_even || exact_steps.is_some() {
-            self.line = line.with_steps(exact_steps.unwrap_or(slots));
+        if collisions as usize * cells * 4 <= sample.len().pow(2) * 5 {
+            self.line = line.with_steps(slots);
             self.len = self.line.steps() + 1;
             return;
         }
-        // A cell that the sample missed may still hold keys.
         let slots_per_sample = slots as f32 / sample.len() as f32;
-        (self.line, self.len) = (line, 0);
-        for &count in counts {
-            let width = ((count as f32 + 0.75) * slots_per_sample) as u32 + 1;
-            self.cells.push((self.len, width));
-            self.len += width;
-        }
+        let mut first = 0;
+        self.cells.extend(counts.iter().zip(0_u64..).map(|(&count, cell)| {
+            // A cell that the sample missed may still hold keys.
+            let width = u64::from(((count as f32 + 0.75) * slots_per_sample) as u32 + 1);
+            first += width;
+            (width, (first - width).wrapping_sub(cell * width) << CELL_BITS)
+        }));
+        self.cells.resize(MAX_CELLS, (0, 0));
+        (self.line, self.len) = (line, first as u32);
     }
 
-    /// Writes each key's slot, which is less than `len`.
+    /// Sets `out[i]` to `visit` of the slot of `keys[i]`, in order. Every slot is less than `len`.
+    /// There are at most `BATCH` keys.
     #[inline(always)]
-    pub(crate) fn locate(&self, keys: &[K], out: &mut [u32]) {
-        self.line.place_all(keys, out);
-        if !self.cells.is_empty() {
-            for place in out {
-                let (first, width) = self.cells[(*place >> CELL_BITS) as usize];
-                let inside = u64::from(*place % (1 << CELL_BITS));
-                *place = first + ((inside * u64::from(width)) >> CELL_BITS) as u32;
-            }
+    pub(crate) fn locate<S: Simd, T>(
+        &self,
+        simd: S,
+        keys: &[K],
+        places: &mut [u32; BATCH],
+        out: &mut [T],
+        mut visit: impl FnMut(usize) -> T,
+    ) {
+        let places = &mut places[..keys.len()];
+        self.line.place_all(simd, keys, places);
+        match self.cells.first_chunk::<MAX_CELLS>() {
+            None => unrolled(
+                places,
+                out,
+                #[inline(always)]
+                |place| visit(place as usize),
+            ),
+            Some(cells) => unrolled(
+                places,
+                out,
+                #[inline(always)]
+                |place| {
+                    let (slope, intercept) = cells[(place >> CELL_BITS) as usize % MAX_CELLS];
+                    visit(
+                        ((u64::from(place) * slope).wrapping_add(intercept) >> CELL_BITS) as usize,
+                    )
+                },
+            ),
         }
     }
+}
+
+#[inline(always)]
+fn unrolled<T>(places: &[u32], out: &mut [T], mut visit: impl FnMut(u32) -> T) {
+    let (blocks, rest) = places.as_chunks::<4>();
+    let (out_blocks, out_rest) = out[..places.len()].as_chunks_mut::<4>();
+    for (places, out) in blocks.iter().zip(out_blocks) {
+        for i in 0..4 {
+            out[i] = visit(places[i]);
+        }
+    }
+    rest.iter().zip(out_rest).for_each(|(&place, out)| *out = visit(place));
 }
 
 /// Where each slot's keys go. Its buffers are reused from one set of keys to the next.
@@ -84,17 +131,18 @@ pub(crate) struct Slots<K> {
 }
 
 impl<K: Key> Slots<K> {
-    /// Calls `put(position, i)` for each `keys[i]`, such that a key in an earlier slot has an
+    /// Calls `put(position, keys[i], i)` for each `keys[i]`, such that a key in an earlier slot has an
     /// earlier position and keys of one slot keep their order. `keys` is not empty.
     ///
     /// The slots are sized so that few hold more than `limit` keys.
     #[inline(always)]
-    pub(crate) fn arrange(
+    pub(crate) fn arrange<S: Simd>(
         &mut self,
+        simd: S,
         keys: &[K],
         bounds: Bounds<K>,
         limit: usize,
-        mut put: impl FnMut(usize, usize),
+        mut put: impl FnMut(usize, K, usize),
     ) -> Result<()> {
         if keys.len() > MAX_KEYS {
             return Err(Error::OutOfMemory);
@@ -102,31 +150,54 @@ impl<K: Key> Slots<K> {
         let samples = (keys.len() / 8).clamp(128, SAMPLES_PER_CELL * MAX_CELLS).min(keys.len());
         self.sample.clear();
         self.sample.extend(spread(keys.len(), samples).map(|i| keys[i]));
+        let slots = (keys.len() * super::tune(0, 10) / 2 / limit) as u32;
         let slot_of = buffer::scratch(&mut self.slot_of, keys.len())?;
-        let slots = (keys.len() * 5 / limit) as u32;
-        self.map.fit(&self.sample, bounds, slots, &mut slot_of[..samples]);
-        self.map.locate(keys, slot_of);
+        self.map.fit(simd, &self.sample, bounds, slots, &mut slot_of[..samples]);
 
         self.starts.clear();
-        let starts = buffer::scratch(&mut self.starts, self.map.len as usize + 1)?;
-        for &slot in &*slot_of {
-            starts[slot as usize] += 1;
+        let starts =
+            buffer::scratch(&mut self.starts, (self.map.len as usize + 1).next_multiple_of(8))?;
+        let mut places = [0; BATCH];
+        for (keys, slot_of) in keys.chunks(BATCH).zip(slot_of.chunks_mut(BATCH)) {
+            self.map.locate(
+                simd,
+                keys,
+                &mut places,
+                slot_of,
+                #[inline(always)]
+                |slot| {
+                    starts[slot] += 1;
+                    slot as u32
+                },
+            );
         }
         self.crowded.clear();
-        let mut end = 0;
-        for count in &mut *starts {
-            if *count as usize > limit {
-                buffer::push(&mut self.crowded, (end, end + *count))?;
+        let mut before = u32x8::splat(simd, 0);
+        for block in starts.as_chunks_mut().0 {
+            let counts = u32x8::load_array_ref(simd, block);
+            let ends = running_sums(simd, counts);
+            (ends + before).store_array(block);
+            before += u32x8::splat(simd, ends[7]);
+            let is_crowded = counts.cast_signed().simd_gt(limit as i32).to_bitmask();
+            for lane in set_bits(is_crowded) {
+                let end = block[lane % 8];
+                buffer::push(&mut self.crowded, (end - counts[lane % 8], end))?;
             }
-            end += *count;
-            *count = end;
         }
         // Filled from the back, which turns each slot's end into its start.
-        for (i, &slot) in slot_of.iter().enumerate().rev() {
+        for (i, (&slot, &key)) in slot_of.iter().zip(keys).enumerate().rev() {
             let start = &mut starts[slot as usize];
             *start -= 1;
-            put(*start as usize, i);
+            put(*start as usize, key, i);
         }
         Ok(())
     }
+}
+
+#[inline(always)]
+fn running_sums<S: Simd>(simd: S, counts: u32x8<S>) -> u32x8<S> {
+    let zero = u32x8::splat(simd, 0);
+    let pairs = counts + zero.slide_within_blocks::<3>(counts);
+    let halves = pairs + zero.slide_within_blocks::<2>(pairs);
+    halves + u32x8::from_fn(simd, |lane| if lane < 4 { 0 } else { halves[3] })
 }

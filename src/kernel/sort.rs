@@ -4,14 +4,16 @@
 //! its position, less the greater keys just before it, plus the smaller keys just after it: a
 //! few vector compares and no branch.
 
+use fearless_simd::prelude::*;
+
 use super::cpu::vectorized;
-use super::key::{Bounds, Key};
+use super::key::{Bounds, Key, lanes};
 use super::slots::Slots;
 use crate::buffer;
 use crate::error::Result;
 
 /// How far a key looks to each side. A slot of more than `REACH + 1` keys is sorted on its own.
-const REACH: usize = 4;
+const REACH: usize = 3;
 /// Below this, slots cost more to set up than a comparison sort takes.
 pub(super) const MIN_SLOTTED: usize = 48;
 /// How often a crowded slot is cut into slots again before a comparison sort takes over.
@@ -23,7 +25,7 @@ pub(crate) struct Sorter<K> {
     /// In slot order, with `REACH` keys of padding on each side.
     near_keys: Vec<K>,
     near_origins: Vec<u32>,
-    ranks: Vec<u32>,
+    ranks: Vec<K>,
     keys: Vec<K>,
     origins: Vec<u32>,
     pairs: Vec<(K, u32)>,
@@ -63,21 +65,26 @@ impl<K: Key> Sorter<K> {
 
     fn sort_by_slots(&mut self, keys: &[K], bounds: Bounds<K>) -> Result<()> {
         let len = keys.len();
-        let padded = buffer::scratch(&mut self.near_keys, len + 2 * REACH)?;
+        let padded =
+            buffer::scratch(&mut self.near_keys, len.next_multiple_of(K::LANES) + 2 * REACH)?;
         padded[..REACH].fill(K::MIN);
         padded[REACH + len..].fill(K::MAX);
         let near_keys = &mut padded[REACH..][..len];
         let near_origins = buffer::scratch(&mut self.near_origins, len)?;
         let slots = &mut self.slots;
-        vectorized!(_ => slots.arrange(keys, bounds, REACH + 1, |to, from| {
-            (near_keys[to], near_origins[to]) = (keys[from], from as u32);
-        }))?;
+        vectorized!(simd => {
+            let (near_keys, near_origins) = (&mut near_keys[..len], &mut near_origins[..len]);
+            slots.arrange(simd, keys, bounds, REACH + 1, move |to, key, from| {
+                (near_keys[to], near_origins[to]) = (key, from as u32);
+            })
+        })?;
 
         for crowd in slots.crowded.iter().map(|&(start, end)| start as usize..end as usize) {
             let (keys, origins) = (&mut near_keys[crowd.clone()], &mut near_origins[crowd]);
             if !keys.is_sorted() {
                 let depth = self.depth + 1;
-                let deeper = self.deeper.get_or_insert_with(|| Box::new(Self { depth, ..Self::default() }));
+                let deeper =
+                    self.deeper.get_or_insert_with(|| Box::new(Self { depth, ..Self::default() }));
                 let (sorted, order) = deeper.sort(keys, bounds)?;
                 keys.copy_from_slice(sorted);
                 let moved = &mut self.origins[..order.len()];
@@ -91,24 +98,29 @@ impl<K: Key> Sorter<K> {
             return Ok(());
         }
 
-        let ranks = buffer::scratch(&mut self.ranks, len)?;
-        vectorized!(_ => rank(padded, ranks));
+        let ranks = buffer::scratch(&mut self.ranks, len.next_multiple_of(K::LANES))?;
+        vectorized!(simd => rank(simd, padded, ranks));
         let (sorted, origins) = (&mut self.keys[..len], &mut self.origins[..len]);
         for ((&rank, &key), &origin) in ranks.iter().zip(&padded[REACH..]).zip(&*near_origins) {
-            (sorted[rank as usize], origins[rank as usize]) = (key, origin);
+            let rank = rank.into() as usize;
+            (sorted[rank], origins[rank]) = (key, origin);
         }
         Ok(())
     }
 }
 
 #[inline(always)]
-fn rank<K: Key>(padded: &[K], ranks: &mut [u32]) {
-    for (i, (rank, around)) in ranks.iter_mut().zip(padded.windows(2 * REACH + 1)).enumerate() {
-        let key = around[REACH];
-        let mut moves = 0_i64;
+fn rank<K: Key, S: Simd>(simd: S, padded: &[K], ranks: &mut [K]) {
+    let mut positions = K::Vector::from_fn(simd, |lane| K::truncate(lane as i64));
+    let neighbourhoods = padded.windows(K::LANES + 2 * REACH).step_by(K::LANES);
+    for (ranks, around) in ranks.chunks_exact_mut(K::LANES).zip(neighbourhoods) {
+        let at = |first: usize| K::Vector::from_slice(simd, &around[first..first + K::LANES]);
+        let mut rank = positions;
         for step in 1..=REACH {
-            moves += i64::from(around[REACH + step] < key) - i64::from(around[REACH - step] > key);
+            rank += lanes::<K, S>(simd, at(REACH - step).simd_gt(at(REACH)));
+            rank -= lanes::<K, S>(simd, at(REACH + step).simd_lt(at(REACH)));
         }
-        *rank = (i as u32).wrapping_add(moves as u32);
+        rank.store_slice(ranks);
+        positions += K::truncate(K::LANES as i64);
     }
 }

@@ -4,10 +4,14 @@
 //! buckets' worth of keys, a few steps of binary search follow. A key that is common in the
 //! sample gets a bucket to itself, which then needs no further work.
 
-use super::key::{Bounds, Key, Pick, unbounded};
+use std::hint::select_unpredictable;
+
+use super::cpu::vectorized;
+use super::key::{Bounds, Key};
 use super::line::Line;
 use super::rows::{Rows, spread};
 use crate::error::Result;
+use crate::view::Pick;
 
 /// A power of two, so that masking an index with it replaces a bounds check.
 pub(crate) const MAX_BUCKETS: usize = 2048;
@@ -23,6 +27,8 @@ pub(crate) struct Splitters<K> {
     /// Each bucket's greatest key, then `K::MAX` as far as a search can look.
     tops: Vec<K>,
     search_steps: u32,
+    /// The table that `locate` returns. Without a search it does the work of `table` too.
+    streams: Vec<u16>,
     len: usize,
 }
 
@@ -34,7 +40,7 @@ impl<K: Key> Splitters<K> {
         let mut sample = vec![K::default(); samples];
         rows.keys(Pick::At(&spread(rows.len(), samples).collect::<Vec<_>>()), &mut sample)?;
         sample.sort_unstable();
-        let line = Line::fit(&sample, unbounded(), (buckets as u32 * 32).max(2048));
+        let line = Line::fit(&sample, rows.bounds(), (buckets as u32 * 32).max(2048));
         Ok(Self::new(line, &first_keys(&sample, &line, samples.div_ceil(buckets))))
     }
 
@@ -42,11 +48,9 @@ impl<K: Key> Splitters<K> {
         let mut tops: Vec<K> = first_keys.iter().map(|&key| K::truncate(key.into() - 1)).collect();
         let mut table = vec![0_u16; line.steps() as usize + 2];
         let mut inside = vec![0_u16; table.len()];
-        for (&top, &first) in tops.iter().zip(first_keys) {
-            let cell = line.place(first) as usize;
-            let splits_cell = line.place(top) as usize == cell;
-            inside[cell] += u16::from(splits_cell);
-            table[cell + usize::from(splits_cell)] += 1;
+        for (before, cell) in line.places(&tops).into_iter().zip(line.places(first_keys)) {
+            inside[cell as usize] += u16::from(before == cell);
+            table[cell as usize + usize::from(before == cell)] += 1;
         }
         for cell in 1..table.len() {
             table[cell] += table[cell - 1];
@@ -54,7 +58,11 @@ impl<K: Key> Splitters<K> {
         let search_steps = u16::BITS - inside.iter().fold(0, |all, &n| all | n).leading_zeros();
         let len = tops.len() + 1;
         tops.resize(len + (1 << search_steps), K::MAX);
-        Self { line, table, tops, search_steps, len }
+        let streams = match search_steps {
+            0 => table.iter().flat_map(|&bucket| [2 * bucket, 2 * bucket + 1]).collect(),
+            _ => (0..2 * len as u16).collect(),
+        };
+        Self { line, table, tops, search_steps, streams, len }
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -66,20 +74,31 @@ impl<K: Key> Splitters<K> {
         (first.unwrap_or(K::MIN), self.tops[bucket])
     }
 
-    /// Writes each key's bucket.
-    #[inline(always)]
-    pub(crate) fn locate(&self, keys: &[K], out: &mut [u32]) {
-        self.line.place_all(keys, out);
-        let (table, tops) = (&self.table[..], &self.tops[..]);
-        for cell in &mut *out {
-            *cell = table[*cell as usize].into();
-        }
-        for step in (0..self.search_steps).rev().map(|power| 1_u32 << power) {
-            let tops = &tops[step as usize - 1..];
-            for (bucket, &key) in out.iter_mut().zip(keys) {
-                *bucket += std::hint::select_unpredictable(key > tops[*bucket as usize], step, 0);
+    /// Fills `cells`, and returns a table that maps each to `2 * bucket + class` of its row.
+    pub(crate) fn locate(&self, keys: &[K], classes: &[u8], cells: &mut [u32]) -> &[u16] {
+        vectorized!(simd => {
+            let (keys, cells) = (keys, &mut *cells);
+            self.line.place_all(simd, keys, cells);
+            if self.search_steps > 0 {
+                search(&self.table, &self.tops, self.search_steps, keys, cells);
             }
-        }
+            cells.iter_mut().zip(classes).for_each(|(cell, &class)| *cell = 2 * *cell + u32::from(class & 1));
+        });
+        &self.streams
+    }
+}
+
+/// Turns each key's cell into its bucket.
+#[inline(never)]
+fn search<K: Key>(table: &[u16], tops: &[K], steps: u32, keys: &[K], cells: &mut [u32]) {
+    let advance = |bucket: u32, key: K, step: u32| {
+        bucket + select_unpredictable(key > tops[(bucket + step - 1) as usize], step, 0)
+    };
+    for (cell, &key) in cells.iter_mut().zip(keys) {
+        *cell = advance(table[*cell as usize].into(), key, 1 << (steps - 1));
+    }
+    for step in (0..steps - 1).rev().map(|power| 1 << power) {
+        cells.iter_mut().zip(keys).for_each(|(bucket, &key)| *bucket = advance(*bucket, key, step));
     }
 }
 
@@ -88,25 +107,29 @@ impl<K: Key> Splitters<K> {
 fn first_keys<K: Key>(sample: &[K], line: &Line<K>, share: usize) -> Vec<K> {
     let distinct = sample.chunk_by(K::eq).count();
     let are_few = distinct * 3 <= sample.len() && distinct < MAX_BUCKETS / 2;
-    let mut firsts = Vec::new();
-    let mut filled = 0;
-    for cell in sample.chunk_by(|&a, &b| line.place(a) == line.place(b)) {
+    let (mut firsts, mut cell_starts) = (Vec::new(), Vec::new());
+    let (mut filled, mut rest) = (0, sample);
+    for cell_size in line.places(sample).chunk_by(u32::eq).map(<[u32]>::len) {
+        let cell;
+        (cell, rest) = rest.split_at(cell_size);
         for (i, ties) in cell.chunk_by(K::eq).enumerate() {
             let key = ties[0];
             if are_few || ties.len() >= share {
                 firsts.push(key);
-                firsts.extend(key.into().checked_add(1).filter(|_| key < K::MAX).map(K::truncate));
+                firsts.extend((key < K::MAX).then(|| K::truncate(key.into() + 1)));
                 filled = 0;
                 continue;
             }
             // A cut at the start of a cell needs no search, so put up with uneven buckets.
-            if filled >= share && (i == 0 || cell.len() > 3 * share) {
-                firsts.push(if i == 0 { line.first_alike(key) } else { key });
+            if filled >= share && (i == 0 || cell_size > 3 * share) {
+                if i == 0 { &mut cell_starts } else { &mut firsts }.push(key);
                 filled = 0;
             }
             filled += ties.len();
         }
     }
+    firsts.extend(line.first_alike(&cell_starts));
+    firsts.sort_unstable();
     firsts.dedup();
     firsts.retain(|&key| key > K::MIN);
     firsts

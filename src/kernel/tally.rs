@@ -3,6 +3,7 @@
 //! Weights are added one row at a time, in order of key and then of input. That makes the sums
 //! the same at any thread count, and bit for bit those of scikit-learn.
 
+use super::cpu::vectorized;
 use super::key::Key;
 use super::ranking::{Ranking, Run};
 use super::rows::Rows;
@@ -46,6 +47,7 @@ pub(crate) struct Walk<K> {
     keys: Vec<K>,
     tp: Vec<f64>,
     fp: Vec<f64>,
+    counts: Vec<i32>,
     totals: (f64, f64),
 }
 
@@ -53,43 +55,79 @@ impl<K: Key> Walk<K> {
     /// The steps of the next run.
     pub(crate) fn along(&mut self, run: &Run<K>, is_weighted: bool) -> Result<Steps<'_, K>> {
         let (sorted, origins) = run.sorted();
-        let room = sorted.len() + 1;
-        let keys = buffer::scratch(&mut self.keys, room)?;
-        let tps = buffer::scratch(&mut self.tp, room + 1)?;
-        let fps = buffer::scratch(&mut self.fp, room + 1)?;
-        let (mut tp, mut fp) = self.totals;
-        (tps[0], fps[0]) = (tp, fp);
-        let (step_tps, step_fps) = (&mut tps[1..][..room], &mut fps[1..][..room]);
+        let rows = sorted.len().max(usize::from(run.counted.is_some()));
+        let keys = buffer::scratch(&mut self.keys, rows)?;
+        let tp = buffer::scratch(&mut self.tp, rows + 1)?;
+        let fp = buffer::scratch(&mut self.fp, rows + 1)?;
+        (tp[0], fp[0]) = self.totals;
 
-        // Each row writes the open step, and the last row of a key closes it.
-        let mut steps = 0;
-        let is_last = |i: usize| sorted.get(i + 1) != Some(&sorted[i]);
+        // First one step per row.
+        let mut has_weightless = false;
         if let Some((key, [negatives, positives])) = run.counted {
-            (keys[0], step_tps[0], step_fps[0]) = (key, tp + positives as f64, fp + negatives as f64);
-            steps = 1;
+            (keys[0], tp[1], fp[1]) = (key, tp[0] + positives as f64, fp[0] + negatives as f64);
         } else if is_weighted {
-            let mut has_weight = false;
-            for (i, (&key, &origin)) in sorted.iter().zip(origins).enumerate() {
-                let weight = run.payload(origin);
-                let if_positive = weight & u64::from(run.is_positive(origin)).wrapping_neg();
-                tp += f64::from_bits(if_positive);
-                fp += f64::from_bits(weight ^ if_positive);
-                (keys[steps], step_tps[steps], step_fps[steps]) = (!key, tp, fp);
-                has_weight |= weight << 1 != 0;
-                steps += usize::from(is_last(i) & has_weight);
-                has_weight &= !is_last(i);
-            }
+            has_weightless = add_weights(run, self.totals, &mut tp[1..], &mut fp[1..]);
         } else {
-            let (mut positives, mut all) = (tp as i64, (tp + fp) as i64);
-            for (i, (&key, &origin)) in sorted.iter().zip(origins).enumerate() {
-                positives += i64::from(run.is_positive(origin));
-                all += 1;
-                (keys[steps], step_tps[steps], step_fps[steps]) =
-                    (!key, positives as f64, (all - positives) as f64);
-                steps += usize::from(is_last(i));
+            let (counts, totals) = (buffer::scratch(&mut self.counts, rows)?, self.totals);
+            let mut positives = 0;
+            for (count, &origin) in counts.iter_mut().zip(origins) {
+                positives += i32::from(run.is_positive(origin));
+                *count = positives;
+            }
+            vectorized!(_ => add_counts(counts, totals, &mut tp[1..], &mut fp[1..]));
+        }
+        let has_ties = vectorized!(_ => complement(sorted, keys));
+
+        // Then the last row of each key stands for all of them.
+        let mut steps = rows;
+        if has_ties || has_weightless {
+            let mut has_weight = false;
+            steps = 0;
+            for (row, &origin) in origins.iter().enumerate() {
+                let is_last = sorted.get(row + 1) != Some(&sorted[row]);
+                (keys[steps], tp[steps + 1], fp[steps + 1]) = (keys[row], tp[row + 1], fp[row + 1]);
+                has_weight |= !has_weightless || run.payload(origin) << 1 != 0;
+                steps += usize::from(is_last & has_weight);
+                has_weight &= !is_last;
             }
         }
-        self.totals = (tps[steps], fps[steps]);
-        Ok(Steps { keys: &keys[..steps], tp: &tps[..=steps], fp: &fps[..=steps] })
+        self.totals = (tp[steps], fp[steps]);
+        Ok(Steps { keys: &keys[..steps], tp: &tp[..=steps], fp: &fp[..=steps] })
     }
+}
+
+/// Writes the running totals, and tells whether any row weighs zero.
+#[inline(never)]
+fn add_weights<K: Key>(
+    run: &Run<K>,
+    mut totals: (f64, f64),
+    tp: &mut [f64],
+    fp: &mut [f64],
+) -> bool {
+    let mut least = u64::MAX;
+    for ((&origin, tp), fp) in run.sorted().1.iter().zip(tp).zip(fp) {
+        let weight = run.payload(origin);
+        let if_positive = weight & u64::from(run.is_positive(origin)).wrapping_neg();
+        totals.0 += f64::from_bits(if_positive);
+        totals.1 += f64::from_bits(weight ^ if_positive);
+        (*tp, *fp) = totals;
+        least = least.min(weight << 1);
+    }
+    least == 0
+}
+
+#[inline(always)]
+fn add_counts(positives: &[i32], totals: (f64, f64), tp: &mut [f64], fp: &mut [f64]) {
+    for (row, ((&positives, tp), fp)) in positives.iter().zip(tp).zip(fp).enumerate() {
+        (*tp, *fp) =
+            (totals.0 + f64::from(positives), totals.1 + f64::from(row as i32 + 1 - positives));
+    }
+}
+
+/// Undoes the complement that the run was sorted under, and tells whether any keys tie.
+#[inline(always)]
+fn complement<K: Key>(sorted: &[K], keys: &mut [K]) -> bool {
+    keys.iter_mut().zip(sorted).for_each(|(key, &sorted)| *key = !sorted);
+    let ties = sorted.iter().zip(sorted.get(1..).unwrap_or_default()).filter(|(a, b)| a == b);
+    ties.count() > 0
 }

@@ -10,11 +10,11 @@ use crate::input::binary::Binary;
 use crate::input::labels::{Positives, Target};
 use crate::input::values::read_floats;
 use crate::input::{Inputs, Scrutiny, checked, shape};
-use crate::kernel::key::{Domain, Pick};
+use crate::kernel::key::Domain;
 use crate::number::{Number, Values};
 use crate::parallel::Threads;
 use crate::sums::over_segments;
-use crate::view::Array;
+use crate::view::{Array, Pick};
 
 /// The options of [`roc_curve`] and [`precision_recall_curve`].
 #[derive(Clone, Copy, Debug, Default)]
@@ -104,7 +104,8 @@ pub fn precision_recall_curve<'a>(
     options: &CurveOptions<'a>,
 ) -> Result<Answer<PrecisionRecallCurve>> {
     let inputs = Inputs::new(y_true, y_score, options.sample_weight);
-    let keep = if options.drop_intermediate.unwrap_or(false) { Keep::RecallChanges } else { Keep::All };
+    let keep =
+        if options.drop_intermediate.unwrap_or(false) { Keep::RecallChanges } else { Keep::All };
     let points = points(&inputs, options, keep)?;
     let positives = points.positives();
     let Points { mut keys, tp: mut recalls, fp: mut precisions } = points;
@@ -118,7 +119,11 @@ pub fn precision_recall_curve<'a>(
     keys.pop();
     let thresholds = Domain::of(inputs.scores.dtype()).values(keys);
     let curve = PrecisionRecallCurve { precision: precisions, recall: recalls, thresholds };
-    Ok(if positives == 0.0 { Answer::warned(curve, Warning::RecallWithoutPositives) } else { Answer::sure(curve) })
+    Ok(if positives == 0.0 {
+        Answer::warned(curve, Warning::RecallWithoutPositives)
+    } else {
+        Answer::sure(curve)
+    })
 }
 
 /// The area under a curve, by the trapezoid rule.

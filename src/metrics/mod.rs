@@ -12,5 +12,7 @@
 mod curves;
 mod scores;
 
-pub use self::curves::{CurveOptions, PrecisionRecallCurve, RocCurve, auc, precision_recall_curve, roc_curve};
+pub use self::curves::{
+    CurveOptions, PrecisionRecallCurve, RocCurve, auc, precision_recall_curve, roc_curve,
+};
 pub use self::scores::{RocAucOptions, average_precision_score, roc_auc_score};

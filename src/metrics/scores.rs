@@ -52,7 +52,9 @@ pub fn roc_auc_score<'a>(
     options: &RocAucOptions<'a>,
 ) -> Result<Answer<Averaged>> {
     let RocAucOptions { average, labels, threads, .. } = *options;
-    if let Some(max_fpr) = options.max_fpr.filter(|rate| !(rate.to_f64() > 0.0 && rate.to_f64() <= 1.0)) {
+    if let Some(max_fpr) =
+        options.max_fpr.filter(|rate| !(rate.to_f64() > 0.0 && rate.to_f64() <= 1.0))
+    {
         return Err(RocAucOptions::bad_max_fpr(max_fpr.to_string()));
     }
     let max_fpr = options.max_fpr.map(Number::to_f64).filter(|&rate| rate < 1.0);
@@ -64,7 +66,8 @@ pub fn roc_auc_score<'a>(
         Target::Binary(_) | Target::Multiclass => {
             max_fpr.map_or(Ok(()), |rate| Err(Error::PartialMultiClass(rate)))?;
             let strategy = options.multi_class.ok_or(Error::StrategyNeeded)?;
-            let options = MultiClassOptions { strategy, average, labels, threads, ..Default::default() };
+            let options =
+                MultiClassOptions { strategy, average, labels, threads, ..Default::default() };
             multiclass::check_scores(&inputs.scores, &options)?;
             if (strategy, average) == (Strategy::OneVsOne, Average::None) {
                 return Err(Error::UnaveragedOneVsOne);
@@ -73,9 +76,14 @@ pub fn roc_auc_score<'a>(
         }
         Target::Multilabel(pair) => {
             // Labels that imply no positive are refused, but only by a column that has both.
-            let columns = Columns::of_indicators(&inputs, pair.implied_positive().unwrap_or(pair.high), average)?;
+            let columns = Columns::of_indicators(
+                &inputs,
+                pair.implied_positive().unwrap_or(pair.high),
+                average,
+            )?;
             let check_labels = || pair.implied_positive().map(drop);
-            let metric = |column: &Binary, threads| column_auc(column, check_labels, max_fpr, threads);
+            let metric =
+                |column: &Binary, threads| column_auc(column, check_labels, max_fpr, threads);
             columns.average(average, &metric, threads.for_work(inputs.scores.len()))
         }
         target @ Target::Unsupported(_) => Err(target.unsupported()),
@@ -95,19 +103,21 @@ pub fn average_precision_score<'a>(
 ) -> Result<Answer<Averaged>> {
     let inputs = Inputs::new(y_true, y_score, options.sample_weight);
     let threads = options.threads.for_work(inputs.scores.len());
-    let metric = |column: &Binary, threads| column.check_weights().and_then(|()| average_precision(column, threads));
+    let metric = |column: &Binary, threads| {
+        column.check_weights().and_then(|()| average_precision(column, threads))
+    };
     inputs.weights.iter().try_for_each(shape::vector)?;
     checked(|scrutiny| match inputs.target(scrutiny)? {
         Target::Binary(pair) => {
             pair.require(options.pos_label)?;
             let positives = Positives::of(inputs.labels, pair, options.pos_label);
-            Ok(average_precision(&Binary::check(&inputs, positives, scrutiny)?, threads)?.map(Averaged::One))
+            Ok(average_precision(&Binary::check(&inputs, positives, scrutiny)?, threads)?
+                .map(Averaged::One))
         }
         target @ Target::Unsupported(_) => Err(target.unsupported()),
         target if options.pos_label != Number::Int(1) => Err(Error::PosLabelFixed(target.name())),
-        Target::Multilabel(_) => {
-            Columns::of_indicators(&inputs, options.pos_label, average)?.average(average, &metric, threads)
-        }
+        Target::Multilabel(_) => Columns::of_indicators(&inputs, options.pos_label, average)?
+            .average(average, &metric, threads),
         Target::Multiclass => {
             let classes = Classes::of(&inputs.labels, threads)?;
             if inputs.scores.shape() != [inputs.labels.rows(), classes.len()] {

@@ -59,16 +59,27 @@ pub(crate) fn mean(mut values: Vec<f64>, weights: Option<&[f64]>) -> Result<f64>
 }
 
 impl Columns<'_> {
-    pub(crate) fn average(&self, average: Average, metric: Metric, threads: usize) -> Result<Answer<Averaged>> {
+    pub(crate) fn average(
+        &self,
+        average: Average,
+        metric: Metric,
+        threads: usize,
+    ) -> Result<Answer<Averaged>> {
         match average {
-            Average::Micro => Ok(self.with_cells(|cells| metric(cells, threads))?.map(Averaged::One)),
+            Average::Micro => {
+                Ok(self.with_cells(|cells| metric(cells, threads))?.map(Averaged::One))
+            }
             Average::Samples => {
-                let rows = each(self.scores.rows(), threads, |row, threads| metric(&self.row(row), threads))?;
+                let rows = each(self.scores.rows(), threads, |row, threads| {
+                    metric(&self.row(row), threads)
+                })?;
                 let value = mean(rows.value, self.row_weights()?.as_deref())?;
                 Ok(Answer { value: Averaged::One(value), warnings: rows.warnings })
             }
             _ => self.average_of(average, || {
-                each(self.scores.columns(), threads, |column, threads| metric(&self.column(column), threads))
+                each(self.scores.columns(), threads, |column, threads| {
+                    metric(&self.column(column), threads)
+                })
             }),
         }
     }
@@ -80,7 +91,10 @@ impl Columns<'_> {
         per_column: impl FnOnce() -> Result<Answer<Vec<f64>>>,
     ) -> Result<Answer<Averaged>> {
         let totals = (average == Average::Weighted).then(|| self.positive_totals()).transpose()?;
-        if totals.as_ref().is_some_and(|totals| pairwise(totals).abs() <= 1e-8 * self.weight_scale()) {
+        if totals
+            .as_ref()
+            .is_some_and(|totals| pairwise(totals).abs() <= 1e-8 * self.weight_scale())
+        {
             return Ok(Answer::warned(Averaged::One(0.0), Warning::ZeroTotalWeight));
         }
         let Answer { value: values, warnings } = per_column()?;

@@ -7,10 +7,9 @@ use crate::input::classes::Classes;
 use crate::input::labels::Positives;
 use crate::input::weights::Weights;
 use crate::input::{Inputs, shape};
-use crate::kernel::key::Pick;
 use crate::kernel::rows::{BLOCK, for_blocks};
 use crate::number::Number;
-use crate::view::Array;
+use crate::view::{Array, Pick};
 
 use super::average::Average;
 
@@ -30,12 +29,20 @@ pub(crate) struct Columns<'a> {
 }
 
 impl<'a> Columns<'a> {
-    pub(crate) fn of_classes(inputs: &Inputs<'a>, classes: &'a Classes, column_of: &'a [usize]) -> Result<Self> {
+    pub(crate) fn of_classes(
+        inputs: &Inputs<'a>,
+        classes: &'a Classes,
+        column_of: &'a [usize],
+    ) -> Result<Self> {
         Self::new(inputs, Truth::Classes { classes, column_of })
     }
 
     /// `average` decides only how a wrong number of columns is worded.
-    pub(crate) fn of_indicators(inputs: &Inputs<'a>, positive: Number, average: Average) -> Result<Self> {
+    pub(crate) fn of_indicators(
+        inputs: &Inputs<'a>,
+        positive: Number,
+        average: Average,
+    ) -> Result<Self> {
         let columns = Self::new(inputs, Truth::Indicators(positive))?;
         let (labels, scores) = (inputs.labels, inputs.scores);
         if !scores.is_matrix() {
@@ -49,8 +56,15 @@ impl<'a> Columns<'a> {
                 let weights = inputs.weights.map(|_| labels.len());
                 shape::same_lengths([labels.len(), scores.len()].into_iter().chain(weights))?;
             }
-            Average::Samples => shape::same_lengths([labels.columns(), scores.columns()].into_iter())?,
-            _ => return Err(Error::LabelColumns { labels: labels.columns(), scores: scores.columns() }),
+            Average::Samples => {
+                shape::same_lengths([labels.columns(), scores.columns()].into_iter())?
+            }
+            _ => {
+                return Err(Error::LabelColumns {
+                    labels: labels.columns(),
+                    scores: scores.columns(),
+                });
+            }
         }
         Ok(columns)
     }
@@ -81,12 +95,15 @@ impl<'a> Columns<'a> {
     pub(super) fn row(&self, row: usize) -> Binary<'a> {
         let scores = self.scores.transposed().column(row);
         let positives = match self.truth {
-            Truth::Indicators(positive) => {
-                Positives::Equal { labels: self.labels.transposed().column(row), positive, only_other: None }
-            }
+            Truth::Indicators(positive) => Positives::Equal {
+                labels: self.labels.transposed().column(row),
+                positive,
+                only_other: None,
+            },
             Truth::Classes { classes, column_of } => {
                 let label = self.labels.number(row);
-                let class = classes.labels.partition_point(|other| *other < label).min(classes.len() - 1);
+                let class =
+                    classes.labels.partition_point(|other| *other < label).min(classes.len() - 1);
                 Positives::OneHot { hot: &column_of[class..=class], columns: scores.len() }
             }
         };
@@ -98,12 +115,16 @@ impl<'a> Columns<'a> {
         let columns = self.scores.columns();
         let mut hot;
         let positives = match self.truth {
-            Truth::Indicators(positive) => Positives::Equal { labels: self.labels, positive, only_other: None },
+            Truth::Indicators(positive) => {
+                Positives::Equal { labels: self.labels, positive, only_other: None }
+            }
             Truth::Classes { classes, column_of } => {
                 hot = buffer::filled(self.labels.len(), 0)?;
                 for tile in &classes.tiles {
                     for (class, part) in &tile.parts {
-                        tile.rows[part.clone()].iter().for_each(|&row| hot[row] = column_of[*class]);
+                        tile.rows[part.clone()]
+                            .iter()
+                            .for_each(|&row| hot[row] = column_of[*class]);
                     }
                 }
                 Positives::OneHot { hot: &hot, columns }
@@ -124,7 +145,10 @@ impl<'a> Columns<'a> {
     pub(super) fn positive_totals(&self) -> Result<Vec<f64>> {
         let mut totals = buffer::filled(self.scores.columns(), 0.0)?;
         if let (Truth::Classes { classes, column_of }, None) = (self.truth, self.weights) {
-            column_of.iter().zip(&classes.sizes).for_each(|(&column, &size)| totals[column] = size as f64);
+            column_of
+                .iter()
+                .zip(&classes.sizes)
+                .for_each(|(&column, &size)| totals[column] = size as f64);
             return Ok(totals);
         }
         let (mut marks, mut weights) = ([0; BLOCK], [1.0; BLOCK]);
@@ -132,7 +156,10 @@ impl<'a> Columns<'a> {
             self.weights.inspect(|all| all.read(Pick::From(start), &mut weights[..len]));
             for (column, total) in totals.iter_mut().enumerate() {
                 self.column(column).positives.mark(start, &mut marks[..len])?;
-                let terms = marks[..len].iter().zip(&weights).map(|(&mark, weight)| f64::from(mark) * weight);
+                let terms = marks[..len]
+                    .iter()
+                    .zip(&weights)
+                    .map(|(&mark, weight)| f64::from(mark) * weight);
                 *total = terms.fold(*total, |sum, term| sum + term);
             }
             Ok(())

@@ -98,14 +98,17 @@ pub fn multi_class<'a>(
     ensure!(options.class_count != Some(0), "class_count must be at least 1.");
     match in_rows(inputs.scores, options.class_count) {
         Ok(scores) => inputs.scores = scores,
-        Err(error) => return Inputs { weights: None, ..inputs }.open(Scrutiny::Thorough).and(Err(error)),
+        Err(error) => {
+            return Inputs { weights: None, ..inputs }.open(Scrutiny::Thorough).and(Err(error));
+        }
     }
     checked(|scrutiny| {
         let target = inputs.open(scrutiny)?;
         shape::vector(&inputs.labels)?;
         match target {
             Target::Binary(pair) if inputs.scores.columns() <= 2 => {
-                Ok(auc_of_greater(&inputs, pair, None, options.threads, scrutiny)?.map(Averaged::One))
+                Ok(auc_of_greater(&inputs, pair, None, options.threads, scrutiny)?
+                    .map(Averaged::One))
             }
             Target::Binary(_) | Target::Multiclass => {
                 check_scores(&inputs.scores, options)?;
@@ -120,7 +123,10 @@ fn in_rows(scores: Array, class_count: Option<usize>) -> Result<Array> {
     let Some(class_count) = class_count else { return Ok(scores) };
     if scores.is_matrix() {
         let columns = scores.columns();
-        ensure!(columns == class_count, "class_count is {class_count}, but y_score has {columns} columns.");
+        ensure!(
+            columns == class_count,
+            "class_count is {class_count}, but y_score has {columns} columns."
+        );
         return Ok(scores);
     }
     scores.with_columns(class_count).ok_or(Error::PartialRow { values: scores.len(), class_count })
@@ -180,7 +186,11 @@ fn one_vs_rest(
     let columns = Columns::of_classes(inputs, classes, column_of)?;
     let are_large = classes.rows() / classes.len() > MAX_INDEXED_CLASS;
     if inputs.weights.is_some() || average == Average::Micro || are_large {
-        return columns.average(average, &|column, threads| column_auc(column, || Ok(()), None, threads), threads);
+        return columns.average(
+            average,
+            &|column, threads| column_auc(column, || Ok(()), None, threads),
+            threads,
+        );
     }
     columns.average_of(average, || {
         let wins = Wins::count(&inputs.scores, classes, column_of, Strategy::OneVsRest, threads)?;
@@ -221,7 +231,9 @@ fn one_vs_one(
     }
     let pair_count = present * (present - 1) / 2;
     let mut values = buffer::with_capacity(pair_count)?;
-    values.extend(pairs.clone().map(|(a, b)| (wins.against_one(a, b) + wins.against_one(b, a)) / 2.0));
+    values.extend(
+        pairs.clone().map(|(a, b)| (wins.against_one(a, b) + wins.against_one(b, a)) / 2.0),
+    );
     let mut shares = None;
     if average == Average::Weighted {
         let (sizes, rows) = (&classes.sizes, inputs.scores.rows() as f64);

@@ -9,10 +9,11 @@ use std::sync::Mutex;
 use crate::error::Result;
 use crate::input::classes::{Classes, Tile};
 use crate::kernel::count::Pairs;
+use crate::kernel::cpu::prefetch;
 use crate::kernel::index::Index;
-use crate::kernel::key::{Domain, Key, Pick, read_keys, unbounded, with_key};
+use crate::kernel::key::{Domain, Key, read_keys, with_key};
 use crate::parallel::lock;
-use crate::view::Array;
+use crate::view::{Array, Pick};
 use crate::{buffer, parallel};
 
 use super::Strategy;
@@ -45,7 +46,8 @@ impl<'a> Wins<'a> {
     }
 
     pub(super) fn against_one(&self, class: usize, rival: usize) -> f64 {
-        Pairs::from_probes([self.sizes[rival], self.sizes[class]], 1, self.conceded[class][rival]).auc()
+        Pairs::from_probes([self.sizes[rival], self.sizes[class]], 1, self.conceded[class][rival])
+            .auc()
     }
 
     pub(super) fn against_rest(&self, class: usize, rows: usize) -> f64 {
@@ -61,17 +63,18 @@ fn conceded<K: Key>(
     strategy: Strategy,
     threads: usize,
 ) -> Result<Vec<Vec<u128>>> {
-    let indexes = parallel::map(threads, classes.len(), |(keys, index): &mut (Vec<K>, Index<K>), class| {
-        let keys = buffer::scratch(keys, classes.sizes[class])?;
-        let mut rest = &mut keys[..];
-        for rows in classes.tiles.iter().map(|tile| tile.rows_of(class)) {
-            let part;
-            (part, rest) = rest.split_at_mut(rows.len());
-            read_keys(&columns[class], Pick::At(rows), part)?;
-        }
-        index.build(keys, unbounded())?;
-        Ok(std::mem::take(index))
-    })?;
+    let indexes =
+        parallel::map(threads, classes.len(), |(keys, index): &mut (Vec<K>, Index<K>), class| {
+            let keys = buffer::scratch(keys, classes.sizes[class])?;
+            let mut rest = &mut keys[..];
+            for rows in classes.tiles.iter().map(|tile| tile.rows_of(class)) {
+                let part;
+                (part, rest) = rest.split_at_mut(rows.len());
+                read_keys(&columns[class], Pick::At(rows), part)?;
+            }
+            index.build(keys, Domain::of(columns[class].dtype()).bounds())?;
+            Ok(std::mem::take(index))
+        })?;
 
     let rivals = if strategy == Strategy::OneVsOne { classes.len() } else { 1 };
     let mut totals = buffer::with_capacity(classes.len())?;
@@ -80,7 +83,8 @@ fn conceded<K: Key>(
     }
     let (bands, tiles) = (classes.len().div_ceil(band), classes.tiles.len());
     parallel::map(threads, bands * tiles, |keys: &mut Vec<K>, task| {
-        let (band, tile) = (parallel::share(classes.len(), bands, task / tiles), &classes.tiles[task % tiles]);
+        let (band, tile) =
+            (parallel::share(classes.len(), bands, task / tiles), &classes.tiles[task % tiles]);
         let keys = buffer::scratch(keys, band.len() * tile.rows.len())?;
         read_band(&columns[band.clone()], tile, keys)?;
         for (class, keys) in band.zip(keys.chunks_exact(tile.rows.len())) {
@@ -92,10 +96,14 @@ fn conceded<K: Key>(
                     lock(&totals[class])[0] += half_wins;
                 }
                 Strategy::OneVsOne => {
-                    let parts = tile.parts.iter().filter(|(rival, _)| *rival != class);
-                    let wins: Vec<_> = parts.map(|(rival, part)| (*rival, index.half_wins(&keys[part.clone()]))).collect();
+                    let ends: Vec<usize> = tile.parts.iter().map(|(_, rows)| rows.end).collect();
+                    let mut wins = vec![0; ends.len()];
+                    index.half_wins_by_part(keys, &ends, |part, half_wins| wins[part] = half_wins);
                     let mut totals = lock(&totals[class]);
-                    wins.into_iter().for_each(|(rival, half_wins)| totals[rival] += half_wins);
+                    tile.parts
+                        .iter()
+                        .zip(wins)
+                        .for_each(|((rival, _), wins)| totals[*rival] += wins);
                 }
             }
         }
@@ -112,8 +120,18 @@ fn conceded<K: Key>(
 
 /// Fills `keys` with one column after another, each in the tile's order of rows.
 fn read_band<K: Key>(columns: &[Array], tile: &Tile, keys: &mut [K]) -> Result<()> {
+    let (first, last) = (&columns[0], &columns[columns.len() - 1]);
     for (block, rows) in tile.rows.chunks(BAND_ROWS).enumerate() {
+        // Each column's turn also fetches its share of the next rows.
+        let next = tile.rows.get((block + 1) * BAND_ROWS..).unwrap_or_default();
+        let mut next = next[..next.len().min(BAND_ROWS)].chunks(BAND_ROWS.div_ceil(columns.len()));
         for (column, keys) in columns.iter().zip(keys.chunks_exact_mut(tile.rows.len())) {
+            for &row in next.next().filter(|_| columns.len() > 2).unwrap_or_default() {
+                let (start, end) = (first.address(row), last.address(row));
+                [start, start.with_addr(start.addr().midpoint(end.addr())), end]
+                    .into_iter()
+                    .for_each(prefetch);
+            }
             read_keys(column, Pick::At(rows), &mut keys[block * BAND_ROWS..][..rows.len()])?;
         }
     }

@@ -3,7 +3,10 @@
 
 use std::collections::HashMap;
 
-use numpy::{IntoPyArray, PyArray1, PyArrayDescrMethods, PyArrayMethods, PyReadonlyArray1, PyUntypedArray, PyUntypedArrayMethods};
+use numpy::{
+    IntoPyArray, PyArray1, PyArrayDescrMethods, PyArrayMethods, PyReadonlyArray1, PyUntypedArray,
+    PyUntypedArrayMethods,
+};
 use pyo3::exceptions::{PyMemoryError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::{IntoPyObjectExt, intern};
@@ -38,7 +41,12 @@ pub(super) fn inputs_module(py: Python<'_>) -> PyResult<Bound<'_, PyModule>> {
 
 impl<'py> Input<'py> {
     /// `function` and `name` say whose argument this is, should it be refused.
-    pub(super) fn new(value: &Bound<'py, PyAny>, role: Role, function: &'static str, name: &'static str) -> PyResult<Self> {
+    pub(super) fn new(
+        value: &Bound<'py, PyAny>,
+        role: Role,
+        function: &'static str,
+        name: &'static str,
+    ) -> PyResult<Self> {
         // Subclasses are not plain: a masked array's mask matters.
         if let Some(input) = value.cast_exact().ok().and_then(Self::plain) {
             return Ok(input);
@@ -68,9 +76,12 @@ impl<'py> Input<'py> {
     /// From a converter's result: an array, and what its elements stand for if not themselves.
     fn converted(result: &Bound<'py, PyAny>, role: Role) -> PyResult<Self> {
         let (array, meanings): (Bound<PyUntypedArray>, Option<Bound<PyAny>>) = result.extract()?;
-        let mut input = Self::plain(&array).ok_or_else(|| PyValueError::new_err("unreadable array"))?;
+        let mut input =
+            Self::plain(&array).ok_or_else(|| PyValueError::new_err("unreadable array"))?;
         match (role, meanings) {
-            (Role::Scores, Some(values)) => input.rank_values = Some(values.cast::<PyArray1<f64>>()?.to_vec()?),
+            (Role::Scores, Some(values)) => {
+                input.rank_values = Some(values.cast::<PyArray1<f64>>()?.to_vec()?)
+            }
             (_, classes) => input.classes = classes,
         }
         Ok(input)
@@ -120,7 +131,9 @@ impl<'py> Input<'py> {
     /// What stands for `label` in this array. NaN, which equals nothing, if it cannot occur.
     pub(super) fn code_of(&self, label: &Bound<'py, PyAny>) -> PyResult<Number> {
         let code = match &self.classes {
-            Some(classes) => number(&inputs_module(label.py())?.call_method1("code_of", (classes, label))?),
+            Some(classes) => {
+                number(&inputs_module(label.py())?.call_method1("code_of", (classes, label))?)
+            }
             None => number(label),
         };
         Ok(code.unwrap_or(Number::Float(f64::NAN)))
@@ -129,7 +142,10 @@ impl<'py> Input<'py> {
     /// The caller's own values for some elements of this array, as a NumPy array.
     pub(super) fn decode(&self, elements: impl IntoPyObject<'py>) -> PyResult<Bound<'py, PyAny>> {
         let py = self.array.py();
-        inputs_module(py)?.call_method1("decode", (elements.into_bound_py_any(py)?, self.array.dtype(), &self.classes))
+        inputs_module(py)?.call_method1(
+            "decode",
+            (elements.into_bound_py_any(py)?, self.array.dtype(), &self.classes),
+        )
     }
 
     /// Gives two arrays of labels the same codes, unless both are plain numbers.
@@ -180,9 +196,13 @@ type Numbered<'py> = (Bound<'py, PyArray1<usize>>, Bound<'py, PyArray1<usize>>);
 /// Numbers fixed-width strings in order of first appearance. Gives each row's number, and each
 /// number's first row.
 #[pyfunction]
-pub(super) fn distinct_strings<'py>(bytes: PyReadonlyArray1<'py, u8>, width: usize) -> PyResult<Numbered<'py>> {
+pub(super) fn distinct_strings<'py>(
+    bytes: PyReadonlyArray1<'py, u8>,
+    width: usize,
+) -> PyResult<Numbered<'py>> {
     let (py, strings) = (bytes.py(), bytes.as_slice()?.chunks_exact(width.max(1)));
-    let (mut seen, mut numbers, mut firsts) = (HashMap::with_hasher(foldhash::fast::RandomState::default()), Vec::new(), Vec::new());
+    let (mut seen, mut numbers, mut firsts) =
+        (HashMap::with_hasher(foldhash::fast::RandomState::default()), Vec::new(), Vec::new());
     let out_of_memory = |_| PyMemoryError::new_err(());
     numbers.try_reserve_exact(strings.len()).map_err(out_of_memory)?;
     for (row, string) in strings.enumerate() {

@@ -16,7 +16,11 @@ const SIGNAL_INTERVAL: Duration = Duration::from_millis(100);
 
 /// Runs `work` on about `values` values. Unless that is tiny, other threads run meanwhile and
 /// signal handlers get their turn. The outer error is what a handler raised.
-pub(super) fn detached<T: Send>(py: Python, values: usize, work: impl FnOnce() -> T + Send) -> PyResult<T> {
+pub(super) fn detached<T: Send>(
+    py: Python,
+    values: usize,
+    work: impl FnOnce() -> T + Send,
+) -> PyResult<T> {
     if values <= MAX_VALUES_UNDER_GIL {
         return Ok(work());
     }
@@ -26,7 +30,10 @@ pub(super) fn detached<T: Send>(py: Python, values: usize, work: impl FnOnce() -
         let should_stop = move || {
             let since = last_look.get().unwrap_or_else(Instant::now);
             let is_due = since.elapsed() >= SIGNAL_INTERVAL;
-            let error = is_due.then(|| Python::try_attach(|py| py.check_signals().err())).flatten().flatten();
+            let error = is_due
+                .then(|| Python::try_attach(|py| py.check_signals().err()))
+                .flatten()
+                .flatten();
             last_look.set(Some(if is_due { Instant::now() } else { since }));
             error.map(|error| report.set(Some(error))).is_some()
         };
@@ -50,16 +57,26 @@ pub(super) struct Call<'py> {
 }
 
 /// `y_true`, `y_score`, `sample_weight` and `threads`, as the Python layer passes them.
-pub(super) type Common<'py> = (Bound<'py, PyAny>, Bound<'py, PyAny>, Option<Bound<'py, PyAny>>, Bound<'py, PyAny>);
+pub(super) type Common<'py> =
+    (Bound<'py, PyAny>, Bound<'py, PyAny>, Option<Bound<'py, PyAny>>, Bound<'py, PyAny>);
 
 impl<'py> Call<'py> {
-    pub(super) fn new(function: &'static str, common: Common<'py>, scores_role: Role) -> PyResult<Self> {
+    pub(super) fn new(
+        function: &'static str,
+        common: Common<'py>,
+        scores_role: Role,
+    ) -> PyResult<Self> {
         let (y_true, y_score, sample_weight, threads) = common;
         Ok(Self {
             threads: super::options::threads(&threads)?,
             labels: Input::new(&y_true, Role::Labels, function, "y_true")?,
             scores: Input::new(&y_score, scores_role, function, "y_score")?,
-            weights: Input::optional(sample_weight.as_ref(), Role::Amounts, function, "sample_weight")?,
+            weights: Input::optional(
+                sample_weight.as_ref(),
+                Role::Amounts,
+                function,
+                "sample_weight",
+            )?,
             pos_label: None,
         })
     }
@@ -69,13 +86,29 @@ impl<'py> Call<'py> {
     }
 
     /// Calls `work` with the labels, the scores and the other options.
-    pub(super) fn run<'a, T: Send>(&'a self, work: impl FnOnce(Array<'a>, Array<'a>, Options<'a>) -> Result<T> + Send) -> PyResult<T> {
-        let pos_label = self.pos_label.as_ref().map_or(Ok(Number::Int(1)), |label| self.labels.code_of(label))?;
-        let options = Options { pos_label, sample_weight: self.weights.as_ref().map(Input::view), threads: self.threads };
+    pub(super) fn run<'a, T: Send>(
+        &'a self,
+        work: impl FnOnce(Array<'a>, Array<'a>, Options<'a>) -> Result<T> + Send,
+    ) -> PyResult<T> {
+        let pos_label = self
+            .pos_label
+            .as_ref()
+            .map_or(Ok(Number::Int(1)), |label| self.labels.code_of(label))?;
+        let options = Options {
+            pos_label,
+            sample_weight: self.weights.as_ref().map(Input::view),
+            threads: self.threads,
+        };
         let (labels, scores) = (self.labels.view(), self.scores.view());
         let values = self.scores.len().max(self.labels.len());
         detached(self.py(), values, || work(labels, scores, options))?.map_err(|error| {
-            Quoted { labels: Some(&self.labels), scores: Some(&self.scores), pos_label: self.pos_label.as_ref(), curve_x: None }.raise(error)
+            Quoted {
+                labels: Some(&self.labels),
+                scores: Some(&self.scores),
+                pos_label: self.pos_label.as_ref(),
+                curve_x: None,
+            }
+            .raise(error)
         })
     }
 

@@ -34,16 +34,24 @@ impl<'py> Quoted<'_, 'py> {
         };
         Python::attach(|py| {
             let arguments = (error.describe(self), self.advice(&error), class);
-            let built = py.import("rocauc._errors").and_then(|module| module.call_method1("refusal", arguments));
+            let built = py
+                .import("rocauc._errors")
+                .and_then(|module| module.call_method1("refusal", arguments));
             built.map_or_else(|failure| failure, PyErr::from_value)
         })
     }
 
     fn advice(&self, error: &Error) -> Option<&'static str> {
         use numpy::PyUntypedArrayMethods;
-        let has_shape = |input: Option<&Input>, shape: &[usize]| input.is_some_and(|input| input.array.shape() == shape);
+        let has_shape = |input: Option<&Input>, shape: &[usize]| {
+            input.is_some_and(|input| input.array.shape() == shape)
+        };
         Some(match error {
-            Error::NotVector { shape } if shape[1] == 2 && has_shape(self.scores, shape) && !has_shape(self.labels, shape) => {
+            Error::NotVector { shape }
+                if shape[1] == 2
+                    && has_shape(self.scores, shape)
+                    && !has_shape(self.labels, shape) =>
+            {
                 "For two classes, pass the positive class's column only: y_score[:, 1]."
             }
             Error::NotVector { shape } if has_shape(self.labels, shape) => {
@@ -68,7 +76,9 @@ impl<'py> Quoted<'_, 'py> {
             Error::ScoreShape(shape) if shape.len() == 1 => {
                 "Pass one column per class. rocauc.multi_class takes flat scores with class_count=."
             }
-            Error::LabelFormat("continuous") => "y_true holds fractions. Are y_true and y_score swapped?",
+            Error::LabelFormat("continuous") => {
+                "y_true holds fractions. Are y_true and y_score swapped?"
+            }
             Error::Nan { .. } => "A missing value counts as NaN. Drop or fill those rows first.",
             Error::UnaveragedOneVsOne => "rocauc.multi_class gives the matrix of pairs.",
             _ => return None,

@@ -38,7 +38,11 @@ pub(super) fn score<'py>(common: Common<'py>, pos_label: Object<'py>) -> PyResul
 }
 
 /// The `labels` argument, in the same codes as `y_true`.
-fn column_labels<'py>(call: &mut Call<'py>, labels: Option<Object<'py>>, function: &'static str) -> PyResult<Option<Input<'py>>> {
+fn column_labels<'py>(
+    call: &mut Call<'py>,
+    labels: Option<Object<'py>>,
+    function: &'static str,
+) -> PyResult<Option<Input<'py>>> {
     let mut labels = Input::optional(labels.as_ref(), Role::Labels, function, "labels")?;
     labels.iter_mut().try_for_each(|labels| call.labels.share_codes(labels))?;
     Ok(labels)
@@ -62,7 +66,15 @@ pub(super) fn multi_class<'py>(
     let labels = column_labels(&mut call, labels, NAME)?;
     let labels = labels.as_ref().map(Input::view);
     call.answer(|y_true, y_score, Options { sample_weight, threads, .. }| {
-        let options = MultiClassOptions { class_count, strategy, average, labels, sample_weight, require_probabilities, threads };
+        let options = MultiClassOptions {
+            class_count,
+            strategy,
+            average,
+            labels,
+            sample_weight,
+            require_probabilities,
+            threads,
+        };
         crate::multi_class(y_true, y_score, &options)
     })
 }
@@ -81,12 +93,15 @@ pub(super) fn roc_auc_score<'py>(
     let max_fpr = max_fpr.map(rate).transpose()?;
     let multi_class = options::choice(&multi_class, &[("raise", None)])
         .or_else(|| options::strategy(&multi_class).map(Some))
-        .ok_or_else(|| bad_parameter(NAME, "multi_class", "a str among {'ovo', 'ovr', 'raise'}", &multi_class))?;
+        .ok_or_else(|| {
+            bad_parameter(NAME, "multi_class", "a str among {'ovo', 'ovr', 'raise'}", &multi_class)
+        })?;
     let mut call = Call::new(NAME, common, Role::Scores)?;
     let labels = column_labels(&mut call, labels, NAME)?;
     let labels = labels.as_ref().map(Input::view);
     call.answer(|y_true, y_score, Options { sample_weight, threads, .. }| {
-        let options = RocAucOptions { average, sample_weight, max_fpr, multi_class, labels, threads };
+        let options =
+            RocAucOptions { average, sample_weight, max_fpr, multi_class, labels, threads };
         metrics::roc_auc_score(y_true, y_score, &options)
     })
 }
@@ -96,7 +111,11 @@ fn is_label(value: &Object) -> bool {
 }
 
 #[pyfunction]
-pub(super) fn average_precision_score<'py>(common: Common<'py>, average: Object<'py>, pos_label: Object<'py>) -> PyResult<Averaged> {
+pub(super) fn average_precision_score<'py>(
+    common: Common<'py>,
+    average: Object<'py>,
+    pos_label: Object<'py>,
+) -> PyResult<Averaged> {
     const NAME: &str = "average_precision_score";
     let average = options::average(&average, NAME)?;
     if !is_label(&pos_label) {
@@ -104,7 +123,9 @@ pub(super) fn average_precision_score<'py>(common: Common<'py>, average: Object<
         return Err(bad_parameter(NAME, "pos_label", expected, &pos_label));
     }
     let call = Call::new(NAME, common, Role::Scores)?.with_pos_label(pos_label);
-    call.answer(|y_true, y_score, options| metrics::average_precision_score(y_true, y_score, average, &options))
+    call.answer(|y_true, y_score, options| {
+        metrics::average_precision_score(y_true, y_score, average, &options)
+    })
 }
 
 /// A curve's call, and what turns its common options into the curve's own.
@@ -120,18 +141,26 @@ fn curve_call<'py>(
         return Err(bad_parameter(function, "pos_label", expected, &pos_label));
     }
     let drop_intermediate = Some(drop_intermediate.extract().map_err(|_| {
-        bad_parameter(function, "drop_intermediate", "an instance of 'bool' or an instance of 'numpy.bool'", &drop_intermediate)
+        bad_parameter(
+            function,
+            "drop_intermediate",
+            "an instance of 'bool' or an instance of 'numpy.bool'",
+            &drop_intermediate,
+        )
     })?);
     let call = Call::new(function, common, Role::Scores)?.with_pos_label(pos_label);
     fn typed<F: Fn(Options) -> CurveOptions>(convert: F) -> F {
         convert
     }
-    Ok((call, typed(move |Options { pos_label, sample_weight, threads }| CurveOptions {
-        pos_label: is_given.then_some(pos_label),
-        sample_weight,
-        drop_intermediate,
-        threads,
-    })))
+    Ok((
+        call,
+        typed(move |Options { pos_label, sample_weight, threads }| CurveOptions {
+            pos_label: is_given.then_some(pos_label),
+            sample_weight,
+            drop_intermediate,
+            threads,
+        }),
+    ))
 }
 
 #[pyfunction]
@@ -141,7 +170,9 @@ pub(super) fn roc_curve<'py>(
     drop_intermediate: Object<'py>,
 ) -> PyResult<(Floats<'py>, Floats<'py>, Floats<'py>)> {
     let (call, for_curve) = curve_call("roc_curve", common, pos_label, drop_intermediate)?;
-    let curve = call.answer(move |y_true, y_score, options| metrics::roc_curve(y_true, y_score, &for_curve(options)))?;
+    let curve = call.answer(move |y_true, y_score, options| {
+        metrics::roc_curve(y_true, y_score, &for_curve(options))
+    })?;
     Ok([curve.fpr, curve.tpr, curve.thresholds].map(|values| values.into_pyarray(call.py())).into())
 }
 
@@ -151,11 +182,16 @@ pub(super) fn precision_recall_curve<'py>(
     pos_label: Object<'py>,
     drop_intermediate: Object<'py>,
 ) -> PyResult<(Floats<'py>, Floats<'py>, Object<'py>)> {
-    let (call, for_curve) = curve_call("precision_recall_curve", common, pos_label, drop_intermediate)?;
-    let curve = call.answer(move |y_true, y_score, options| metrics::precision_recall_curve(y_true, y_score, &for_curve(options)))?;
+    let (call, for_curve) =
+        curve_call("precision_recall_curve", common, pos_label, drop_intermediate)?;
+    let curve = call.answer(move |y_true, y_score, options| {
+        metrics::precision_recall_curve(y_true, y_score, &for_curve(options))
+    })?;
     let py = call.py();
     let thresholds = match (call.scores.rank_values(), curve.thresholds) {
-        (Some(values), ranks @ Values::Int(_)) => PyArray1::from_slice(py, values).as_any().get_item(ranks)?,
+        (Some(values), ranks @ Values::Int(_)) => {
+            PyArray1::from_slice(py, values).as_any().get_item(ranks)?
+        }
         (_, thresholds) => call.scores.decode(thresholds)?,
     };
     Ok((curve.precision.into_pyarray(py), curve.recall.into_pyarray(py), thresholds))
@@ -163,7 +199,8 @@ pub(super) fn precision_recall_curve<'py>(
 
 #[pyfunction]
 pub(super) fn auc(x: Object, y: Object) -> PyResult<f64> {
-    let (x, y) = (Input::new(&x, Role::Amounts, "auc", "x")?, Input::new(&y, Role::Amounts, "auc", "y")?);
+    let (x, y) =
+        (Input::new(&x, Role::Amounts, "auc", "x")?, Input::new(&y, Role::Amounts, "auc", "y")?);
     let (x_view, y_view) = (x.view(), y.view());
     detached(x.array.py(), x.len(), || metrics::auc(x_view, y_view))?.map_err(|error| {
         super::errors::Quoted { curve_x: Some(&x), ..Default::default() }.raise(error)

@@ -12,7 +12,8 @@ mod _core {
     use super::arrays::distinct_strings;
     #[pymodule_export]
     use super::metrics::{
-        auc, average_precision_score, multi_class, precision_recall_curve, roc_auc_score, roc_curve, score,
+        auc, average_precision_score, multi_class, precision_recall_curve, roc_auc_score,
+        roc_curve, score,
     };
 
     #[pymodule_export]

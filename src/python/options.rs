@@ -10,7 +10,12 @@ pub(super) fn repr(value: &Bound<PyAny>) -> String {
     value.repr().map_or_else(|_| "?".into(), |text| text.to_string())
 }
 
-pub(super) fn bad_parameter(function: &'static str, name: &'static str, expected: &'static str, got: &Bound<PyAny>) -> PyErr {
+pub(super) fn bad_parameter(
+    function: &'static str,
+    name: &'static str,
+    expected: &'static str,
+    got: &Bound<PyAny>,
+) -> PyErr {
     Error::Parameter { function, name, expected, got: repr(got) }.into()
 }
 
@@ -37,9 +42,14 @@ pub(super) fn choice<T: Copy>(value: &Bound<PyAny>, choices: &[(&str, T)]) -> Op
 
 pub(super) fn average(value: &Bound<PyAny>, function: &'static str) -> PyResult<Average> {
     use Average::{Macro, Micro, Samples, Weighted};
-    let named = choice(value, &[("macro", Macro), ("micro", Micro), ("samples", Samples), ("weighted", Weighted)]);
+    let named = choice(
+        value,
+        &[("macro", Macro), ("micro", Micro), ("samples", Samples), ("weighted", Weighted)],
+    );
     let expected = "a str among {'macro', 'micro', 'samples', 'weighted'} or None";
-    named.or(value.is_none().then_some(Average::None)).ok_or_else(|| bad_parameter(function, "average", expected, value))
+    named
+        .or(value.is_none().then_some(Average::None))
+        .ok_or_else(|| bad_parameter(function, "average", expected, value))
 }
 
 pub(super) fn strategy(value: &Bound<PyAny>) -> Option<Strategy> {
@@ -54,7 +64,9 @@ pub(super) fn count(value: &Bound<PyAny>, name: &str) -> PyResult<usize> {
         _ if value.is_instance_of::<PyInt>() => Some(if value.lt(0)? { 0 } else { usize::MAX }),
         _ => None,
     }
-    .ok_or_else(|| PyValueError::new_err(format!("{name} must be an integer, not {}.", repr(value))))
+    .ok_or_else(|| {
+        PyValueError::new_err(format!("{name} must be an integer, not {}.", repr(value)))
+    })
 }
 
 pub(super) fn threads(value: &Bound<PyAny>) -> PyResult<Threads> {

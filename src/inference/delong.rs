@@ -1,0 +1,100 @@
+//! DeLong's variance of an AUC, from placements.
+//!
+//! A positive's placement is the share of negatives that it beats, and a negative's the share of
+//! positives that beat it, with ties as half. Either class's placements average to the AUC, and
+//! their spread gives its variance.
+
+use crate::answer::{Answer, Warning};
+use crate::buffer;
+use crate::curve::area::counted_pairs;
+use crate::curve::points::Points;
+use crate::error::Result;
+use crate::input::binary::Binary;
+use crate::kernel::count::Pairs;
+use crate::kernel::key::{Key, with_key};
+use crate::kernel::ranking::{Ranking, Run};
+use crate::kernel::tally::Walk;
+
+/// The placements of a negative and of a positive with the score at `step`, in half pairs, which
+/// keeps them whole. `tp` and `fp` hold the totals before each step, and after the last.
+#[inline(always)]
+fn placements(tp: &[f64], fp: &[f64], step: usize, negatives: f64) -> [f64; 2] {
+    [tp[step] + tp[step + 1], 2.0 * negatives - fp[step] - fp[step + 1]]
+}
+
+/// Squared deviations of placements from their mean, by class.
+pub(super) struct Spread {
+    sizes: [f64; 2],
+    means: [f64; 2],
+    squares: [f64; 2],
+}
+
+impl Spread {
+    /// For placements that sum to `half_wins` in either class.
+    fn new(pairs: Pairs, half_wins: f64) -> Self {
+        let sizes = [pairs.negatives as f64, pairs.positives as f64];
+        Self { sizes, means: sizes.map(|size| half_wins / size), squares: [0.0; 2] }
+    }
+
+    #[inline(always)]
+    fn add(&mut self, class: usize, placement: f64, rows: f64) {
+        self.squares[class] += rows * (placement - self.means[class]).powi(2);
+    }
+
+    fn variance(&self) -> Answer<f64> {
+        if self.sizes.contains(&1.0) {
+            return Answer::warned(f64::NAN, Warning::OneRowClass);
+        }
+        let of_mean = |class: usize| {
+            let (size, halves) = (self.sizes[class], 2.0 * self.sizes[1 - class]);
+            self.squares[class] / (halves * halves) / (size - 1.0) / size
+        };
+        Answer::sure(of_mean(0) + of_mean(1))
+    }
+}
+
+/// The variance of the AUC of unweighted points.
+pub(super) fn variance(points: &Points) -> Answer<f64> {
+    let (tp, fp) = (&points.tp[..], &points.fp[..]);
+    let pairs = counted_pairs(fp, tp);
+    let mut spread = Spread::new(pairs, pairs.half_wins as f64);
+    for step in 0..points.len() - 1 {
+        let [negative, positive] = placements(tp, fp, step, points.negatives());
+        spread.add(0, negative, fp[step + 1] - fp[step]);
+        spread.add(1, positive, tp[step + 1] - tp[step]);
+    }
+    spread.variance()
+}
+
+/// Two models' pair counts on the same rows, and the variance of the difference of their AUCs.
+pub(super) fn paired(models: [&Binary; 2], threads: usize) -> Result<([Pairs; 2], Answer<f64>)> {
+    let mut differences = buffer::filled(models[0].scores.len(), 0.0)?;
+    let mut classes = buffer::filled(differences.len(), 0)?;
+    let mut pairs = [Pairs::default(); 2];
+    for ((model, sign), pairs) in models.into_iter().zip([1.0, -1.0]).zip(&mut pairs) {
+        *pairs = with_key!(model.domain(), K => add_placements::<K>(model, sign, &mut differences, threads))?;
+    }
+    models[0].positives.mark(0, &mut classes)?;
+    let lead = (pairs[0].half_wins as i128 - pairs[1].half_wins as i128) as f64;
+    let mut spread = Spread::new(pairs[0], lead);
+    for (&class, &difference) in classes.iter().zip(&differences) {
+        spread.add(0, difference, f64::from(1 - class));
+        spread.add(1, difference, f64::from(class));
+    }
+    Ok((pairs, spread.variance()))
+}
+
+/// Adds `sign` times each row's placement to `totals`, short of a constant that two models share.
+fn add_placements<K: Key>(model: &Binary, sign: f64, totals: &mut [f64], threads: usize) -> Result<Pairs> {
+    let (mut walk, mut pairs) = (Walk::<K>::default(), Pairs::default());
+    Ranking::new(model, true, threads)?.for_each(threads, &mut Run::default(), |run| {
+        let steps = walk.along(run, false)?;
+        pairs = counted_pairs(steps.fp, steps.tp).below(pairs);
+        for (step, origin) in run.steps() {
+            let placement = placements(steps.tp, steps.fp, step, 0.0)[usize::from(run.is_positive(origin))];
+            totals[run.payload(origin) as usize] += sign * placement;
+        }
+        Ok(())
+    })?;
+    Ok(pairs)
+}

@@ -1,0 +1,30 @@
+//! How sure an AUC is: intervals, and tests between two models.
+
+mod bootstrap;
+pub(crate) mod comparison;
+mod delong;
+pub(crate) mod interval;
+
+use statrs::distribution::{ContinuousCDF, Normal};
+
+use crate::curve::roc::Roc;
+use crate::error::{Result, ensure};
+
+/// The chance that each end of a two-sided interval leaves out.
+fn tail(level: f64) -> Result<f64> {
+    ensure!(level > 0.0 && level < 1.0, "level must be between 0 and 1, such as 0.95. Got {level}.");
+    Ok((1.0 - level) / 2.0)
+}
+
+fn normal_quantile(tail: f64) -> f64 {
+    -Normal::standard().inverse_cdf(tail)
+}
+
+fn refuse_weights(roc: &Roc) -> Result<()> {
+    ensure!(
+        !roc.is_weighted(),
+        "Intervals and tests need unweighted data: weights that count rows and weights from \
+         sampling call for different variances."
+    );
+    Ok(())
+}
