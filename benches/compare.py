@@ -31,12 +31,19 @@ def report(rows, name, make, size, contestants, *, seconds):
         times[f"library ({fastest})"] = libraries[fastest]
     ratios = {rival: time / ours for rival, time in sorted(times.items())}
     rows.append({"name": name, "size": size, "seconds": ours, "ratios": ratios})
-    listed = "  ".join(f"{rival} {ratio:.3g}x" if ratio < 100 else f"{rival} {ratio:.0f}x" for rival, ratio in ratios.items())
-    print(f"{name:<40} {ours * 1e3:10.4f} ms {ours / size * 1e9:6.1f} ns/value  {listed}", flush=True)
+    listed = "  ".join(
+        f"{rival} {ratio:.3g}x" if ratio < 100 else f"{rival} {ratio:.0f}x"
+        for rival, ratio in ratios.items()
+    )
+    print(
+        f"{name:<40} {ours * 1e3:10.4f} ms {ours / size * 1e9:6.1f} ns/value  {listed}", flush=True
+    )
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
     parser.add_argument("suites", nargs="*", metavar="suite", help=", ".join(suites.ALL))
     parser.add_argument("--seconds", type=float, default=1.5, help="time to spend on each row")
     parser.add_argument("--json", type=argparse.FileType("w"), help="also write the rows here")

@@ -13,7 +13,9 @@ def _spike(margin, rng):
 
 def _clusters(margin, rng):
     centres = np.array([-1e6, -3.0, 1e-3, 7.0, 1e9])
-    return centres[np.digitize(margin, [-0.5, 0.2, 0.8, 1.5])] * (1 + 1e-5 * rng.random(len(margin)))
+    return centres[np.digitize(margin, [-0.5, 0.2, 0.8, 1.5])] * (
+        1 + 1e-5 * rng.random(len(margin))
+    )
 
 
 def _outliers(margin, rng):

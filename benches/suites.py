@@ -100,7 +100,9 @@ def multiclass(run):
             "baseline": baseline.one_vs_rest if strategy == "ovr" else baseline.one_vs_one,
         }
         if with_sklearn:
-            contestants["scikit-learn"] = partial(sklearn.metrics.roc_auc_score, multi_class=strategy)
+            contestants["scikit-learn"] = partial(
+                sklearn.metrics.roc_auc_score, multi_class=strategy
+            )
         name = f"{strategy}, {rows:,} x {classes}" + (", Fortran order" if order == "F" else "")
         make = lambda seed: patterns.multiclass(rows, classes, order=order, seed=seed)  # noqa: E731
         run(name, make, rows * classes, contestants)
@@ -139,10 +141,17 @@ def drop_in(run):
         return y_true.reshape(-1, 20), y_score.reshape(-1, 20)
 
     for average in ("macro", "micro"):
-        run(f"multilabel {average}, 50,000 x 20", multilabel, MILLION, both("roc_auc_score", average=average))
+        run(
+            f"multilabel {average}, 50,000 x 20",
+            multilabel,
+            MILLION,
+            both("roc_auc_score", average=average),
+        )
 
     columns = {
-        f"{library.__name__} columns": Contestant(rocauc.score, lambda *arrays, of=library.Series: [*map(of, arrays)])
+        f"{library.__name__} columns": Contestant(
+            rocauc.score, lambda *arrays, of=library.Series: [*map(of, arrays)]
+        )
         for library in (pd, pl)
     }
     run("score, plain arrays", make, MILLION, {"rocauc": rocauc.score} | columns)
@@ -169,7 +178,11 @@ def threads(run):
 
     for rows in (1000, 100_000, 200_000, MILLION, 10 * MILLION):
         row(f"score, {rows:,} rows", rocauc.score, binary(rows), rows)
-    for strategy, rows, classes in [("ovr", 100_000, 10), ("ovo", 100_000, 10), ("ovr", 20_000, 300)]:
+    for strategy, rows, classes in [
+        ("ovr", 100_000, 10),
+        ("ovo", 100_000, 10),
+        ("ovr", 20_000, 300),
+    ]:
         call = partial(rocauc.multi_class, strategy=strategy)
         make = lambda seed, shape=(rows, classes): patterns.multiclass(*shape, seed=seed)  # noqa: E731
         row(f"{strategy}, {rows:,} x {classes}", call, make, rows * classes)

@@ -56,8 +56,8 @@ pub fn score<'a>(
 ) -> Result<Answer<f64>> {
     let inputs = Inputs::new(y_true, y_score, options.sample_weight);
     checked(|scrutiny| {
-        let (positives, is_single) = inputs.open_binary(options.pos_label, scrutiny)?;
-        checked_auc(&inputs, positives, is_single, None, options.threads, scrutiny)
+        let (positives, pair) = inputs.open_binary(options.pos_label, scrutiny)?;
+        checked_auc(&inputs, positives, pair.is_single(), None, options.threads, scrutiny)
     })
 }
 

@@ -58,8 +58,12 @@ impl Weighting {
         let most = |counts: &[f64]| scored.clone().map(|group| counts[group]).fold(0.0, f64::max);
         let (most_positives, most_negatives) = (most(positives), most(negatives));
         let most = most_positives.max(most_negatives);
-        crate::error::ensure!(most.is_finite() || self == Self::Uniform, "A group's weights sum to more than float64 holds. Scale the weights down.");
-        let (mut aucs, mut weights) = (buffer::with_capacity(auc.len())?, buffer::with_capacity(auc.len())?);
+        crate::error::ensure!(
+            most.is_finite() || self == Self::Uniform,
+            "A group's weights sum to more than float64 holds. Scale the weights down."
+        );
+        let (mut aucs, mut weights) =
+            (buffer::with_capacity(auc.len())?, buffer::with_capacity(auc.len())?);
         for group in scored {
             aucs.push(auc[group]);
             // Relative to the largest, so that neither a product nor the total overflows.
@@ -67,7 +71,9 @@ impl Weighting {
                 Self::Rows => positives[group] / most + negatives[group] / most,
                 Self::Uniform => 1.0,
                 Self::Positives => positives[group] / most_positives,
-                Self::Pairs => positives[group] / most_positives * (negatives[group] / most_negatives),
+                Self::Pairs => {
+                    positives[group] / most_positives * (negatives[group] / most_negatives)
+                }
             });
         }
         if aucs.is_empty() {
@@ -183,10 +189,11 @@ struct Scratch<G, K> {
 impl ById<'_> {
     fn groups<G: Key, K: Key>(&self, threads: usize) -> Result<Groups> {
         let ranking = Ranking::<G>::new(self, true, threads)?;
-        let runs = parallel::map(threads, ranking.len(), |scratch: &mut Scratch<G, K>, position| {
-            ranking.load(position, &mut scratch.run)?;
-            self.groups_in_run(scratch)
-        })?;
+        let runs =
+            parallel::map(threads, ranking.len(), |scratch: &mut Scratch<G, K>, position| {
+                ranking.load(position, &mut scratch.run)?;
+                self.groups_in_run(scratch)
+            })?;
         let count = runs.iter().map(Vec::len).sum();
         let column = |field: usize| {
             let mut column = buffer::with_capacity(count)?;
@@ -200,17 +207,25 @@ impl ById<'_> {
     }
 
     /// Each group's id, with its AUC, negatives and positives.
-    fn groups_in_run<G: Key, K: Key>(&self, scratch: &mut Scratch<G, K>) -> Result<Vec<(i64, [f64; 3])>> {
+    fn groups_in_run<G: Key, K: Key>(
+        &self,
+        scratch: &mut Scratch<G, K>,
+    ) -> Result<Vec<(i64, [f64; 3])>> {
         let Scratch { run, rows, keys, weights, counter, tallier } = scratch;
-        let keys = buffer::scratch(keys, run.payloads().len())?;
+        let keys = buffer::scratch(keys, run.len())?;
         let weights = match self.problem.weights {
             None => {
-                keys.iter_mut().zip(run.payloads()).for_each(|(key, payload)| *key = K::truncate(payload as i64));
+                keys.iter_mut()
+                    .zip(run.payloads(0..run.len()))
+                    .for_each(|(key, payload)| *key = K::truncate(payload as i64));
                 &[][..]
             }
             Some(all) => {
-                let (rows, weights) = (buffer::scratch(rows, keys.len())?, buffer::scratch(weights, keys.len())?);
-                rows.iter_mut().zip(run.payloads()).for_each(|(row, payload)| *row = payload as usize);
+                let (rows, weights) =
+                    (buffer::scratch(rows, keys.len())?, buffer::scratch(weights, keys.len())?);
+                rows.iter_mut()
+                    .zip(run.payloads(0..run.len()))
+                    .for_each(|(row, payload)| *row = payload as usize);
                 read_keys(&self.problem.scores, Pick::At(rows), keys)?;
                 all.read(Pick::At(rows), weights);
                 bytemuck::cast_slice(weights)
@@ -219,16 +234,27 @@ impl ById<'_> {
         let (bounds, unit) = (self.problem.domain().bounds(), self.problem.weight_scale().recip());
         let mut groups = Vec::new();
         for (id, [negatives, positives]) in run.ties() {
-            let mut rows = Split { keys: [&keys[negatives.clone()], &keys[positives.clone()]], payloads: [&[]; 2], bounds };
+            let mut rows = Split {
+                keys: [&keys[negatives.clone()], &keys[positives.clone()]],
+                payloads: [&[]; 2],
+                bounds,
+            };
             let fields = if weights.is_empty() {
-                [counter.count_split(&rows, 1)?.auc(), negatives.len() as f64, positives.len() as f64]
+                [
+                    counter.count_split(&rows, 1)?.auc(),
+                    negatives.len() as f64,
+                    positives.len() as f64,
+                ]
             } else {
                 rows.payloads = [&weights[negatives], &weights[positives]];
                 if rows.keys.iter().any(|keys| keys.is_empty()) {
-                    let total = |weights: &[u64]| weights.iter().fold(0.0, |sum, &bits| sum + f64::from_bits(bits)) * unit;
+                    let total = |weights: &[u64]| {
+                        weights.iter().fold(0.0, |sum, &bits| sum + f64::from_bits(bits)) * unit
+                    };
                     [f64::NAN, total(rows.payloads[0]), total(rows.payloads[1])]
                 } else {
-                    let (auc, totals) = weighted_auc(tallier, &rows, self.problem.has_negative_weight(), 1)?;
+                    let (auc, totals) =
+                        weighted_auc(tallier, &rows, self.problem.has_negative_weight(), 1)?;
                     [auc.value, totals[0] * unit, totals[1] * unit]
                 }
             };

@@ -5,9 +5,31 @@
 0.75
 """
 
-from rocauc import metrics
+from rocauc import dask, metrics, plot, spark
+from rocauc._accumulator import Accumulator
 from rocauc._auc import multi_class, score
+from rocauc._compare import Comparison, compare, compare_unpaired
 from rocauc._core import __version__
 from rocauc._errors import UndefinedMetricWarning
+from rocauc._groups import Groups, by_group
+from rocauc._roc import Interval, OperatingPoint, Roc
 
-__all__ = ["UndefinedMetricWarning", "__version__", "metrics", "multi_class", "score"]
+__all__ = [
+    "Accumulator",
+    "Comparison",
+    "Groups",
+    "Interval",
+    "OperatingPoint",
+    "Roc",
+    "UndefinedMetricWarning",
+    "__version__",
+    "by_group",
+    "compare",
+    "compare_unpaired",
+    "dask",
+    "metrics",
+    "multi_class",
+    "plot",
+    "score",
+    "spark",
+]

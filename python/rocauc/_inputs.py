@@ -14,13 +14,11 @@ import numpy as np
 from rocauc import _core
 from rocauc._containers import as_array
 from rocauc._containers import is_array_like as is_array_like
+from rocauc._core import FIRST_CODE
 from rocauc._errors import refusal
 from rocauc._types import Array
 
 Converted: TypeAlias = tuple[Array, Array | None]
-
-# Codes start here so that none can pass for -1, 0 or 1, which mean something as labels.
-_FIRST_CODE = 2
 
 
 def labels(value: Any, name: str) -> Converted:
@@ -61,6 +59,13 @@ def thresholds(value: Any, name: str) -> Converted:
     return values[array], None
 
 
+def exact_scores(value: Any, name: str) -> Converted:
+    array, values = scores(value, name)
+    if values is not None:
+        raise refusal(f"{name} has values that no 64-bit type holds exactly.")
+    return array, None
+
+
 def amounts(value: Any, name: str) -> Converted:
     """Weights and coordinates, which are used as float64 anyway."""
     array, values = scores(value, name)
@@ -70,14 +75,14 @@ def amounts(value: Any, name: str) -> Converted:
 def code_of(classes: Array, label: Any) -> int | None:
     found = np.flatnonzero(classes == label) if np.ndim(label) == 0 else ()
     if len(found):
-        return int(found[0]) + _FIRST_CODE
+        return int(found[0]) + FIRST_CODE
     # The default stays recognizable as the default.
     return 1 if isinstance(label, numbers.Real) and label == 1 else None
 
 
 def decode(elements: Any, dtype: np.dtype[Any], classes: Array | None) -> Array:
     array: Array = np.asarray(elements, dtype=dtype)
-    return array if classes is None else classes[array - _FIRST_CODE]
+    return array if classes is None else classes[array - FIRST_CODE]
 
 
 def share_codes(*both: Converted) -> list[Converted]:
@@ -86,12 +91,12 @@ def share_codes(*both: Converted) -> list[Converted]:
     for array, classes in both:
         if classes is None:
             classes, positions = np.unique(array, return_inverse=True)
-            array = positions.reshape(array.shape) + _FIRST_CODE
-        coded.append((array - _FIRST_CODE, classes.tolist()))
+            array = positions.reshape(array.shape) + FIRST_CODE
+        coded.append((array - FIRST_CODE, classes.tolist()))
     # Labels of different types never match, but they still need an order.
     everything = {label for _, classes in coded for label in classes}
     shared = sorted(everything, key=lambda label: (type(label).__name__, label))
-    code = {label: position + _FIRST_CODE for position, label in enumerate(shared)}
+    code = {label: position + FIRST_CODE for position, label in enumerate(shared)}
     return [
         (np.array([code[label] for label in classes], np.int32)[positions], np.array(shared))
         for positions, classes in coded
@@ -101,7 +106,9 @@ def share_codes(*both: Converted) -> list[Converted]:
 def _shaped(value: Any, name: str) -> Array:
     array = as_array(value, name)
     if array.ndim == 0:
-        raise refusal(f"{name} must have one value per row. Got {value!r}.", kind="InvalidTypeError")
+        raise refusal(
+            f"{name} must have one value per row. Got {value!r}.", kind="InvalidTypeError"
+        )
     if array.ndim > 2:
         raise refusal(f"Found array with dim {array.ndim}, while dim <= 2 is required.")
     return array
@@ -139,8 +146,8 @@ def _coded(positions: Array, distinct: Array, name: str) -> Converted:
     except TypeError as error:
         text = f"{name} mixes labels that have no common order: {error}"
         raise refusal(text, kind="InvalidTypeError") from error
-    codes = np.empty(len(order), np.min_scalar_type(len(order) + _FIRST_CODE))
-    codes[order] = np.arange(len(order)) + _FIRST_CODE
+    codes = np.empty(len(order), np.min_scalar_type(len(order) + FIRST_CODE))
+    codes[order] = np.arange(len(order)) + FIRST_CODE
     return codes.take(positions), distinct[order]
 
 
@@ -230,7 +237,10 @@ def _object_numbers(array: Array, name: str) -> Converted:
     floats = nearest[ranks]
     # A decimal that its float prints as can share that float with no other such decimal.
     is_decimal = [kind.__name__ for kind in kinds] == ["Decimal"]
-    twins = (type(item)(repr(f)) if is_decimal else f for item, f in zip(items, floats.ravel().tolist(), strict=True))
+    twins = (
+        type(item)(repr(f)) if is_decimal else f
+        for item, f in zip(items, floats.ravel().tolist(), strict=True)
+    )
     if all(item == twin for item, twin in zip(items, twins, strict=True)):
         return floats, None
     return ranks, nearest

@@ -34,7 +34,8 @@ pub(crate) fn counted_pairs(fp: &[f64], tp: &[f64]) -> Pairs {
     let whole = |count: f64| count as i64 as u64;
     let (first_tp, last) = (tp[0], fp.len() - 1);
     let (negatives, positives) = (whole(fp[last] - fp[0]), whole(tp[last] - first_tp));
-    let half_wins = |fp: [f64; 2], tp: [f64; 2]| (fp[1] - fp[0], (tp[0] - first_tp) + (tp[1] - first_tp));
+    let half_wins =
+        |fp: [f64; 2], tp: [f64; 2]| (fp[1] - fp[0], (tp[0] - first_tp) + (tp[1] - first_tp));
     // Whole numbers below 2^53 add exactly as floats, which is far faster.
     let half_wins = if u128::from(negatives) * u128::from(positives) < 1 << 52 {
         let product = |fp, tp| (half_wins(fp, tp).0 * half_wins(fp, tp).1, 0.0);

@@ -60,12 +60,21 @@ impl Roc {
             let (low, high) = (bin as f64 / bins as f64, (bin + 1) as f64 / bins as f64);
             let above = match binning {
                 _ if bin + 1 == bins => 0,
-                Binning::Quantile => self.row_nearest(self.flagged(last) / bins as f64 * (bins - bin - 1) as f64),
+                Binning::Quantile => {
+                    self.row_nearest(self.flagged(last) / bins as f64 * (bins - bin - 1) as f64)
+                }
                 Binning::Uniform => self.rows_while(|row| self.threshold(row).to_f64() > high) - 1,
             };
             if above < lowest_row && self.flagged(above) < self.flagged(lowest_row) {
                 let filled = self.bin(above, lowest_row);
-                buffer::push(&mut table, if binning == Binning::Uniform { CalibrationBin { low, high, ..filled } } else { filled })?;
+                buffer::push(
+                    &mut table,
+                    if binning == Binning::Uniform {
+                        CalibrationBin { low, high, ..filled }
+                    } else {
+                        filled
+                    },
+                )?;
                 lowest_row = above;
             }
         }
@@ -91,7 +100,8 @@ impl Roc {
         let share = |row| (self.flagged(row) - self.flagged(row - 1)) / count;
         let mean_score: f64 = (above + 1..=lowest_row).map(|row| share(row) * score(row)).sum();
         let (low, high, positive_rate) = (score(lowest_row), score(above + 1), positives / count);
-        let (rate_low, rate_high) = if self.is_weighted() { (f64::NAN, f64::NAN) } else { wilson(positive_rate, count) };
+        let (rate_low, rate_high) =
+            if self.is_weighted() { (f64::NAN, f64::NAN) } else { wilson(positive_rate, count) };
         let (count, mean_score) = (self.unscaled(count), mean_score.max(low).min(high));
         CalibrationBin { low, high, count, mean_score, positive_rate, rate_low, rate_high }
     }

@@ -116,13 +116,19 @@ impl Roc {
                 self.rows_while(|row| self.threshold(row) >= threshold) - 1
             }
             Goal::Alerts(alerts) => {
-                ensure!(alerts >= 0.0, "No threshold raises at most {alerts} alerts. The fewest is alerts=0.");
+                ensure!(
+                    alerts >= 0.0,
+                    "No threshold raises at most {alerts} alerts. The fewest is alerts=0."
+                );
                 last_within(alerts, |point| point.alerts)
             }
             Goal::Fpr(fpr) => last_within(rate("fpr", fpr)?, |point| point.fpr),
             Goal::Tp(tp) => {
                 let most = self.positives();
-                ensure!((0.0..=most).contains(&tp), "No threshold catches {tp} positives. The range is tp=0 to tp={most}.");
+                ensure!(
+                    (0.0..=most).contains(&tp),
+                    "No threshold catches {tp} positives. The range is tp=0 to tp={most}."
+                );
                 first_reaching(tp, |point| point.tp)
             }
             Goal::Tpr(tpr) => first_reaching(rate("tpr", tpr)?, |point| point.tpr),
@@ -139,7 +145,9 @@ impl Roc {
         let precisions = (1..self.len()).map(|row| self.point(row).precision);
         let Some(last) = precisions.clone().rposition(|reached| reached >= precision) else {
             let highest = precisions.fold(0.0, f64::max);
-            let text = format!("No threshold reaches precision {precision}. The highest is precision={highest}.");
+            let text = format!(
+                "No threshold reaches precision {precision}. The highest is precision={highest}."
+            );
             return Err(Error::Invalid(text));
         };
         Ok(self.fewest_alerts(last + 1))
@@ -161,12 +169,14 @@ impl Roc {
             }
             Criterion::F1 => self.first_best(|tp, fp| tp / (tp + fp + positives)),
             Criterion::Cost { fp: cost_fp, fn_: cost_fn } => {
-                let are_valid = [cost_fp, cost_fn].iter().all(|cost| (0.0..f64::INFINITY).contains(cost));
+                let are_valid =
+                    [cost_fp, cost_fn].iter().all(|cost| (0.0..f64::INFINITY).contains(cost));
                 ensure!(
                     are_valid && cost_fp.max(cost_fn) > 0.0,
                     "Costs must be finite, not negative, and not both zero. Got cost_fp={cost_fp} and cost_fn={cost_fn}."
                 );
-                let [cost_fp, cost_fn] = [cost_fp, cost_fn].map(|cost| cost * normalizer(cost_fp.max(cost_fn)));
+                let [cost_fp, cost_fn] =
+                    [cost_fp, cost_fn].map(|cost| cost * normalizer(cost_fp.max(cost_fn)));
                 self.first_best(|tp, fp| -(fp * unit * cost_fp + (positives - tp) * unit * cost_fn))
             }
         };

@@ -45,9 +45,13 @@ pub enum RateRange {
 
 /// The checks of `score`, and those of the calls that need a real curve: both classes, and no
 /// negative weight.
-pub(crate) fn two_classes<'a>(inputs: &Inputs<'a>, pos_label: Number, scrutiny: Scrutiny) -> Result<Binary<'a>> {
-    let (positives, is_single) = inputs.open_binary(pos_label, scrutiny)?;
-    ensure!(!is_single, "{ONE_CLASS}");
+pub(crate) fn two_classes<'a>(
+    inputs: &Inputs<'a>,
+    pos_label: Number,
+    scrutiny: Scrutiny,
+) -> Result<Binary<'a>> {
+    let (positives, pair) = inputs.open_binary(pos_label, scrutiny)?;
+    ensure!(!pair.is_single(), "{ONE_CLASS}");
     let problem = Binary::check(inputs, positives, scrutiny)?;
     problem.refuse_negative_weights().map(|()| problem)
 }
@@ -60,16 +64,29 @@ impl Roc {
     /// # Errors
     ///
     /// What [`score`](crate::score) refuses, negative weights, and data with one class.
-    pub fn new<'a>(y_true: impl Into<Array<'a>>, y_score: impl Into<Array<'a>>, options: &Options<'a>) -> Result<Self> {
+    pub fn new<'a>(
+        y_true: impl Into<Array<'a>>,
+        y_score: impl Into<Array<'a>>,
+        options: &Options<'a>,
+    ) -> Result<Self> {
         let inputs = Inputs::new(y_true, y_score, options.sample_weight);
         checked(|scrutiny| {
             let problem = two_classes(&inputs, options.pos_label, scrutiny)?;
-            let points = Points::of(&problem, Keep::All, options.threads.for_work(inputs.scores.len()))?;
-            Self::of_points(points, problem.domain(), problem.weights.map(|weights| weights.scale()))
+            let points =
+                Points::of(&problem, Keep::All, options.threads.for_work(inputs.scores.len()))?;
+            Self::of_points(
+                points,
+                problem.domain(),
+                problem.weights.map(|weights| weights.scale()),
+            )
         })
     }
 
-    pub(crate) fn of_points(points: Points, domain: Domain, weight_scale: Option<f64>) -> Result<Self> {
+    pub(crate) fn of_points(
+        points: Points,
+        domain: Domain,
+        weight_scale: Option<f64>,
+    ) -> Result<Self> {
         let has_both = points.positives() > 0.0 && points.negatives() > 0.0;
         ensure!(has_both || weight_scale.is_some(), "{ONE_CLASS}");
         ensure!(has_both, "One class is absent or has no weight. A ROC curve needs both.");
@@ -84,7 +101,9 @@ impl Roc {
             }
             let mut sides = Sides::default();
             sides.add(&self.points.fp, &self.points.tp);
-            let in_rates = || area::mean_height(0..self.len(), |row| (self.fpr(row), self.tpr(row)), (0.0, 1.0));
+            let in_rates = || {
+                area::mean_height(0..self.len(), |row| (self.fpr(row), self.tpr(row)), (0.0, 1.0))
+            };
             sides.share_below().unwrap_or_else(in_rates)
         })
     }
@@ -129,10 +148,20 @@ impl Roc {
     /// Unless `0 <= low < high <= 1`.
     pub fn partial_auc(&self, range: RateRange, standardized: bool) -> Result<f64> {
         let (RateRange::Fpr(low, high) | RateRange::Tpr(low, high)) = range;
-        ensure!(0.0 <= low && low < high && high <= 1.0, "A range of rates needs 0 <= low < high <= 1. Got ({low}, {high}).");
+        ensure!(
+            0.0 <= low && low < high && high <= 1.0,
+            "A range of rates needs 0 <= low < high <= 1. Got ({low}, {high})."
+        );
         let by_fpr = matches!(range, RateRange::Fpr(..));
-        let point = |row| if by_fpr { (self.fpr(row), self.tpr(row)) } else { (self.tpr(row), 1.0 - self.fpr(row)) };
-        let rows = self.rows_while(|row| point(row).0 <= low) - 1..self.rows_while(|row| point(row).0 < high) + 1;
+        let point = |row| {
+            if by_fpr {
+                (self.fpr(row), self.tpr(row))
+            } else {
+                (self.tpr(row), 1.0 - self.fpr(row))
+            }
+        };
+        let rows = self.rows_while(|row| point(row).0 <= low) - 1
+            ..self.rows_while(|row| point(row).0 < high) + 1;
         let height = area::mean_height(rows, point, (low, high));
         let chance = if by_fpr { low.midpoint(high) } else { 1.0 - low.midpoint(high) };
         Ok(if standardized { area::standardized(height, chance) } else { height * (high - low) })
@@ -151,8 +180,10 @@ impl Roc {
             // Precision lies between these two anywhere up to `far`, and they only drift apart.
             let (tp, fp) = (&self.points.tp, &self.points.fp);
             let drift = |far: usize| tp[far] / (tp[far] + fp[row]) - tp[row] / (tp[row] + fp[far]);
-            let moves = |far| [self.tpr(far) - self.tpr(row), self.fpr(far) - self.fpr(row), drift(far)];
-            let reach = self.rows_while(|far| far <= row || moves(far).iter().all(|&by| by <= tolerance));
+            let moves =
+                |far| [self.tpr(far) - self.tpr(row), self.fpr(far) - self.fpr(row), drift(far)];
+            let reach =
+                self.rows_while(|far| far <= row || moves(far).iter().all(|&by| by <= tolerance));
             row = (reach - 1).max(row + 1);
             buffer::push(&mut kept, row)?;
         }

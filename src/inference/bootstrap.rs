@@ -5,13 +5,13 @@ use rand::{Rng, SeedableRng, TryRng};
 use rand_distr::{Binomial, Distribution};
 use rand_xoshiro::Xoshiro256PlusPlus as Generator;
 
+use crate::buffer;
 use crate::curve::points::Points;
 use crate::error::{Error, Result};
 use crate::interrupt::pace;
 use crate::kernel::count::Pairs;
 use crate::parallel::{self, Threads};
 use crate::sums::pairwise;
-use crate::buffer;
 
 /// One binomial draw costs about as much as drawing this many rows singly.
 const ROWS_PER_BINOMIAL: u64 = 48;
@@ -22,9 +22,15 @@ const RESAMPLES_PER_TASK: usize = 8;
 pub(super) struct Replicates(Vec<f64>);
 
 impl Replicates {
-    pub(super) fn draw(points: &Points, resamples: usize, seed: Option<u64>, threads: Threads) -> Result<Self> {
+    pub(super) fn draw(
+        points: &Points,
+        resamples: usize,
+        seed: Option<u64>,
+        threads: Threads,
+    ) -> Result<Self> {
         let seed = seed.map_or_else(|| SysRng.try_next_u64(), Ok);
-        let seed = seed.map_err(|error| Error::Invalid(format!("No random seed could be had: {error}")))?;
+        let seed =
+            seed.map_err(|error| Error::Invalid(format!("No random seed could be had: {error}")))?;
         let [negatives, positives] = strata(points)?;
         let threads = threads.for_work(resamples.saturating_mul(negatives.sizes.len()));
         let tasks = resamples.div_ceil(RESAMPLES_PER_TASK);
@@ -54,7 +60,8 @@ impl Replicates {
 
     pub(super) fn std_deviation(&self) -> f64 {
         let mean = pairwise(&self.0) / self.0.len() as f64;
-        (self.0.iter().map(|auc| (auc - mean).powi(2)).sum::<f64>() / (self.0.len() - 1) as f64).sqrt()
+        (self.0.iter().map(|auc| (auc - mean).powi(2)).sum::<f64>() / (self.0.len() - 1) as f64)
+            .sqrt()
     }
 }
 
@@ -118,7 +125,9 @@ impl Stratum {
             return self.draw_rows(random, counts);
         }
         let (mut to_draw, mut to_draw_from) = (self.rows, self.rows);
-        for (level, (count, &size)) in counts.iter_mut().zip(&self.sizes).enumerate().filter(|(_, (_, size))| **size > 0) {
+        for (level, (count, &size)) in
+            counts.iter_mut().zip(&self.sizes).enumerate().filter(|(_, (_, size))| **size > 0)
+        {
             pace(level, 1)?;
             let binomial = Binomial::new(to_draw, size as f64 / to_draw_from as f64);
             *count = binomial.map_or(to_draw, |binomial| binomial.sample(random));

@@ -71,7 +71,8 @@ pub fn compare<'a>(
     let (tail, y_true) = (tail(options.level)?, y_true.into());
     let models = [score_a.into(), score_b.into()].map(|scores| Inputs::new(y_true, scores, None));
     let (pairs, variance) = checked(|scrutiny| {
-        let [a, b] = models.each_ref().map(|inputs| two_classes(inputs, options.pos_label, scrutiny));
+        let [a, b] =
+            models.each_ref().map(|inputs| two_classes(inputs, options.pos_label, scrutiny));
         delong::paired([&a?, &b?], options.threads.for_work(y_true.len()))
     })?;
     Ok(test(pairs.map(|pairs| pairs.auc()), variance, tail, &Normal::standard()))
@@ -89,7 +90,8 @@ pub fn compare_unpaired(roc_a: &Roc, roc_b: &Roc, level: f64) -> Result<Answer<C
     let tail = tail(level)?;
     refuse_weights(roc_a).and(refuse_weights(roc_b))?;
     let [a, b] = [roc_a, roc_b].map(|roc| delong::variance(&roc.points));
-    let share = |variance: f64, roc: &Roc| variance.powi(2) / (roc.positives() + roc.negatives() - 1.0);
+    let share =
+        |variance: f64, roc: &Roc| variance.powi(2) / (roc.positives() + roc.negatives() - 1.0);
     let sum = a.value + b.value;
     let freedom = sum.powi(2) / (share(a.value, roc_a) + share(b.value, roc_b));
     let variance = if a.warnings.is_empty() { b } else { a }.map(|_| sum);
@@ -100,7 +102,12 @@ pub fn compare_unpaired(roc_a: &Roc, roc_b: &Roc, level: f64) -> Result<Answer<C
     })
 }
 
-fn test([auc_a, auc_b]: [f64; 2], variance: Answer<f64>, tail: f64, null: &impl ContinuousCDF<f64, f64>) -> Answer<Comparison> {
+fn test(
+    [auc_a, auc_b]: [f64; 2],
+    variance: Answer<f64>,
+    tail: f64,
+    null: &impl ContinuousCDF<f64, f64>,
+) -> Answer<Comparison> {
     let (difference, mut warnings) = (auc_a - auc_b, variance.warnings);
     let mut std_error = variance.value.sqrt();
     if std_error == 0.0 && difference != 0.0 {
@@ -111,5 +118,8 @@ fn test([auc_a, auc_b]: [f64; 2], variance: Answer<f64>, tail: f64, null: &impl 
     let p_value = if statistic.is_nan() { f64::NAN } else { 2.0 * null.sf(statistic.abs()) };
     let reach = -null.inverse_cdf(tail) * std_error;
     let (low, high) = (difference - reach, difference + reach);
-    Answer { value: Comparison { auc_a, auc_b, difference, low, high, statistic, p_value }, warnings }
+    Answer {
+        value: Comparison { auc_a, auc_b, difference, low, high, statistic, p_value },
+        warnings,
+    }
 }

@@ -85,13 +85,19 @@ pub(super) fn paired(models: [&Binary; 2], threads: usize) -> Result<([Pairs; 2]
 }
 
 /// Adds `sign` times each row's placement to `totals`, short of a constant that two models share.
-fn add_placements<K: Key>(model: &Binary, sign: f64, totals: &mut [f64], threads: usize) -> Result<Pairs> {
+fn add_placements<K: Key>(
+    model: &Binary,
+    sign: f64,
+    totals: &mut [f64],
+    threads: usize,
+) -> Result<Pairs> {
     let (mut walk, mut pairs) = (Walk::<K>::default(), Pairs::default());
     Ranking::new(model, true, threads)?.for_each(threads, &mut Run::default(), |run| {
         let steps = walk.along(run, false)?;
         pairs = counted_pairs(steps.fp, steps.tp).below(pairs);
         for (step, origin) in run.steps() {
-            let placement = placements(steps.tp, steps.fp, step, 0.0)[usize::from(run.is_positive(origin))];
+            let placement =
+                placements(steps.tp, steps.fp, step, 0.0)[usize::from(run.is_positive(origin))];
             totals[run.payload(origin) as usize] += sign * placement;
         }
         Ok(())

@@ -39,7 +39,13 @@ pub struct IntervalOptions {
 
 impl Default for IntervalOptions {
     fn default() -> Self {
-        Self { level: 0.95, method: Method::default(), resamples: 2000, seed: None, threads: Threads::default() }
+        Self {
+            level: 0.95,
+            method: Method::default(),
+            resamples: 2000,
+            seed: None,
+            threads: Threads::default(),
+        }
     }
 }
 
@@ -77,20 +83,27 @@ impl Roc {
     pub fn interval(&self, options: &IntervalOptions) -> Result<Answer<Interval>> {
         let IntervalOptions { level, method, resamples, seed, threads } = *options;
         let tail = tail(level)?;
-        ensure!((2..=MAX_RESAMPLES).contains(&resamples), "resamples must be from 2 to {MAX_RESAMPLES}.");
+        ensure!(
+            (2..=MAX_RESAMPLES).contains(&resamples),
+            "resamples must be from 2 to {MAX_RESAMPLES}."
+        );
         refuse_weights(self)?;
         let (estimate, z) = (self.auc(), normal_quantile(tail));
         let Answer { value: variance, mut warnings } = delong::variance(&self.points);
         let mut std_error = variance.sqrt();
         let (low, high) = match method {
             _ if variance.is_nan() => (f64::NAN, f64::NAN),
-            Method::Logit if variance == 0.0 => score_interval(estimate, self.positives(), self.negatives(), z),
+            Method::Logit if variance == 0.0 => {
+                score_interval(estimate, self.positives(), self.negatives(), z)
+            }
             Method::Logit => {
                 let odds_factor = (z * std_error / (estimate * (1.0 - estimate))).exp();
                 let shifted = |factor: f64| 1.0 / (1.0 + (1.0 - estimate) / estimate * factor);
                 (shifted(odds_factor), shifted(odds_factor.recip()))
             }
-            Method::DeLong => ((estimate - z * std_error).max(0.0), (estimate + z * std_error).min(1.0)),
+            Method::DeLong => {
+                ((estimate - z * std_error).max(0.0), (estimate + z * std_error).min(1.0))
+            }
             Method::Bootstrap => {
                 let aucs = bootstrap::Replicates::draw(&self.points, resamples, seed, threads)?;
                 std_error = aucs.std_deviation();
@@ -109,7 +122,8 @@ impl Roc {
 fn score_interval(estimate: f64, positives: f64, negatives: f64, z: f64) -> (f64, f64) {
     let is_plausible = |auc: f64| {
         let shape = (1.0 - auc) / (2.0 - auc) + auc / (1.0 + auc);
-        let variance = auc * (1.0 - auc) * (1.0 + (positives.midpoint(negatives) - 1.0) * shape) / (positives * negatives);
+        let variance = auc * (1.0 - auc) * (1.0 + (positives.midpoint(negatives) - 1.0) * shape)
+            / (positives * negatives);
         (estimate - auc).powi(2) <= z * z * variance
     };
     let bound = |mut outside: f64| {

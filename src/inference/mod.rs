@@ -12,7 +12,10 @@ use crate::error::{Result, ensure};
 
 /// The chance that each end of a two-sided interval leaves out.
 fn tail(level: f64) -> Result<f64> {
-    ensure!(level > 0.0 && level < 1.0, "level must be between 0 and 1, such as 0.95. Got {level}.");
+    ensure!(
+        level > 0.0 && level < 1.0,
+        "level must be between 0 and 1, such as 0.95. Got {level}."
+    );
     Ok((1.0 - level) / 2.0)
 }
 

@@ -1,6 +1,6 @@
 //! One two-class problem, checked and ready for the kernels.
 
-use super::labels::{Positives, Target};
+use super::labels::{LabelPair, Positives, Target};
 use super::weights::Weights;
 use super::{Inputs, Scrutiny, shape};
 use crate::error::{Error, Result, ensure};
@@ -57,19 +57,18 @@ impl<'a> Binary<'a> {
 }
 
 impl<'a> Inputs<'a> {
-    /// The checks that `score` opens with. Gives the positive rows, and whether there is only
-    /// one label.
+    /// The checks that `score` opens with. Gives the positive rows, and the labels.
     pub(crate) fn open_binary(
         &self,
         pos_label: Number,
         scrutiny: Scrutiny,
-    ) -> Result<(Positives<'a>, bool)> {
+    ) -> Result<(Positives<'a>, LabelPair)> {
         let target = self.open(scrutiny)?;
         shape::vector(&self.labels)?;
         match target {
             Target::Binary(pair) if self.scores.columns() <= 2 => {
                 pair.require(pos_label)?;
-                Ok((Positives::of(self.labels, pair, pos_label), pair.is_single()))
+                Ok((Positives::of(self.labels, pair, pos_label), pair))
             }
             Target::Binary(_) | Target::Multiclass => Err(Error::StrategyNeeded),
             _ => Err(target.unsupported()),

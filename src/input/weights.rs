@@ -8,7 +8,7 @@ use crate::view::{Array, Pick};
 /// Weights that could overflow a sum are multiplied by this power of two, which rounds nothing.
 pub(crate) const SHRINK: f64 = 1.0 / (1_u128 << 70) as f64;
 /// Below this, even 2^64 weights sum to a finite number.
-const SAFE_WEIGHT: f64 = f64::MAX * SHRINK;
+pub(crate) const SAFE_WEIGHT: f64 = f64::MAX * SHRINK;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Weights<'a> {

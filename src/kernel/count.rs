@@ -3,6 +3,8 @@
 //! The smaller class is indexed and the other looked up in it. Rows that do not fit the cache
 //! are partitioned first: pairs from different buckets then follow from the bucket sizes.
 
+use std::ops::Range;
+
 use fearless_simd::prelude::*;
 use fearless_simd::u8x64;
 
@@ -78,7 +80,7 @@ impl<K: Key> Counter<K> {
                 keys.clear();
                 buffer::reserve(keys, rows.len())?;
             }
-            split_by_class(rows, &mut self.by_class)?;
+            split_by_class(rows, 0..rows.len(), self.by_class.each_mut())?;
             return count_cached(
                 &mut self.index,
                 [&self.by_class[0], &self.by_class[1]],
@@ -186,16 +188,20 @@ fn compare_all<K: Key>(few: &[K], many: &[K]) -> u128 {
 }
 
 /// Appends the keys of each class to its own list.
-pub(crate) fn split_by_class<K: Key>(rows: &dyn Rows<K>, lists: &mut [Vec<K>; 2]) -> Result<()> {
+pub(crate) fn split_by_class<K: Key>(
+    rows: &dyn Rows<K>,
+    range: Range<usize>,
+    lists: [&mut Vec<K>; 2],
+) -> Result<()> {
     let (mut keys, mut classes) = ([K::default(); BLOCK], [0; BLOCK]);
     let mut parts = [[K::default(); BLOCK]; 2];
-    for_blocks(0..rows.len(), |start, len| {
+    for_blocks(range, |start, len| {
         rows.keys(Pick::From(start), &mut keys[..len])?;
         rows.classes(start, &mut classes[..len])?;
         let sizes =
             vectorized!(simd => split_block(simd, &keys[..len], &classes[..len], &mut parts));
-        buffer::extend(&mut lists[0], &parts[0][..sizes[0]])?;
-        buffer::extend(&mut lists[1], &parts[1][..sizes[1]])
+        buffer::extend(lists[0], &parts[0][..sizes[0]])?;
+        buffer::extend(lists[1], &parts[1][..sizes[1]])
     })
 }
 
@@ -240,11 +246,7 @@ fn likely_rare_class<K: Key>(rows: &dyn Rows<K>) -> Result<Option<u8>> {
 }
 
 /// The keys of class `rare` in `range`, or `None` if they are far more than expected.
-fn rare_keys<K: Key>(
-    rows: &dyn Rows<K>,
-    range: std::ops::Range<usize>,
-    rare: u8,
-) -> Result<Option<Vec<K>>> {
+fn rare_keys<K: Key>(rows: &dyn Rows<K>, range: Range<usize>, rare: u8) -> Result<Option<Vec<K>>> {
     let mut found = Vec::new();
     let mut classes = [0; BLOCK];
     for_blocks(range, |start, len| {

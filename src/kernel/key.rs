@@ -113,10 +113,28 @@ impl Domain {
         matches!(self, Self::F64 | Self::I64 | Self::U64)
     }
 
-    /// Only the keys of integers reach the ends of their type.
+    /// The keys of finite values.
     pub(crate) fn bounds<K: Key>(self) -> Bounds<K> {
-        let is_float = matches!(self, Self::F16 | Self::F32 | Self::F64);
-        (K::MIN, K::truncate(K::MAX.into() - i64::from(is_float)))
+        let (most, _) = match self {
+            Self::F16 => f16::MAX.key(),
+            Self::F32 => f32::MAX.key(),
+            Self::F64 => f64::MAX.key(),
+            _ => return (K::MIN, K::MAX),
+        };
+        (K::truncate(-most), K::truncate(most))
+    }
+
+    /// The key of exactly `number`, if there is one.
+    pub(crate) fn key(self, number: Number) -> Option<i64> {
+        let (key, _) = match self {
+            Self::F16 => f16::near(number).key(),
+            Self::F32 => f32::near(number).key(),
+            Self::F64 => f64::near(number).key(),
+            Self::I32 => i32::near(number).key(),
+            Self::I64 => i64::near(number).key(),
+            Self::U64 => u64::near(number).key(),
+        };
+        Some(key).filter(|&key| self.number(key) == number)
     }
 
     #[inline(always)]

@@ -44,9 +44,12 @@ impl<K: Key> Run<K> {
         self.payloads[origin as usize]
     }
 
-    /// The payloads in ranked order.
-    pub(crate) fn payloads(&self) -> impl ExactSizeIterator<Item = u64> {
-        self.sorted().1.iter().map(|&origin| self.payload(origin))
+    pub(crate) fn len(&self) -> usize {
+        self.unsorted.len()
+    }
+
+    pub(crate) fn payloads(&self, ranks: Range<usize>) -> impl Iterator<Item = u64> {
+        self.sorted().1[ranks].iter().map(|&origin| self.payload(origin))
     }
 
     /// Each row in ranked order: how many distinct keys come before its own, and its origin.

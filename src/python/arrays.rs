@@ -14,6 +14,9 @@ use pyo3::{IntoPyObjectExt, intern};
 use super::options::{bad_parameter, number};
 use crate::{Array, Dtype, Number, Values};
 
+/// Label codes start here, so that none can pass for -1, 0 or 1, which mean something as labels.
+pub(super) const FIRST_CODE: usize = 2;
+
 /// What an argument holds. Each names the function of `rocauc._inputs` that converts it.
 #[derive(Clone, Copy)]
 pub(super) enum Role {
@@ -23,6 +26,8 @@ pub(super) enum Role {
     Scores,
     /// Scores whose values matter too.
     Thresholds,
+    /// Scores that will meet others, so that no rounding at all is safe.
+    ExactScores,
     /// Numbers that may be rounded to `f64`.
     Amounts,
 }
@@ -59,6 +64,7 @@ impl<'py> Input<'py> {
             Role::Labels => "labels",
             Role::Scores => "scores",
             Role::Thresholds => "thresholds",
+            Role::ExactScores => "exact_scores",
             Role::Amounts => "amounts",
         };
         Self::converted(&module.call_method1(converter, (value, name))?, role)

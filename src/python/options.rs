@@ -56,28 +56,37 @@ pub(super) fn strategy(value: &Bound<PyAny>) -> Option<Strategy> {
     choice(value, &[("ovr", Strategy::OneVsRest), ("ovo", Strategy::OneVsOne)])
 }
 
-/// A count that may be absurd: one too large for `usize` is still refused by the limit it breaks.
-pub(super) fn count(value: &Bound<PyAny>, name: &str) -> PyResult<usize> {
-    match number(value) {
-        _ if value.is_instance_of::<PyBool>() => None,
-        Some(Number::Int(count)) => Some(count.clamp(0, usize::MAX as i128) as usize),
-        _ if value.is_instance_of::<PyInt>() => Some(if value.lt(0)? { 0 } else { usize::MAX }),
-        _ => None,
-    }
-    .ok_or_else(|| {
-        PyValueError::new_err(format!("{name} must be an integer, not {}.", repr(value)))
+/// As `choice`, for the options that scikit-learn does not have.
+pub(super) fn named<T: Copy>(
+    value: &Bound<PyAny>,
+    name: &str,
+    choices: &[(&str, T)],
+) -> PyResult<T> {
+    choice(value, choices).ok_or_else(|| {
+        let names: Vec<_> = choices.iter().map(|(name, _)| format!("'{name}'")).collect();
+        refusal(name, &format!("one of {}", names.join(", ")), value)
     })
 }
 
+fn refusal(name: &str, expected: &str, got: &Bound<PyAny>) -> PyErr {
+    PyValueError::new_err(format!("{name} must be {expected}. Got {}.", repr(got)))
+}
+
+pub(super) fn real(value: &Bound<PyAny>, name: &str) -> PyResult<Number> {
+    number(value).ok_or_else(|| refusal(name, "a number", value))
+}
+
+/// One too large for `usize` saturates, to be refused by whichever limit it breaks.
+pub(super) fn count(value: &Bound<PyAny>, name: &str) -> PyResult<usize> {
+    let is_huge = || value.is_instance_of::<PyInt>() && value.gt(0).unwrap_or(false);
+    let count = value.extract().ok().or_else(|| is_huge().then_some(usize::MAX));
+    count
+        .filter(|_| !value.is_instance_of::<PyBool>())
+        .ok_or_else(|| refusal(name, "an integer that is not negative", value))
+}
+
 pub(super) fn threads(value: &Bound<PyAny>) -> PyResult<Threads> {
-    if let Some(all) = choice(value, &[("all", Threads::All)]) {
-        return Ok(all);
-    }
-    match count(value, "threads") {
-        Ok(count) if count > 0 || value.eq(0)? => Ok(Threads::Count(count)),
-        _ => Err(PyValueError::new_err(format!(
-            "threads must be a count that is not negative, or \"all\", not {}.",
-            repr(value)
-        ))),
-    }
+    choice(value, &[("all", Threads::All)])
+        .or_else(|| count(value, "threads").ok().map(Threads::Count))
+        .ok_or_else(|| refusal("threads", "an integer that is not negative, or 'all'", value))
 }

@@ -1,0 +1,92 @@
+"""A distributed AUC, in the steps that every engine runs.
+
+1. `sketch` each partition's scores, and turn all sketches into `edges` that cut even ranges.
+2. `split` each partition at the edges, with equal scores pooled.
+3. The engine shuffles the parts, so that those of one range meet.
+4. `summarize` each range in a few numbers. Only these go to the driver.
+
+The edges decide only how even the work is, never the result.
+"""
+
+from collections.abc import Iterable, Iterator
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from rocauc import _core, _inputs
+from rocauc._accumulator import Accumulator
+from rocauc._types import ArrayLike, Floats, Label
+
+Sketch: TypeAlias = tuple[Floats, Floats]
+Batch: TypeAlias = tuple[ArrayLike, ArrayLike, ArrayLike | None]
+
+_SKETCH_SIZE = 1024
+#: A worker holds one range at a time, at about 30 bytes a row while it counts.
+_ROWS_PER_RANGE = 1_000_000
+_MIN_RANGES = 8
+#: A partition is split whenever this many rows have come, so its size does not matter.
+_ROWS_PER_SPLIT = 4_000_000
+
+
+def sketch(scores: ArrayLike) -> Sketch:
+    """Some of the scores, and how many rows each stands for."""
+    array = _inputs.amounts(scores, "y_score")[0].reshape(-1)
+    count = min(array.size, _SKETCH_SIZE)
+    picks = np.random.default_rng(0).integers(max(array.size, 1), size=count)
+    return array[picks].astype(np.float64), np.full(count, array.size / max(count, 1))
+
+
+def merge_sketches(sketches: Iterable[Sketch], size: int | None = _SKETCH_SIZE) -> Sketch:
+    """Evenly spaced quantiles of all the scores: `size` of them, or one for each range."""
+    scores, rows = (
+        np.concatenate([[], *column]) for column in zip(*sketches, ([], []), strict=True)
+    )
+    order = np.argsort(scores)
+    ranks = np.cumsum(rows[order])
+    if not len(ranks):
+        return scores, rows
+    count = size or max(_MIN_RANGES, int(ranks[-1] / _ROWS_PER_RANGE))
+    picks = np.searchsorted(ranks, (np.arange(count) + 0.5) * (ranks[-1] / count))
+    return scores[order][picks], np.full(count, ranks[-1] / count)
+
+
+def edges(sketches: Iterable[Sketch]) -> list[float]:
+    quantiles, _ = merge_sketches(sketches, size=None)
+    return np.unique(quantiles[np.isfinite(quantiles)]).tolist()  # type: ignore[no-any-return]
+
+
+def split(
+    batches: Iterable[Batch], cuts: list[float], pos_label: Label
+) -> Iterator[tuple[int, bytes]]:
+    """A partition as pairs of a range's number and a part."""
+    accumulator = Accumulator(pos_label=pos_label)
+    for batch in batches:
+        accumulator.update(*batch)
+        if accumulator._state.describe()[2] >= _ROWS_PER_SPLIT:
+            yield from accumulator._state.split(cuts)
+    yield from accumulator._state.split(cuts)
+
+
+def summarize(parts: Iterable[tuple[int, bytes]]) -> list[tuple[int, Any]]:
+    """The summary of each range, from all of its parts in any order."""
+    by_range: dict[int, list[bytes]] = {}
+    for number, part in parts:
+        by_range.setdefault(number, []).append(part)
+    summaries = []
+    while by_range:
+        number, own = by_range.popitem()
+        # A shuffle's order varies from run to run, and sums of weights must not.
+        own.sort()
+        merged = Accumulator.from_bytes(own.pop())
+        while own:
+            merged.merge(Accumulator.from_bytes(own.pop()))
+        summaries.append((number, merged._state.summary()))
+    return summaries
+
+
+def in_order(summaries: Iterable[tuple[int, Any]]) -> list[Any]:
+    """What `_core.auc_of_ranges` takes."""
+    ranges = [summary for _, summary in sorted(summaries)]
+    if not any(any(labels_seen) for labels_seen, *_ in ranges):
+        _core.score(([], [], None, 1), 1)  # Refuses in the words that `score` has for no rows.
+    return ranges

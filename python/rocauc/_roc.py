@@ -1,0 +1,244 @@
+"""The ROC curve of one model, and what is read off it."""
+
+from functools import cached_property
+from typing import Any, Literal, NamedTuple, NoReturn, Self
+
+from rocauc import _core
+from rocauc._types import Array, ArrayLike, Label, Threads
+
+
+def _short(value: object) -> str:
+    return f"{value:.4g}" if isinstance(value, float) else repr(value)
+
+
+def readable(result: Any) -> str:
+    """A named tuple's repr with short floats. A threshold stays whole, since people copy it."""
+    fields = result._asdict().items()
+    shown = (f"{name}={value if name == 'threshold' else _short(value)}" for name, value in fields)
+    return f"{type(result).__name__}({', '.join(shown)})"
+
+
+class OperatingPoint(NamedTuple):
+    """What happens when rows with `score >= threshold` are flagged.
+
+    The counts are integers, or with weights sums of weights. `threshold` is the lowest score that
+    is flagged. If none is, it is infinity and `precision` is NaN.
+    """
+
+    threshold: float
+    tp: float
+    fp: float
+    tn: float
+    fn: float
+    alerts: float
+    tpr: float
+    fpr: float
+    precision: float
+
+    def __repr__(self) -> str:
+        return readable(self)
+
+
+class Interval(NamedTuple):
+    """A confidence interval for an AUC. `std_error` is on the AUC's own scale."""
+
+    estimate: float
+    low: float
+    high: float
+    std_error: float
+    level: float
+    method: str
+
+    def __repr__(self) -> str:
+        return readable(self)
+
+
+def _only(method: str, **choices: Any) -> tuple[str, Any]:
+    given = [(name, value) for name, value in choices.items() if value is not None]
+    if len(given) != 1:
+        got = " and ".join(name for name, _ in given) or "none"
+        raise ValueError(f"{method}() takes exactly one of {', '.join(choices)}. Got {got}.")
+    return given[0]
+
+
+class Roc:
+    """The ROC curve of one model. It ranks the rows once, and never changes.
+
+    The arguments are those of `score`. Negative weights and data with one class are refused.
+
+    Examples
+    --------
+    >>> roc = rocauc.Roc([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8])
+    >>> roc
+    Roc(auc=0.75, positives=2, negatives=2)
+    >>> roc.at(tpr=1)
+    OperatingPoint(threshold=0.35, tp=2, fp=1, tn=1, fn=0, alerts=3, tpr=1, fpr=0.5, precision=0.6667)
+    """  # noqa: E501
+
+    _curve: _core.Roc
+
+    def __init__(
+        self,
+        y_true: ArrayLike,
+        y_score: ArrayLike,
+        *,
+        pos_label: Label = 1,
+        sample_weight: ArrayLike | None = None,
+        threads: Threads = 1,
+    ) -> None:
+        vars(self)["_curve"] = _core.Roc((y_true, y_score, sample_weight, threads), pos_label)
+
+    @classmethod
+    def _of(cls, curve: _core.Roc) -> Self:
+        roc = cls.__new__(cls)
+        vars(roc)["_curve"] = curve
+        return roc
+
+    def __setattr__(self, name: str, value: object) -> NoReturn:
+        raise AttributeError("A Roc cannot be changed.")
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+    def __repr__(self) -> str:
+        positives, negatives = map(_short, self._curve.totals())
+        return f"Roc(auc={_short(self.auc)}, positives={positives}, negatives={negatives})"
+
+    @cached_property
+    def auc(self) -> float:
+        """The area under the curve."""
+        return self._curve.auc()
+
+    @cached_property
+    def gini(self) -> float:
+        """`2 * auc - 1`."""
+        return self._curve.gini()
+
+    @cached_property
+    def ks(self) -> float:
+        """The Kolmogorov-Smirnov statistic: the greatest `abs(tpr - fpr)`."""
+        return self._curve.ks()
+
+    @cached_property
+    def average_precision(self) -> float:
+        """The mean of the precisions at each threshold, weighted by the recall gained there."""
+        return self._curve.average_precision()
+
+    def table(self) -> dict[str, Array]:
+        """One row per distinct score, descending, after a first row at +inf.
+
+        The columns are the fields of `OperatingPoint`. `threshold` is float64, or object if the
+        scores are integers that float64 would round.
+
+        >>> rocauc.Roc([0, 1, 1], [1, 2, 2]).table()["alerts"]
+        array([0, 2, 3])
+        """
+        return dict(zip(OperatingPoint._fields, self._curve.table(), strict=True))
+
+    def at(
+        self,
+        *,
+        threshold: float | None = None,
+        alerts: float | None = None,
+        fpr: float | None = None,
+        tp: float | None = None,
+        tpr: float | None = None,
+        precision: float | None = None,
+    ) -> OperatingPoint:
+        """The operating point that meets exactly one of these goals.
+
+        Parameters
+        ----------
+        threshold
+            Flag the rows whose score is at least this.
+        alerts, fpr
+            The most positives caught without passing this limit.
+        tp, tpr
+            The fewest alerts that reach this.
+        precision
+            The most positives caught at this precision or better.
+
+        The point is one that a threshold really reaches, and among equals has the fewest alerts.
+        A goal that no threshold meets raises a `ValueError` that names the nearest one met.
+        """
+        name, value = _only(
+            "at", threshold=threshold, alerts=alerts, fpr=fpr, tp=tp, tpr=tpr, precision=precision
+        )
+        return OperatingPoint(*self._curve.at(name, value))
+
+    def best(
+        self,
+        criterion: Literal["youden", "f1"] | None = None,
+        *,
+        cost_fp: float | None = None,
+        cost_fn: float | None = None,
+    ) -> OperatingPoint:
+        """The point with the greatest `tpr - fpr` or F1, or the least total cost.
+
+        Among equals it is the one with the fewest alerts.
+
+        >>> rocauc.Roc([0, 0, 1, 1], [1, 4, 3, 8]).best(cost_fp=1, cost_fn=20).threshold
+        3
+        """
+        return OperatingPoint(*self._curve.best(criterion, cost_fp, cost_fn))
+
+    def partial_auc(
+        self,
+        *,
+        fpr: tuple[float, float] | None = None,
+        tpr: tuple[float, float] | None = None,
+        standardized: bool = False,
+    ) -> float:
+        """The area under the curve over a range of `fpr`, or to its right over a range of `tpr`.
+
+        `standardized` rescales it as McClish does: 0.5 for chance and 1 at best.
+
+        >>> rocauc.Roc([0, 0, 1, 1], [1, 4, 3, 8]).partial_auc(fpr=(0, 0.5))
+        0.25
+        """
+        name, ends = _only("partial_auc", fpr=fpr, tpr=tpr)
+        try:
+            low, high = ends
+        except (TypeError, ValueError):
+            raise ValueError(f"{name} must be a range such as (0, 0.2). Got {ends!r}.") from None
+        return self._curve.partial_auc(name, low, high, bool(standardized))
+
+    def calibration(
+        self, bins: int = 10, strategy: Literal["quantile", "uniform"] = "quantile"
+    ) -> dict[str, Array]:
+        """The observed rate of positives against the mean score, by ascending bin.
+
+        "quantile" bins hold about equal counts, and take scores on any scale. "uniform" bins cut
+        0 to 1 evenly. A tie is never split and an empty bin is left out.
+
+        The columns are low, high, count, mean_score, positive_rate, and Wilson's 95% interval for
+        the rate, rate_low and rate_high, which is NaN for weighted data.
+
+        >>> rocauc.Roc([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8]).calibration(2)["positive_rate"]
+        array([0.5, 0.5])
+        """
+        return self._curve.calibration(bins, strategy)
+
+    def interval(
+        self,
+        level: float = 0.95,
+        *,
+        method: Literal["logit", "delong", "bootstrap"] = "logit",
+        resamples: int = 2000,
+        seed: int | None = None,
+        threads: Threads = 1,
+    ) -> Interval:
+        """A confidence interval for the AUC of unweighted data.
+
+        "delong" is pROC's interval. "logit" uses the same variance on the logit scale, and covers
+        better with few positives; under perfect separation it is Newcombe's score interval.
+        "bootstrap" is the stratified percentile interval, and takes the last three options.
+        With one row in a class the bounds are NaN, with a warning.
+
+        >>> rocauc.Roc([0, 0, 0, 1, 1, 1], [1, 2, 5, 3, 4, 6]).interval()[:3]  # doctest: +ELLIPSIS
+        (0.777..., 0.17..., 0.98...)
+        """
+        estimate, low, high, error, level = self._curve.interval(
+            level, method, resamples, seed, threads
+        )
+        return Interval(estimate, low, high, error, level, method)

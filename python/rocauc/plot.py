@@ -1,0 +1,165 @@
+"""Plots of one `Roc`, or a dict of them by name. They need the `plot` extra.
+
+Each function draws on `ax`, or on a new figure, and returns the Axes.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+
+import numpy as np
+
+from rocauc._roc import OperatingPoint, Roc
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+__all__ = ["calibration", "precision_recall", "roc"]
+
+_Models: TypeAlias = Roc | Mapping[str, Roc]
+_Points: TypeAlias = OperatingPoint | Sequence[OperatingPoint]
+_Marks: TypeAlias = _Points | Mapping[str, Any] | float
+
+#: A thinned curve strays from the full one by less than this: a pixel in 5,000.
+_TOLERANCE = 2e-4
+_GUIDE: dict[str, Any] = {"linestyle": "--", "linewidth": 1, "zorder": 1}
+
+
+def roc(models: _Models, *, mark: _Marks | None = None, ax: Axes | None = None) -> Axes:
+    """ROC curves, with each AUC in the legend and the chance line.
+
+    `mark` shows operating points. It is a threshold, a goal for `Roc.at` such as
+    `{"alerts": 120}`, one or more `OperatingPoint`, or a dict of those by model name.
+    """
+    named, marks = _named(models), _marks(models, mark)
+    ax = _axes(ax, "False-positive rate", "True-positive rate")
+    for name, model in named.items():
+        tpr, fpr, _ = np.transpose(model._curve.outline(_TOLERANCE))
+        [line] = ax.plot(fpr, tpr, label=_label(name, f"AUC {model.auc:.3f}"))
+        _draw_marks(ax, marks[name], "fpr", "tpr", line.get_color())
+    _diagonal(ax, "chance", 1)
+    ax.legend(loc="lower right")
+    return ax
+
+
+def precision_recall(
+    models: _Models, *, mark: _Marks | None = None, ax: Axes | None = None
+) -> Axes:
+    """Precision against recall, with each average precision in the legend and the base rate.
+
+    `mark` is as for `roc`.
+    """
+    named, marks = _named(models), _marks(models, mark)
+    ax = _axes(ax, "Recall", "Precision")
+    for name, model in named.items():
+        recall, _, precision = np.transpose(model._curve.outline(_TOLERANCE))
+        precision[0] = precision[1]
+        label = _label(name, f"AP {model.average_precision:.3f}")
+        [line] = ax.plot(recall, precision, drawstyle="steps-pre", label=label)
+        _draw_marks(ax, marks[name], "tpr", "precision", line.get_color())
+    for rate in {model.at(threshold=-np.inf).precision for model in named.values()}:
+        ax.axhline(rate, color="gray", label=f"base rate {rate:.3g}", **_GUIDE)
+    ax.legend(loc="upper right")
+    return ax
+
+
+def calibration(
+    models: _Models,
+    *,
+    bins: int = 10,
+    strategy: Literal["quantile", "uniform"] = "quantile",
+    mark: _Marks | None = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """Each bin's rate of positives, with its 95% interval, against its mean score.
+
+    Scores from 0 to 1 also get the line of perfect calibration. `mark` is as for `roc`, and shows
+    the points' thresholds.
+    """
+    marks = _marks(models, mark)
+    tables = {name: model.calibration(bins, strategy) for name, model in _named(models).items()}
+    ax = _axes(ax, "Mean score", "Share of positives", are_rates=False)
+    for name, table in tables.items():
+        rate = table["positive_rate"]
+        reach = np.abs([rate - table["rate_low"], table["rate_high"] - rate])
+        bars = ax.errorbar(
+            table["mean_score"], rate, reach, marker="o", markersize=4, capsize=2, label=name
+        )
+        for point in marks[name]:
+            ax.axvline(point.threshold, color=bars[0].get_color(), linestyle=":", linewidth=1)
+    if all(table["low"][0] >= 0 and table["high"][-1] <= 1 for table in tables.values()):
+        _diagonal(ax, "perfect calibration", min(1, max(ax.get_xlim()[1], ax.get_ylim()[1])))
+    if ax.get_legend_handles_labels()[0]:
+        ax.legend(loc="upper left")
+    return ax
+
+
+def _named(models: _Models) -> dict[str, Roc]:
+    named = dict(models) if isinstance(models, Mapping) else {"": models}
+    if not named or not all(isinstance(model, Roc) for model in named.values()):
+        raise ValueError("Pass a Roc, or a dict of them by name.")
+    return named
+
+
+def _marks(models: _Models, mark: Any) -> dict[str, list[OperatingPoint]]:
+    """The points to show for each model."""
+    named = _named(models)
+    if isinstance(mark, Mapping) and mark.keys() <= named.keys():
+        return {name: _points(model, mark.get(name)) for name, model in named.items()}
+    marks = {name: _points(model, mark) for name, model in named.items()}
+    # A point that was given outright belongs to the models that reach it.
+    own = {
+        name: [p for p in points if named[name].at(threshold=p.threshold)[:6] == p[:6]]
+        for name, points in marks.items()
+    }
+    if any(
+        all(p not in kept for kept in own.values()) for points in marks.values() for p in points
+    ):
+        raise ValueError("A marked point is on none of the curves.")
+    return own
+
+
+def _points(model: Roc, mark: Any) -> list[OperatingPoint]:
+    if mark is None:
+        return []
+    if isinstance(mark, OperatingPoint):
+        return [mark]
+    if isinstance(mark, Mapping):
+        if not mark.keys() <= {"threshold", "alerts", "fpr", "tp", "tpr", "precision"}:
+            raise ValueError(f"The keys of mark must be model names or a goal. Got {list(mark)}.")
+        return [model.at(**mark)]
+    if isinstance(mark, list | tuple | np.ndarray):
+        return [point for each in mark for point in _points(model, each)]
+    return [model.at(threshold=mark)]
+
+
+def _axes(ax: Axes | None, x_label: str, y_label: str, *, are_rates: bool = True) -> Axes:
+    if ax is None:
+        from matplotlib import pyplot
+
+        _, ax = pyplot.subplots(figsize=(5, 5), layout="constrained")
+    ax.set(xlabel=x_label, ylabel=y_label)
+    if are_rates:
+        ax.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02))
+    return ax
+
+
+def _label(name: str, figure: str) -> str:
+    return figure if name == "" else f"{name} ({figure})"
+
+
+def _diagonal(ax: Axes, label: str, end: float) -> None:
+    """Once, however often the same Axes is drawn on."""
+    if all(line.get_label() != label for line in ax.get_lines()):
+        ax.plot([0, end], [0, end], color="gray", label=label, **_GUIDE)
+
+
+def _draw_marks(ax: Axes, points: list[OperatingPoint], x: str, y: str, color: Any) -> None:
+    for point in points:
+        where = getattr(point, x), getattr(point, y)
+        ax.plot(*where, "o", color=color, markeredgecolor="white", zorder=3)
+        text = f"≥ {point.threshold:.3g}"
+        ax.annotate(
+            text, where, xytext=(7, -11), textcoords="offset points", color=color, size="small"
+        )

@@ -1,0 +1,118 @@
+"""The exact AUC of a Spark DataFrame. It needs the `spark` extra, on the workers too."""
+
+import pickle
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from typing import Any, TypeAlias
+
+from rocauc import _core, _ranges
+from rocauc._types import Label
+
+__all__ = ["score"]
+
+#: Between stages every row is a number and some bytes.
+_Rows: TypeAlias = Iterable[tuple[int, bytes]]
+_SCHEMA = "range long, part binary"
+#: The number of a row that carries a refusal, which Spark would retry and then bury in a trace.
+_REFUSED = -1
+
+
+def score(
+    frame: Any,
+    label_col: str,
+    score_col: str,
+    *,
+    pos_label: Label = 1,
+    weight_col: str | None = None,
+) -> float:
+    """What `rocauc.score` gives on all the rows of `frame`.
+
+    `score_col` is numeric, or an ML vector of two probabilities, of which that of `pos_label` is
+    used. Nulls, NaN and negative weights raise `ValueError`. The frame is computed twice, so cache
+    it if it is costly. No rows come to the driver.
+    """
+    columns = _columns(frame, label_col, score_col, pos_label, weight_col)
+    sketches = _stage(columns.select("score"), _sketch).repartition(1)
+    [cuts] = _results(_stage(sketches, _edges))
+
+    parts = _stage(columns, partial(_split, cuts=cuts, pos_label=pos_label))
+    summaries = _results(_stage(parts.repartition(len(cuts) + 1, "range"), _summarize))
+    return _core.auc_of_ranges(_ranges.in_order(each for some in summaries for each in some))
+
+
+def _columns(
+    frame: Any, label_col: str, score_col: str, pos_label: Label, weight_col: str | None
+) -> Any:
+    from pyspark.ml.functions import vector_to_array
+    from pyspark.sql import functions
+
+    scores, extra = (
+        frame[score_col],
+        [] if weight_col is None else [frame[weight_col].alias("weight")],
+    )
+    if frame.select(scores).schema[0].dataType.simpleString() == "vector":
+        vector = vector_to_array(scores)
+        scores = functions.when(scores.isNotNull(), functions.get(vector, int(pos_label != 0)))
+        extra.append(
+            functions.when(frame[score_col].isNotNull(), functions.size(vector)).alias("size")
+        )
+    return frame.select(frame[label_col].alias("label"), scores.alias("score"), *extra)
+
+
+def _stage(frame: Any, work: Callable[[Iterator[Any]], _Rows]) -> Any:
+    def run(batches: Iterator[Any]) -> Iterator[Any]:
+        import pyarrow as pa
+
+        def row(number: int, part: bytes) -> Any:
+            return pa.record_batch({"range": [number], "part": [part]})
+
+        try:
+            yield from (row(*each) for each in work(batches))
+        except ValueError as refusal:
+            yield row(_REFUSED, pickle.dumps(refusal))
+
+    return frame.mapInArrow(run, _SCHEMA)
+
+
+def _passed(rows: _Rows) -> Iterator[tuple[int, bytes]]:
+    for number, part in rows:
+        if number == _REFUSED:
+            raise pickle.loads(part)
+        yield number, part
+
+
+def _rows(batches: Iterator[Any]) -> _Rows:
+    return _passed(
+        row for batch in batches for row in zip(*batch.to_pydict().values(), strict=True)
+    )
+
+
+def _results(frame: Any) -> list[Any]:
+    return [pickle.loads(part) for _, part in _passed(frame.collect())]
+
+
+def _sketch(batches: Iterator[Any]) -> _Rows:
+    sketches = (_ranges.sketch(batch["score"]) for batch in batches)
+    yield 0, pickle.dumps(_ranges.merge_sketches(sketches))
+
+
+def _edges(batches: Iterator[Any]) -> _Rows:
+    yield 0, pickle.dumps(_ranges.edges(pickle.loads(part) for _, part in _rows(batches)))
+
+
+def _batch(batch: Any) -> _ranges.Batch:
+    if "size" in batch.schema.names and set(batch["size"].unique().to_pylist()) - {2, None}:
+        raise ValueError("A vector of scores must have two elements, one per class.")
+    return (
+        batch["label"],
+        batch["score"],
+        batch["weight"] if "weight" in batch.schema.names else None,
+    )
+
+
+def _split(batches: Iterator[Any], cuts: list[float], pos_label: Label) -> _Rows:
+    return _ranges.split(map(_batch, batches), cuts, pos_label)
+
+
+def _summarize(batches: Iterator[Any]) -> _Rows:
+    yield 0, pickle.dumps(_ranges.summarize(_rows(batches)))

@@ -1,0 +1,105 @@
+//! All of an accumulator's lists as one tally.
+
+use std::cmp::Ordering;
+
+use super::Accumulator;
+use super::store::with_store;
+use crate::buffer;
+use crate::curve::area::counted_pairs;
+use crate::curve::points::{Keep, Points};
+use crate::error::Result;
+use crate::interrupt::pace;
+use crate::kernel::count::Pairs;
+use crate::kernel::key::Domain;
+use crate::number::Number;
+
+impl Accumulator {
+    /// The tally, and the domain of its keys: `None` if no domain holds them all.
+    pub(super) fn points(&self) -> Result<(Points, Option<Domain>)> {
+        let mut tallies = Vec::new();
+        for (&domain, store) in &self.stores {
+            let (mut singles, pooled) = with_store!(store, store => (
+                Points::of_rows(&store.singles(), false, Keep::All, 1)?,
+                Points::of_rows(&store.pooled(), true, Keep::All, 1)?,
+            ));
+            if self.scale() != 1.0 {
+                singles
+                    .tp
+                    .iter_mut()
+                    .chain(&mut singles.fp)
+                    .for_each(|count| *count *= self.scale());
+            }
+            tallies.extend(
+                [singles, pooled]
+                    .into_iter()
+                    .filter(|points| points.len() > 1)
+                    .map(|points| (points, domain)),
+            );
+        }
+        if tallies.len() > 1 {
+            return merge(&tallies);
+        }
+        let (points, domain) =
+            tallies.pop().map_or_else(|| Ok((Points::with_capacity(0)?, Domain::F64)), Ok)?;
+        Ok((points, Some(domain)))
+    }
+
+    /// The AUC if every tie were lost, and if every tie were won.
+    pub(super) fn tie_bounds(&self, points: &Points, auc: f64) -> (f64, f64) {
+        let steps = points
+            .fp
+            .windows(2)
+            .zip(points.tp.windows(2))
+            .map(|(fp, tp)| (fp[1] - fp[0], tp[1] - tp[0]));
+        if self.weight_scale.is_none() {
+            let pairs = counted_pairs(&points.fp, &points.tp);
+            let ties: u128 =
+                steps.map(|(negatives, positives)| negatives as u128 * positives as u128).sum();
+            let with = |half_wins| Pairs { half_wins, ..pairs }.auc();
+            return (with(pairs.half_wins - ties), with(pairs.half_wins + ties));
+        }
+        let tied: f64 =
+            steps.map(|(fp, tp)| fp / points.negatives() * (tp / points.positives())).sum();
+        // No order of adding this many weights can err by more.
+        let rounding = 4.0 * (self.rows as f64 + 4.0) * f64::EPSILON;
+        ((auc - tied / 2.0 - rounding).max(0.0), (auc + tied / 2.0 + rounding).min(1.0))
+    }
+}
+
+/// Merges tallies by the values of their keys.
+fn merge(tallies: &[(Points, Domain)]) -> Result<(Points, Option<Domain>)> {
+    let holds_all = |target: &Domain| {
+        let holds = |(points, domain): &(Points, Domain)| {
+            domain == target
+                || points.keys[1..].iter().all(|&key| target.key(domain.number(key)).is_some())
+        };
+        tallies.iter().all(holds)
+    };
+    let target = [tallies[0].1, Domain::F64, Domain::I64, Domain::U64].into_iter().find(holds_all);
+
+    let mut merged = Points::with_capacity(tallies.iter().map(|(points, _)| points.len()).sum())?;
+    // The last row taken from each tally.
+    let mut taken = buffer::filled(tallies.len(), 0)?;
+    let next = |(points, domain): &(Points, Domain), row: usize| {
+        Some(domain.number(*points.keys.get(row + 1)?))
+    };
+    while let Some(score) = tallies
+        .iter()
+        .zip(&taken)
+        .filter_map(|(tally, &row)| next(tally, row))
+        .max_by(Number::order)
+    {
+        pace(merged.len(), 1)?;
+        let (mut tp, mut fp) = (0.0, 0.0);
+        for (tally, row) in tallies.iter().zip(&mut taken) {
+            *row += usize::from(
+                next(tally, *row).is_some_and(|next| next.order(&score) == Ordering::Equal),
+            );
+            (tp, fp) = (tp + tally.0.tp[*row], fp + tally.0.fp[*row]);
+        }
+        merged.keys.push(target.and_then(|target| target.key(score)).unwrap_or_default());
+        merged.tp.push(tp);
+        merged.fp.push(fp);
+    }
+    Ok((merged, target))
+}

@@ -1,0 +1,287 @@
+//! The rows of one score type, in whichever of two forms is smaller.
+//!
+//! A *single* is a bare key that stands for one unweighted row. A *pooled* entry is a key with a
+//! weight. Neither list needs any order, so adding rows is an append. Now and then a sample shows
+//! whether enough keys repeat to be worth pooling.
+
+use std::collections::HashSet;
+
+use crate::buffer;
+use crate::error::Result;
+use crate::kernel::key::{Domain, Key};
+use crate::kernel::ranking::{Ranking, Run};
+use crate::kernel::rows::Split;
+use crate::kernel::tally::Tallier;
+use crate::number::Number;
+
+/// Below this many entries, pooling is not worth looking into.
+const MIN_REVIEWED: usize = 1 << 18;
+
+/// One class's rows.
+#[derive(Debug, Default)]
+pub(super) struct Side<K> {
+    pub(super) singles: Vec<K>,
+    pub(super) pooled: Vec<K>,
+    /// One for each of `pooled`.
+    pub(super) weights: Vec<f64>,
+}
+
+#[derive(Debug)]
+pub(super) struct Store<K> {
+    pub(super) domain: Domain,
+    /// Negatives, then positives.
+    pub(super) sides: [Side<K>; 2],
+    /// The number of entries at which to consider pooling again.
+    review_at: usize,
+}
+
+impl<K: Key> Store<K> {
+    pub(super) fn new(domain: Domain) -> Self {
+        Self { domain, sides: Default::default(), review_at: MIN_REVIEWED }
+    }
+
+    pub(super) fn entries(&self) -> usize {
+        self.sides.iter().map(|side| side.singles.len() + side.pooled.len()).sum()
+    }
+
+    pub(super) fn memory(&self) -> usize {
+        let keys = |side: &Side<K>| side.singles.capacity() + side.pooled.capacity();
+        self.sides
+            .iter()
+            .map(|side| keys(side) * size_of::<K>() + side.weights.capacity() * 8)
+            .sum()
+    }
+
+    /// `unit` is a single's weight, here and below.
+    pub(super) fn total_weight(&self, unit: f64) -> f64 {
+        self.sides
+            .iter()
+            .map(|side| side.singles.len() as f64 * unit + side.weights.iter().sum::<f64>())
+            .sum()
+    }
+
+    pub(super) fn singles(&self) -> Split<'_, K> {
+        Split {
+            keys: self.sides.each_ref().map(|side| &side.singles[..]),
+            payloads: [&[]; 2],
+            bounds: self.domain.bounds(),
+        }
+    }
+
+    pub(super) fn pooled(&self) -> Split<'_, K> {
+        Split {
+            keys: self.sides.each_ref().map(|side| &side.pooled[..]),
+            payloads: self.sides.each_ref().map(|side| bytemuck::cast_slice(&side.weights)),
+            bounds: self.domain.bounds(),
+        }
+    }
+
+    pub(super) fn rescale(&mut self, factor: f64) {
+        if factor != 1.0 {
+            self.sides
+                .iter_mut()
+                .flat_map(|side| &mut side.weights)
+                .for_each(|weight| *weight *= factor);
+        }
+    }
+
+    /// Pools if it is time to look, and pooling would pay.
+    pub(super) fn review(&mut self, unit: f64) -> Result<()> {
+        if self.entries() < self.review_at {
+            return Ok(());
+        }
+        // Growth between two looks keeps their total cost linear.
+        let growth = match self.compacted(unit)? {
+            Some(compacted) => {
+                self.sides = compacted.sides;
+                4
+            }
+            None => 2,
+        };
+        self.review_at = MIN_REVIEWED.max(growth * self.entries());
+        Ok(())
+    }
+
+    /// The same rows with equal keys pooled, if that saves at least a third.
+    pub(super) fn compacted(&self, unit: f64) -> Result<Option<Self>> {
+        let entry_bytes = size_of::<K>() + 8;
+        let (mut now, mut then) = (0, 0);
+        for side in &self.sides {
+            now += side.singles.len() * size_of::<K>() + side.pooled.len() * entry_bytes;
+            then += estimate_distinct(&[&side.singles, &side.pooled]) * entry_bytes;
+        }
+        (3 * then < 2 * now).then(|| self.pool(unit)).transpose()
+    }
+
+    /// The same rows with equal keys pooled, and every list descending.
+    fn pool(&self, unit: f64) -> Result<Self> {
+        let mut counted = Self::new(self.domain);
+        counted.reserve(self, false)?;
+        counted.append_pooled(self, 1.0);
+        Tallier::default().tally(&self.singles(), false, 1, |steps| {
+            for (side, totals) in counted.sides.iter_mut().zip([steps.fp, steps.tp]) {
+                for (&key, total) in steps.keys.iter().zip(totals.windows(2)) {
+                    match total[1] - total[0] {
+                        0.0 => {}
+                        1.0 => buffer::push(&mut side.singles, key)?,
+                        rows => side.push_pooled(key, rows * unit)?,
+                    }
+                }
+            }
+            Ok(())
+        })?;
+
+        let mut pooled = Self::new(self.domain);
+        Ranking::new(&counted.pooled(), true, 1)?.for_each(1, &mut Run::default(), |run| {
+            for (key, ranks) in run.ties() {
+                for (side, ranks) in pooled.sides.iter_mut().zip(ranks) {
+                    let weight: f64 = run.payloads(ranks).map(f64::from_bits).sum();
+                    if weight > 0.0 {
+                        side.push_pooled(key, weight)?;
+                    }
+                }
+            }
+            Ok(())
+        })?;
+        pooled
+            .sides
+            .iter_mut()
+            .zip(counted.sides)
+            .for_each(|(side, counted)| side.singles = counted.singles);
+        Ok(pooled)
+    }
+
+    fn reserve(&mut self, other: &Self, with_singles: bool) -> Result<()> {
+        for (ours, theirs) in self.sides.iter_mut().zip(&other.sides) {
+            buffer::reserve(
+                &mut ours.singles,
+                if with_singles { theirs.singles.len() } else { 0 },
+            )?;
+            buffer::reserve(&mut ours.pooled, theirs.pooled.len())?;
+            buffer::reserve(&mut ours.weights, theirs.weights.len())?;
+        }
+        Ok(())
+    }
+
+    fn append_pooled(&mut self, other: &Self, factor: f64) {
+        for (ours, theirs) in self.sides.iter_mut().zip(&other.sides) {
+            ours.pooled.extend_from_slice(&theirs.pooled);
+            ours.weights.extend(theirs.weights.iter().map(|weight| weight * factor));
+        }
+    }
+
+    fn append(&mut self, other: &Self, factor: f64) {
+        self.append_pooled(other, factor);
+        self.sides
+            .iter_mut()
+            .zip(&other.sides)
+            .for_each(|(ours, theirs)| ours.singles.extend_from_slice(&theirs.singles));
+    }
+
+    /// One store for each range of scores between `edges`, ascending.
+    fn split(&self, edges: &[f64], unit: f64) -> Result<Vec<Self>> {
+        let sorted = self.pool(unit)?;
+        let part = |part: usize| {
+            let at_least = |keys: &[K], edge: f64| {
+                keys.partition_point(|&key| self.domain.number(key.into()) >= Number::Float(edge))
+            };
+            let within = |keys: &[K]| {
+                let start = edges.get(part).map_or(0, |&edge| at_least(keys, edge));
+                start..part.checked_sub(1).map_or(keys.len(), |lower| at_least(keys, edges[lower]))
+            };
+            let mut piece = Self::new(self.domain);
+            for (to, from) in piece.sides.iter_mut().zip(&sorted.sides) {
+                buffer::extend(&mut to.singles, &from.singles[within(&from.singles)])?;
+                buffer::extend(&mut to.pooled, &from.pooled[within(&from.pooled)])?;
+                buffer::extend(&mut to.weights, &from.weights[within(&from.pooled)])?;
+            }
+            Ok(piece)
+        };
+        (0..=edges.len()).map(part).collect()
+    }
+}
+
+impl<K: Key> Side<K> {
+    pub(super) fn push_pooled(&mut self, key: K, weight: f64) -> Result<()> {
+        buffer::push(&mut self.pooled, key)?;
+        buffer::push(&mut self.weights, weight)
+    }
+}
+
+/// Counts the distinct keys whose hash falls in a small share of its range, and scales that up.
+/// Unlike a sample of rows, this sees every copy of the keys that it samples.
+fn estimate_distinct<K: Key>(lists: &[&[K]]) -> usize {
+    const SAMPLED: usize = 2048;
+    let one_in = lists.iter().map(|keys| keys.len()).sum::<usize>() / SAMPLED + 1;
+    let (limit, mut sampled, mut last) = (u64::MAX / one_in as u64, HashSet::new(), None);
+    for &key in lists.iter().copied().flatten() {
+        let bits = key.into().cast_unsigned();
+        if (bits ^ (bits >> 32)).wrapping_mul(0x9E37_79B9_7F4A_7C15) <= limit
+            && last.replace(bits) != Some(bits)
+        {
+            sampled.insert(bits);
+        }
+    }
+    sampled.len() * one_in
+}
+
+/// A [`Store`] of either key width.
+#[derive(Debug)]
+pub(super) enum AnyStore {
+    Narrow(Store<i32>),
+    Wide(Store<i64>),
+}
+
+/// Runs `$body` on the [`Store`] inside an [`AnyStore`].
+macro_rules! with_store {
+    ($any:expr, $store:ident => $body:expr) => {
+        match $any {
+            $crate::stream::store::AnyStore::Narrow($store) => $body,
+            $crate::stream::store::AnyStore::Wide($store) => $body,
+        }
+    };
+}
+pub(super) use with_store;
+
+/// Runs `$body` on the [`Store`]s inside two [`AnyStore`]s of one domain.
+macro_rules! with_both {
+    ($both:expr, $ours:ident, $theirs:ident => $body:expr) => {
+        match $both {
+            (AnyStore::Narrow($ours), AnyStore::Narrow($theirs)) => $body,
+            (AnyStore::Wide($ours), AnyStore::Wide($theirs)) => $body,
+            _ => unreachable!("a domain has one key width"),
+        }
+    };
+}
+
+impl From<Store<i32>> for AnyStore {
+    fn from(store: Store<i32>) -> Self {
+        Self::Narrow(store)
+    }
+}
+
+impl From<Store<i64>> for AnyStore {
+    fn from(store: Store<i64>) -> Self {
+        Self::Wide(store)
+    }
+}
+
+impl AnyStore {
+    pub(super) fn new(domain: Domain) -> Self {
+        crate::kernel::key::with_key!(domain, K => Store::<K>::new(domain).into())
+    }
+
+    /// After this, `append` of `other` allocates nothing.
+    pub(super) fn make_room_for(&mut self, other: &Self, unit: f64) -> Result<()> {
+        with_both!((self, other), ours, theirs => ours.review(unit).and_then(|()| ours.reserve(theirs, true)))
+    }
+
+    /// Adds the rows of `other`, with its pooled weights multiplied by `factor`.
+    pub(super) fn append(&mut self, other: &Self, factor: f64) {
+        with_both!((self, other), ours, theirs => ours.append(theirs, factor));
+    }
+
+    pub(super) fn split(&self, edges: &[f64], unit: f64) -> Result<Vec<Self>> {
+        with_store!(self, store => Ok(store.split(edges, unit)?.into_iter().map(Self::from).collect()))
+    }
+}
