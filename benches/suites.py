@@ -1,17 +1,21 @@
 """What `compare.py` measures. A suite calls `run(name, make_input, size, contestants)` per row."""
 
+import io
 from functools import partial
 
 import baseline
+import MLstatkit
 import numpy as np
 import pandas as pd
 import patterns
 import polars as pl
+import polars_ds
+import rapidstats
 import rivals
-import sklearn.metrics
-from race import Contestant
-
 import rocauc
+import sklearn.metrics
+from matplotlib.figure import Figure
+from race import Contestant
 
 ALL = {}
 MILLION = 10**6
@@ -186,3 +190,91 @@ def threads(run):
         call = partial(rocauc.multi_class, strategy=strategy)
         make = lambda seed, shape=(rows, classes): patterns.multiclass(*shape, seed=seed)  # noqa: E731
         row(f"{strategy}, {rows:,} x {classes}", call, make, rows * classes)
+
+
+@suite
+def curve(run):
+    def area(points):
+        return sklearn.metrics.auc(*points[:2])
+
+    contestants = {
+        "rocauc": Contestant(rocauc.Roc, answer=lambda roc: roc.auc),
+        "scikit-learn": Contestant(sklearn.metrics.roc_curve, answer=area),
+    }
+    run("Roc, against roc_curve", binary(MILLION), MILLION, contestants)
+
+    def draw(roc):
+        figure = Figure()
+        rocauc.plot.roc(roc, ax=figure.subplots())
+        figure.savefig(io.BytesIO(), format="png")
+        return 0
+
+    def on_a_roc(call):
+        return {"rocauc": Contestant(call, lambda *arrays: [rocauc.Roc(*arrays)])}
+
+    for rows in (1000, 10 * MILLION):
+        run(f"Roc.at, {rows:,} rows", binary(rows), rows, on_a_roc(lambda roc: roc.at(tpr=0.8)))
+    run("plot.roc to a PNG, 10,000,000 rows", binary(10 * MILLION), 10 * MILLION, on_a_roc(draw))
+
+
+@suite
+def inference(run):
+    rows = 200_000
+    make = extended(binary(rows), lambda rows, rng: rng.random(rows))
+    contestants = {
+        "rocauc": Contestant(rocauc.compare, answer=lambda test: abs(test.statistic)),
+        "MLstatkit": Contestant(
+            MLstatkit.Delong_test, answer=lambda test: abs(test[0]), tolerance=1e-6
+        ),
+    }
+    run(f"compare, {rows:,} rows", make, rows, contestants)
+
+    theirs = rapidstats.Bootstrap(iterations=2000, seed=0, n_jobs=1)
+    contestants = {
+        "rocauc": lambda y, s: rocauc.Roc(y, s).interval(method="bootstrap", seed=0)[1:3],
+        "rapidstats": Contestant(theirs.roc_auc, answer=lambda ends: ends[::2], tolerance=2e-3),
+    }
+    run("2,000 resamples of 10,000 rows", binary(10_000), 2000 * 10_000, contestants)
+
+
+@suite
+def groups(run):
+    query = polars_ds.query_roc_auc("y", "score").alias("auc")
+    for count in (10, 1000, 5000, 50_000, 200_000, MILLION):
+        contestants = {
+            "rocauc": Contestant(rocauc.by_group, answer=lambda groups: groups.mean("uniform")),
+            "score": Contestant(lambda y, s, _: rocauc.score(y, s), tolerance=0.01),
+        }
+        if count <= 5000:
+            contestants["polars-ds"] = Contestant(
+                lambda frame: frame.group_by("id").agg(query),
+                lambda y, s, ids: [pl.DataFrame({"y": y, "score": s, "id": ids})],
+                answer=lambda frame: (
+                    frame["auc"].explode().mean()
+                    if frame["auc"].dtype == pl.List
+                    else frame["auc"].mean()
+                ),
+            )
+        make = extended(
+            binary(MILLION), lambda rows, rng, count=count: rng.integers(count, size=rows)
+        )
+        run(f"by_group, {count:,} ids", make, MILLION, contestants)
+
+
+@suite
+def stream(run):
+    def in_batches(y_true, y_score, size):
+        accumulator = rocauc.Accumulator()
+        for start in range(0, len(y_true), size):
+            accumulator.update(y_true[start : start + size], y_score[start : start + size])
+        return accumulator.score()
+
+    rows = 10 * MILLION
+    for dtype, size in [
+        ("float64", 1000),
+        ("float64", 100_000),
+        ("float32", 1000),
+        ("float16", 1000),
+    ]:
+        contestants = {"rocauc": partial(in_batches, size=size), "score": rocauc.score}
+        run(f"Accumulator, {dtype} by {size:,}", binary(rows, dtype=dtype), rows, contestants)

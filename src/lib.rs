@@ -10,6 +10,10 @@
 //! thread count and on any CPU. Answers and refusals are those of scikit-learn 1.9.1. An
 //! undefined value is NaN, and its [`Answer`] carries a [`Warning`] that says why.
 
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;
+
 mod answer;
 mod binary;
 mod buffer;

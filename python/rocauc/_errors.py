@@ -28,7 +28,7 @@ class UnavailableError(ValueError, NotImplementedError):
 
 
 class ColumnError(ValueError, IndexError):
-    """There are more score columns than label columns."""
+    """The score columns are not one per label column."""
 
 
 _CLASSES = {

@@ -23,8 +23,9 @@ Converted: TypeAlias = tuple[Array, Array | None]
 
 def labels(value: Any, name: str) -> Converted:
     """Numbers stay as they are. Other labels become codes that sort as they do."""
-    categories = getattr(getattr(value, "dtype", None), "categories", None)
-    if categories is not None and categories.dtype.kind not in "biuf":
+    # A pandas categorical has done most of the work already.
+    categories: Any = getattr(getattr(value, "dtype", None), "categories", None)
+    if hasattr(categories, "dtype") and categories.dtype.kind not in "biuf":
         positions = np.asarray(getattr(value, "cat", value).codes)
         if positions.min(initial=0) < 0:
             raise _missing(name)

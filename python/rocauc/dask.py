@@ -1,5 +1,6 @@
 """The exact AUC of Dask arrays or Series. It needs the `dask` extra."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -21,41 +22,44 @@ def score(y_true: Any, y_score: Any, *, pos_label: Label = 1, sample_weight: Any
     import dask.dataframe as dd
 
     delayed: Any = dask.delayed  # type: ignore[attr-defined]
-    labels, scores, *weights = _aligned(
-        [y_true, y_score, *([] if sample_weight is None else [sample_weight])]
-    )
+    scores, batches = _blocks(y_true, y_score, sample_weight)
     cuts = delayed(_ranges.edges)([delayed(_sketch)(block) for block in scores]).compute()
 
-    blocks = zip(labels, scores, weights[0] if weights else [None] * len(scores), strict=True)
-    parts = [delayed(_split)(*batch, _Whole(cuts), _Whole(pos_label)) for batch in blocks]
+    split = delayed(partial(_split, cuts=cuts, pos_label=pos_label))
+    parts = [split(batch) for batch in batches]
     frame = dd.from_delayed(parts, meta=_frame([]), verify_meta=False)  # type: ignore[attr-defined,no-untyped-call]
     shuffled = frame.shuffle("range", npartitions=len(cuts) + 1, ignore_index=True)
     summaries = dask.compute(*map(delayed(_summarize), shuffled.to_delayed()))  # type: ignore[attr-defined,no-untyped-call]
     return _core.auc_of_ranges(_ranges.in_order(each for some in summaries for each in some))
 
 
-class _Whole:
-    """Keeps Dask from looking inside a value for its own keys."""
+def _blocks(y_true: Any, y_score: Any, sample_weight: Any) -> tuple[list[Any], list[Any]]:
+    """Delayed blocks of the scores alone, and of all the columns by name."""
+    from dask.dataframe.dask_expr._expr import are_co_aligned
 
-    def __init__(self, value: Any) -> None:
-        self.value = value
-
-
-def _aligned(collections: list[Any]) -> list[list[Any]]:
-    """Each collection's delayed blocks, such that the same rows are in the same place."""
-    if not all(hasattr(each, "to_delayed") for each in collections):
+    given = {"label": y_true, "score": y_score, "weight": sample_weight}
+    columns = {name: each for name, each in given.items() if name != "weight" or each is not None}
+    if not all(hasattr(each, "to_delayed") for each in columns.values()):
         raise ValueError("rocauc.dask.score takes Dask arrays or Series. For others use score.")
-    if not any(hasattr(each, "chunks") for each in collections):
-        from dask.dataframe.dask_expr._expr import are_co_aligned
+    are_series = all(each.ndim == 1 and hasattr(each, "to_frame") for each in columns.values())
+    if are_series and are_co_aligned(*(each.expr for each in columns.values())):  # type: ignore[no-untyped-call]
+        # As one frame: computed apart, the columns of a shuffled frame come in different orders.
+        return y_score.to_delayed(), y_true.to_frame("label").assign(**columns).to_delayed()
 
-        if are_co_aligned(*(each.expr for each in collections)):  # type: ignore[no-untyped-call]
-            return [each.to_delayed() for each in collections]
-    arrays = [each if hasattr(each, "chunks") else each.to_dask_array() for each in collections]
-    arrays = [each.copy().compute_chunk_sizes() if np.isnan(each.size) else each for each in arrays]
-    arrays = [each[:, 0] if each.shape[1:] == (1,) else each for each in arrays]
-    if len({each.shape for each in arrays}) > 1:
-        raise ValueError(f"The arrays must have the same shape. Got {[a.shape for a in arrays]}.")
-    return [list(each.rechunk(arrays[1].chunks).to_delayed().flat) for each in arrays]
+    arrays = {name: _array(each) for name, each in columns.items()}
+    if len(shapes := {array.shape for array in arrays.values()}) > 1:
+        raise ValueError(f"The arrays must have the same shape. Got {sorted(shapes)}.")
+    chunks = arrays["score"].chunks
+    blocks = {name: list(a.rechunk(chunks).to_delayed().flat) for name, a in arrays.items()}
+    rows = zip(*blocks.values(), strict=True)
+    return blocks["score"], [dict(zip(blocks, row, strict=True)) for row in rows]
+
+
+def _array(collection: Any) -> Any:
+    array = collection if hasattr(collection, "chunks") else collection.to_dask_array()
+    if np.isnan(array.size):
+        array = array.copy().compute_chunk_sizes()
+    return array[:, 0] if array.shape[1:] == (1,) else array
 
 
 def _frame(parts: list[tuple[int, bytes]]) -> Any:
@@ -71,8 +75,9 @@ def _sketch(scores: Any) -> _ranges.Sketch:
     return _ranges.sketch(scores.reshape(-1) if isinstance(scores, np.ndarray) else scores)
 
 
-def _split(labels: Any, scores: Any, weights: Any, cuts: _Whole, pos_label: _Whole) -> Any:
-    return _frame(list(_ranges.split([(labels, scores, weights)], cuts.value, pos_label.value)))
+def _split(batch: Any, cuts: list[float], pos_label: Label) -> Any:
+    columns = batch["label"], batch["score"], batch.get("weight")
+    return _frame(list(_ranges.split([columns], cuts, pos_label)))
 
 
 def _summarize(frame: Any) -> list[tuple[int, Any]]:

@@ -36,7 +36,7 @@ impl<K: Key> Tallier<K> {
         threads: usize,
         mut visit: impl FnMut(Steps<K>) -> Result<()>,
     ) -> Result<()> {
-        self.walk.totals = (0.0, 0.0);
+        (self.walk.totals, self.walk.has_steps) = ((0.0, 0.0), false);
         let ranking = Ranking::new(rows, is_weighted, threads)?;
         ranking.for_each(threads, &mut self.run, |run| visit(self.walk.along(run, is_weighted)?))
     }
@@ -49,6 +49,7 @@ pub(crate) struct Walk<K> {
     fp: Vec<f64>,
     counts: Vec<i32>,
     totals: (f64, f64),
+    has_steps: bool,
 }
 
 impl<K: Key> Walk<K> {
@@ -62,11 +63,19 @@ impl<K: Key> Walk<K> {
         (tp[0], fp[0]) = self.totals;
 
         // First one step per row.
-        let mut has_weightless = false;
+        let (mut has_weightless, is_first) = (false, !self.has_steps);
         if let Some((key, [negatives, positives])) = run.counted {
             (keys[0], tp[1], fp[1]) = (key, tp[0] + positives as f64, fp[0] + negatives as f64);
         } else if is_weighted {
             has_weightless = add_weights(run, self.totals, &mut tp[1..], &mut fp[1..]);
+            if is_first || self.totals.1.to_bits() == (-0.0_f64).to_bits() {
+                // scikit-learn adds `0 * weight` for a positive, and a refusal may print the -0.
+                let adds_minus_zero = |&&origin: &&u32| match f64::from_bits(run.payload(origin)) {
+                    0.0 => true,
+                    weight => weight < 0.0 && run.is_positive(origin),
+                };
+                fp[1..][..origins.iter().take_while(adds_minus_zero).count()].fill(-0.0);
+            }
         } else {
             let (counts, totals) = (buffer::scratch(&mut self.counts, rows)?, self.totals);
             let mut positives = 0;
@@ -92,6 +101,7 @@ impl<K: Key> Walk<K> {
             }
         }
         self.totals = (tp[steps], fp[steps]);
+        self.has_steps |= steps > 0;
         Ok(Steps { keys: &keys[..steps], tp: &tp[..=steps], fp: &fp[..=steps] })
     }
 }

@@ -34,10 +34,20 @@ pub struct RocAucOptions<'a> {
 }
 
 impl RocAucOptions<'_> {
-    /// The refusal of a `max_fpr` that reads `got`.
-    pub fn bad_max_fpr(got: String) -> Error {
+    /// `max_fpr` as a float, if it is in range.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Parameter`] if it is not.
+    pub fn check_max_fpr(rate: Number) -> Result<f64> {
         let expected = "a float in the range (0.0, 1.0] or None";
-        Error::Parameter { function: "roc_auc_score", name: "max_fpr", expected, got }
+        let refusal = || Error::Parameter {
+            function: "roc_auc_score",
+            name: "max_fpr",
+            expected,
+            got: rate.to_string(),
+        };
+        Some(rate.to_f64()).filter(|&rate| rate > 0.0 && rate <= 1.0).ok_or_else(refusal)
     }
 }
 
@@ -52,12 +62,8 @@ pub fn roc_auc_score<'a>(
     options: &RocAucOptions<'a>,
 ) -> Result<Answer<Averaged>> {
     let RocAucOptions { average, labels, threads, .. } = *options;
-    if let Some(max_fpr) =
-        options.max_fpr.filter(|rate| !(rate.to_f64() > 0.0 && rate.to_f64() <= 1.0))
-    {
-        return Err(RocAucOptions::bad_max_fpr(max_fpr.to_string()));
-    }
-    let max_fpr = options.max_fpr.map(Number::to_f64).filter(|&rate| rate < 1.0);
+    let max_fpr =
+        options.max_fpr.map(RocAucOptions::check_max_fpr).transpose()?.filter(|&rate| rate < 1.0);
     let inputs = Inputs::new(y_true, y_score, options.sample_weight);
     checked(|scrutiny| match inputs.open(scrutiny)? {
         Target::Binary(pair) if inputs.scores.columns() <= 2 => {

@@ -58,7 +58,9 @@ impl<'py> Input<'py> {
         }
         let module = inputs_module(value.py())?;
         if !module.call_method1("is_array_like", (value,))?.is_truthy()? {
-            return Err(bad_parameter(function, name, "an array-like", value));
+            let is_optional = matches!(name, "sample_weight" | "labels");
+            let expected = if is_optional { "an array-like or None" } else { "an array-like" };
+            return Err(bad_parameter(function, name, expected, value));
         }
         let converter = match role {
             Role::Labels => "labels",

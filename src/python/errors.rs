@@ -29,7 +29,7 @@ impl<'py> Quoted<'_, 'py> {
             Error::Parameter { .. } => "InvalidTypeError",
             Error::WeightsSumToZero => "ZeroWeightError",
             Error::UnaveragedOneVsOne => "UnavailableError",
-            Error::LabelColumns { labels, scores } if scores > labels => "ColumnError",
+            Error::LabelColumns { .. } => "ColumnError",
             _ => "ValueError",
         };
         Python::attach(|py| {

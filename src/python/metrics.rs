@@ -7,9 +7,9 @@ use pyo3::types::PyString;
 
 use super::arrays::{Input, Role};
 use super::call::{Call, Common, detached};
-use super::options::{self, bad_parameter, number, repr};
+use super::options::{self, bad_parameter, number};
 use crate::metrics::{self, CurveOptions, RocAucOptions};
-use crate::{Averaged, MultiClassOptions, Options, Values};
+use crate::{Averaged, Error, MultiClassOptions, Options, Values};
 
 type Object<'py> = Bound<'py, PyAny>;
 type Floats<'py> = Bound<'py, PyArray1<f64>>;
@@ -89,7 +89,16 @@ pub(super) fn roc_auc_score<'py>(
 ) -> PyResult<Averaged> {
     const NAME: &str = "roc_auc_score";
     let average = options::average(&average, NAME)?;
-    let rate = |rate: Object| number(&rate).ok_or_else(|| RocAucOptions::bad_max_fpr(repr(&rate)));
+    // Checked here as well, to come before the next option and to quote the caller's own object.
+    let rate = |given: Object| {
+        let rate = number(&given).unwrap_or(f64::NAN.into());
+        match RocAucOptions::check_max_fpr(rate) {
+            Err(Error::Parameter { name, expected, .. }) => {
+                Err(bad_parameter(NAME, name, expected, &given))
+            }
+            _ => Ok(rate),
+        }
+    };
     let max_fpr = max_fpr.map(rate).transpose()?;
     let multi_class = options::choice(&multi_class, &[("raise", None)])
         .or_else(|| options::strategy(&multi_class).map(Some))

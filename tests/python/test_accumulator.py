@@ -1,0 +1,280 @@
+"""`Accumulator` against `score` on all the rows."""
+
+import pickle
+import sys
+import zlib
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import patterns
+import pytest
+import rocauc
+from oracles import outcome, pair_auc, tied_rows
+from rocauc import Accumulator
+
+DATA = Path(__file__).parents[1] / "data"
+
+
+def gathered(rng, batches, **settings):
+    """The batches in a random order, through random merges, bytes and pickles."""
+    accumulators = [Accumulator(**settings) for _ in range(rng.integers(1, 5))]
+    for batch in rng.permutation(len(batches)):
+        accumulators[rng.integers(len(accumulators))].update(*batches[batch])
+    while len(accumulators) > 1:
+        one = accumulators.pop(rng.integers(len(accumulators)))
+        one = [one, pickle.loads(pickle.dumps(one)), Accumulator.from_bytes(one.to_bytes())][
+            rng.integers(3)
+        ]
+        accumulators[rng.integers(len(accumulators))].merge(one)
+    return accumulators[0]
+
+
+def cut(rng, *arrays):
+    edges = np.sort(rng.integers(len(arrays[0]) + 1, size=rng.integers(8)))
+    return list(zip(*(np.split(array, edges) for array in arrays), strict=True))
+
+
+def test_any_batching_gives_the_same_bits():
+    rng = np.random.default_rng(0)
+    for _ in range(300):
+        y_true, y_score = tied_rows(rng)
+        y_score = np.round(y_score * 200 - 100)
+        types = ["f2", "f4", "f8", "i1", "i8"]
+        batches = [
+            (y.astype(rng.choice(["?", "i8", "f4"])), s.astype(rng.choice(types)))
+            for y, s in cut(rng, y_true, y_score)
+        ]
+        accumulator = gathered(rng, batches)
+        assert (
+            accumulator.bounds()
+            == (accumulator.score(),) * 2
+            == (rocauc.score(y_true, y_score),) * 2
+        )
+        np.testing.assert_equal(accumulator.roc().table(), rocauc.Roc(y_true, y_score).table())
+
+
+def test_weighted_and_unweighted_batches_mix():
+    rng = np.random.default_rng(1)
+    for _ in range(200):
+        y_true, y_score = tied_rows(rng)
+        scale = rng.choice([1, 1, 1e308])
+        batches = [
+            (y, s, rng.random(len(y)) * scale if rng.random() < 0.6 else None)
+            for y, s in cut(rng, y_true, y_score)
+        ]
+        weights = np.concatenate([np.ones(len(y)) if w is None else w for y, _, w in batches])
+        expected = rocauc.score(y_true, y_score, sample_weight=weights)
+        accumulator = gathered(rng, batches)
+        assert [accumulator.score(), accumulator.roc().auc] == pytest.approx(
+            [expected] * 2, abs=1e-13
+        )
+
+
+@pytest.mark.parametrize(
+    ("shape", "dtype"), [("smooth", "f2"), ("smooth", "f4"), ("rounded", "f8"), ("spike", "f8")]
+)
+def test_large_inputs_through_pooling(shape, dtype):
+    rng = np.random.default_rng(2)
+    y_true, y_score = patterns.binary(1_500_000, shape, dtype=dtype)
+    weights = rng.integers(3, size=len(y_true))
+    assert gathered(rng, cut(rng, y_true, y_score)).score() == rocauc.score(y_true, y_score)
+    weighted = gathered(rng, cut(rng, y_true, y_score, weights))
+    assert weighted.score() == pytest.approx(
+        rocauc.score(y_true, y_score, sample_weight=weights), abs=1e-12
+    )
+
+
+def test_scores_of_different_types_compare_by_value():
+    batches = [
+        np.array([2**53 + 1, 2**53, -3]),
+        np.array([2.0**53, 0.1, -3]),
+        np.array([0.1, 2.0**64], "f4"),
+        np.array([2**64 - 1, 0], "u8"),
+    ]
+    rng = np.random.default_rng(3)
+    for _ in range(30):
+        labels = [rng.permutation(len(scores)) % 2 for scores in batches]
+        accumulator = gathered(rng, list(zip(labels, batches, strict=True)))
+        assert accumulator.score() == pair_auc(
+            np.concatenate(labels), [v for b in batches for v in b.tolist()]
+        )
+    with pytest.raises(ValueError, match="no 64-bit type"):
+        accumulator.roc()
+
+
+def test_bounds_hold_the_exact_value():
+    rng = np.random.default_rng(4)
+    for case in range(400):
+        y_true, y_score = tied_rows(rng)
+        y_score = (y_score - rng.choice([0, 0.5])) * rng.choice([1, 1e-310, 1e-9, 1.7e308])
+        arrays = (y_true, y_score, rng.random(len(y_true)))[: 2 + case % 2]
+        accumulator = gathered(rng, cut(rng, *arrays), mantissa_bits=int(rng.choice([0, 1, 4, 52])))
+        low, high = accumulator.bounds()
+        assert (
+            low
+            <= rocauc.score(y_true, y_score, sample_weight=arrays[2] if case % 2 else None)
+            <= high
+        )
+        assert low <= accumulator.score() <= high
+
+
+def test_rounded_thresholds_have_exact_counts_and_tiny_scores_keep_their_order():
+    y_true, y_score = patterns.binary(20_000, "margins")
+    accumulator = Accumulator(mantissa_bits=8)
+    accumulator.update(y_true, y_score * 1e-30)
+    point = accumulator.roc().at(alerts=15_000)
+    assert point.alerts == (y_score * 1e-30 >= point.threshold).sum()
+    assert np.ptp(accumulator.bounds()) < 1e-3
+
+
+@pytest.mark.parametrize(
+    ("dtype", "bits", "limit"),
+    [
+        ("f2", None, 4e6),
+        ("u1", None, 3e6),
+        ("f8", 8, 6e6),
+        ("f4", None, 6 * 4e6),
+        ("f8", None, 12 * 4e6),
+    ],
+)
+def test_the_size_of_the_state(dtype, bits, limit):
+    accumulator = Accumulator(mantissa_bits=bits)
+    for seed in range(40):
+        accumulator.update(*patterns.binary(100_000, dtype=dtype, seed=seed))
+    assert sys.getsizeof(accumulator) < limit
+
+
+def test_shapes_and_where():
+    y_true, y_score = patterns.binary(2 * 3 * 40)
+    ignored = np.arange(len(y_true)) % 7 == 3
+    images = [
+        np.where(ignored, 255, y_true).reshape(2, 3, 40),
+        np.where(ignored, np.nan, y_score).reshape(2, 3, 40),
+    ]
+    accumulator = Accumulator()
+    accumulator.update(np.asfortranarray(images[0]), images[1][..., None], where=images[0] != 255)
+    accumulator.update([], [])
+    accumulator.update(np.empty((0, 4)), np.empty((0, 4)), where=np.empty((0, 4), bool))
+    assert accumulator.score() == rocauc.score(y_true[~ignored], y_score[~ignored])
+
+
+@pytest.mark.parametrize(
+    ("call", "text"),
+    [
+        (lambda acc: acc.update(["ok"] * 3000, [1] * 2999 + [np.nan]), "Input contains NaN"),
+        (lambda acc: acc.update(["ok", "bad", "what"], [1, 2, 3]), "multi_class must be in"),
+        (lambda acc: acc.update(["what"], [1]), "more than two labels: 'ok' and 'what'"),
+        (lambda acc: acc.update([0], [1]), "more than two labels"),
+        (lambda acc: acc.update(["ok", "what"], [1, 2]), "pos_label=bad is not a valid label"),
+        (lambda acc: acc.update(["ok"], [1, 2]), "same shape"),
+        (lambda acc: acc.update(np.array(["ok"]), np.zeros(0)), "inconsistent numbers"),
+        (lambda acc: acc.update([["ok"] * 2] * 3, np.zeros((2, 3))), "same shape"),
+        (lambda acc: acc.update(["ok"], [1], [-1]), "Negative values"),
+        (lambda acc: acc.update(["ok"], [1], [np.inf]), "sample_weight contains infinity"),
+        (lambda acc: acc.update(["ok"], [1], where=[1]), "where must be boolean"),
+        (lambda acc: acc.merge(Accumulator()), "Cannot merge pos_label"),
+        (lambda acc: acc.merge(Accumulator(pos_label="bad", mantissa_bits=3)), "mantissa_bits"),
+        (lambda acc: acc.merge(None), "takes an Accumulator"),
+    ],
+)
+def test_a_refused_call_changes_nothing(call, text):
+    accumulator = Accumulator(pos_label="bad")
+    accumulator.update(["ok", "bad"], [1, 2])
+    before = accumulator.to_bytes()
+    with pytest.raises(ValueError, match=text):
+        call(accumulator)
+    assert accumulator.to_bytes() == before
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [{"mantissa_bits": 53}, {"mantissa_bits": -1}, {"pos_label": None}, {"pos_label": np.nan}],
+)
+def test_bad_settings(settings):
+    with pytest.raises(ValueError, match=r"mantissa_bits|label"):
+        Accumulator(**settings)
+
+
+def test_undefined_until_both_classes_have_weight():
+    accumulator = Accumulator()
+    for batch in ([[], []], [[1], [0.5], [0]]):
+        accumulator.update(*batch)
+        with pytest.warns(rocauc.UndefinedMetricWarning, match="Only one class"):
+            assert np.isnan(accumulator.bounds()).all()
+    accumulator.update([0], [0.1], [0])
+    with pytest.raises(ValueError, match="at least one non-zero"):
+        accumulator.score()
+    accumulator.update([0], [0.1])
+    with pytest.warns(rocauc.UndefinedMetricWarning, match="No positive samples"):
+        assert np.isnan(accumulator.score())
+
+
+def test_threads_share_one_and_it_merges_with_itself():
+    y_true, y_score = patterns.binary(400_000, "rounded")
+    accumulator = Accumulator()
+
+    def work(start):
+        accumulator.update(y_true[start::100], y_score[start::100])
+        return accumulator.score()
+
+    with ThreadPoolExecutor(8) as pool:
+        assert all(0.7 < auc < 0.8 for auc in pool.map(work, range(100)))
+    accumulator.merge(accumulator)
+    assert accumulator.score() == rocauc.score(y_true, y_score)
+    assert repr(accumulator) == "Accumulator(pos_label=1, mantissa_bits=None, rows=800000)"
+
+
+@pytest.mark.parametrize(
+    ("name", "load", "expected"),
+    [
+        (
+            "v1-exact.bin",
+            Accumulator.from_bytes,
+            ("Accumulator(pos_label=1, mantissa_bits=None, rows=100)", 0.769),
+        ),
+        (
+            "v1-rounded-weighted.bin",
+            Accumulator.from_bytes,
+            ("Accumulator(pos_label='spam', mantissa_bits=3, rows=5)", pytest.approx(7 / 15)),
+        ),
+        (
+            "v1-exact.pickle",
+            pickle.loads,
+            ("Accumulator(pos_label=1, mantissa_bits=None, rows=100)", 0.769),
+        ),
+    ],
+)
+def test_stored_samples_still_open(name, load, expected):
+    accumulator = load((DATA / name).read_bytes())
+    assert (repr(accumulator), accumulator.score()) == expected
+
+
+def test_damaged_bytes_are_refused():
+    data = (DATA / "v1-exact.bin").read_bytes()
+    for size in range(len(data)):
+        with pytest.raises(ValueError, match="cut short"):
+            Accumulator.from_bytes(data[:size])
+        with pytest.raises(ValueError, match=r"damaged|not a rocauc|version"):
+            Accumulator.from_bytes(data[:size] + bytes([data[size] ^ 4]) + data[size + 1 :])
+    with pytest.raises(ValueError, match=r"format version 2.*Upgrade"):
+        Accumulator.from_bytes(data[:6] + b"\2\0" + data[8:])
+
+
+@pytest.mark.parametrize("name", ["v1-exact.bin", "v1-rounded-weighted.bin"])
+def test_damage_under_a_valid_checksum_never_panics(name):
+    rng, opened = np.random.default_rng(0), 0
+    for _ in range(4000):
+        body = np.frombuffer((DATA / name).read_bytes()[:-4], np.uint8).copy()
+        body[rng.integers(8, len(body), rng.integers(1, 3))] = rng.choice(
+            [0, 1, 127, 255, rng.integers(256)]
+        )
+        read = outcome(
+            Accumulator.from_bytes, body.tobytes() + zlib.crc32(body).to_bytes(4, "little")
+        )
+        calls = [] if read.error else [read.value.bounds, read.value.roc, read.value.to_bytes]
+        assert all(
+            isinstance(each.error, ValueError | None) for each in [read, *map(outcome, calls)]
+        )
+        opened += bool(calls)
+    assert 100 < opened < 3900

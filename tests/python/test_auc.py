@@ -1,0 +1,154 @@
+"""The values of `score` and `multi_class`."""
+
+import numpy as np
+import patterns
+import pytest
+import rocauc
+from oracles import pair_auc, rank_auc, tied_rows
+from sklearn.datasets import load_breast_cancer, load_digits
+from sklearn.metrics import roc_auc_score
+from sklearn.naive_bayes import GaussianNB
+
+Y_TRUE = [0, 1, 2, 2, 2, 1]
+Y_SCORE = [
+    [0.6, 0.3, 0.1],
+    [0.3, 0.5, 0.2],
+    [0.2, 0.5, 0.3],
+    [0.1, 0.2, 0.7],
+    [0.4, 0.4, 0.2],
+    [0.2, 0.3, 0.5],
+]
+
+
+def test_the_worked_examples():
+    assert rocauc.score([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8]) == 0.75
+    assert rocauc.multi_class(Y_TRUE, np.ravel(Y_SCORE), 3) == pytest.approx(0.7824, abs=1e-4)
+
+
+def held_out_probabilities(load):
+    features, labels = load(return_X_y=True)
+    return labels[1::2], GaussianNB().fit(features[::2], labels[::2]).predict_proba(features[1::2])
+
+
+def test_a_real_model_on_breast_cancer():
+    y_true, proba = held_out_probabilities(load_breast_cancer)
+    assert rocauc.score(y_true, proba[:, 1]) == pytest.approx(
+        roc_auc_score(y_true, proba[:, 1]), abs=1e-12
+    )
+
+
+@pytest.mark.parametrize("strategy", ["ovr", "ovo"])
+@pytest.mark.parametrize("average", ["macro", "weighted"])
+def test_a_real_model_on_digits(strategy, average):
+    y_true, proba = held_out_probabilities(load_digits)
+    expected = roc_auc_score(y_true, proba, multi_class=strategy, average=average)
+    assert rocauc.multi_class(y_true, proba, strategy=strategy, average=average) == pytest.approx(
+        expected, abs=1e-12
+    )
+
+
+def test_values_equal_pair_counting():
+    rng = np.random.default_rng(0)
+    for _ in range(200):
+        y_true, y_score = tied_rows(rng, 30)
+        weights = rng.random(len(y_true)) + 1e-3
+        assert rocauc.score(y_true, y_score) == pair_auc(y_true, y_score)
+        assert rocauc.score(y_true, y_score, pos_label=0) == pair_auc(1 - y_true, y_score)
+        assert rocauc.score(y_true, y_score, sample_weight=weights) == pytest.approx(
+            pair_auc(y_true, y_score, weights), abs=1e-14
+        )
+
+
+@pytest.mark.parametrize("shape", patterns.SHAPES)
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_every_shape_at_every_thread_count(shape, dtype):
+    for rows, positives in [(3000, 0.5), (300_000, 0.4), (300_000, 0.01)]:
+        y_true, y_score = patterns.binary(rows, shape, positives=positives, dtype=dtype)
+        weights = np.random.default_rng(0).random(rows)
+        assert {rocauc.score(y_true, y_score, threads=t) for t in (0, 2, "all")} == {
+            rank_auc(y_true, y_score)
+        }
+        assert (
+            len({rocauc.score(y_true, y_score, sample_weight=weights, threads=t) for t in (1, 2)})
+            == 1
+        )
+
+
+@pytest.mark.parametrize("weight", [1e308, 1e155, 0.1, 1e-170, 5e-324])
+def test_the_scale_of_the_weights_does_not_matter(weight):
+    y_true, y_score = patterns.binary(500)
+    weights = np.full(500, weight)
+    assert rocauc.score(y_true, y_score, sample_weight=weights) == pytest.approx(
+        rank_auc(y_true, y_score), abs=1e-12
+    )
+    assert rocauc.Roc(y_true, y_score, sample_weight=weights).auc == pytest.approx(
+        rank_auc(y_true, y_score), abs=1e-12
+    )
+
+
+def test_huge_weights_in_a_weighted_average():
+    expected = rocauc.multi_class(Y_TRUE, Y_SCORE, average="weighted")
+    assert rocauc.multi_class(
+        Y_TRUE, Y_SCORE, average="weighted", sample_weight=[1e308] * 6
+    ) == pytest.approx(expected)
+
+
+def test_a_perfect_ranking_is_exactly_one():
+    rng = np.random.default_rng(0)
+    for rows in (10, 1000, 50_000):
+        y_true, weights = np.arange(rows) % 3, rng.lognormal(sigma=4, size=rows)
+        y_score = (y_true == 1) + rng.random(rows)
+        for function in (rocauc.score, rocauc.metrics.average_precision_score):
+            assert function(y_true == 1, y_score, sample_weight=weights) == 1
+        assert (
+            rocauc.metrics.roc_auc_score(y_true == 1, y_score, sample_weight=weights, max_fpr=0.3)
+            == 1
+        )
+        assert (
+            rocauc.multi_class(y_true, np.eye(3)[y_true], sample_weight=weights, average="weighted")
+            == 1
+        )
+
+
+def test_negative_weights_on_positives_can_leave_the_unit_range():
+    assert rocauc.score([1, 0, 1], [3, 2, 1], sample_weight=[2, 1, -1]) == 2
+
+
+def test_class_totals_are_summed_by_class():
+    with pytest.warns(rocauc.UndefinedMetricWarning, match="total zero"):
+        got = rocauc.multi_class(
+            [0, 1, 0, 2], Y_SCORE[:4], average="weighted", sample_weight=[1e16, -1e16, 1, 0]
+        )
+    assert got == 0
+
+
+@pytest.mark.parametrize("order", "CF")
+@pytest.mark.parametrize(("rows", "classes"), [(50, 3), (40_000, 5), (3000, 37), (450_000, 3)])
+def test_per_class_and_per_pair_values(rows, classes, order):
+    y_true, y_score = patterns.multiclass(rows, classes, order=order)
+    logits = np.log(y_score).round(2)
+    per_class = [rank_auc(y_true == a, logits[:, a]) for a in range(classes)]
+    per_pair = np.full((classes, classes), np.nan)
+    for a, b in zip(*np.nonzero(1 - np.eye(classes)), strict=True):
+        both = (y_true == a) | (y_true == b)
+        per_pair[a, b] = rank_auc(y_true[both] == a, logits[both, a])
+    for threads in (1, 2):
+        options = {"require_probabilities": False, "threads": threads}
+        np.testing.assert_array_equal(
+            rocauc.multi_class(y_true, logits, average=None, **options), per_class
+        )
+        np.testing.assert_array_equal(
+            rocauc.multi_class(y_true, logits, strategy="ovo", average=None, **options), per_pair
+        )
+        micro = rocauc.multi_class(y_true, logits, average="micro", **options)
+        assert micro == rank_auc(np.eye(classes)[y_true].ravel(), logits.ravel())
+
+
+def test_a_class_that_is_absent():
+    y_true, options = [0, 2, 2, 2, 0, 0], {"labels": [0, 1, 2]}
+    with pytest.warns(rocauc.UndefinedMetricWarning):
+        assert np.isnan(rocauc.multi_class(y_true, Y_SCORE, **options))
+    with pytest.warns(rocauc.UndefinedMetricWarning):
+        pairs = rocauc.multi_class(y_true, Y_SCORE, strategy="ovo", average=None, **options)
+    assert np.isnan(pairs).sum() == 7
+    assert rocauc.multi_class(y_true, Y_SCORE, strategy="ovo", **options) == np.nanmean(pairs)

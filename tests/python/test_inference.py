@@ -1,0 +1,203 @@
+"""Intervals and comparisons."""
+
+import coverage_study
+import numpy as np
+import patterns
+import pytest
+import rocauc
+import scipy.special
+import scipy.stats
+from oracles import tied_rows
+
+# A synthetic set with many ties. The expected values are what pROC 1.18.0 gave on it, through
+# var, ci.auc, roc.test and auc.
+ROW = np.arange(90)
+Y_TRUE = (ROW * 7 % 10 < 3).astype(int)
+A = (ROW * ROW * 37 + 11 * ROW) % 23 + 6 * Y_TRUE
+B = (A + ROW * 13 % 17) // 3
+
+
+def close(expected, tolerance=1e-10):
+    return pytest.approx(expected, abs=tolerance, rel=0)
+
+
+def test_values_from_proc():
+    a, b = rocauc.Roc(Y_TRUE, A), rocauc.Roc(Y_TRUE, B)
+    wide, narrow = a.interval(method="delong"), b.interval(0.8, method="delong")
+    assert [wide.std_error**2, narrow.std_error**2] == close(
+        [0.0052362537670568579, 0.0044082931046956]
+    )
+    assert wide[:3] == close((0.54526748971193417, 0.40344064732709717, 0.68709433209677118))
+    assert narrow[:3] == close((0.57319223985890655, 0.48810365184833132, 0.65828082786948183))
+    paired = rocauc.compare(Y_TRUE, A, B)
+    assert paired[3:] == close(
+        (-0.108595646557613057, 0.052746146263668303, -0.678454151380003867, 0.497483784567281262)
+    )
+    unpaired = rocauc.compare_unpaired(
+        rocauc.Roc(Y_TRUE[:40], A[:40]), rocauc.Roc(Y_TRUE[40:], B[40:])
+    )
+    assert unpaired[5:] == close((1.12910319709628548, 0.26214345575216075))
+    ranges = [{"fpr": (0.1, 0.35)}, {"tpr": (0.6, 0.95)}]
+    areas = [a.partial_auc(**each, standardized=flag) for flag in (False, True) for each in ranges]
+    assert areas == close(
+        [0.084538506760728979, 0.1, 0.57300259809220377, 0.53917050691244239], 1e-12
+    )
+
+
+def placements(y_true, y_score):
+    negatives, positives = y_score[y_true == 0], y_score[y_true == 1]
+
+    def beaten(others, scores):
+        return (
+            sum(np.sort(others).searchsorted(scores, side) for side in ("left", "right"))
+            / 2
+            / len(others)
+        )
+
+    return 1 - beaten(positives, negatives), beaten(negatives, positives)
+
+
+def variance(*by_class):
+    return sum(values.var(ddof=1) / len(values) for values in by_class)
+
+
+def check_against_placements(y_true, a, b):
+    of_a, of_b = placements(y_true, a), placements(y_true, b)
+    interval, test = rocauc.Roc(y_true, a).interval(0.9), rocauc.compare(y_true, a, b, threads=2)
+    assert interval.std_error**2 == pytest.approx(variance(*of_a), rel=1e-9)
+    reach = (
+        scipy.stats.norm.isf(0.05)
+        * interval.std_error
+        / interval.estimate
+        / (1 - interval.estimate)
+    )
+    centre = scipy.special.logit(interval.estimate)
+    assert interval[1:3] == close(tuple(scipy.special.expit([centre - reach, centre + reach])))
+    assert (test.auc_a, test.auc_b) == (rocauc.score(y_true, a), rocauc.score(y_true, b))
+    error = np.sqrt(variance(of_a[0] - of_b[0], of_a[1] - of_b[1]))
+    assert test.statistic == pytest.approx(test.difference / error, rel=1e-9)
+    assert test.p_value == pytest.approx(2 * scipy.stats.norm.sf(abs(test.statistic)), rel=1e-8)
+
+
+def test_small_cases_against_placements():
+    rng = np.random.default_rng(0)
+    checked = 0
+    for _ in range(150):
+        y_true, a = tied_rows(rng)
+        if 2 <= y_true.sum() <= len(a) - 2 and variance(*placements(y_true, a)) > 1e-20:
+            check_against_placements(y_true, a, rng.integers(9, size=len(a)))
+            checked += 1
+    assert checked > 80
+
+
+def test_more_than_two_to_the_32_pairs():
+    y_true, a = patterns.binary(200_000, "rounded")
+    check_against_placements(
+        y_true, a, (a + np.random.default_rng(0).normal(size=len(a)) / 100).astype("f4")
+    )
+
+
+def test_the_unpaired_interval_is_students():
+    a, b = rocauc.Roc(Y_TRUE[:20], A[:20]), rocauc.Roc(Y_TRUE[20:], B[20:])
+    variances = np.array([a.interval().std_error, b.interval().std_error]) ** 2
+    freedom = variances.sum() ** 2 / (variances**2 / [19, 69]).sum()
+    expected = scipy.stats.t.interval(0.9, freedom, a.auc - b.auc, np.sqrt(variances.sum()))
+    assert rocauc.compare_unpaired(a, b, level=0.9)[3:5] == close(expected)
+
+
+@pytest.mark.parametrize(
+    ("rows", "shape", "positives"),
+    [(2000, "smooth", 0.5), (5000, "smooth", 0.02), (100_000, "forest", 0.3)],
+)
+def test_the_bootstrap_agrees_with_delong_and_repeats(rows, shape, positives):
+    roc = rocauc.Roc(*patterns.binary(rows, shape, positives=positives))
+    boot, delong = roc.interval(method="bootstrap", seed=1), roc.interval(method="delong")
+    assert boot.std_error == pytest.approx(delong.std_error, rel=0.06)
+    assert boot[1:3] == close(delong[1:3], 0.3 * delong.std_error)
+    assert roc.interval(method="bootstrap", seed=1, threads=2) == boot
+    assert roc.interval(method="bootstrap", seed=2) != boot
+
+
+def test_the_bootstrap_has_the_exact_distribution_of_a_tiny_case():
+    # Only one positive of three beats the negatives, so the AUC is Binomial(3, 1/3) / 3.
+    roc = rocauc.Roc([1, 1, 0, 0, 1], [0, 0, 1, 1, 2])
+    interval = roc.interval(0.8, method="bootstrap", resamples=40_001, seed=0)
+    assert interval[1:4] == close((0, 2 / 3, np.sqrt(2 / 27)), 0.003)
+
+
+@pytest.mark.parametrize("auc", [0.7, 0.93])
+def test_the_default_interval_covers(auc):
+    assert 0.935 <= coverage_study.coverage(auc, 85, ["logit"], trials=20_000)["logit"] <= 0.965
+
+
+@pytest.mark.parametrize("method", ["logit", "delong", "bootstrap"])
+def test_one_row_in_a_class(method):
+    with pytest.warns(rocauc.UndefinedMetricWarning, match="only one row"):
+        interval = rocauc.Roc([0, 1, 0], [1, 2, 3]).interval(method=method)
+    np.testing.assert_array_equal(interval[:4], [0.5, np.nan, np.nan, np.nan])
+
+
+def test_one_row_in_a_class_cannot_be_compared():
+    roc = rocauc.Roc([0, 1, 0], [1, 2, 3])
+    for call in (
+        lambda: rocauc.compare([0, 1, 0], [1, 2, 3], [1, 3, 2]),
+        lambda: rocauc.compare_unpaired(roc, rocauc.Roc(Y_TRUE, A)),
+    ):
+        with pytest.warns(rocauc.UndefinedMetricWarning, match="only one row"):
+            assert np.isnan(call()[3:]).all()
+
+
+def test_perfect_separation():
+    def interval(rows, sign=1, **options):
+        return rocauc.Roc(np.arange(rows) >= rows / 2, sign * np.arange(rows)).interval(**options)
+
+    few, many = interval(10), interval(200)
+    assert 0.5 < few.low < many.low < many.high == few.high == 1
+    assert interval(10, -1)[1:3] == close((0, 1 - few.low))
+    for method in ("delong", "bootstrap"):
+        with pytest.warns(rocauc.UndefinedMetricWarning, match="variance is zero"):
+            assert interval(10, method=method)[:3] == (1, 1, 1)
+
+
+def test_constant_scores_do_not_give_a_point():
+    interval = rocauc.Roc(Y_TRUE, np.zeros(90)).interval()
+    assert interval.low < 0.45 < 0.55 < interval.high
+
+
+def test_identical_models():
+    assert rocauc.compare(Y_TRUE, A, A * 2.5)[2:] == (0, 0, 0, 0, 1)
+
+
+def test_a_difference_without_variance_has_no_p_value():
+    with pytest.warns(rocauc.UndefinedMetricWarning, match="variance is zero"):
+        test = rocauc.compare([0, 0, 1, 1], [1, 2, 3, 4], [0, 0, 0, 0])
+    assert test.difference == 0.5
+    assert np.isnan(test.p_value)
+
+
+@pytest.mark.parametrize(
+    ("options", "text"),
+    [
+        *(({"level": level}, "level must be") for level in (0, 1, 95, np.nan, "0.9")),
+        *(({"resamples": count}, "resamples must be") for count in (1, -5, 2.5, 10**30)),
+        ({"method": "bca"}, "one of 'logit', 'delong', 'bootstrap'"),
+        ({"seed": -1}, "seed must be"),
+    ],
+)
+def test_bad_options(options, text):
+    with pytest.raises(ValueError, match=text):
+        rocauc.Roc(Y_TRUE, A).interval(**options)
+
+
+def test_weights_and_mismatches_are_refused():
+    weighted = rocauc.Roc(Y_TRUE, A, sample_weight=np.ones(90))
+    for call in (
+        weighted.interval,
+        lambda: rocauc.compare_unpaired(rocauc.Roc(Y_TRUE, A), weighted),
+    ):
+        with pytest.raises(ValueError, match="need unweighted data"):
+            call()
+    with pytest.raises(ValueError, match="inconsistent numbers of samples"):
+        rocauc.compare(Y_TRUE, A, B[1:])
+    with pytest.raises(ValueError, match="contains NaN"):
+        rocauc.compare(Y_TRUE, A, np.where(ROW == 5, np.nan, B))

@@ -1,0 +1,70 @@
+import matplotlib.pyplot as plt
+import numpy as np
+import patterns
+import pytest
+import rocauc
+
+plt.switch_backend("agg")
+A = rocauc.Roc(*patterns.binary(400, positives=0.2))
+B = rocauc.Roc(*patterns.binary(400, "forest", positives=0.2, seed=1))
+
+
+@pytest.fixture(autouse=True)
+def _close_figures():
+    yield
+    plt.close("all")
+
+
+def legend(ax):
+    return [text.get_text() for text in ax.get_legend().get_texts()]
+
+
+def dots(ax):
+    return [tuple(line.get_xydata()[0]) for line in ax.get_lines() if line.get_marker() == "o"]
+
+
+def test_legends():
+    assert legend(rocauc.plot.roc({"A": A, "B": B})) == [
+        f"A (AUC {A.auc:.3f})",
+        f"B (AUC {B.auc:.3f})",
+        "chance",
+    ]
+    base_rate = A.at(tpr=1).tp / 400
+    assert legend(rocauc.plot.precision_recall(A)) == [
+        f"AP {A.average_precision:.3f}",
+        f"base rate {base_rate:.3g}",
+    ]
+    assert set(legend(rocauc.plot.calibration({"A": A}))) == {"A", "perfect calibration"}
+
+
+def test_drawing_twice_on_given_axes():
+    _, ax = plt.subplots()
+    assert rocauc.plot.roc(A, ax=ax) is rocauc.plot.roc(B, ax=ax) is ax
+    assert legend(ax).count("chance") == 1
+
+
+def test_marks():
+    models = {"A": A, "B": B}
+    a, b = A.at(alerts=50), B.at(alerts=50)
+    for mark in ({"alerts": 50}, [a, b], {"A": a, "B": [b]}):
+        assert dots(rocauc.plot.roc(models, mark=mark)) == [(a.fpr, a.tpr), (b.fpr, b.tpr)]
+    assert dots(rocauc.plot.precision_recall(A, mark=a.threshold)) == [(a.tpr, a.precision)]
+    with pytest.raises(ValueError, match="on none of the curves"):
+        rocauc.plot.roc(A, mark=b)
+    with pytest.raises(ValueError, match="model names or a goal"):
+        rocauc.plot.roc(models, mark={"C": a})
+    with pytest.raises(ValueError, match="Pass a Roc"):
+        rocauc.plot.roc([A])
+
+
+@pytest.mark.parametrize("positives", [0.5, 0.002])
+def test_thinning_makes_no_visible_change(positives):
+    roc = rocauc.Roc(*patterns.binary(1_000_000, positives=positives))
+    table = roc.table()
+    fpr, tpr = rocauc.plot.roc(roc).get_lines()[0].get_data()
+    _, precision = rocauc.plot.precision_recall(roc).get_lines()[0].get_data()
+    assert len(fpr) < 50_000
+    assert (fpr[0], tpr[0], fpr[-1], tpr[-1]) == (0, 0, 1, 1)
+    next_kept = np.searchsorted(fpr + tpr, table["fpr"] + table["tpr"])[1:]
+    for drawn, name in [(fpr, "fpr"), (tpr, "tpr"), (precision, "precision")]:
+        assert np.abs(drawn[next_kept] - table[name][1:]).max() <= 2.001e-4

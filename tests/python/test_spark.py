@@ -1,0 +1,83 @@
+"""`rocauc.spark.score` in a real local Spark session."""
+
+import os
+import shutil
+import sys
+
+import numpy as np
+import pandas as pd
+import patterns
+import pytest
+import rocauc
+from pyspark.ml.linalg import Vectors
+from pyspark.sql import SparkSession
+from pyspark.sql import functions as f
+
+pytestmark = pytest.mark.skipif(not shutil.which("java"), reason="Spark needs Java 17 or later")
+
+
+@pytest.fixture(scope="module")
+def spark():
+    os.environ |= {"SPARK_LOCAL_IP": "127.0.0.1", "PYSPARK_PYTHON": sys.executable}
+    builder = SparkSession.builder.master("local[2]").config("spark.ui.enabled", "false")
+    with builder.config("spark.ui.showConsoleProgress", "false").getOrCreate() as session:
+        yield session
+
+
+def test_skewed_partitions(spark):
+    y_true, y_score = patterns.binary(60_000, "spike")
+    weights = np.random.default_rng(0).random(len(y_true))
+    frame = spark.createDataFrame(pd.DataFrame({"y": y_true, "s": y_score, "w": weights}))
+    # By label, so that partitions are empty or hold one class.
+    frame = frame.repartition(5, "y")
+    assert rocauc.spark.score(frame, "y", "s") == rocauc.score(y_true, y_score)
+    expected = rocauc.score(y_true, y_score, sample_weight=weights)
+    assert rocauc.spark.score(frame, "y", "s", weight_col="w") == pytest.approx(expected, abs=1e-12)
+
+
+def test_column_types(spark):
+    rows = [("no", 2**60, 0.1), ("yes", 2**60 + 1, 0.3), ("no", 2**60 + 2, 0.2)]
+    frame = spark.createDataFrame(rows, "y string, big long, p double").coalesce(1)
+    assert rocauc.spark.score(frame, "y", "big", pos_label="yes") == 0.5
+    frame = frame.select((frame.y == "yes").alias("y"), frame.p.cast("decimal(4, 2)"))
+    assert rocauc.spark.score(frame, "y", "p") == 1
+
+
+def test_probability_vectors(spark):
+    rows = [
+        (0.0, Vectors.dense(0.9, 0.1)),
+        (0.0, Vectors.dense(0.6, 0.4)),
+        (1.0, Vectors.dense(0.65, 0.35)),
+        (1.0, Vectors.sparse(2, {1: 1})),
+    ]
+    frame = spark.createDataFrame(rows, ["label", "probability"])
+    assert rocauc.spark.score(frame, "label", "probability") == 0.75
+    assert rocauc.spark.score(frame, "label", "probability", pos_label=0) == 0.75
+    for bad, text in [(None, "contains NaN"), (Vectors.dense(0.2, 0.3, 0.5), "two elements")]:
+        with pytest.raises(ValueError, match=text):
+            rocauc.spark.score(
+                spark.createDataFrame([*rows, (1.0, bad)], frame.schema), "label", "probability"
+            )
+
+
+@pytest.mark.parametrize(
+    ("row", "text"),
+    [
+        ((None, 1.0), "y_true contains NaN"),
+        ((1, None), "Input contains NaN"),
+        ((1, np.nan), "Input contains NaN"),
+        ((2, 9.0), "two labels|multi_class"),
+    ],
+)
+def test_refusals(spark, row, text):
+    frame = spark.createDataFrame([(0, 0.1), (1, 0.2), row], "y int, s double")
+    with pytest.raises(ValueError, match=text):
+        rocauc.spark.score(frame, "y", "s")
+
+
+def test_no_rows_and_one_class(spark):
+    frame = spark.range(10).select(f.lit(1).alias("y"), "id")
+    with pytest.warns(rocauc.UndefinedMetricWarning):
+        assert np.isnan(rocauc.spark.score(frame, "y", "id"))
+    with pytest.raises(ValueError, match="0 sample"):
+        rocauc.spark.score(frame.limit(0), "y", "id")
