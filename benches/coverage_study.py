@@ -3,6 +3,7 @@
 from statistics import NormalDist
 
 import numpy as np
+
 import rocauc
 
 NEGATIVES_PER_POSITIVE = 20

@@ -1,5 +1,6 @@
 """Times contestants side by side: interleaved, on rotating inputs, with answers checked."""
 
+import random
 import statistics
 import time
 from dataclasses import dataclass
@@ -37,11 +38,13 @@ def race(make, size, contestants, seconds):
         np.testing.assert_allclose(answer, expected, rtol=0, atol=entrant.tolerance, err_msg=name)
 
     times = {name: [] for name in entrants}
+    order = random.Random(0)
     deadline = time.perf_counter() + seconds
     for turn in range(101):
         if turn >= 5 and time.perf_counter() > deadline:
             break
-        for name, entrant in entrants.items():
+        # Shuffled, since each leaves the caches and the heap in a state that affects the next.
+        for name, entrant in order.sample(list(entrants.items()), len(entrants)):
             # A contestant that takes seconds gets fewer turns.
             if sum(times[name]) * len(inputs) > 3 * seconds:
                 continue

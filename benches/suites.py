@@ -12,10 +12,11 @@ import polars as pl
 import polars_ds
 import rapidstats
 import rivals
-import rocauc
 import sklearn.metrics
 from matplotlib.figure import Figure
 from race import Contestant
+
+import rocauc
 
 ALL = {}
 MILLION = 10**6

@@ -366,9 +366,9 @@ impl<'a> Array<'a> {
     /// Writes all of `out`, with the picked elements after the first `skip`.
     #[inline(never)]
     fn copy<T: Scalar>(&self, pick: Pick, skip: usize, out: &mut [MaybeUninit<T>]) {
-        // SAFETY: every offset below is that of an element that `check` has put inside the
-        // array. It also shows that `T` is the stored type.
         let load = |offset| {
+            // SAFETY: every offset below is that of an element that `check` or `inside` has put
+            // in the array, and `check` shows that `T` is the stored type.
             MaybeUninit::new(unsafe { self.data.offset(offset).cast::<T>().read_unaligned() })
         };
         match pick {

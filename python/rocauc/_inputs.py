@@ -204,7 +204,7 @@ def _not_numeric() -> ValueError:
     )
 
 
-def _ranked(array: Array) -> Converted:
+def _ranked(array: Array) -> tuple[Array, Array]:
     distinct, ranks = np.unique(array, return_inverse=True)
     limit = np.finfo(np.float64).max
     return ranks.reshape(array.shape), distinct.clip(-float(limit), float(limit)).astype(np.float64)

@@ -18,18 +18,17 @@ def score(y_true: Any, y_score: Any, *, pos_label: Label = 1, sample_weight: Any
     index. The scores are computed twice, so persist them if they are costly. No rows come to the
     client. Weights must not be negative.
     """
-    import dask
     import dask.dataframe as dd
+    from dask import compute, delayed
 
-    delayed: Any = dask.delayed  # type: ignore[attr-defined]
     scores, batches = _blocks(y_true, y_score, sample_weight)
     cuts = delayed(_ranges.edges)([delayed(_sketch)(block) for block in scores]).compute()
 
     split = delayed(partial(_split, cuts=cuts, pos_label=pos_label))
     parts = [split(batch) for batch in batches]
-    frame = dd.from_delayed(parts, meta=_frame([]), verify_meta=False)  # type: ignore[attr-defined,no-untyped-call]
+    frame = dd.from_delayed(parts, meta=_frame([]), verify_meta=False)
     shuffled = frame.shuffle("range", npartitions=len(cuts) + 1, ignore_index=True)
-    summaries = dask.compute(*map(delayed(_summarize), shuffled.to_delayed()))  # type: ignore[attr-defined,no-untyped-call]
+    summaries = compute(*map(delayed(_summarize), shuffled.to_delayed()))
     return _core.auc_of_ranges(_ranges.in_order(each for some in summaries for each in some))
 
 
@@ -42,7 +41,7 @@ def _blocks(y_true: Any, y_score: Any, sample_weight: Any) -> tuple[list[Any], l
     if not all(hasattr(each, "to_delayed") for each in columns.values()):
         raise ValueError("rocauc.dask.score takes Dask arrays or Series. For others use score.")
     are_series = all(each.ndim == 1 and hasattr(each, "to_frame") for each in columns.values())
-    if are_series and are_co_aligned(*(each.expr for each in columns.values())):  # type: ignore[no-untyped-call]
+    if are_series and are_co_aligned(*(each.expr for each in columns.values())):
         # As one frame: computed apart, the columns of a shuffled frame come in different orders.
         return y_score.to_delayed(), y_true.to_frame("label").assign(**columns).to_delayed()
 

@@ -41,7 +41,7 @@ impl Classes {
     }
 
     fn of_keys<K: Key>(labels: &Array, domain: Domain, threads: usize) -> Result<Self> {
-        let count = labels.len().div_ceil(crate::kernel::tune(3, TILE_ROWS));
+        let count = labels.len().div_ceil(TILE_ROWS);
         let mut tiles =
             parallel::map(threads, count, |(keys, sorter): &mut (Vec<K>, Sorter<K>), tile| {
                 let range = parallel::share(labels.len(), count, tile);

@@ -92,7 +92,7 @@ impl<K: Key> Counter<K> {
         {
             return Ok(pairs);
         }
-        let partition = Partition::new::<false>(rows, super::tune(1, ROWS_PER_BUCKET), threads)?;
+        let partition = Partition::new::<false>(rows, ROWS_PER_BUCKET, threads)?;
         let buckets = parallel::map(threads, partition.len(), |counter: &mut Self, bucket| {
             counter.count_bucket(&partition, bucket)
         })?;

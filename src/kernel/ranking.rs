@@ -158,8 +158,8 @@ impl<'a, K: Key> Ranking<'a, K> {
     pub(crate) fn new(rows: &'a dyn Rows<K>, has_payloads: bool, threads: usize) -> Result<Self> {
         let partition = match has_payloads {
             _ if rows.len() <= MAX_DIRECT_ROWS => None,
-            true => Some(Partition::new::<true>(rows, super::tune(2, ROWS_PER_BUCKET), threads)?),
-            false => Some(Partition::new::<false>(rows, super::tune(2, ROWS_PER_BUCKET), threads)?),
+            true => Some(Partition::new::<true>(rows, ROWS_PER_BUCKET, threads)?),
+            false => Some(Partition::new::<false>(rows, ROWS_PER_BUCKET, threads)?),
         };
         Ok(Self { rows, partition, has_payloads })
     }

@@ -150,7 +150,7 @@ impl<K: Key> Slots<K> {
         let samples = (keys.len() / 8).clamp(128, SAMPLES_PER_CELL * MAX_CELLS).min(keys.len());
         self.sample.clear();
         self.sample.extend(spread(keys.len(), samples).map(|i| keys[i]));
-        let slots = (keys.len() * super::tune(0, 10) / 2 / limit) as u32;
+        let slots = (keys.len() * 5 / limit) as u32;
         let slot_of = buffer::scratch(&mut self.slot_of, keys.len())?;
         self.map.fit(simd, &self.sample, bounds, slots, &mut slot_of[..samples]);
 

@@ -4,6 +4,7 @@ that call them."""
 import inspect
 
 import sklearn.metrics
+
 from rocauc import metrics
 
 for _name in metrics.__all__:

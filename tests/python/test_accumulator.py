@@ -9,8 +9,9 @@ from pathlib import Path
 import numpy as np
 import patterns
 import pytest
-import rocauc
 from oracles import outcome, pair_auc, tied_rows
+
+import rocauc
 from rocauc import Accumulator
 
 DATA = Path(__file__).parents[1] / "data"

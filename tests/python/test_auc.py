@@ -3,11 +3,12 @@
 import numpy as np
 import patterns
 import pytest
-import rocauc
 from oracles import pair_auc, rank_auc, tied_rows
 from sklearn.datasets import load_breast_cancer, load_digits
 from sklearn.metrics import roc_auc_score
 from sklearn.naive_bayes import GaussianNB
+
+import rocauc
 
 Y_TRUE = [0, 1, 2, 2, 2, 1]
 Y_SCORE = [

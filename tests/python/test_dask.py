@@ -10,8 +10,9 @@ import numpy as np
 import pandas as pd
 import patterns
 import pytest
-import rocauc
 from distributed import Client, LocalCluster
+
+import rocauc
 from rocauc import _ranges
 
 SKEWED = (3, 0, 150_000, 1, 20_000, 29_996)

@@ -4,9 +4,10 @@ from collections import Counter
 
 import numpy as np
 import pytest
-import rocauc
 import sklearn.metrics as theirs
 from oracles import assert_same, outcome
+
+import rocauc
 from rocauc import metrics as ours
 
 AVERAGES = ["macro", "weighted", "micro", "samples", None]
@@ -166,7 +167,7 @@ def check(name, y_true, y_score, options, case, seen):
 def test_score():
     seen = Counter()
     for case, rng in cases(2500, 1):
-        y_true, y_score, weight, names = binary_case(rng)
+        y_true, y_score, weight, _ = binary_case(rng)
         greatest = max(y_true.flat, default=1)
         reference = outcome(theirs.roc_auc_score, y_true, y_score, sample_weight=weight)
         result = outcome(rocauc.score, y_true, y_score, pos_label=greatest, sample_weight=weight)

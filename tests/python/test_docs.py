@@ -1,4 +1,4 @@
-"""Every example in the docstrings, the README, docs/ and examples/ runs, and prints what it shows."""
+"""Every example in the docstrings, the README, docs/ and examples/ runs as shown."""
 
 import doctest
 import importlib

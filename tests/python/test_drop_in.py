@@ -12,9 +12,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-import rocauc
 import sklearn.exceptions
 import sklearn.metrics
+
+import rocauc
 from rocauc import metrics
 
 TRUTH = np.array([[1, 0], [0, 1], [1, 1], [0, 0], [0, 1]])

@@ -2,8 +2,9 @@
 
 import numpy as np
 import pytest
-import rocauc
 from oracles import outcome
+
+import rocauc
 
 
 def check(y_true, y_score, ids, weights):

@@ -4,10 +4,11 @@ import coverage_study
 import numpy as np
 import patterns
 import pytest
-import rocauc
 import scipy.special
 import scipy.stats
 from oracles import tied_rows
+
+import rocauc
 
 # A synthetic set with many ties. The expected values are what pROC 1.18.0 gave on it, through
 # var, ci.auc, roc.test and auc.

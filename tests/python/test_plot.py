@@ -2,6 +2,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 import patterns
 import pytest
+
 import rocauc
 
 plt.switch_backend("agg")

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+
 import rocauc
 
 NAN, INF = np.nan, np.inf

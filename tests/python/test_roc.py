@@ -6,11 +6,12 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
-import rocauc
 import scipy.stats
 import sklearn.calibration
 import sklearn.metrics
 from oracles import tied_rows
+
+import rocauc
 
 
 def cases(count=150):

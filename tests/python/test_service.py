@@ -45,7 +45,7 @@ def calls(y, s, **threads):
         lambda: rocauc.score(y, s, **threads),
         lambda: rocauc.score(y, s, sample_weight=s, **threads),
         lambda: rocauc.multi_class(classes, matrix, **many),
-        lambda: rocauc.multi_class(y[: len(matrix)], matrix, labels=range(4), strategy="ovo", **many),
+        lambda: rocauc.multi_class(y[::4], matrix, labels=range(4), strategy="ovo", **many),
         lambda: metrics.roc_curve(y, s, **threads)[1].sum(),
         lambda: metrics.average_precision_score(y, s, **threads),
         lambda: rocauc.Roc(y, s, **threads).interval(method="bootstrap", resamples=2, seed=0).low,
@@ -171,7 +171,10 @@ def test_a_containers_quota_is_respected(tmp_path, quota, threads):
     (tmp_path / "cpu.max").write_text(f"{quota} 100000\n")
     (tmp_path / "cgroup.controllers").write_text("cpu\n")
     (tmp_path / "membership").write_text("0::/\n")
-    mock = 'mount --bind "$0" /sys/fs/cgroup && mount --bind "$0/membership" /proc/$$/cgroup && exec "$@"'
+    mock = (
+        'mount --bind "$0" /sys/fs/cgroup && '
+        'mount --bind "$0/membership" /proc/$$/cgroup && exec "$@"'
+    )
     assert (
         run(COUNT_THREADS.format("all"), prefix=["unshare", "--mount", "sh", "-c", mock, tmp_path])
         == threads
@@ -242,7 +245,7 @@ def test_writing_to_the_inputs_during_a_call_cannot_crash():
         while writing:
             start = rng.integers(len(y))
             part = slice(start, start + rng.integers(len(y)))
-            s[part] = [0.5, rng.normal(size=len(s[part])), 1e300, np.nan, rng.random()][rng.integers(5)]
+            s[part] = [0.5, rng.normal(size=len(s[part])), 1e300, np.nan][rng.integers(4)]
             y[part] = [0, 1, 2, rng.integers(2, size=len(y[part]))][rng.integers(4)]
             y[part], s[part] = clean[0][part], clean[1][part]
     finished = 0

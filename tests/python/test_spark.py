@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 import patterns
 import pytest
-import rocauc
 from pyspark.ml.linalg import Vectors
 from pyspark.sql import SparkSession
 from pyspark.sql import functions as f
+
+import rocauc
 
 pytestmark = pytest.mark.skipif(not shutil.which("java"), reason="Spark needs Java 17 or later")
 
