@@ -74,7 +74,7 @@ def amounts(value: Any, name: str) -> Converted:
 
 
 def code_of(classes: Array, label: Any) -> int | None:
-    found = np.flatnonzero(classes == label) if np.ndim(label) == 0 else ()
+    found = np.flatnonzero(classes == label if np.ndim(label) == 0 else False)
     if len(found):
         return int(found[0]) + FIRST_CODE
     # The default stays recognizable as the default.

@@ -3,24 +3,20 @@
 //! The smaller class is indexed and the other looked up in it. Rows that do not fit the cache
 //! are partitioned first: pairs from different buckets then follow from the bucket sizes.
 
-use std::ops::Range;
-
-use fearless_simd::prelude::*;
-use fearless_simd::u8x64;
-
-use super::cpu::{set_bits, vectorized};
-use super::index::{Index, Window};
+use super::census::census;
+use super::index::Index;
 use super::key::{Bounds, Key};
 use super::partition::Partition;
-use super::rows::{BLOCK, Rows, Split, for_blocks, spread};
+use super::probe::{Prober, compare_all};
+use super::rows::{BLOCK, Rows, Split, for_blocks};
+use super::split::{likely_rare_class, rare_keys, split_by_class};
+use super::splitters::Plan;
 use crate::error::Result;
 use crate::view::Pick;
 use crate::{buffer, parallel};
 
 /// Up to here the whole input works within the second-level cache.
 pub(super) const MAX_DIRECT_ROWS: usize = 100_000;
-/// A class this small is indexed whole, and the other streams past it with no copy.
-pub(super) const MAX_RARE_KEYS: usize = 30_000;
 const ROWS_PER_BUCKET: usize = 16_384;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -40,6 +36,11 @@ impl Pairs {
             pairs.half_wins = pairs.halves().saturating_sub(half_wins);
         }
         pairs
+    }
+
+    /// Negatives and positives that all have one key.
+    fn tied(sizes: [usize; 2]) -> Self {
+        Self::from_probes(sizes, 0, sizes[0] as u128 * sizes[1] as u128)
     }
 
     fn halves(self) -> u128 {
@@ -70,12 +71,13 @@ impl Pairs {
 #[derive(Default)]
 pub(crate) struct Counter<K> {
     index: Index<K>,
+    prober: Prober<K>,
     by_class: [Vec<K>; 2],
 }
 
 impl<K: Key> Counter<K> {
     pub(crate) fn count(&mut self, rows: &dyn Rows<K>, threads: usize) -> Result<Pairs> {
-        if rows.len() <= MAX_DIRECT_ROWS {
+        if rows.len() <= super::tune(5, MAX_DIRECT_ROWS) {
             for keys in &mut self.by_class {
                 keys.clear();
                 buffer::reserve(keys, rows.len())?;
@@ -83,16 +85,24 @@ impl<K: Key> Counter<K> {
             split_by_class(rows, 0..rows.len(), self.by_class.each_mut())?;
             return count_cached(
                 &mut self.index,
-                [&self.by_class[0], &self.by_class[1]],
+                &mut self.prober,
+                self.by_class.each_ref().map(Vec::as_slice),
                 rows.bounds(),
             );
+        }
+        let plan = Plan::new(rows, crate::kernel::tune(1, ROWS_PER_BUCKET))?;
+        if let Some(counted) = census(rows, &plan.sample, threads)? {
+            return Ok(counted
+                .into_iter()
+                .map(|(_, sizes)| Pairs::tied(sizes))
+                .fold(Pairs::default(), Pairs::below));
         }
         if let Some(rare) = likely_rare_class(rows)?
             && let Some(pairs) = self.count_rare(rows, rare, threads)?
         {
             return Ok(pairs);
         }
-        let partition = Partition::new::<false>(rows, ROWS_PER_BUCKET, threads)?;
+        let partition = Partition::new::<false>(rows, &plan, threads)?;
         let buckets = parallel::map(threads, partition.len(), |counter: &mut Self, bucket| {
             counter.count_bucket(&partition, bucket)
         })?;
@@ -101,7 +111,7 @@ impl<K: Key> Counter<K> {
 
     pub(crate) fn count_split(&mut self, rows: &Split<K>, threads: usize) -> Result<Pairs> {
         match rows.len() <= MAX_DIRECT_ROWS {
-            true => count_cached(&mut self.index, rows.keys, rows.bounds),
+            true => count_cached(&mut self.index, &mut self.prober, rows.keys, rows.bounds),
             false => self.count(rows, threads),
         }
     }
@@ -120,11 +130,11 @@ impl<K: Key> Counter<K> {
         self.index.build(&keys, rows.bounds())?;
 
         // Every row is looked up, so that this pass needs no labels.
-        let half_wins = parallel::map(threads, threads, |(), part| {
+        let half_wins = parallel::map(threads, threads, |prober: &mut Prober<K>, part| {
             let (mut block, mut half_wins) = ([K::default(); BLOCK], 0);
             for_blocks(share(part), |start, len| {
                 rows.keys(Pick::From(start), &mut block[..len])?;
-                half_wins += self.index.half_wins(&block[..len]);
+                half_wins += prober.half_wins(&self.index, &block[..len])?;
                 Ok(())
             })?;
             Ok(half_wins)
@@ -140,7 +150,7 @@ impl<K: Key> Counter<K> {
         let (sizes, bounds): (_, Bounds<K>) = (partition.sizes(bucket), partition.bounds(bucket));
         let indexed = usize::from(sizes[1] < sizes[0]);
         if bounds.0 == bounds.1 || sizes[indexed] == 0 {
-            return Ok(Pairs::from_probes(sizes, indexed, sizes[0] as u128 * sizes[1] as u128));
+            return Ok(Pairs::tied(sizes));
         }
         let keys = &mut self.by_class[0];
         keys.clear();
@@ -148,12 +158,19 @@ impl<K: Key> Counter<K> {
         partition.pieces(bucket, indexed).for_each(|(piece, _)| keys.extend_from_slice(piece));
         self.index.build(keys, bounds)?;
         let probes = partition.pieces(bucket, 1 - indexed);
-        let half_wins = probes.map(|(piece, _)| self.index.half_wins(piece)).sum();
+        let half_wins = probes
+            .map(|(piece, _)| self.prober.half_wins(&self.index, piece))
+            .sum::<Result<_>>()?;
         Ok(Pairs::from_probes(sizes, indexed, half_wins))
     }
 }
 
-fn count_cached<K: Key>(index: &mut Index<K>, keys: [&[K]; 2], bounds: Bounds<K>) -> Result<Pairs> {
+fn count_cached<K: Key>(
+    index: &mut Index<K>,
+    prober: &mut Prober<K>,
+    keys: [&[K]; 2],
+    bounds: Bounds<K>,
+) -> Result<Pairs> {
     let sizes = keys.map(<[K]>::len);
     let indexed = usize::from(sizes[1] < sizes[0]);
     let (few, many) = (keys[indexed], keys[1 - indexed]);
@@ -162,112 +179,7 @@ fn count_cached<K: Key>(index: &mut Index<K>, keys: [&[K]; 2], bounds: Bounds<K>
         compare_all(few, many)
     } else {
         index.build(few, bounds)?;
-        index.half_wins(many)
+        prober.half_wins(index, many)?
     };
     Ok(Pairs::from_probes(sizes, indexed, half_wins))
-}
-
-/// The half wins of `many` over `few`, by looking at every pair.
-fn compare_all<K: Key>(few: &[K], many: &[K]) -> u128 {
-    let vectors = many.chunks_exact(K::LANES);
-    let mut losses = 0;
-    for &rest in vectors.remainder() {
-        losses +=
-            few.iter().map(|&key| u64::from(key > rest) + u64::from(key >= rest)).sum::<u64>();
-    }
-    if vectors.len() > 0 {
-        losses += vectorized!(simd => {
-            let mut window = Window::new(simd);
-            for keys in vectors.clone() {
-                few.iter().for_each(#[inline(always)] |&probe| window.add(probe, keys));
-            }
-            window.half_wins()
-        });
-    }
-    (2 * (few.len() * many.len()) as u64 - losses).into()
-}
-
-/// Appends the keys of each class to its own list.
-pub(crate) fn split_by_class<K: Key>(
-    rows: &dyn Rows<K>,
-    range: Range<usize>,
-    lists: [&mut Vec<K>; 2],
-) -> Result<()> {
-    let (mut keys, mut classes) = ([K::default(); BLOCK], [0; BLOCK]);
-    let mut parts = [[K::default(); BLOCK]; 2];
-    for_blocks(range, |start, len| {
-        rows.keys(Pick::From(start), &mut keys[..len])?;
-        rows.classes(start, &mut classes[..len])?;
-        let sizes =
-            vectorized!(simd => split_block(simd, &keys[..len], &classes[..len], &mut parts));
-        buffer::extend(lists[0], &parts[0][..sizes[0]])?;
-        buffer::extend(lists[1], &parts[1][..sizes[1]])
-    })
-}
-
-#[inline(always)]
-fn split_block<K: Key, S: Simd>(
-    simd: S,
-    keys: &[K],
-    classes: &[u8],
-    [negatives, positives]: &mut [[K; BLOCK]; 2],
-) -> [usize; 2] {
-    let (mut done, mut positive) = (0, 0);
-    for (keys, classes) in keys.chunks_exact(K::LANES).zip(classes.chunks_exact(K::LANES)) {
-        let keys = K::Vector::from_slice(simd, keys);
-        let is_negative =
-            K::Vector::from_fn(simd, |i| K::truncate(classes[i].into())).simd_eq(K::default());
-        keys.compress(!is_negative).store_slice(&mut positives[positive..][..K::LANES]);
-        keys.compress(is_negative).store_slice(&mut negatives[done - positive..][..K::LANES]);
-        positive += (!is_negative).to_bitmask().count_ones() as usize;
-        done += K::LANES;
-    }
-    for (&key, &class) in keys[done..].iter().zip(&classes[done..]) {
-        (positives[positive], negatives[done - positive]) = (key, key);
-        positive += usize::from(class != 0);
-        done += 1;
-    }
-    [done - positive, positive]
-}
-
-/// The class that a sample suggests has at most `MAX_RARE_KEYS` rows, and a small share of all.
-fn likely_rare_class<K: Key>(rows: &dyn Rows<K>) -> Result<Option<u8>> {
-    const RUNS: usize = 64;
-    const RUN: usize = 64;
-    let mut classes = [0; RUN];
-    let mut positives = 0;
-    for start in spread(rows.len() - RUN, RUNS) {
-        rows.classes(start, &mut classes)?;
-        positives += classes.iter().map(|&class| usize::from(class)).sum::<usize>();
-    }
-    let rarer = positives.min(RUNS * RUN - positives);
-    let is_rare = rarer * 6 <= RUNS * RUN && rarer * (rows.len() / (RUNS * RUN)) <= MAX_RARE_KEYS;
-    Ok(is_rare.then_some(u8::from(rarer == positives)))
-}
-
-/// The keys of class `rare` in `range`, or `None` if they are far more than expected.
-fn rare_keys<K: Key>(rows: &dyn Rows<K>, range: Range<usize>, rare: u8) -> Result<Option<Vec<K>>> {
-    let mut found = Vec::new();
-    let mut classes = [0; BLOCK];
-    for_blocks(range, |start, len| {
-        if found.len() > 2 * MAX_RARE_KEYS {
-            return Ok(());
-        }
-        classes[len..].fill(1 - rare);
-        rows.classes(start, &mut classes[..len])?;
-        buffer::reserve(&mut found, len)?;
-        vectorized!(simd => {
-            for (first, classes) in (start..).step_by(64).zip(classes.chunks_exact(64)) {
-                let is_rare = u8x64::from_slice(simd, classes).simd_eq(rare).to_bitmask();
-                set_bits(is_rare).for_each(|row| found.push(first + row));
-            }
-        });
-        Ok(())
-    })?;
-    if found.len() > 2 * MAX_RARE_KEYS {
-        return Ok(None);
-    }
-    let mut keys = buffer::filled(found.len(), K::default())?;
-    rows.keys(Pick::At(&found), &mut keys)?;
-    Ok(Some(keys))
 }

@@ -31,13 +31,28 @@ pub(crate) use vectorized;
 /// Starts loading the cache line at `address`, which may point anywhere.
 #[inline(always)]
 pub(crate) fn prefetch<T>(address: *const T) {
+    hint::<false>(address.cast());
+}
+
+/// As `prefetch`, for a line that will be read once and should push nothing else out.
+#[inline(always)]
+pub(crate) fn prefetch_once<T>(address: *const T) {
+    hint::<true>(address.cast());
+}
+
+#[inline(always)]
+#[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
+fn hint<const ONCE: bool>(address: *const i8) {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: a prefetch is a hint that cannot fault, and SSE is part of x86-64.
     unsafe {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
+        use std::arch::x86_64::{_MM_HINT_NTA, _MM_HINT_T0, _mm_prefetch};
+        if ONCE {
+            _mm_prefetch::<_MM_HINT_NTA>(address)
+        } else {
+            _mm_prefetch::<_MM_HINT_T0>(address)
+        }
     }
-    #[cfg(not(target_arch = "x86_64"))]
-    let _ = address;
 }
 
 /// The positions of the set bits of a mask, ascending.

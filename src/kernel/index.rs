@@ -1,33 +1,51 @@
-//! Counts how many keys of one set each key of another beats, without sorting either.
+//! A set of keys, arranged so that another key's rank among them takes one vector compare.
 //!
-//! The indexed keys lie in ordered slots. A probe beats every key before its slot and none
-//! after it, so one vector compare at the slot's start settles the rest: lanes that reach into
-//! later slots hold greater keys and add nothing. A slot too crowded for one vector is sorted
-//! and searched, which keeps the worst case at n log n.
+//! The keys lie in ordered slots. A probe beats every key before its slot and none after it, so
+//! one compare at the slot's start settles the rest: lanes that reach into later slots hold
+//! greater keys and add nothing. What a crowded slot holds beyond that vector is its *overflow*.
+//! A large overflow gets an index of its own, to a fixed depth. Any other is sorted and searched,
+//! which keeps the worst case at n log n.
 
-use fearless_simd::prelude::*;
-use fearless_simd::{u32x8, u64x4};
-
-use super::cpu::{set_bits, vectorized};
-use super::key::{Bounds, Key, lanes};
-use super::slots::{BATCH, Slots};
+use super::cpu::vectorized;
+use super::key::{Bounds, Key};
+use super::slots::Slots;
 use crate::buffer;
 use crate::error::Result;
 
+/// An overflow of this many keys is worth an index of its own.
+pub(super) const MIN_NESTED: usize = 128;
+const MAX_DEPTH: usize = 3;
+
 #[derive(Default)]
 pub(crate) struct Index<K> {
-    slots: Slots<K>,
-    /// In slot order, then one vector of `K::MAX`.
+    pub(super) slots: Slots<K>,
+    /// In slot order, then one vector of `K::MAX`. Empty if there are no keys.
     keys: Vec<K>,
     len: usize,
     /// Whether a probe can be `K::MAX`.
-    meets_max: bool,
+    pub(super) meets_max: bool,
+    pub(super) nested: Vec<Self>,
+    /// The nested index of an overflow, by its position divided by `MIN_NESTED`.
+    nested_at: Vec<Option<u32>>,
+}
+
+/// The keys of a slot beyond its first vector.
+pub(super) enum Overflow<'a, K> {
+    Sorted(&'a [K]),
+    /// A position in [`Index::nested`].
+    Nested(usize),
 }
 
 impl<K: Key> Index<K> {
     /// Replaces the contents. The keys, and all later probes, lie within `bounds`.
     pub(crate) fn build(&mut self, keys: &[K], bounds: Bounds<K>) -> Result<()> {
+        self.build_at(keys, bounds, 0)
+    }
+
+    fn build_at(&mut self, keys: &[K], bounds: Bounds<K>, depth: usize) -> Result<()> {
         self.len = 0;
+        self.nested.clear();
+        self.nested_at.clear();
         if keys.is_empty() {
             return Ok(());
         }
@@ -39,145 +57,52 @@ impl<K: Key> Index<K> {
             slots.arrange(simd, keys, bounds, K::LANES, move |to, key, _| ordered[to] = key)
         })?;
         for &(start, end) in &slots.crowded {
-            ordered[start as usize..end as usize].sort_unstable();
+            let position = start as usize + K::LANES;
+            let overflow = &mut ordered[position..end as usize];
+            if overflow.len() < MIN_NESTED || depth == MAX_DEPTH {
+                overflow.sort_unstable();
+            } else if !vectorized!(_ => are_equal(overflow)) {
+                let mut nested = Self::default();
+                nested.build_at(overflow, bounds, depth + 1)?;
+                let nested_at = buffer::scratch(&mut self.nested_at, keys.len() / MIN_NESTED)?;
+                nested_at[position / MIN_NESTED] = Some(self.nested.len() as u32);
+                buffer::push(&mut self.nested, nested)?;
+            }
         }
         (self.len, self.meets_max) = (keys.len(), bounds.1 == K::MAX);
         Ok(())
     }
 
-    /// Over all pairs of a probe and an indexed key: 2 if the probe is greater, 1 if equal.
-    pub(crate) fn half_wins(&self, probes: &[K]) -> u128 {
-        let mut total = 0;
-        self.half_wins_by_part(probes, &[probes.len()], |_, half_wins| total = half_wins);
-        total
+    /// Frees what only building needs.
+    pub(crate) fn take_built(&mut self) -> Self {
+        let mut built = std::mem::take(self);
+        built.slots.give_scratch_to(&mut self.slots);
+        built
     }
 
-    /// Calls `report(i, half_wins)` for the probes between `ends[i - 1]` and `ends[i]`.
-    pub(crate) fn half_wins_by_part(
-        &self,
-        probes: &[K],
-        ends: &[usize],
-        mut report: impl FnMut(usize, u128),
-    ) {
-        if self.len == 0 {
-            return;
-        }
-        let (mut places, mut spans) = ([0; BATCH], [[0; 2]; BATCH]);
-        let (mut part, mut total) = (0, 0);
-        for (batch, probes) in probes.chunks(BATCH).enumerate() {
-            let spans = &mut spans[..probes.len()];
-            self.find_spans(probes, &mut places, spans);
-            let mut start = 0;
-            while start < probes.len() {
-                let end = (ends[part] - batch * BATCH).min(probes.len());
-                total += u128::from(self.compare(&probes[start..end], &spans[start..end]));
-                if batch * BATCH + end == ends[part] {
-                    report(part, std::mem::take(&mut total));
-                    part += 1;
-                }
-                start = end;
-            }
-        }
+    pub(super) fn len(&self) -> usize {
+        self.len
     }
 
-    // These are two loops, not one, so that many probes' loads are in flight at a time.
-
-    /// The start and the end of each probe's slot.
-    fn find_spans(&self, probes: &[K], places: &mut [u32; BATCH], spans: &mut [[u32; 2]]) {
-        vectorized!(simd => {
-            let starts = &self.slots.starts[..];
-            self.slots.map.locate(simd, probes, places, spans, #[inline(always)] move |slot| {
-                starts[slot..slot + 2].try_into().unwrap_or_default()
-            })
-        });
+    /// The keys and their padding. No entry of `slots.starts` exceeds `len`.
+    pub(super) fn padded_keys(&self) -> &[K] {
+        &self.keys[..self.len + K::LANES]
     }
 
-    fn compare(&self, probes: &[K], spans: &[[u32; 2]]) -> u64 {
-        vectorized!(simd => {
-            let (keys, mut window) = (&self.keys[..], Window::<K, _>::new(simd));
-            let mut look = |probe: K, start: u32| {
-                // SAFETY: spans come from `starts`, where nothing exceeds the number of keys, and
-                // one vector of padding follows those.
-                window.add(probe, unsafe { keys.get_unchecked(start as usize..start as usize + K::LANES) });
-            };
-            let (mut before, mut crowded) = (u64x4::splat(simd, 0), [0_u8; BATCH / 4]);
-            let (probe_blocks, span_blocks) = (probes.as_chunks::<4>().0, spans.as_chunks::<4>().0);
-            for ((probes, spans), crowded) in probe_blocks.iter().zip(span_blocks).zip(&mut crowded) {
-                for i in 0..4 {
-                    look(probes[i], spans[i][0]);
-                }
-                let pairs = u32x8::from_slice(simd, spans.as_flattened()).bitcast::<u64x4<_>>();
-                let starts = pairs & u64::from(u32::MAX);
-                before += starts;
-                *crowded = (starts + K::LANES as u64 - (pairs >> 32)).cast_signed().simd_lt(0).to_bitmask() as u8;
-            }
-            let mut total = 2 * before.reduce_sum();
-            let beyond_window = |i: usize| match spans[i].map(|edge| edge as usize) {
-                [start, end] if end > start + K::LANES => search(&keys[start + K::LANES..end], probes[i]) as u64,
-                _ => 0,
-            };
-            for i in 4 * probe_blocks.len()..probes.len() {
-                look(probes[i], spans[i][0]);
-                total += 2 * u64::from(spans[i][0]) + beyond_window(i);
-            }
-            for (group, &bytes) in crowded[..probe_blocks.len().next_multiple_of(8)].as_chunks().0.iter().enumerate() {
-                let lanes = set_bits(u64::from_le_bytes(bytes));
-                total += lanes.map(|bit| beyond_window(32 * group + bit / 8 * 4 + bit % 8)).sum::<u64>();
-            }
-            total + window.half_wins() - self.ties_with_padding(probes, spans)
-        })
-    }
-
-    /// An integer score can be `K::MAX`, and then ties with any padding in its window.
+    /// For a slot of more than `K::LANES` keys.
     #[inline(always)]
-    fn ties_with_padding(&self, probes: &[K], spans: &[[u32; 2]]) -> u64 {
-        if !self.meets_max {
-            return 0;
+    pub(super) fn overflow(&self, [start, end]: [u32; 2]) -> Overflow<'_, K> {
+        let position = start as usize + K::LANES;
+        let keys = &self.keys[position..end as usize];
+        match self.nested_at.get(position / MIN_NESTED) {
+            Some(&Some(nested)) if keys.len() >= MIN_NESTED => Overflow::Nested(nested as usize),
+            _ => Overflow::Sorted(keys),
         }
-        let padding =
-            |&[start, _]: &[u32; 2]| K::LANES.saturating_sub(self.len - start as usize) as u64;
-        probes
-            .iter()
-            .zip(spans)
-            .filter(|(probe, _)| **probe == K::MAX)
-            .map(|(_, span)| padding(span))
-            .sum()
     }
 }
 
-/// The half wins of `probe` over sorted `keys`.
 #[inline(always)]
-fn search<K: Key>(keys: &[K], probe: K) -> usize {
+fn are_equal<K: Key>(keys: &[K]) -> bool {
     let first = keys[0];
-    if first == keys[keys.len() - 1] {
-        return keys.len() * (usize::from(probe > first) + usize::from(probe >= first));
-    }
-    keys.partition_point(|&key| key < probe) + keys.partition_point(|&key| key <= probe)
-}
-
-/// The wins and ties of single keys against one vector of keys, counted per lane.
-pub(crate) struct Window<K: Key, S: Simd> {
-    simd: S,
-    wins: K::Vector<S>,
-    ties: K::Vector<S>,
-}
-
-impl<K: Key, S: Simd> Window<K, S> {
-    #[inline(always)]
-    pub(crate) fn new(simd: S) -> Self {
-        let zero = K::Vector::splat(simd, K::default());
-        Self { simd, wins: zero, ties: zero }
-    }
-
-    #[inline(always)]
-    pub(crate) fn add(&mut self, probe: K, keys: &[K]) {
-        let keys = K::Vector::from_slice(self.simd, keys);
-        self.wins -= lanes::<K, S>(self.simd, keys.simd_lt(probe));
-        self.ties -= lanes::<K, S>(self.simd, keys.simd_eq(probe));
-    }
-
-    #[inline(always)]
-    pub(crate) fn half_wins(&self) -> u64 {
-        (self.wins + self.wins + self.ties).reduce_sum().into() as u64
-    }
+    keys.iter().filter(|&&key| key != first).count() == 0
 }

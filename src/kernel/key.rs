@@ -23,6 +23,13 @@ pub(crate) trait Key:
 
     fn truncate(wide: i64) -> Self;
 
+    /// The high bits are the well-mixed ones.
+    #[inline(always)]
+    fn hash(self) -> u64 {
+        let bits = self.into().cast_unsigned();
+        (bits ^ (bits >> 32)).wrapping_mul(0x9E37_79B9_7F4A_7C15)
+    }
+
     /// `(key - low) >> shift` of eight keys, with 0 below `low` and `u32::MAX` above `high`.
     fn offsets<S: Simd>(simd: S, keys: &[Self; 8], bounds: Bounds<Self>, shift: u32) -> u32x8<S>;
 }

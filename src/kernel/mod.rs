@@ -2,17 +2,26 @@
 //!
 //! The kernels see only keys and classes. They know no labels, options or messages.
 
+mod census;
 pub(crate) mod count;
 pub(crate) mod cpu;
 pub(crate) mod index;
 pub(crate) mod key;
 mod line;
 mod partition;
+pub(crate) mod probe;
 pub(crate) mod ranking;
 pub(crate) mod rows;
 mod slots;
 pub(crate) mod sort;
+pub(crate) mod split;
 mod splitters;
 pub(crate) mod tally;
 #[cfg(test)]
 mod tests;
+pub(crate) fn tune(i: usize, d: usize) -> usize {
+    static T: std::sync::LazyLock<Vec<Option<usize>>> = std::sync::LazyLock::new(|| {
+        (0..9).map(|i| std::env::var(format!("T{i}")).ok().map(|s| s.parse().unwrap())).collect()
+    });
+    T[i].unwrap_or(d)
+}

@@ -10,8 +10,8 @@ use std::ops::Range;
 
 use super::cpu::prefetch;
 use super::key::{Bounds, Key};
-use super::rows::{BLOCK, Rows, for_blocks};
-use super::splitters::{MAX_BUCKETS, Splitters};
+use super::rows::{BLOCK, Lookahead, Rows, for_blocks};
+use super::splitters::{MAX_BUCKETS, Plan, Splitters};
 use crate::error::Result;
 use crate::view::Pick;
 use crate::{buffer, parallel};
@@ -26,13 +26,13 @@ pub(crate) struct Partition<K> {
 }
 
 impl<K: Key> Partition<K> {
-    /// `rows` is not empty. Without payloads, a bucket of one key is only counted.
+    /// Without payloads, a bucket of one key is only counted.
     pub(crate) fn new<const PAYLOADS: bool>(
         rows: &dyn Rows<K>,
-        rows_per_bucket: usize,
+        plan: &Plan<K>,
         threads: usize,
     ) -> Result<Self> {
-        let splitters = Splitters::fit(rows, rows_per_bucket)?;
+        let splitters = Splitters::fit(plan, rows.bounds());
         let arenas = parallel::map(threads, threads, |(), part| {
             Arena::fill::<PAYLOADS>(rows, parallel::share(rows.len(), threads, part), &splitters)
         })?;
@@ -128,7 +128,6 @@ impl<K: Key> Arena<K> {
         };
         let (mut keys, mut classes) = ([K::default(); BLOCK], [0; BLOCK]);
         let (mut payloads, mut cells) = ([0; BLOCK], [0; BLOCK]);
-        let sources = rows.sources();
         for_blocks(range, |start, len| {
             let (keys, cells) = (&mut keys[..len], &mut cells[..len]);
             rows.keys(Pick::From(start), keys)?;
@@ -137,13 +136,7 @@ impl<K: Key> Arena<K> {
                 rows.payloads(start, &mut payloads[..len])?;
             }
             let stream_of = splitters.locate(keys, &classes, cells);
-            let ahead = sources.map(|source| {
-                let at = |row| source.map_or(keys.as_ptr().cast(), |source| source.address(row));
-                (
-                    at(start + BLOCK),
-                    at(start + BLOCK + 8).addr().wrapping_sub(at(start + BLOCK).addr()),
-                )
-            });
+            let ahead = Lookahead::new(rows, start + BLOCK);
             arena.scatter::<PAYLOADS>(keys, &payloads, cells, stream_of, ahead);
             Ok(())
         })?;
@@ -151,7 +144,7 @@ impl<K: Key> Arena<K> {
     }
 
     /// Row `i` goes to stream `stream_of[cells[i]]`. The loop waits on its stores, which leaves
-    /// time to fetch the next block: `ahead` has each input's address, and its step for 8 rows.
+    /// time to fetch the next block.
     #[inline(never)]
     fn scatter<const PAYLOADS: bool>(
         &mut self,
@@ -159,7 +152,7 @@ impl<K: Key> Arena<K> {
         payloads: &[u64; BLOCK],
         cells: &[u32],
         stream_of: &[u16],
-        mut ahead: [(*const u8, usize); 3],
+        mut ahead: Lookahead,
     ) {
         let (to_keys, to_payloads) = (&mut self.keys[..], &mut self.payloads[..]);
         let (cursors, chunks) = (&mut *self.cursors, &mut self.chunks);
@@ -180,10 +173,7 @@ impl<K: Key> Arena<K> {
         };
         let eights = keys.as_chunks::<8>().0.iter().zip(payloads.as_chunks::<8>().0);
         for ((keys, payloads), cells) in eights.zip(cells.as_chunks::<8>().0) {
-            for (address, step) in &mut ahead[..2 + usize::from(PAYLOADS)] {
-                prefetch(*address);
-                *address = address.wrapping_add(*step);
-            }
+            ahead.fetch_eight(PAYLOADS);
             for i in 0..8 {
                 put(keys[i], payloads[i], cells[i]);
             }

@@ -3,10 +3,12 @@
 use std::ops::Range;
 use std::sync::Mutex;
 
+use super::census::{Counted, census};
 use super::key::{Bounds, Key};
 use super::partition::Partition;
 use super::rows::{BLOCK, Rows, for_blocks};
 use super::sort::Sorter;
+use super::splitters::Plan;
 use crate::error::Result;
 use crate::parallel::lock;
 use crate::view::Pick;
@@ -24,8 +26,8 @@ pub(crate) struct Run<K> {
     unsorted: Vec<K>,
     payloads: Vec<u64>,
     negatives: usize,
-    /// A key and its class sizes, if the run is nothing else and its rows were only counted.
-    pub(super) counted: Option<(K, [usize; 2])>,
+    /// If the rows were only counted: their keys, descending, in place of all the above.
+    pub(super) counted: Vec<Counted<K>>,
 }
 
 impl<K: Key> Run<K> {
@@ -78,7 +80,7 @@ impl<K: Key> Run<K> {
     }
 
     fn clear(&mut self, rows: usize, has_payloads: bool) -> Result<()> {
-        self.counted = None;
+        self.counted.clear();
         self.unsorted.clear();
         self.payloads.clear();
         buffer::reserve(&mut self.unsorted, rows)?;
@@ -127,7 +129,7 @@ impl<K: Key> Run<K> {
         let (sizes, bounds) = (partition.sizes(bucket), partition.bounds(bucket));
         if bounds.0 == bounds.1 && !has_payloads {
             self.clear(0, false)?;
-            self.counted = (sizes != [0, 0]).then_some((bounds.0, sizes));
+            self.counted.extend((sizes != [0, 0]).then_some((bounds.0, sizes)));
             return Ok(());
         }
         self.clear(sizes[0] + sizes[1], has_payloads)?;
@@ -149,33 +151,48 @@ fn take_end(free: &mut Range<usize>, from_back: bool) -> usize {
 }
 
 pub(crate) struct Ranking<'a, K> {
-    rows: &'a dyn Rows<K>,
-    partition: Option<Partition<K>>,
+    source: Source<'a, K>,
     has_payloads: bool,
+}
+
+enum Source<'a, K> {
+    Rows(&'a dyn Rows<K>),
+    Census(Vec<Counted<K>>),
+    Partition(Partition<K>),
 }
 
 impl<'a, K: Key> Ranking<'a, K> {
     pub(crate) fn new(rows: &'a dyn Rows<K>, has_payloads: bool, threads: usize) -> Result<Self> {
-        let partition = match has_payloads {
-            _ if rows.len() <= MAX_DIRECT_ROWS => None,
-            true => Some(Partition::new::<true>(rows, ROWS_PER_BUCKET, threads)?),
-            false => Some(Partition::new::<false>(rows, ROWS_PER_BUCKET, threads)?),
+        if rows.len() <= MAX_DIRECT_ROWS {
+            return Ok(Self { source: Source::Rows(rows), has_payloads });
+        }
+        let plan = Plan::new(rows, super::tune(2, ROWS_PER_BUCKET))?;
+        let source = if has_payloads {
+            Source::Partition(Partition::new::<true>(rows, &plan, threads)?)
+        } else if let Some(counted) = census(rows, &plan.sample, threads)? {
+            Source::Census(counted)
+        } else {
+            Source::Partition(Partition::new::<false>(rows, &plan, threads)?)
         };
-        Ok(Self { rows, partition, has_payloads })
+        Ok(Self { source, has_payloads })
     }
 
     /// The number of runs.
     pub(crate) fn len(&self) -> usize {
-        self.partition.as_ref().map_or(1, Partition::len)
+        if let Source::Partition(partition) = &self.source { partition.len() } else { 1 }
     }
 
     /// Sorts the run at `position` into `run`. The first has the greatest keys.
     pub(crate) fn load(&self, position: usize, run: &mut Run<K>) -> Result<()> {
-        match &self.partition {
-            Some(partition) => {
+        match &self.source {
+            Source::Rows(rows) => run.load_rows(*rows, self.has_payloads),
+            Source::Census(counted) => {
+                run.clear(0, false)?;
+                buffer::extend(&mut run.counted, counted).map(|()| run.counted.reverse())
+            }
+            Source::Partition(partition) => {
                 run.load_bucket(partition, self.len() - 1 - position, self.has_payloads)
             }
-            None => run.load_rows(self.rows, self.has_payloads),
         }
     }
 

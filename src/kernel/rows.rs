@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::cpu::prefetch_once;
 use super::key::{Bounds, Key};
 use crate::error::Result;
 use crate::interrupt::pace;
@@ -103,5 +104,29 @@ impl<K: Key> Rows<K> for Split<'_, K> {
     fn payloads(&self, start: usize, out: &mut [u64]) -> Result<()> {
         copy_across(self.payloads, start, out);
         Ok(())
+    }
+}
+
+/// Fetches the next block's input from memory, bit by bit, while a loop works on this block.
+pub(crate) struct Lookahead([(*const u8, usize); 3]);
+
+impl Lookahead {
+    pub(crate) fn new<K>(rows: &dyn Rows<K>, next: usize) -> Self {
+        Self(rows.sources().map(|source| match source {
+            Some(array) => (
+                array.address(next),
+                array.address(next + 8).addr().wrapping_sub(array.address(next).addr()),
+            ),
+            None => (std::ptr::from_ref(rows).cast(), 0),
+        }))
+    }
+
+    /// Fetches eight more rows.
+    #[inline(always)]
+    pub(crate) fn fetch_eight(&mut self, with_payloads: bool) {
+        for (address, step) in &mut self.0[..2 + usize::from(with_payloads)] {
+            prefetch_once(*address);
+            *address = address.wrapping_add(*step);
+        }
     }
 }

@@ -72,13 +72,13 @@ impl<K: Key> SlotMap<K> {
     }
 
     /// Sets `out[i]` to `visit` of the slot of `keys[i]`, in order. Every slot is less than `len`.
-    /// There are at most `BATCH` keys.
+    /// `places` is scratch, at least as long as `keys`.
     #[inline(always)]
     pub(crate) fn locate<S: Simd, T>(
         &self,
         simd: S,
         keys: &[K],
-        places: &mut [u32; BATCH],
+        places: &mut [u32],
         out: &mut [T],
         mut visit: impl FnMut(usize) -> T,
     ) {
@@ -131,6 +131,12 @@ pub(crate) struct Slots<K> {
 }
 
 impl<K: Key> Slots<K> {
+    /// Hands over the buffers that only `arrange` uses.
+    pub(crate) fn give_scratch_to(&mut self, other: &mut Self) {
+        (other.sample, other.slot_of) =
+            (std::mem::take(&mut self.sample), std::mem::take(&mut self.slot_of));
+    }
+
     /// Calls `put(position, keys[i], i)` for each `keys[i]`, such that a key in an earlier slot has an
     /// earlier position and keys of one slot keep their order. `keys` is not empty.
     ///
@@ -150,7 +156,7 @@ impl<K: Key> Slots<K> {
         let samples = (keys.len() / 8).clamp(128, SAMPLES_PER_CELL * MAX_CELLS).min(keys.len());
         self.sample.clear();
         self.sample.extend(spread(keys.len(), samples).map(|i| keys[i]));
-        let slots = (keys.len() * 5 / limit) as u32;
+        let slots = (keys.len() * super::tune(0, 10) / 2 / limit) as u32;
         let slot_of = buffer::scratch(&mut self.slot_of, keys.len())?;
         self.map.fit(simd, &self.sample, bounds, slots, &mut slot_of[..samples]);
 

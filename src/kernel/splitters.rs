@@ -20,6 +20,24 @@ const MAX_EVEN_BUCKETS: usize = MAX_BUCKETS / 4;
 const SAMPLES_PER_BUCKET: usize = 32;
 const MIN_SAMPLES: usize = 1024;
 
+/// How many buckets some rows need, and a sorted sample of their keys.
+pub(crate) struct Plan<K> {
+    pub(crate) sample: Vec<K>,
+    buckets: usize,
+}
+
+impl<K: Key> Plan<K> {
+    /// `rows` is not empty.
+    pub(crate) fn new(rows: &dyn Rows<K>, rows_per_bucket: usize) -> Result<Self> {
+        let buckets = rows.len().div_ceil(rows_per_bucket).min(MAX_EVEN_BUCKETS);
+        let samples = (buckets * SAMPLES_PER_BUCKET).max(MIN_SAMPLES).min(rows.len());
+        let mut sample = vec![K::default(); samples];
+        rows.keys(Pick::At(&spread(rows.len(), samples).collect::<Vec<_>>()), &mut sample)?;
+        sample.sort_unstable();
+        Ok(Self { sample, buckets })
+    }
+}
+
 pub(crate) struct Splitters<K> {
     line: Line<K>,
     /// The bucket of the least key in each cell.
@@ -33,15 +51,9 @@ pub(crate) struct Splitters<K> {
 }
 
 impl<K: Key> Splitters<K> {
-    /// `rows` is not empty.
-    pub(crate) fn fit(rows: &dyn Rows<K>, rows_per_bucket: usize) -> Result<Self> {
-        let buckets = rows.len().div_ceil(rows_per_bucket).min(MAX_EVEN_BUCKETS);
-        let samples = (buckets * SAMPLES_PER_BUCKET).max(MIN_SAMPLES).min(rows.len());
-        let mut sample = vec![K::default(); samples];
-        rows.keys(Pick::At(&spread(rows.len(), samples).collect::<Vec<_>>()), &mut sample)?;
-        sample.sort_unstable();
-        let line = Line::fit(&sample, rows.bounds(), (buckets as u32 * 32).max(2048));
-        Ok(Self::new(line, &first_keys(&sample, &line, samples.div_ceil(buckets))))
+    pub(crate) fn fit(Plan { sample, buckets }: &Plan<K>, bounds: Bounds<K>) -> Self {
+        let line = Line::fit(sample, bounds, (*buckets as u32 * 32).max(2048));
+        Self::new(line, &first_keys(sample, &line, sample.len().div_ceil(*buckets)))
     }
 
     fn new(line: Line<K>, first_keys: &[K]) -> Self {
@@ -57,7 +69,10 @@ impl<K: Key> Splitters<K> {
         }
         let search_steps = u16::BITS - inside.iter().fold(0, |all, &n| all | n).leading_zeros();
         let len = tops.len() + 1;
-        tops.resize(len + (1 << search_steps), K::MAX);
+        tops.resize(
+            if search_steps == 0 { len } else { MAX_BUCKETS + (1 << search_steps) },
+            K::MAX,
+        );
         let streams = match search_steps {
             0 => table.iter().flat_map(|&bucket| [2 * bucket, 2 * bucket + 1]).collect(),
             _ => (0..2 * len as u16).collect(),
@@ -91,22 +106,35 @@ impl<K: Key> Splitters<K> {
 /// Turns each key's cell into its bucket.
 #[inline(never)]
 fn search<K: Key>(table: &[u16], tops: &[K], steps: u32, keys: &[K], cells: &mut [u32]) {
-    let advance = |bucket: u32, key: K, step: u32| {
-        bucket + select_unpredictable(key > tops[(bucket + step - 1) as usize], step, 0)
-    };
-    for (cell, &key) in cells.iter_mut().zip(keys) {
-        *cell = advance(table[*cell as usize].into(), key, 1 << (steps - 1));
+    // Eight searches at a time, so that they stay in registers and overlap.
+    #[inline(always)]
+    fn find<K: Key>(table: &[u16], tops: &[K], steps: u32, keys: &[K], cells: &mut [u32]) {
+        let mut buckets = [0; 8];
+        buckets
+            .iter_mut()
+            .zip(&*cells)
+            .for_each(|(bucket, &cell)| *bucket = usize::from(table[cell as usize]));
+        for step in (0..steps).rev().map(|power| 1 << power) {
+            let tops: &[K; MAX_BUCKETS] = tops[step - 1..].first_chunk().expect("tops is padded");
+            for (bucket, &key) in buckets.iter_mut().zip(keys) {
+                *bucket = select_unpredictable(
+                    key > tops[*bucket % MAX_BUCKETS],
+                    *bucket + step,
+                    *bucket,
+                );
+            }
+        }
+        cells.iter_mut().zip(buckets).for_each(|(cell, bucket)| *cell = bucket as u32);
     }
-    for step in (0..steps - 1).rev().map(|power| 1 << power) {
-        cells.iter_mut().zip(keys).for_each(|(bucket, &key)| *bucket = advance(*bucket, key, step));
-    }
+    let ((blocks, rest), (cell_blocks, rest_cells)) =
+        (keys.as_chunks::<8>(), cells.as_chunks_mut::<8>());
+    blocks.iter().zip(cell_blocks).for_each(|(keys, cells)| find(table, tops, steps, keys, cells));
+    find(table, tops, steps, rest, rest_cells);
 }
 
 /// The least key of every bucket but the first, ascending. A bucket gets about `share` keys of
 /// the sorted `sample`.
 fn first_keys<K: Key>(sample: &[K], line: &Line<K>, share: usize) -> Vec<K> {
-    let distinct = sample.chunk_by(K::eq).count();
-    let are_few = distinct * 3 <= sample.len() && distinct < MAX_BUCKETS / 2;
     let (mut firsts, mut cell_starts) = (Vec::new(), Vec::new());
     let (mut filled, mut rest) = (0, sample);
     for cell_size in line.places(sample).chunk_by(u32::eq).map(<[u32]>::len) {
@@ -114,7 +142,7 @@ fn first_keys<K: Key>(sample: &[K], line: &Line<K>, share: usize) -> Vec<K> {
         (cell, rest) = rest.split_at(cell_size);
         for (i, ties) in cell.chunk_by(K::eq).enumerate() {
             let key = ties[0];
-            if are_few || ties.len() >= share {
+            if ties.len() >= share {
                 firsts.push(key);
                 firsts.extend((key < K::MAX).then(|| K::truncate(key.into() + 1)));
                 filled = 0;

@@ -56,7 +56,7 @@ impl<K: Key> Walk<K> {
     /// The steps of the next run.
     pub(crate) fn along(&mut self, run: &Run<K>, is_weighted: bool) -> Result<Steps<'_, K>> {
         let (sorted, origins) = run.sorted();
-        let rows = sorted.len().max(usize::from(run.counted.is_some()));
+        let rows = sorted.len() + run.counted.len();
         let keys = buffer::scratch(&mut self.keys, rows)?;
         let tp = buffer::scratch(&mut self.tp, rows + 1)?;
         let fp = buffer::scratch(&mut self.fp, rows + 1)?;
@@ -64,8 +64,11 @@ impl<K: Key> Walk<K> {
 
         // First one step per row.
         let (mut has_weightless, is_first) = (false, !self.has_steps);
-        if let Some((key, [negatives, positives])) = run.counted {
-            (keys[0], tp[1], fp[1]) = (key, tp[0] + positives as f64, fp[0] + negatives as f64);
+        if sorted.is_empty() {
+            for (i, &(key, [negatives, positives])) in run.counted.iter().enumerate() {
+                (keys[i], tp[i + 1], fp[i + 1]) =
+                    (key, tp[i] + positives as f64, fp[i] + negatives as f64);
+            }
         } else if is_weighted {
             has_weightless = add_weights(run, self.totals, &mut tp[1..], &mut fp[1..]);
             if is_first || self.totals.1.to_bits() == (-0.0_f64).to_bits() {

@@ -5,8 +5,9 @@ use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus as Random;
 
 use super::count::{self, Counter, Pairs};
-use super::index::Index;
+use super::index::{Index, MIN_NESTED};
 use super::key::{Bounds, Key};
+use super::probe::Prober;
 use super::ranking;
 use super::rows::{BLOCK, Rows};
 use super::slots::BATCH;
@@ -56,7 +57,7 @@ impl<K: Key> Rows<K> for Plain<K> {
 /// Makes the key of a row from its number, a random word, and the width of a key in bits.
 type Pattern = fn(i64, i64, u32) -> i64;
 
-const PATTERNS: [(&str, Pattern); 14] = [
+const PATTERNS: [(&str, Pattern); 16] = [
     ("uniform", |_, word, _| word),
     ("constant", |_, _, _| 7),
     ("two values", |_, word, _| word & 1),
@@ -74,6 +75,11 @@ const PATTERNS: [(&str, Pattern); 14] = [
     ("clusters", |_, word, bits| ((word % 4) << (bits - 4)) + (word >> 44)),
     ("nested clusters", |_, word, _| word & 0x0300_3003_0030_0303),
     ("outliers", |_, word, _| if word % 997 == 0 { word } else { 1_000_000 + (word >> 48) }),
+    (
+        "few values but for a stretch",
+        |row, word, _| if (7000..7100).contains(&row) { word } else { word % 50 },
+    ),
+    ("many values that look few", |row, word, _| if row % 16 == 0 { word } else { word % 2 }),
     ("ascending", |row, _, _| row * 3),
     ("periodic", |row, _, _| (row % 1024) << 20),
 ];
@@ -178,7 +184,7 @@ fn count_a_rare_class() {
 
 #[test]
 fn count_a_class_that_only_looks_rare() {
-    let len = 10 * count::MAX_RARE_KEYS;
+    let len = 10 * super::split::MAX_RARE_KEYS;
     let mut sampled = vec![false; len];
     super::rows::spread(len - 64, 64).for_each(|start| sampled[start..start + 64].fill(true));
     let rows = rows::<i64>(len, PATTERNS[0].1, |row, draw| !sampled[row] && draw < 0.5);
@@ -186,16 +192,18 @@ fn count_a_class_that_only_looks_rare() {
 }
 
 fn check_index<K: Key>() {
-    let mut index = Index::default();
+    let (mut index, mut prober) = (Index::default(), Prober::default());
     for (name, pattern) in PATTERNS {
-        for len in (1..20).chain([100, 3000]) {
+        for len in (1..20).chain([100, 3000]).chain(MIN_NESTED..MIN_NESTED + 10) {
             let keys = rows::<K>(len, pattern, |_, _| false).keys;
             let mut probes = rows::<K>(3 * BATCH, pattern, |_, _| false).keys;
             probes.extend([K::MIN, K::MAX]);
             index.build(&keys, (K::MIN, K::MAX)).unwrap();
             let ends = [1, 6, BATCH, BATCH + 1, probes.len()];
             let mut got = Vec::new();
-            index.half_wins_by_part(&probes, &ends, |_, half_wins| got.push(half_wins));
+            prober
+                .half_wins_by_part(&index, &probes, &ends, |_, half_wins| got.push(half_wins))
+                .unwrap();
             let parts = [0].iter().chain(&ends).zip(ends).map(|(&start, end)| &probes[start..end]);
             assert_eq!(
                 got,

@@ -12,6 +12,7 @@ use crate::kernel::count::Pairs;
 use crate::kernel::cpu::prefetch;
 use crate::kernel::index::Index;
 use crate::kernel::key::{Domain, Key, read_keys, with_key};
+use crate::kernel::probe::Prober;
 use crate::parallel::lock;
 use crate::view::{Array, Pick};
 use crate::{buffer, parallel};
@@ -73,7 +74,7 @@ fn conceded<K: Key>(
                 read_keys(&columns[class], Pick::At(rows), part)?;
             }
             index.build(keys, Domain::of(columns[class].dtype()).bounds())?;
-            Ok(std::mem::take(index))
+            Ok(index.take_built())
         })?;
 
     let rivals = if strategy == Strategy::OneVsOne { classes.len() } else { 1 };
@@ -82,7 +83,7 @@ fn conceded<K: Key>(
         totals.push(Mutex::new(buffer::filled(rivals, 0)?));
     }
     let (bands, tiles) = (classes.len().div_ceil(band), classes.tiles.len());
-    parallel::map(threads, bands * tiles, |keys: &mut Vec<K>, task| {
+    parallel::map(threads, bands * tiles, |(keys, prober): &mut (Vec<K>, Prober<K>), task| {
         let (band, tile) =
             (parallel::share(classes.len(), bands, task / tiles), &classes.tiles[task % tiles]);
         let keys = buffer::scratch(keys, band.len() * tile.rows.len())?;
@@ -92,13 +93,15 @@ fn conceded<K: Key>(
             match strategy {
                 Strategy::OneVsRest => {
                     // A class's own rows are looked up too. They add a known amount, taken off below.
-                    let half_wins = index.half_wins(keys);
+                    let half_wins = prober.half_wins(index, keys)?;
                     lock(&totals[class])[0] += half_wins;
                 }
                 Strategy::OneVsOne => {
                     let ends: Vec<usize> = tile.parts.iter().map(|(_, rows)| rows.end).collect();
                     let mut wins = vec![0; ends.len()];
-                    index.half_wins_by_part(keys, &ends, |part, half_wins| wins[part] = half_wins);
+                    prober.half_wins_by_part(index, keys, &ends, |part, half_wins| {
+                        wins[part] = half_wins
+                    })?;
                     let mut totals = lock(&totals[class]);
                     tile.parts
                         .iter()

@@ -7,9 +7,9 @@ use crate::input::binary::Binary;
 use crate::input::values::read_floats;
 use crate::input::weights::Weights;
 use crate::input::{Inputs, Scrutiny, checked, shape};
-use crate::kernel::count::split_by_class;
 use crate::kernel::key::{Bounds, Domain, Key, read_keys};
 use crate::kernel::rows::{BLOCK, Rows, for_blocks};
+use crate::kernel::split::split_by_class;
 use crate::number::Number;
 use crate::view::{Array, Pick};
 

@@ -215,11 +215,8 @@ fn estimate_distinct<K: Key>(lists: &[&[K]]) -> usize {
     let one_in = lists.iter().map(|keys| keys.len()).sum::<usize>() / SAMPLED + 1;
     let (limit, mut sampled, mut last) = (u64::MAX / one_in as u64, HashSet::new(), None);
     for &key in lists.iter().copied().flatten() {
-        let bits = key.into().cast_unsigned();
-        if (bits ^ (bits >> 32)).wrapping_mul(0x9E37_79B9_7F4A_7C15) <= limit
-            && last.replace(bits) != Some(bits)
-        {
-            sampled.insert(bits);
+        if key.hash() <= limit && last.replace(key) != Some(key) {
+            sampled.insert(key.hash());
         }
     }
     sampled.len() * one_in

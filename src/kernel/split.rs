@@ -1,0 +1,106 @@
+//! Sorting rows out by class.
+
+use std::ops::Range;
+
+use fearless_simd::prelude::*;
+use fearless_simd::u8x64;
+
+use super::cpu::{set_bits, vectorized};
+use super::key::Key;
+use super::rows::{BLOCK, Rows, for_blocks, spread};
+use crate::buffer;
+use crate::error::Result;
+use crate::view::Pick;
+
+/// A class this small is indexed whole, and the other streams past it with no copy.
+pub(super) const MAX_RARE_KEYS: usize = 30_000;
+
+/// Appends the keys of each class to its own list.
+pub(crate) fn split_by_class<K: Key>(
+    rows: &dyn Rows<K>,
+    range: Range<usize>,
+    lists: [&mut Vec<K>; 2],
+) -> Result<()> {
+    let (mut keys, mut classes) = ([K::default(); BLOCK], [0; BLOCK]);
+    let mut parts = [[K::default(); BLOCK]; 2];
+    for_blocks(range, |start, len| {
+        rows.keys(Pick::From(start), &mut keys[..len])?;
+        rows.classes(start, &mut classes[..len])?;
+        let sizes =
+            vectorized!(simd => split_block(simd, &keys[..len], &classes[..len], &mut parts));
+        buffer::extend(lists[0], &parts[0][..sizes[0]])?;
+        buffer::extend(lists[1], &parts[1][..sizes[1]])
+    })
+}
+
+#[inline(always)]
+fn split_block<K: Key, S: Simd>(
+    simd: S,
+    keys: &[K],
+    classes: &[u8],
+    [negatives, positives]: &mut [[K; BLOCK]; 2],
+) -> [usize; 2] {
+    let (mut done, mut positive) = (0, 0);
+    for (keys, classes) in keys.chunks_exact(K::LANES).zip(classes.chunks_exact(K::LANES)) {
+        let keys = K::Vector::from_slice(simd, keys);
+        let is_negative =
+            K::Vector::from_fn(simd, |i| K::truncate(classes[i].into())).simd_eq(K::default());
+        keys.compress(!is_negative).store_slice(&mut positives[positive..][..K::LANES]);
+        keys.compress(is_negative).store_slice(&mut negatives[done - positive..][..K::LANES]);
+        positive += (!is_negative).to_bitmask().count_ones() as usize;
+        done += K::LANES;
+    }
+    for (&key, &class) in keys[done..].iter().zip(&classes[done..]) {
+        (positives[positive], negatives[done - positive]) = (key, key);
+        positive += usize::from(class != 0);
+        done += 1;
+    }
+    [done - positive, positive]
+}
+
+/// The class that a sample suggests has at most `MAX_RARE_KEYS` rows, and a small share of all.
+pub(super) fn likely_rare_class<K: Key>(rows: &dyn Rows<K>) -> Result<Option<u8>> {
+    const RUNS: usize = 64;
+    const RUN: usize = 64;
+    let mut classes = [0; RUN];
+    let mut positives = 0;
+    for start in spread(rows.len() - RUN, RUNS) {
+        rows.classes(start, &mut classes)?;
+        positives += classes.iter().map(|&class| usize::from(class)).sum::<usize>();
+    }
+    let rarer = positives.min(RUNS * RUN - positives);
+    let is_rare = rarer * 6 <= RUNS * RUN
+        && rarer * (rows.len() / (RUNS * RUN)) <= super::tune(4, MAX_RARE_KEYS);
+    Ok(is_rare.then_some(u8::from(rarer == positives)))
+}
+
+/// The keys of class `rare` in `range`, or `None` if they are far more than expected.
+pub(super) fn rare_keys<K: Key>(
+    rows: &dyn Rows<K>,
+    range: Range<usize>,
+    rare: u8,
+) -> Result<Option<Vec<K>>> {
+    let mut found = Vec::new();
+    let mut classes = [0; BLOCK];
+    for_blocks(range, |start, len| {
+        if found.len() > 2 * super::tune(4, MAX_RARE_KEYS) {
+            return Ok(());
+        }
+        classes[len..].fill(1 - rare);
+        rows.classes(start, &mut classes[..len])?;
+        buffer::reserve(&mut found, len)?;
+        vectorized!(simd => {
+            for (first, classes) in (start..).step_by(64).zip(classes.chunks_exact(64)) {
+                let is_rare = u8x64::from_slice(simd, classes).simd_eq(rare).to_bitmask();
+                set_bits(is_rare).for_each(|row| found.push(first + row));
+            }
+        });
+        Ok(())
+    })?;
+    if found.len() > 2 * super::tune(4, MAX_RARE_KEYS) {
+        return Ok(None);
+    }
+    let mut keys = buffer::filled(found.len(), K::default())?;
+    rows.keys(Pick::At(&found), &mut keys)?;
+    Ok(Some(keys))
+}
