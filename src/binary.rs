@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::input::binary::Binary;
 use crate::input::labels::{LabelPair, Positives};
 use crate::input::{Inputs, Scrutiny, checked};
-use crate::kernel::count::Counter;
+use crate::kernel::count::count;
 use crate::kernel::key::with_key;
 use crate::kernel::tally::Tallier;
 use crate::number::Number;
@@ -100,7 +100,7 @@ pub(crate) fn auc(problem: &Binary, max_fpr: Option<f64>, threads: usize) -> Res
         return Points::of(problem, Keep::RocCorners, threads)?.into_partial_auc(max_fpr);
     }
     with_key!(problem.domain(), K => match problem.weights {
-        None => Ok(Answer::sure(Counter::<K>::default().count(problem, threads)?.auc())),
+        None => Ok(Answer::sure(count::<K>(problem, threads)?.auc())),
         Some(weights) => {
             Ok(weighted_auc(&mut Tallier::<K>::default(), problem, weights.has_negative, threads)?.0)
         }

@@ -14,6 +14,8 @@ use crate::{buffer, parallel};
 const TILE_ROWS: usize = 16_384;
 
 pub(crate) struct Tile {
+    /// Its first row.
+    pub(crate) start: usize,
     /// Row numbers, by class and then ascending.
     pub(crate) rows: Vec<usize>,
     /// Each class that occurs in the tile, ascending, and its part of `rows`.
@@ -56,7 +58,7 @@ impl Classes {
                     buffer::push(&mut parts, (0, start..end))?;
                     start = end;
                 }
-                Ok((distinct, Tile { rows, parts }))
+                Ok((distinct, Tile { start: range.start, rows, parts }))
             })?;
 
         let mut keys = Vec::new();

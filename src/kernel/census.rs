@@ -83,7 +83,7 @@ impl<K: Key> Table<K> {
         let entries = &mut self.entries[..];
         let shift = u64::BITS - entries.len().trailing_zeros();
         for (keys, classes) in keys.chunks(8).zip(classes.as_chunks::<8>().0) {
-            ahead.fetch_eight(false);
+            ahead.fetch_eight(0..2);
             for (&key, &class) in keys.iter().zip(classes) {
                 let mut at = (key.hash() >> shift) as usize;
                 if entries[at].0 != key {

@@ -3,6 +3,9 @@
 //! The smaller class is indexed and the other looked up in it. Rows that do not fit the cache
 //! are partitioned first: pairs from different buckets then follow from the bucket sizes.
 
+use std::any::Any;
+use std::cell::Cell;
+
 use super::census::census;
 use super::index::Index;
 use super::key::{Bounds, Key};
@@ -75,9 +78,25 @@ pub(crate) struct Counter<K> {
     by_class: [Vec<K>; 2],
 }
 
+/// Counts with the buffers of this thread's last small count, which are at most a few MB. Fresh
+/// ones would cost up to a third of its time, in page faults.
+pub(crate) fn count<K: Key>(rows: &dyn Rows<K>, threads: usize) -> Result<Pairs> {
+    thread_local! {
+        static SPARE: Cell<Option<Box<dyn Any>>> = const { Cell::new(None) };
+    }
+    if rows.len() > MAX_DIRECT_ROWS {
+        return Counter::default().count(rows, threads);
+    }
+    let spare = SPARE.try_with(Cell::take).ok().flatten().and_then(|spare| spare.downcast().ok());
+    let mut counter: Box<Counter<K>> = spare.unwrap_or_default();
+    let pairs = counter.count(rows, threads)?;
+    _ = SPARE.try_with(|spare| spare.set(Some(counter)));
+    Ok(pairs)
+}
+
 impl<K: Key> Counter<K> {
     pub(crate) fn count(&mut self, rows: &dyn Rows<K>, threads: usize) -> Result<Pairs> {
-        if rows.len() <= super::tune(5, MAX_DIRECT_ROWS) {
+        if rows.len() <= MAX_DIRECT_ROWS {
             for keys in &mut self.by_class {
                 keys.clear();
                 buffer::reserve(keys, rows.len())?;
@@ -90,7 +109,7 @@ impl<K: Key> Counter<K> {
                 rows.bounds(),
             );
         }
-        let plan = Plan::new(rows, crate::kernel::tune(1, ROWS_PER_BUCKET))?;
+        let plan = Plan::new(rows, ROWS_PER_BUCKET)?;
         if let Some(counted) = census(rows, &plan.sample, threads)? {
             return Ok(counted
                 .into_iter()

@@ -19,7 +19,9 @@ const MAX_DEPTH: usize = 3;
 #[derive(Default)]
 pub(crate) struct Index<K> {
     pub(super) slots: Slots<K>,
-    /// In slot order, then one vector of `K::MAX`. Empty if there are no keys.
+    /// If all keys are equal, this and `len` are all there is.
+    pub(super) only_key: Option<K>,
+    /// In slot order, then one vector of `K::MAX`.
     keys: Vec<K>,
     len: usize,
     /// Whether a probe can be `K::MAX`.
@@ -46,7 +48,9 @@ impl<K: Key> Index<K> {
         self.len = 0;
         self.nested.clear();
         self.nested_at.clear();
-        if keys.is_empty() {
+        self.only_key = keys.first().copied().filter(|first| keys.iter().all(|key| key == first));
+        if keys.is_empty() || self.only_key.is_some() {
+            self.len = keys.len();
             return Ok(());
         }
         let ordered = buffer::scratch(&mut self.keys, keys.len() + K::LANES)?;
@@ -61,7 +65,7 @@ impl<K: Key> Index<K> {
             let overflow = &mut ordered[position..end as usize];
             if overflow.len() < MIN_NESTED || depth == MAX_DEPTH {
                 overflow.sort_unstable();
-            } else if !vectorized!(_ => are_equal(overflow)) {
+            } else {
                 let mut nested = Self::default();
                 nested.build_at(overflow, bounds, depth + 1)?;
                 let nested_at = buffer::scratch(&mut self.nested_at, keys.len() / MIN_NESTED)?;
@@ -99,10 +103,4 @@ impl<K: Key> Index<K> {
             _ => Overflow::Sorted(keys),
         }
     }
-}
-
-#[inline(always)]
-fn are_equal<K: Key>(keys: &[K]) -> bool {
-    let first = keys[0];
-    keys.iter().filter(|&&key| key != first).count() == 0
 }

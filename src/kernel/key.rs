@@ -13,7 +13,7 @@ use crate::number::{Number, Values};
 use crate::view::{Array, Dtype, Flag, Pick, Scalar, with_scalar};
 
 pub(crate) trait Key:
-    SimdIntElement + Ord + Default + Debug + Send + Sync + Not<Output = Self> + Into<i64>
+    SimdIntElement + Ord + Default + Debug + Send + Sync + Not<Output = Self> + Into<i64> + 'static
 {
     const MIN: Self;
     const MAX: Self;
@@ -30,21 +30,26 @@ pub(crate) trait Key:
         (bits ^ (bits >> 32)).wrapping_mul(0x9E37_79B9_7F4A_7C15)
     }
 
-    /// `(key - low) >> shift` of eight keys, with 0 below `low` and `u32::MAX` above `high`.
-    fn offsets<S: Simd>(simd: S, keys: &[Self; 8], bounds: Bounds<Self>, shift: u32) -> u32x8<S>;
+    /// `(key - low) >> shift` of eight keys, as far as `low` and `high` go.
+    fn offsets<S: Simd>(
+        simd: S,
+        keys: &[Self; 8],
+        bounds: Bounds<Self>,
+        shift: u32,
+        reach: Reach,
+    ) -> u32x8<S>;
 }
 
-#[inline(always)]
-fn offsets<K: Key, S: Simd>(
-    simd: S,
-    keys: &[K],
-    (low, high): Bounds<K>,
-    shift: u32,
-) -> <K::Vector<S> as SimdInt<S>>::Unsigned {
-    let keys = K::Vector::from_slice(simd, keys);
-    let shifted = ((keys - low).cast_unsigned() >> shift).bitcast::<K::Vector<S>>();
-    ((shifted | lanes::<K, S>(simd, keys.simd_gt(high))) & !lanes::<K, S>(simd, keys.simd_lt(low)))
-        .cast_unsigned()
+/// What is known of the keys and bounds of [`Key::offsets`]. Clamping 64-bit keys is slow, and the
+/// first two cases avoid it.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) enum Reach {
+    /// No key is out of bounds.
+    Inside,
+    /// The shift is at least 32, so only the high half of each key matters.
+    HighHalf,
+    #[default]
+    Anywhere,
 }
 
 /// -1 in the true lanes and 0 in the others, which is how most CPUs hold a mask anyway.
@@ -67,8 +72,14 @@ impl Key for i32 {
     }
 
     #[inline(always)]
-    fn offsets<S: Simd>(simd: S, keys: &[Self; 8], bounds: Bounds<Self>, shift: u32) -> u32x8<S> {
-        offsets(simd, keys, bounds, shift)
+    fn offsets<S: Simd>(
+        simd: S,
+        keys: &[Self; 8],
+        (low, high): Bounds<Self>,
+        shift: u32,
+        _: Reach,
+    ) -> u32x8<S> {
+        (i32x8::load_array_ref(simd, keys).max(low).min(high) - low).cast_unsigned() >> shift
     }
 }
 
@@ -83,8 +94,30 @@ impl Key for i64 {
     }
 
     #[inline(always)]
-    fn offsets<S: Simd>(simd: S, keys: &[Self; 8], bounds: Bounds<Self>, shift: u32) -> u32x8<S> {
-        offsets(simd, &keys[..4], bounds, shift).narrow(offsets(simd, &keys[4..], bounds, shift))
+    fn offsets<S: Simd>(
+        simd: S,
+        keys: &[Self; 8],
+        (low, high): Bounds<Self>,
+        shift: u32,
+        reach: Reach,
+    ) -> u32x8<S> {
+        let (mut first, mut second) =
+            (i64x4::from_slice(simd, &keys[..4]), i64x4::from_slice(simd, &keys[4..]));
+        if reach == Reach::HighHalf {
+            let halves =
+                (first.cast_unsigned() >> 32).narrow(second.cast_unsigned() >> 32).cast_signed();
+            return i32::offsets(
+                simd,
+                &halves,
+                ((low >> 32) as i32, (high >> 32) as i32),
+                shift - 32,
+                reach,
+            );
+        }
+        if reach == Reach::Anywhere {
+            (first, second) = (first.max(low).min(high), second.max(low).min(high));
+        }
+        ((first - low).cast_unsigned() >> shift).narrow((second - low).cast_unsigned() >> shift)
     }
 }
 

@@ -4,10 +4,13 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, i32x8, u32x8};
 
 use super::cpu::vectorized;
-use super::key::{Bounds, Key};
+use super::key::{Bounds, Key, Reach};
 
 /// The most steps that `f32` arithmetic keeps apart.
 const MAX_STEPS: u32 = (1 << 24) - 2;
+
+/// The high halves of 64-bit keys are fine enough if they span this much: a binade of `f64`.
+const MIN_HIGH_HALF_SPAN: i128 = 1 << 20;
 
 /// Linear in the key, which for floats is about logarithmic in the score. Keys beyond the
 /// sample's range go to the ends, and the empty stretch of keys around zero takes no steps.
@@ -16,6 +19,7 @@ pub(crate) struct Line<K> {
     low: K,
     high: K,
     shift: u32,
+    reach: Reach,
     gap: (i32, i32),
     span: i32,
     scale: f32,
@@ -38,9 +42,18 @@ impl<K: Key> Line<K> {
         let gap = if least <= zero && most > zero { wide(above) - wide(below) } else { 0 };
         // Room for the keys that the sample missed.
         let margin = (wide(most) - wide(least) - gap) / 8 + 1;
-        let low = (wide(least) - margin).max(wide(bounds.0));
+        let is_near = |end: K, bound: K| (wide(end) - wide(bound)).abs() <= margin;
+        let mut low = (wide(least) - margin).max(wide(bounds.0));
         let high = (wide(most) + margin).min(wide(bounds.1));
-        let shift = (128 - (high - low).leading_zeros()).saturating_sub(30);
+        let mut shift = (128 - (high - low).leading_zeros()).saturating_sub(30);
+        let mut reach = if is_near(least, bounds.0) && is_near(most, bounds.1) {
+            Reach::Inside
+        } else {
+            Reach::Anywhere
+        };
+        if (high - low - gap) >> 32 >= MIN_HIGH_HALF_SPAN {
+            (low, shift, reach) = (low >> 32 << 32, shift.max(32), Reach::HighHalf);
+        }
         let position = |key: i128| ((key - low) >> shift) as i32;
         let gap = match gap > 4 * margin {
             true => (position(wide(below) + margin) + 1, position(wide(above) - margin)),
@@ -49,7 +62,7 @@ impl<K: Key> Line<K> {
         let gap = (gap.0.min(gap.1), gap.1);
         let span = position(high) - (gap.1 - gap.0);
         let (low, high) = (K::truncate(low as i64), K::truncate(high as i64));
-        Self { low, high, shift, gap, span, scale: 0.0, steps: 0 }.with_steps(steps)
+        Self { low, high, shift, reach, gap, span, scale: 0.0, steps: 0 }.with_steps(steps)
     }
 
     #[inline(always)]
@@ -65,9 +78,8 @@ impl<K: Key> Line<K> {
     /// Never more than `steps`, and never less for a greater key.
     #[inline(always)]
     fn place_eight<S: Simd>(&self, simd: S, keys: &[K; 8]) -> u32x8<S> {
-        let top = (self.span + self.gap.1 - self.gap.0) as u32;
         let position =
-            K::offsets(simd, keys, (self.low, self.high), self.shift).min(top).cast_signed();
+            K::offsets(simd, keys, (self.low, self.high), self.shift, self.reach).cast_signed();
         let position: i32x8<S> = position.min(self.gap.0) + (position - self.gap.1).max(0);
         let place: i32x8<S> = (position.to_float::<f32x8<S>>() * self.scale).to_int();
         place.cast_unsigned().min(self.steps)
@@ -75,6 +87,20 @@ impl<K: Key> Line<K> {
 
     #[inline(always)]
     pub(crate) fn place_all<S: Simd>(self, simd: S, keys: &[K], out: &mut [u32]) {
+        // Each case is spelled out so that it gets a loop of its own.
+        match self.reach {
+            Reach::Inside if size_of::<K>() == 8 => {
+                Self { reach: Reach::Inside, ..self }.place_each(simd, keys, out)
+            }
+            Reach::HighHalf if size_of::<K>() == 8 => {
+                Self { reach: Reach::HighHalf, ..self }.place_each(simd, keys, out)
+            }
+            _ => Self { reach: Reach::Anywhere, ..self }.place_each(simd, keys, out),
+        }
+    }
+
+    #[inline(always)]
+    fn place_each<S: Simd>(self, simd: S, keys: &[K], out: &mut [u32]) {
         let out = &mut out[..keys.len()];
         let Some(last) = keys.last_chunk() else {
             let padded = std::array::from_fn(|i| keys.get(i).copied().unwrap_or_default());
@@ -86,9 +112,10 @@ impl<K: Key> Line<K> {
         self.place_eight(simd, last).store_slice(&mut out[keys.len() - 8..]);
     }
 
+    /// As `place_all`, for keys that may be out of bounds.
     pub(crate) fn places(self, keys: &[K]) -> Vec<u32> {
         let mut places = vec![0; keys.len()];
-        vectorized!(simd => self.place_all(simd, keys, &mut places));
+        vectorized!(simd => Self { reach: Reach::Anywhere, ..self }.place_each(simd, keys, &mut places));
         places
     }
 

@@ -19,9 +19,3 @@ mod splitters;
 pub(crate) mod tally;
 #[cfg(test)]
 mod tests;
-pub(crate) fn tune(i: usize, d: usize) -> usize {
-    static T: std::sync::LazyLock<Vec<Option<usize>>> = std::sync::LazyLock::new(|| {
-        (0..9).map(|i| std::env::var(format!("T{i}")).ok().map(|s| s.parse().unwrap())).collect()
-    });
-    T[i].unwrap_or(d)
-}

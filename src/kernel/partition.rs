@@ -17,7 +17,7 @@ use crate::view::Pick;
 use crate::{buffer, parallel};
 
 /// Keys in a chunk. Longer ones read back faster, and waste more at the end of each stream.
-const CHUNK: usize = 256;
+const CHUNK: usize = 512;
 const MAX_STREAMS: usize = 2 * MAX_BUCKETS;
 
 pub(crate) struct Partition<K> {
@@ -127,7 +127,7 @@ impl<K: Key> Arena<K> {
             },
         };
         let (mut keys, mut classes) = ([K::default(); BLOCK], [0; BLOCK]);
-        let (mut payloads, mut cells) = ([0; BLOCK], [0; BLOCK]);
+        let (mut payloads, mut cells, mut positions) = ([0; BLOCK], [0; BLOCK], [0; BLOCK]);
         for_blocks(range, |start, len| {
             let (keys, cells) = (&mut keys[..len], &mut cells[..len]);
             rows.keys(Pick::From(start), keys)?;
@@ -136,49 +136,37 @@ impl<K: Key> Arena<K> {
                 rows.payloads(start, &mut payloads[..len])?;
             }
             let stream_of = splitters.locate(keys, &classes, cells);
-            let ahead = Lookahead::new(rows, start + BLOCK);
-            arena.scatter::<PAYLOADS>(keys, &payloads, cells, stream_of, ahead);
+            // These loops wait on memory anyway, so each fetches one input of the next block.
+            let mut ahead = Lookahead::new(rows, start + BLOCK);
+            arena.claim(cells, stream_of, &mut positions, &mut ahead);
+            scatter::<_, 1>(keys, &mut positions, &mut arena.keys, &mut ahead);
+            if PAYLOADS {
+                scatter::<_, 2>(&payloads[..len], &mut positions, &mut arena.payloads, &mut ahead);
+            }
             Ok(())
         })?;
         Ok(arena)
     }
 
-    /// Row `i` goes to stream `stream_of[cells[i]]`. The loop waits on its stores, which leaves
-    /// time to fetch the next block.
+    /// Takes the next position of stream `stream_of[cells[i]]` for each row `i`. The writes are a
+    /// loop of their own: here, each cursor's load would wait for the last write's address.
     #[inline(never)]
-    fn scatter<const PAYLOADS: bool>(
+    fn claim(
         &mut self,
-        keys: &[K],
-        payloads: &[u64; BLOCK],
         cells: &[u32],
         stream_of: &[u16],
-        mut ahead: Lookahead,
+        positions: &mut [usize; BLOCK],
+        ahead: &mut Lookahead,
     ) {
-        let (to_keys, to_payloads) = (&mut self.keys[..], &mut self.payloads[..]);
         let (cursors, chunks) = (&mut *self.cursors, &mut self.chunks);
-        let mut put = |key, payload, cell: u32| {
+        ahead.alongside::<0, _, _>(cells, positions, |cell, position| {
             let stream = usize::from(stream_of[cell as usize]) % MAX_STREAMS;
-            let cursor = cursors[stream];
-            to_keys[cursor].write(key);
-            // The hardware cannot follow this many streams.
-            prefetch(to_keys.as_ptr().wrapping_add(cursor + 64 / size_of::<K>()));
-            if PAYLOADS {
-                to_payloads[cursor].write(payload);
-                prefetch(to_payloads.as_ptr().wrapping_add(cursor + 8));
-            }
-            cursors[stream] = match cursor + 1 {
+            *position = cursors[stream];
+            cursors[stream] = match *position + 1 {
                 end if end % CHUNK == 0 => chunks.advance(stream, end),
                 next => next,
             };
-        };
-        let eights = keys.as_chunks::<8>().0.iter().zip(payloads.as_chunks::<8>().0);
-        for ((keys, payloads), cells) in eights.zip(cells.as_chunks::<8>().0) {
-            ahead.fetch_eight(PAYLOADS);
-            for i in 0..8 {
-                put(keys[i], payloads[i], cells[i]);
-            }
-        }
-        (keys.len() / 8 * 8..keys.len()).for_each(|i| put(keys[i], payloads[i], cells[i]));
+        });
     }
 
     fn size(&self, stream: usize) -> usize {
@@ -200,6 +188,20 @@ impl<K: Key> Arena<K> {
             unsafe { (assume_written(keys), assume_written(payloads)) }
         })
     }
+}
+
+#[inline(never)]
+fn scatter<T: Copy, const SOURCE: usize>(
+    values: &[T],
+    positions: &mut [usize; BLOCK],
+    to: &mut [MaybeUninit<T>],
+    ahead: &mut Lookahead,
+) {
+    ahead.alongside::<SOURCE, _, _>(values, positions, |value, &mut position| {
+        to[position].write(value);
+        // The hardware cannot follow this many streams.
+        prefetch(to.as_ptr().wrapping_add(position + 2));
+    });
 }
 
 /// # Safety

@@ -45,6 +45,12 @@ impl<K: Key> Prober<K> {
             buffer::reserve(&mut self.waiting, index.nested.len())?;
             self.waiting.resize_with(index.nested.len(), Vec::new);
         }
+        if let Some(key) = index.only_key {
+            for (part, (&start, &end)) in [0].iter().chain(ends).zip(ends).enumerate() {
+                report(part, index.len() as u128 * compare_all(&[key], &probes[start..end]));
+            }
+            return Ok(());
+        }
         let (mut part, mut total) = (0, 0);
         for (batch, probes) in probes.chunks(BATCH).enumerate() {
             // This is two loops, not one, so that many probes' loads are in flight at a time.
@@ -69,8 +75,9 @@ impl<K: Key> Prober<K> {
         let spans = buffer::scratch(&mut self.spans, probes.len())?;
         vectorized!(simd => {
             let starts = &index.slots.starts[..];
+            let (starts, ends) = (&starts[..starts.len() - 1], &starts[1..]);
             index.slots.map.locate(simd, probes, places, spans, #[inline(always)] move |slot| {
-                starts[slot..slot + 2].try_into().unwrap_or_default()
+                [starts[slot], ends[slot]]
             })
         });
         Ok(())

@@ -166,7 +166,7 @@ impl<'a, K: Key> Ranking<'a, K> {
         if rows.len() <= MAX_DIRECT_ROWS {
             return Ok(Self { source: Source::Rows(rows), has_payloads });
         }
-        let plan = Plan::new(rows, super::tune(2, ROWS_PER_BUCKET))?;
+        let plan = Plan::new(rows, ROWS_PER_BUCKET)?;
         let source = if has_payloads {
             Source::Partition(Partition::new::<true>(rows, &plan, threads)?)
         } else if let Some(counted) = census(rows, &plan.sample, threads)? {

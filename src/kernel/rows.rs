@@ -49,11 +49,13 @@ pub(crate) fn for_blocks(
 /// One index from each of `count` even stretches of `0..len`, where `count <= len`. They are
 /// jittered so that periodic data cannot fool them.
 pub(crate) fn spread(len: usize, count: usize) -> impl ExactSizeIterator<Item = usize> {
-    const GOLDEN_RATIO: u64 = 0x9E37_79B9_7F4A_7C15;
-    let stretch = ((len as u128) << 32) / count.max(1) as u128;
+    const GOLDEN_RATIO: u32 = 0x9E37_79B9;
+    // In fixed point, with as many fractional bits as `len` leaves room for.
+    let bits = (len as u64).leading_zeros().min(32);
+    let stretch = ((len as u64) << bits) / count.max(1) as u64;
     (0..count).map(move |i| {
-        let jitter = u128::from((i as u64).wrapping_mul(GOLDEN_RATIO) >> 32);
-        ((i as u128 * stretch + ((jitter * stretch) >> 32)) >> 32) as usize
+        let jitter = u64::from((i as u32).wrapping_mul(GOLDEN_RATIO) >> 16);
+        ((i as u64 * stretch + jitter * (stretch >> 16)) >> bits) as usize
     })
 }
 
@@ -121,10 +123,30 @@ impl Lookahead {
         }))
     }
 
-    /// Fetches eight more rows.
+    /// Calls `visit` on each of `values` and its partner, and meanwhile fetches one source.
     #[inline(always)]
-    pub(crate) fn fetch_eight(&mut self, with_payloads: bool) {
-        for (address, step) in &mut self.0[..2 + usize::from(with_payloads)] {
+    pub(crate) fn alongside<const SOURCE: usize, A: Copy, B>(
+        &mut self,
+        values: &[A],
+        partners: &mut [B; BLOCK],
+        mut visit: impl FnMut(A, &mut B),
+    ) {
+        let (blocks, rest) = values.as_chunks::<8>();
+        for (values, partners) in blocks.iter().zip(partners.as_chunks_mut::<8>().0) {
+            self.fetch_eight(SOURCE..SOURCE + 1);
+            for i in 0..8 {
+                visit(values[i], &mut partners[i]);
+            }
+        }
+        rest.iter()
+            .zip(&mut partners[8 * blocks.len()..])
+            .for_each(|(&value, partner)| visit(value, partner));
+    }
+
+    /// Fetches eight more rows of some of the [`Rows::sources`].
+    #[inline(always)]
+    pub(crate) fn fetch_eight(&mut self, sources: Range<usize>) {
+        for (address, step) in &mut self.0[sources] {
             prefetch_once(*address);
             *address = address.wrapping_add(*step);
         }

@@ -17,7 +17,7 @@ const MAX_CELLS: usize = 256;
 /// The steps of the line inside one cell, as a power of two.
 const CELL_BITS: u32 = 16;
 /// Keys located at a time.
-pub(crate) const BATCH: usize = 256;
+pub(crate) const BATCH: usize = 512;
 
 /// The most keys that `u32` positions can hold, doubled and with room to spare.
 pub(crate) const MAX_KEYS: usize = 1 << 30;
@@ -26,9 +26,9 @@ pub(crate) const MAX_KEYS: usize = 1 << 30;
 #[derive(Default)]
 pub(crate) struct SlotMap<K> {
     line: Line<K>,
-    /// Each cell's slope and intercept, from a place on the line to a slot in fixed point.
-    /// Empty if the line's steps are the slots.
-    cells: Vec<(u64, u64)>,
+    /// Each cell's slope, then each cell's intercept, from a place on the line to a slot in fixed
+    /// point. Empty if the line's steps are the slots.
+    cells: Vec<u64>,
     len: u32,
 }
 
@@ -60,14 +60,15 @@ impl<K: Key> SlotMap<K> {
             return;
         }
         let slots_per_sample = slots as f32 / sample.len() as f32;
-        let mut first = 0;
-        self.cells.extend(counts.iter().zip(0_u64..).map(|(&count, cell)| {
+        let mut first = 0_u64;
+        self.cells.resize(2 * MAX_CELLS, 0);
+        for (cell, &count) in counts.iter().enumerate() {
             // A cell that the sample missed may still hold keys.
             let width = u64::from(((count as f32 + 0.75) * slots_per_sample) as u32 + 1);
+            self.cells[cell] = width;
+            self.cells[MAX_CELLS + cell] = first.wrapping_sub(cell as u64 * width) << CELL_BITS;
             first += width;
-            (width, (first - width).wrapping_sub(cell * width) << CELL_BITS)
-        }));
-        self.cells.resize(MAX_CELLS, (0, 0));
+        }
         (self.line, self.len) = (line, first as u32);
     }
 
@@ -84,7 +85,7 @@ impl<K: Key> SlotMap<K> {
     ) {
         let places = &mut places[..keys.len()];
         self.line.place_all(simd, keys, places);
-        match self.cells.first_chunk::<MAX_CELLS>() {
+        match self.cells.first_chunk::<{ 2 * MAX_CELLS }>() {
             None => unrolled(
                 places,
                 out,
@@ -96,7 +97,8 @@ impl<K: Key> SlotMap<K> {
                 out,
                 #[inline(always)]
                 |place| {
-                    let (slope, intercept) = cells[(place >> CELL_BITS) as usize % MAX_CELLS];
+                    let cell = (place >> CELL_BITS) as usize % MAX_CELLS;
+                    let (slope, intercept) = (cells[cell], cells[MAX_CELLS + cell]);
                     visit(
                         ((u64::from(place) * slope).wrapping_add(intercept) >> CELL_BITS) as usize,
                     )
@@ -128,6 +130,8 @@ pub(crate) struct Slots<K> {
     pub(crate) crowded: Vec<(u32, u32)>,
     sample: Vec<K>,
     slot_of: Vec<u32>,
+    /// One bit per slot.
+    is_crowded: Vec<u8>,
 }
 
 impl<K: Key> Slots<K> {
@@ -153,16 +157,16 @@ impl<K: Key> Slots<K> {
         if keys.len() > MAX_KEYS {
             return Err(Error::OutOfMemory);
         }
-        let samples = (keys.len() / 8).clamp(128, SAMPLES_PER_CELL * MAX_CELLS).min(keys.len());
+        let samples = (keys.len() / 16).clamp(128, SAMPLES_PER_CELL * MAX_CELLS).min(keys.len());
         self.sample.clear();
         self.sample.extend(spread(keys.len(), samples).map(|i| keys[i]));
-        let slots = (keys.len() * super::tune(0, 10) / 2 / limit) as u32;
+        let slots = (keys.len() * 5 / limit) as u32;
         let slot_of = buffer::scratch(&mut self.slot_of, keys.len())?;
         self.map.fit(simd, &self.sample, bounds, slots, &mut slot_of[..samples]);
 
         self.starts.clear();
         let starts =
-            buffer::scratch(&mut self.starts, (self.map.len as usize + 1).next_multiple_of(8))?;
+            buffer::scratch(&mut self.starts, (self.map.len as usize + 1).next_multiple_of(64))?;
         let mut places = [0; BATCH];
         for (keys, slot_of) in keys.chunks(BATCH).zip(slot_of.chunks_mut(BATCH)) {
             self.map.locate(
@@ -177,24 +181,30 @@ impl<K: Key> Slots<K> {
                 },
             );
         }
-        self.crowded.clear();
+        let is_crowded = buffer::scratch(&mut self.is_crowded, starts.len() / 8)?;
         let mut before = u32x8::splat(simd, 0);
-        for block in starts.as_chunks_mut().0 {
+        for (block, is_crowded) in starts.as_chunks_mut().0.iter_mut().zip(&mut *is_crowded) {
             let counts = u32x8::load_array_ref(simd, block);
             let ends = running_sums(simd, counts);
             (ends + before).store_array(block);
             before += u32x8::splat(simd, ends[7]);
-            let is_crowded = counts.cast_signed().simd_gt(limit as i32).to_bitmask();
-            for lane in set_bits(is_crowded) {
-                let end = block[lane % 8];
-                buffer::push(&mut self.crowded, (end - counts[lane % 8], end))?;
-            }
+            *is_crowded = counts.cast_signed().simd_gt(limit as i32).to_bitmask() as u8;
         }
-        // Filled from the back, which turns each slot's end into its start.
-        for (i, (&slot, &key)) in slot_of.iter().zip(keys).enumerate().rev() {
-            let start = &mut starts[slot as usize];
+        // Filled from the back, which turns each slot's end into its start. The writes are a loop
+        // of their own, or each load from `starts` would wait for the last one's address.
+        for slot in slot_of.iter_mut().rev() {
+            let start = &mut starts[*slot as usize];
             *start -= 1;
-            put(*start as usize, key, i);
+            *slot = *start;
+        }
+        for (i, (&position, &key)) in slot_of.iter().zip(keys).enumerate() {
+            put(position as usize, key, i);
+        }
+        self.crowded.clear();
+        for (group, &bytes) in is_crowded.as_chunks().0.iter().enumerate() {
+            for slot in set_bits(u64::from_le_bytes(bytes)).map(|bit| 64 * group + bit) {
+                buffer::push(&mut self.crowded, (starts[slot], starts[slot + 1]))?;
+            }
         }
         Ok(())
     }

@@ -7,13 +7,14 @@ use fearless_simd::u8x64;
 
 use super::cpu::{set_bits, vectorized};
 use super::key::Key;
-use super::rows::{BLOCK, Rows, for_blocks, spread};
+use super::rows::{BLOCK, Lookahead, Rows, for_blocks, spread};
 use crate::buffer;
 use crate::error::Result;
 use crate::view::Pick;
 
-/// A class this small is indexed whole, and the other streams past it with no copy.
-pub(super) const MAX_RARE_KEYS: usize = 30_000;
+/// A rare class is indexed whole, and the other streams past it with no copy. An index this large
+/// is slow to build and to read, so it pays only for a very rare one.
+pub(super) const MAX_RARE_KEYS: usize = 180_000;
 
 /// Appends the keys of each class to its own list.
 pub(crate) fn split_by_class<K: Key>(
@@ -26,8 +27,8 @@ pub(crate) fn split_by_class<K: Key>(
     for_blocks(range, |start, len| {
         rows.keys(Pick::From(start), &mut keys[..len])?;
         rows.classes(start, &mut classes[..len])?;
-        let sizes =
-            vectorized!(simd => split_block(simd, &keys[..len], &classes[..len], &mut parts));
+        let ahead = Lookahead::new(rows, start + BLOCK);
+        let sizes = vectorized!(simd => split_block(simd, &keys[..len], &classes[..len], &mut parts, ahead));
         buffer::extend(lists[0], &parts[0][..sizes[0]])?;
         buffer::extend(lists[1], &parts[1][..sizes[1]])
     })
@@ -39,16 +40,20 @@ fn split_block<K: Key, S: Simd>(
     keys: &[K],
     classes: &[u8],
     [negatives, positives]: &mut [[K; BLOCK]; 2],
+    mut ahead: Lookahead,
 ) -> [usize; 2] {
     let (mut done, mut positive) = (0, 0);
-    for (keys, classes) in keys.chunks_exact(K::LANES).zip(classes.chunks_exact(K::LANES)) {
-        let keys = K::Vector::from_slice(simd, keys);
-        let is_negative =
-            K::Vector::from_fn(simd, |i| K::truncate(classes[i].into())).simd_eq(K::default());
-        keys.compress(!is_negative).store_slice(&mut positives[positive..][..K::LANES]);
-        keys.compress(is_negative).store_slice(&mut negatives[done - positive..][..K::LANES]);
-        positive += (!is_negative).to_bitmask().count_ones() as usize;
-        done += K::LANES;
+    for (keys, classes) in keys.as_chunks::<8>().0.iter().zip(classes.as_chunks::<8>().0) {
+        ahead.fetch_eight(0..2);
+        for first in (0..8).step_by(K::LANES) {
+            let keys = K::Vector::from_slice(simd, &keys[first..first + K::LANES]);
+            let is_negative = K::Vector::from_fn(simd, |i| K::truncate(classes[first + i].into()))
+                .simd_eq(K::default());
+            keys.compress(!is_negative).store_slice(&mut positives[positive..][..K::LANES]);
+            keys.compress(is_negative).store_slice(&mut negatives[done - positive..][..K::LANES]);
+            positive += (!is_negative).to_bitmask().count_ones() as usize;
+            done += K::LANES;
+        }
     }
     for (&key, &class) in keys[done..].iter().zip(&classes[done..]) {
         (positives[positive], negatives[done - positive]) = (key, key);
@@ -58,7 +63,7 @@ fn split_block<K: Key, S: Simd>(
     [done - positive, positive]
 }
 
-/// The class that a sample suggests has at most `MAX_RARE_KEYS` rows, and a small share of all.
+/// The class that a sample suggests is rare.
 pub(super) fn likely_rare_class<K: Key>(rows: &dyn Rows<K>) -> Result<Option<u8>> {
     const RUNS: usize = 64;
     const RUN: usize = 64;
@@ -69,8 +74,9 @@ pub(super) fn likely_rare_class<K: Key>(rows: &dyn Rows<K>) -> Result<Option<u8>
         positives += classes.iter().map(|&class| usize::from(class)).sum::<usize>();
     }
     let rarer = positives.min(RUNS * RUN - positives);
-    let is_rare = rarer * 6 <= RUNS * RUN
-        && rarer * (rows.len() / (RUNS * RUN)) <= super::tune(4, MAX_RARE_KEYS);
+    let (expected, one_in) = (rarer * (rows.len() / (RUNS * RUN)), RUNS * RUN / rarer.max(1));
+    let is_rare = (one_in >= 6 && expected <= MAX_RARE_KEYS / 6)
+        || (one_in >= 40 && expected <= MAX_RARE_KEYS);
     Ok(is_rare.then_some(u8::from(rarer == positives)))
 }
 
@@ -83,7 +89,7 @@ pub(super) fn rare_keys<K: Key>(
     let mut found = Vec::new();
     let mut classes = [0; BLOCK];
     for_blocks(range, |start, len| {
-        if found.len() > 2 * super::tune(4, MAX_RARE_KEYS) {
+        if found.len() > 2 * MAX_RARE_KEYS {
             return Ok(());
         }
         classes[len..].fill(1 - rare);
@@ -97,7 +103,7 @@ pub(super) fn rare_keys<K: Key>(
         });
         Ok(())
     })?;
-    if found.len() > 2 * super::tune(4, MAX_RARE_KEYS) {
+    if found.len() > 2 * MAX_RARE_KEYS {
         return Ok(None);
     }
     let mut keys = buffer::filled(found.len(), K::default())?;

@@ -184,7 +184,7 @@ fn count_a_rare_class() {
 
 #[test]
 fn count_a_class_that_only_looks_rare() {
-    let len = 10 * super::split::MAX_RARE_KEYS;
+    let len = 5 * super::split::MAX_RARE_KEYS;
     let mut sampled = vec![false; len];
     super::rows::spread(len - 64, 64).for_each(|start| sampled[start..start + 64].fill(true));
     let rows = rows::<i64>(len, PATTERNS[0].1, |row, draw| !sampled[row] && draw < 0.5);

@@ -21,8 +21,6 @@ use crate::view::Array;
 
 /// More classes than this have over 2^31 pairs.
 const MAX_PAIRED_CLASSES: usize = 1 << 16;
-/// The index of a larger class outgrows the cache, and partitioning each column is faster.
-const MAX_INDEXED_CLASS: usize = 1 << 17;
 
 /// How many classes become binary problems.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -184,8 +182,7 @@ fn one_vs_rest(
     threads: usize,
 ) -> Result<Answer<Averaged>> {
     let columns = Columns::of_classes(inputs, classes, column_of)?;
-    let are_large = classes.rows() / classes.len() > MAX_INDEXED_CLASS;
-    if inputs.weights.is_some() || average == Average::Micro || are_large {
+    if inputs.weights.is_some() || average == Average::Micro || wins::are_large(classes) {
         return columns.average(
             average,
             &|column, threads| column_auc(column, || Ok(()), None, threads),

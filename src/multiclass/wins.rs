@@ -8,11 +8,12 @@ use std::sync::Mutex;
 
 use crate::error::Result;
 use crate::input::classes::{Classes, Tile};
-use crate::kernel::count::Pairs;
+use crate::kernel::count::{Pairs, count};
 use crate::kernel::cpu::prefetch;
 use crate::kernel::index::Index;
 use crate::kernel::key::{Domain, Key, read_keys, with_key};
 use crate::kernel::probe::Prober;
+use crate::kernel::rows::Split;
 use crate::parallel::lock;
 use crate::view::{Array, Pick};
 use crate::{buffer, parallel};
@@ -23,6 +24,11 @@ use super::Strategy;
 const BAND_COLUMNS: usize = 16;
 /// Rows whose part of a band stays in the first cache while each column is read from it.
 const BAND_ROWS: usize = 128;
+
+/// Whether a typical class's index would outgrow the cache, so that binary counts are faster.
+pub(super) fn are_large(classes: &Classes) -> bool {
+    classes.rows() / classes.len() > 1 << 16
+}
 
 pub(super) struct Wins<'a> {
     sizes: &'a [usize],
@@ -41,7 +47,10 @@ impl<'a> Wins<'a> {
         let columns = buffer::collect(column_of.iter().map(|&column| scores.column(column)))?;
         let band = if scores.is_row_major() { BAND_COLUMNS } else { 1 };
         let conceded = with_key!(Domain::of(scores.dtype()), K => {
-            conceded::<K>(&columns, classes, band, strategy, threads)
+            match strategy {
+                Strategy::OneVsOne if are_large(classes) => conceded_by_pair::<K>(&columns, classes, threads),
+                _ => conceded::<K>(&columns, classes, band, strategy, threads),
+            }
         })?;
         Ok(Self { sizes: &classes.sizes, conceded })
     }
@@ -66,14 +75,11 @@ fn conceded<K: Key>(
 ) -> Result<Vec<Vec<u128>>> {
     let indexes =
         parallel::map(threads, classes.len(), |(keys, index): &mut (Vec<K>, Index<K>), class| {
-            let keys = buffer::scratch(keys, classes.sizes[class])?;
-            let mut rest = &mut keys[..];
-            for rows in classes.tiles.iter().map(|tile| tile.rows_of(class)) {
-                let part;
-                (part, rest) = rest.split_at_mut(rows.len());
-                read_keys(&columns[class], Pick::At(rows), part)?;
-            }
-            index.build(keys, Domain::of(columns[class].dtype()).bounds())?;
+            let column = &columns[class];
+            index.build(
+                class_keys(column, classes, class, keys)?,
+                Domain::of(column.dtype()).bounds(),
+            )?;
             Ok(index.take_built())
         })?;
 
@@ -87,7 +93,7 @@ fn conceded<K: Key>(
         let (band, tile) =
             (parallel::share(classes.len(), bands, task / tiles), &classes.tiles[task % tiles]);
         let keys = buffer::scratch(keys, band.len() * tile.rows.len())?;
-        read_band(&columns[band.clone()], tile, keys)?;
+        read_band(&columns[band.clone()], tile, strategy == Strategy::OneVsOne, keys)?;
         for (class, keys) in band.zip(keys.chunks_exact(tile.rows.len())) {
             let index = &indexes[class];
             match strategy {
@@ -121,22 +127,77 @@ fn conceded<K: Key>(
     Ok(totals)
 }
 
-/// Fills `keys` with one column after another, each in the tile's order of rows.
-fn read_band<K: Key>(columns: &[Array], tile: &Tile, keys: &mut [K]) -> Result<()> {
-    let (first, last) = (&columns[0], &columns[columns.len() - 1]);
-    for (block, rows) in tile.rows.chunks(BAND_ROWS).enumerate() {
-        // Each column's turn also fetches its share of the next rows.
-        let next = tile.rows.get((block + 1) * BAND_ROWS..).unwrap_or_default();
-        let mut next = next[..next.len().min(BAND_ROWS)].chunks(BAND_ROWS.div_ceil(columns.len()));
-        for (column, keys) in columns.iter().zip(keys.chunks_exact_mut(tile.rows.len())) {
-            for &row in next.next().filter(|_| columns.len() > 2).unwrap_or_default() {
+/// Fills `keys` with one column of the tile after another.
+fn read_band<K: Key>(
+    columns: &[Array],
+    tile: &Tile,
+    in_class_order: bool,
+    keys: &mut [K],
+) -> Result<()> {
+    let (first, last, len) = (&columns[0], &columns[columns.len() - 1], tile.rows.len());
+    let block_rows = if columns.len() == 1 { len } else { BAND_ROWS };
+    // The hardware prefetches whole rows in their own order by itself.
+    let is_sequential =
+        !in_class_order && first.address(1).addr().abs_diff(first.address(0).addr()) <= 128;
+    let row = |i: usize| if in_class_order { tile.rows[i] } else { tile.start + i };
+    for start in (0..len).step_by(block_rows) {
+        let end = len.min(start + block_rows);
+        let pick =
+            if in_class_order { Pick::At(&tile.rows[start..end]) } else { Pick::From(row(start)) };
+        let mut next = (end..len.min(end + block_rows)).map(row).take(if is_sequential {
+            0
+        } else {
+            block_rows
+        });
+        for (column, keys) in columns.iter().zip(keys.chunks_exact_mut(len)) {
+            // Each column's turn also fetches its share of the next rows.
+            for row in next.by_ref().take(block_rows.div_ceil(columns.len())) {
                 let (start, end) = (first.address(row), last.address(row));
                 [start, start.with_addr(start.addr().midpoint(end.addr())), end]
                     .into_iter()
                     .for_each(prefetch);
             }
-            read_keys(column, Pick::At(rows), &mut keys[block * BAND_ROWS..][..rows.len()])?;
+            read_keys(column, pick, &mut keys[start..end])?;
         }
     }
     Ok(())
+}
+
+/// The keys of one class's rows in one column.
+fn class_keys<'k, K: Key>(
+    column: &Array,
+    classes: &Classes,
+    class: usize,
+    keys: &'k mut Vec<K>,
+) -> Result<&'k [K]> {
+    let keys = buffer::scratch(keys, classes.sizes[class])?;
+    let mut rest = &mut keys[..];
+    for rows in classes.tiles.iter().map(|tile| tile.rows_of(class)) {
+        read_keys(column, Pick::At(rows), rest.split_off_mut(..rows.len()).unwrap_or_default())?;
+    }
+    Ok(keys)
+}
+
+/// One-vs-one as one binary count per pair, for classes whose index would outgrow the cache.
+fn conceded_by_pair<K: Key>(
+    columns: &[Array],
+    classes: &Classes,
+    threads: usize,
+) -> Result<Vec<Vec<u128>>> {
+    let (mut own, mut rival) = (Vec::<K>::new(), Vec::new());
+    let of_class = |(class, column): (usize, &Array)| {
+        let own = class_keys(column, classes, class, &mut own)?;
+        let bounds = Domain::of(column.dtype()).bounds();
+        let of_rival = |other| {
+            let keys = [own, class_keys(column, classes, other, &mut rival)?];
+            Ok(count(&Split { keys, payloads: [&[]; 2], bounds }, threads)?.half_wins)
+        };
+        let mut wins: Vec<_> = (0..classes.len())
+            .filter(|&other| other != class)
+            .map(of_rival)
+            .collect::<Result<_>>()?;
+        wins.insert(class, 0);
+        Ok(wins)
+    };
+    columns.iter().enumerate().map(of_class).collect()
 }
