@@ -6,30 +6,12 @@ use crate::curve::rates::weighted_auc;
 use crate::error::Result;
 use crate::input::binary::Binary;
 use crate::input::labels::{LabelPair, Positives};
-use crate::input::{Inputs, Scrutiny, checked};
+use crate::input::{Inputs, Options, Scrutiny, checked};
 use crate::kernel::count::count;
 use crate::kernel::key::with_key;
 use crate::kernel::tally::Tallier;
-use crate::number::Number;
 use crate::parallel::Threads;
 use crate::view::Array;
-
-/// The options of [`score`] and the other calls on two classes.
-#[derive(Clone, Copy, Debug)]
-pub struct Options<'a> {
-    /// The label that counts as positive. The default is 1, which is also `true`.
-    pub pos_label: Number,
-    /// One weight per row.
-    pub sample_weight: Option<Array<'a>>,
-    /// How many threads to use. The default is the caller's alone.
-    pub threads: Threads,
-}
-
-impl Default for Options<'_> {
-    fn default() -> Self {
-        Self { pos_label: Number::Int(1), sample_weight: None, threads: Threads::default() }
-    }
-}
 
 /// The area under the ROC curve: the chance that a positive scores above a negative, with a tie
 /// as half. NaN, with a warning, if there is one class or a class has no weight.

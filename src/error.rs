@@ -76,7 +76,8 @@ pub enum Error {
     Invalid(String),
     /// Bytes that are not an accumulator that this release can read.
     Format(String),
-    /// An array gave different values on two reads.
+    /// An array held a value that an earlier look had ruled out. Inside the crate this also sends
+    /// a call that hoped for clean input back to run every check.
     InputChanged,
     /// Memory, or a thread, could not be had.
     OutOfMemory,
@@ -85,6 +86,7 @@ pub enum Error {
 }
 
 /// How the caller's own values look in a message. Bindings print them as their language does.
+#[doc(hidden)]
 pub trait Printer {
     /// The label that the caller named as positive.
     fn pos_label(&self, label: Number) -> String {
@@ -131,6 +133,7 @@ fn named(input: &str) -> String {
 
 impl Error {
     /// The text of the refusal, with values as `print` shows them.
+    #[doc(hidden)]
     pub fn describe(&self, print: &dyn Printer) -> String {
         match self {
             Self::Parameter { function, name, expected, got } => {

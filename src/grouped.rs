@@ -4,18 +4,17 @@
 //! negatives and positives side by side, ready to be counted.
 
 use crate::answer::{Answer, Warning};
-use crate::binary::Options;
 use crate::curve::rates::weighted_auc;
-use crate::error::Result;
+use crate::error::{Result, ensure};
 use crate::input::binary::Binary;
-use crate::input::{Inputs, checked, shape, values};
+use crate::input::{Inputs, Options, checked, shape, values};
 use crate::kernel::count::Counter;
 use crate::kernel::key::{Bounds, Domain, Key, read_keys, with_key};
 use crate::kernel::ranking::{Ranking, Run};
-use crate::kernel::rows::{BLOCK, Rows, Split};
+use crate::kernel::rows::{BLOCK, Rows, Split, row_numbers};
 use crate::kernel::tally::Tallier;
-use crate::multiclass::average::mean;
 use crate::number::Values;
+use crate::sums::mean;
 use crate::view::{Array, Pick};
 use crate::{buffer, parallel};
 
@@ -58,7 +57,7 @@ impl Weighting {
         let most = |counts: &[f64]| scored.clone().map(|group| counts[group]).fold(0.0, f64::max);
         let (most_positives, most_negatives) = (most(positives), most(negatives));
         let most = most_positives.max(most_negatives);
-        crate::error::ensure!(
+        ensure!(
             most.is_finite() || self == Self::Uniform,
             "A group's weights sum to more than float64 holds. Scale the weights down."
         );
@@ -123,7 +122,10 @@ pub fn by_group<'a>(
         let (positives, _) = inputs.open_binary(options.pos_label, scrutiny)?;
         shape::same_rows([Some(inputs.labels), Some(inputs.scores), Some(ids), inputs.weights])?;
         let problem = Binary::check(&inputs, positives, scrutiny)?;
-        shape::vector(&ids)?;
+        ensure!(
+            ids.columns() == 1,
+            "groups must be one column of ids. Combine several into one first."
+        );
         values::finite(&ids, "groups")?;
         let (rows, threads) = (ById { problem, ids }, options.threads.for_work(ids.len()));
         with_key!(Domain::of(ids.dtype()), G => with_key!(problem.domain(), K => rows.groups::<G, K>(threads)))
@@ -159,8 +161,7 @@ impl<G: Key> Rows<G> for ById<'_> {
 
     fn payloads(&self, start: usize, out: &mut [u64]) -> Result<()> {
         if self.problem.weights.is_some() {
-            out.iter_mut().zip(start as u64..).for_each(|(out, row)| *out = row);
-            return Ok(());
+            return row_numbers(start, out);
         }
         with_key!(self.problem.domain(), K => {
             let keys = &mut [K::default(); BLOCK][..out.len()];

@@ -35,7 +35,7 @@ mod sums;
 mod view;
 
 pub use answer::{Answer, Warning};
-pub use binary::{Options, score};
+pub use binary::score;
 pub use curve::calibration::{Binning, CalibrationBin, MAX_BINS};
 pub use curve::operating::{Criterion, Goal, OperatingPoint};
 pub use curve::roc::{RateRange, Roc};
@@ -43,6 +43,7 @@ pub use error::{Error, Printer, Result};
 pub use grouped::{Groups, Weighting, by_group};
 pub use inference::comparison::{CompareOptions, Comparison, compare, compare_unpaired};
 pub use inference::interval::{Interval, IntervalOptions, MAX_RESAMPLES, Method};
+pub use input::Options;
 pub use interrupt::interruptible;
 pub use multiclass::average::{Average, Averaged};
 pub use multiclass::{MultiClassOptions, Strategy, multi_class};

@@ -99,31 +99,45 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Runs `job` once on each of `threads` threads. The caller is one of them, so that its
+/// Runs `job` once on each of up to `threads` threads. The caller is one of them, so that its
 /// interrupt hook keeps being asked; the others watch `interrupted`.
+///
+/// Only idle threads are asked to help. The caller would have to wait for a busy one to finish
+/// some other call.
 fn on_threads(
     threads: usize,
     interrupted: &Arc<AtomicBool>,
     job: &(dyn Fn() + Sync),
 ) -> Result<()> {
-    pool(threads - 1)?.in_place_scope(|scope| {
-        for _ in 1..threads {
+    let Pool { workers, idle } = &*pool(threads - 1)?;
+    let enlist =
+        || idle.fetch_update(Ordering::Relaxed, Ordering::Relaxed, |idle| idle.checked_sub(1));
+    workers.in_place_scope(|scope| {
+        for _ in (1..threads).take_while(|_| enlist().is_ok()) {
             let interrupted = Arc::clone(interrupted);
-            scope.spawn(|_| interruptible(move || interrupted.load(Ordering::Relaxed), job));
+            scope.spawn(|_| {
+                interruptible(move || interrupted.load(Ordering::Relaxed), job);
+                idle.fetch_add(1, Ordering::Relaxed);
+            });
         }
         job();
     });
     Ok(())
 }
 
+struct Pool {
+    workers: ThreadPool,
+    idle: AtomicUsize,
+}
+
 /// This process's pool, with at least `size` threads.
 ///
 /// A forked child inherits a pool without its threads, and perhaps a held lock. So both are
 /// tagged with the process id, and a child leaks them and starts afresh.
-fn pool(size: usize) -> Result<Arc<ThreadPool>> {
+fn pool(size: usize) -> Result<Arc<Pool>> {
     struct Owned {
         process: u32,
-        pool: Mutex<Option<Arc<ThreadPool>>>,
+        pool: Mutex<Option<Arc<Pool>>>,
     }
     static CURRENT: AtomicPtr<Owned> = AtomicPtr::new(std::ptr::null_mut());
 
@@ -141,12 +155,12 @@ fn pool(size: usize) -> Result<Arc<ThreadPool>> {
         }
     };
     let mut slot = lock(&owned.pool);
-    if let Some(pool) = slot.as_ref().filter(|pool| pool.current_num_threads() >= size) {
+    if let Some(pool) = slot.as_ref().filter(|pool| pool.workers.current_num_threads() >= size) {
         return Ok(Arc::clone(pool));
     }
     let builder = ThreadPoolBuilder::new().num_threads(size).thread_name(|i| format!("rocauc-{i}"));
-    let pool = builder.build().map_err(|_| Error::OutOfMemory)?;
-    Ok(Arc::clone(slot.insert(Arc::new(pool))))
+    let workers = builder.build().map_err(|_| Error::OutOfMemory)?;
+    Ok(Arc::clone(slot.insert(Arc::new(Pool { workers, idle: size.into() }))))
 }
 
 #[cfg(test)]
@@ -166,9 +180,9 @@ mod tests {
         let later_one_failed = AtomicBool::new(false);
         let outcome = map(2, 10, |(), task| match task {
             3 => {
-                while !later_one_failed.load(Ordering::Relaxed) {
-                    std::thread::yield_now();
-                }
+                // Not for ever, since other tests may be keeping the pool's threads busy.
+                let waits = (0..1000).take_while(|_| !later_one_failed.load(Ordering::Relaxed));
+                waits.for_each(|_| std::thread::sleep(std::time::Duration::from_millis(1)));
                 Err(Error::AllWeightsZero)
             }
             7 => {

@@ -2,6 +2,8 @@
 
 use std::ops::Add;
 
+use crate::error::{Error, Result};
+
 /// The sum in the order that NumPy adds a contiguous array. Checks whose verdict turns on
 /// rounding need that very order.
 #[inline(always)]
@@ -23,6 +25,19 @@ pub(crate) fn pairwise<T: Copy + Default + Add<Output = T>>(values: &[T]) -> T {
 fn by_halves<T: Copy + Default + Add<Output = T>>(values: &[T]) -> T {
     let (left, right) = values.split_at(values.len() / 16 * 8);
     pairwise(left) + pairwise(right)
+}
+
+/// As `numpy.average`, except that a value with no weight cannot spoil the mean.
+pub(crate) fn mean(mut values: Vec<f64>, weights: Option<&[f64]>) -> Result<f64> {
+    let Some(weights) = weights else { return Ok(pairwise(&values) / values.len() as f64) };
+    let total = pairwise(weights);
+    if total == 0.0 {
+        return Err(Error::WeightsSumToZero);
+    }
+    for (value, &weight) in values.iter_mut().zip(weights) {
+        *value = if weight == 0.0 { 0.0 } else { *value * weight };
+    }
+    Ok(pairwise(&values) / total)
 }
 
 /// Two sums over the segments of a curve. `terms` gets the x and the y at a segment's two ends.

@@ -187,7 +187,9 @@ impl<'a> Array<'a> {
     /// # Safety
     ///
     /// Every element that the axes describe must be initialized, inside one allocation, and
-    /// readable during `'a`.
+    /// readable during `'a`. Nothing should write to them meanwhile. That is formally a data race,
+    /// though the crate is written and tested so that it spoils only the result: every bit pattern
+    /// is a value, and each is copied out before any address depends on it.
     pub unsafe fn from_raw_parts(
         data: *const u8,
         dtype: Dtype,
@@ -247,6 +249,7 @@ impl<'a> Array<'a> {
     /// Marks integer scores as ranks, where rank `r` stands for about `values[r]`. Scores of a
     /// type finer than `f64` keep their exact order this way; row sums and the thresholds of
     /// `roc_curve` use `values`.
+    #[doc(hidden)]
     pub fn ranks_of(self, values: &'a [f64]) -> Self {
         Self { rank_values: Some(values), ..self }
     }

@@ -37,7 +37,7 @@ jobs:
           manylinux: auto
       - name: Test the wheel
         run: |
-          python -m pip install dist/*.whl pytest scikit-learn==1.9.1
+          python -m pip install dist/*.whl pytest scikit-learn==1.9.1 pandas polars pyarrow
           python -m pytest tests/python/test_{auc,refusals,differential,roc,groups,accumulator}.py
       - uses: actions/upload-artifact@v4
         with:

@@ -24,7 +24,9 @@ impl Column {
         }
         match self {
             Self::Bools(values) => Self::Bools(cycle(values, len)),
-            Self::Small(values) => Self::Small(cycle(values, len).iter().map(|value| value % 4).collect()),
+            Self::Small(values) => {
+                Self::Small(cycle(values, len).iter().map(|value| value % 4).collect())
+            }
             Self::I32(values) => Self::I32(cycle(values, len)),
             Self::I64(values) => Self::I64(cycle(values, len)),
             Self::U64(values) => Self::U64(cycle(values, len)),
@@ -63,30 +65,61 @@ libfuzzer_sys::fuzz_target!(|case: Case| {
     let rows = usize::from(case.rows) % 300 + if case.rows >> 8 == 99 { 100_000 } else { 0 };
     let [label_columns, columns] = case.columns.map(|count| usize::from(count % 5));
     let labels = case.labels.stretched(rows * label_columns.max(1));
-    let (scores, other) = (case.scores.stretched(rows * columns.max(1)), case.other.stretched(rows));
-    let (labels, scores, other) = (labels.array(label_columns), scores.array(columns), other.array(0));
+    let (scores, other) =
+        (case.scores.stretched(rows * columns.max(1)), case.other.stretched(rows));
+    let (labels, scores, other) =
+        (labels.array(label_columns), scores.array(columns), other.array(0));
     let sample_weight = case.flag.then_some(other);
     let options = Options { sample_weight, ..Options::default() };
-    let averages = [Average::Macro, Average::Weighted, Average::Micro, Average::Samples, Average::None];
+    let averages =
+        [Average::Macro, Average::Weighted, Average::Micro, Average::Samples, Average::None];
     let average = averages[usize::from(case.choice % 5)];
     let strategy = [Strategy::OneVsRest, Strategy::OneVsOne][usize::from(case.choice >> 7)];
 
     let score = rocauc::score(labels, scores, &options);
-    _ = multi_class(labels, scores, &MultiClassOptions { strategy, average, sample_weight, require_probabilities: false, ..Default::default() });
+    _ = multi_class(
+        labels,
+        scores,
+        &MultiClassOptions {
+            strategy,
+            average,
+            sample_weight,
+            require_probabilities: false,
+            ..Default::default()
+        },
+    );
     let max_fpr = (case.choice & 64 != 0).then_some(case.rates[0].into());
-    let drop_in = RocAucOptions { average, sample_weight, max_fpr, multi_class: Some(strategy), ..Default::default() };
+    let drop_in = RocAucOptions {
+        average,
+        sample_weight,
+        max_fpr,
+        multi_class: Some(strategy),
+        ..Default::default()
+    };
     _ = metrics::roc_auc_score(labels, scores, &drop_in);
     _ = metrics::average_precision_score(labels, scores, average, &options);
-    let curve = CurveOptions { sample_weight, drop_intermediate: Some(case.choice & 32 != 0), ..Default::default() };
-    _ = (metrics::roc_curve(labels, scores, &curve), metrics::precision_recall_curve(labels, scores, &curve));
+    let curve = CurveOptions {
+        sample_weight,
+        drop_intermediate: Some(case.choice & 32 != 0),
+        ..Default::default()
+    };
+    _ = (
+        metrics::roc_curve(labels, scores, &curve),
+        metrics::precision_recall_curve(labels, scores, &curve),
+    );
     _ = (metrics::auc(scores, other), compare(labels, scores, other, &Default::default()));
     _ = by_group(labels, scores, other, &options).map(|groups| groups.mean(Weighting::Pairs));
 
-    let mut accumulator = Accumulator::new(1, (case.choice & 16 != 0).then_some(u32::from(case.choice % 53))).unwrap();
+    let mut accumulator =
+        Accumulator::new(1, (case.choice & 16 != 0).then_some(u32::from(case.choice % 53)))
+            .unwrap();
     _ = accumulator.update(labels, scores, &Batch { sample_weight, ..Batch::default() });
     let bounds = accumulator.bounds();
     _ = accumulator.update(labels, other, &Batch::default());
-    _ = (accumulator.roc(), Accumulator::from_bytes(&accumulator.to_bytes().unwrap()).unwrap().score());
+    _ = (
+        accumulator.roc(),
+        Accumulator::from_bytes(&accumulator.to_bytes().unwrap()).unwrap().score(),
+    );
 
     if let Ok(roc) = Roc::new(labels, scores, &options) {
         let (score, (low, high)) = (score.unwrap().value, bounds.unwrap().value);
@@ -96,14 +129,28 @@ libfuzzer_sys::fuzz_target!(|case: Case| {
 });
 
 fn look_around(roc: &Roc, [a, b]: [f64; 2], count: u8) {
-    for goal in [Goal::Threshold(a.into()), Goal::Alerts(a), Goal::Fpr(a), Goal::Tp(a), Goal::Tpr(a), Goal::Precision(a)] {
+    for goal in [
+        Goal::Threshold(a.into()),
+        Goal::Alerts(a),
+        Goal::Fpr(a),
+        Goal::Tp(a),
+        Goal::Tpr(a),
+        Goal::Precision(a),
+    ] {
         _ = roc.at(goal);
     }
-    _ = [Criterion::Youden, Criterion::F1, Criterion::Cost { fp: a, fn_: b }].map(|criterion| roc.best(criterion));
+    _ = [Criterion::Youden, Criterion::F1, Criterion::Cost { fp: a, fn_: b }]
+        .map(|criterion| roc.best(criterion));
     _ = [RateRange::Fpr(a, b), RateRange::Tpr(a, b)].map(|range| roc.partial_auc(range, true));
     _ = [Binning::Quantile, Binning::Uniform].map(|binning| roc.calibration(count.into(), binning));
     for method in [Method::Logit, Method::DeLong, Method::Bootstrap] {
-        _ = roc.interval(&IntervalOptions { level: a, method, resamples: 3, seed: Some(0), ..Default::default() });
+        _ = roc.interval(&IntervalOptions {
+            level: a,
+            method,
+            resamples: 3,
+            seed: Some(0),
+            ..Default::default()
+        });
     }
     _ = (roc.outline(b), roc.ks(), roc.average_precision(), compare_unpaired(roc, roc, a));
 }

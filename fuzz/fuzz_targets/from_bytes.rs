@@ -13,7 +13,11 @@ libfuzzer_sys::fuzz_target!(|body: &[u8]| {
     _ = read.merge(&copy);
     _ = read.bounds();
     if let Ok(roc) = read.roc() {
-        _ = (roc.auc(), roc.calibration(3, Binning::Quantile), roc.interval(&IntervalOptions::default()));
+        _ = (
+            roc.auc(),
+            roc.calibration(3, Binning::Quantile),
+            roc.interval(&IntervalOptions::default()),
+        );
     }
     _ = read.split(&[0.0, 1.0]);
 });

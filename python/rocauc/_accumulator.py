@@ -6,6 +6,7 @@ import numpy as np
 
 from rocauc import _core
 from rocauc._containers import as_array
+from rocauc._errors import refusal
 from rocauc._roc import Roc
 from rocauc._types import ArrayLike, Label
 
@@ -13,8 +14,8 @@ from rocauc._types import ArrayLike, Label
 class Accumulator:
     """Collects rows batch by batch, and merges with others. Threads may share one.
 
-    The AUC does not depend on how the rows were batched or merged, and without weights it has the
-    same bits as `score` on all of them. A refused call changes nothing.
+    However the rows were batched or merged, the AUC is that of `score` on all of them: bit for bit
+    without weights, and with them up to the rounding of their sums. A refused call changes nothing.
 
     Parameters
     ----------
@@ -82,10 +83,12 @@ class Accumulator:
     @classmethod
     def from_bytes(cls, data: bytes | bytearray | memoryview) -> Self:
         """Reads `to_bytes`. Truncated, damaged or newer data raises `ValueError`."""
-        if not isinstance(data, bytes):
-            data = memoryview(data).tobytes()
+        if not isinstance(data, bytes | bytearray | memoryview):
+            raise refusal(
+                f"from_bytes takes bytes. Got {type(data).__name__}.", kind="InvalidTypeError"
+            )
         accumulator = cls.__new__(cls)
-        accumulator.__setstate__(data)
+        accumulator.__setstate__(bytes(data))
         return accumulator
 
     def __getstate__(self) -> bytes:
@@ -108,14 +111,20 @@ def _is_column(value: Any) -> bool:
 
 def _columns(**given: Any) -> tuple[Any, Any, Any]:
     """The selected elements of the labels, the scores and the weights."""
-    arrays = {name: as_array(value, name) for name, value in given.items() if value is not None}
+    # Arrays stay as they are for now, so that a masked entry outside `where` does no harm.
+    arrays = {
+        name: value if isinstance(value, np.ndarray) else as_array(value, name)
+        for name, value in given.items()
+        if value is not None
+    }
     # A last axis of one element is how a single output often arrives.
     shape = min((array.shape for array in arrays.values()), key=len)
     if any(array.shape not in (shape, (*shape, 1)) for array in arrays.values()):
         shapes = ", ".join(f"{name} {array.shape}" for name, array in arrays.items())
         raise ValueError(f"The arrays of a batch must have the same shape. Got {shapes}.")
-    flat = {name: array.reshape(-1) for name, array in arrays.items()}
+    flat = {name: np.ravel(array) for name, array in arrays.items()}
     if (where := flat.pop("where", None)) is not None:
+        where = as_array(where, "where")
         if where.dtype != np.bool_ and where.size:
             raise ValueError(f"where must be boolean. Got {where.dtype}.")
         flat = {name: array.compress(where) for name, array in flat.items()}

@@ -1,6 +1,6 @@
 """Any container as a NumPy array, through the array protocols alone."""
 
-from collections.abc import Mapping, Set
+from collections.abc import Iterable, Mapping, Sequence, Set
 from typing import Any
 
 import numpy as np
@@ -21,9 +21,7 @@ def is_array_like(value: object) -> bool:
 def as_array(value: Any, name: str) -> Array:
     """An array of any shape and dtype, in native byte order, that has lost nothing."""
     if isinstance(value, np.ndarray):
-        # Only a subclass can be masked, and numpy.ma is slow to import.
-        if type(value) is not np.ndarray and np.ma.is_masked(value):
-            raise refusal(f"{name} has masked entries.", "Drop the masked rows from every array.")
+        _refuse_masked([value], name)
         array = np.asarray(value)
     else:
         array = _read(value, name)
@@ -44,18 +42,51 @@ def _read(value: Any, name: str) -> Array:
     try:
         has_dlpack_only = hasattr(value, "__dlpack__") and not hasattr(value, "__array__")
         array: Array = np.from_dlpack(value) if has_dlpack_only else np.asarray(value)
-    except (ValueError, TypeError, RuntimeError, BufferError) as error:
+    except MemoryError:
+        raise
+    except Exception as error:  # Each library has exceptions of its own.
         raise refusal(f"{name} cannot be read as an array: {error}") from error
-    if _may_have_lost(value, array):
-        return np.asarray(value.rows() if hasattr(value, "rows") else value, dtype=object)
-    return array
+    if array.ndim > 1 and isinstance(value, Sequence):
+        _refuse_masked(value, name)
+    return _as_objects(value) if _may_have_lost(value, array) else array
+
+
+def _refuse_masked(arrays: Iterable[Any], name: str) -> None:
+    # By attribute, since numpy.ma is slow to import.
+    if any(
+        np.any(each.mask)
+        for each in arrays
+        if isinstance(each, np.ndarray) and hasattr(each, "mask")
+    ):
+        raise refusal(f"{name} has masked entries.", "Drop the masked rows from every array.")
 
 
 def _may_have_lost(value: Any, array: Array) -> bool:
-    """Whether giving mixed items one dtype could have changed some of them."""
-    if isinstance(value, list | tuple):
-        if array.dtype.kind == "U":
-            return True
-    elif array.ndim != 2 or len(set(getattr(value, "dtypes", ()))) < 2:
+    """Whether giving mixed or missing items one dtype could have changed some of them."""
+    if isinstance(value, Sequence) and array.dtype.kind == "U":
+        return True
+    columns = value.columns if hasattr(type(value), "column_names") else [value]
+    # Arrow turns a null in a dictionary-encoded column into some other value.
+    if any(
+        str(getattr(each, "type", "")).startswith("dictionary") and each.null_count
+        for each in columns
+    ):
+        return True
+    if array.dtype != np.float64:
         return False
-    return array.dtype == np.float64 and np.abs(array).max(initial=0) >= _EXACT_FLOAT_LIMIT
+    declared = str(getattr(value, "dtype", getattr(value, "type", ""))).lower()
+    is_float = "float" in declared or "double" in declared
+    return (
+        not is_float
+        and max(-np.fmin.reduce(array, None, initial=0), np.fmax.reduce(array, None, initial=0))
+        >= _EXACT_FLOAT_LIMIT
+    )
+
+
+def _as_objects(value: Any) -> Array:
+    if hasattr(type(value), "column_names"):  # An Arrow table.
+        return np.column_stack([_as_objects(column) for column in value.columns])
+    exact = next(
+        (name for name in ("rows", "to_pylist", "to_list") if hasattr(type(value), name)), None
+    )
+    return np.asarray(getattr(value, exact)() if exact else value, dtype=object)

@@ -7,6 +7,7 @@ what its elements stand for if they are codes or ranks.
 import itertools
 import numbers
 from collections import defaultdict
+from collections.abc import Sized
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -21,11 +22,14 @@ from rocauc._types import Array
 Converted: TypeAlias = tuple[Array, Array | None]
 
 
+_ROUND_FIRST = "If rounding them is acceptable, cast them to float64 first."
+
+
 def labels(value: Any, name: str) -> Converted:
     """Numbers stay as they are. Other labels become codes that sort as they do."""
     # A pandas categorical has done most of the work already.
     categories: Any = getattr(getattr(value, "dtype", None), "categories", None)
-    if hasattr(categories, "dtype") and categories.dtype.kind not in "biuf":
+    if getattr(categories, "inferred_type", None) == "string":
         positions = np.asarray(getattr(value, "cat", value).codes)
         if positions.min(initial=0) < 0:
             raise _missing(name)
@@ -41,40 +45,50 @@ def labels(value: Any, name: str) -> Converted:
         return _coded(positions.reshape(array.shape), distinct, name)
     if array.dtype.kind in "STO":
         return _object_labels(array.astype(object, copy=False), name)
-    array, values = _numeric(array, name)
-    return (array if values is None else values[array]), None
+    numeric, nearest = _numeric(array, name)
+    return (numeric, None) if nearest is None else _object_labels(array.astype(object), name)
 
 
 def scores(value: Any, name: str) -> Converted:
-    """Numbers that no 64-bit dtype holds become ranks, with their nearest floats."""
-    return _numeric(_shaped(value, name), "" if name.startswith(("y_score", "score")) else name)
+    """Dates become integers. Numbers that no 64-bit dtype holds become ranks, with their floats."""
+    return _numbers(value, name, take_dates=True)
 
 
 def thresholds(value: Any, name: str) -> Converted:
     """Scores that are quoted back, so they must have a dtype that keeps them apart."""
-    array, values = scores(value, name)
+    array, values = _numbers(value, name)
     if values is None:
         return array, None
     if (values[1:] == values[:-1]).any():
-        raise refusal(f"{name} has distinct values that no 64-bit type keeps apart.")
+        raise refusal(f"{name} has distinct values that no 64-bit type keeps apart.", _ROUND_FIRST)
     return values[array], None
 
 
 def exact_scores(value: Any, name: str) -> Converted:
-    array, values = scores(value, name)
+    """Scores that will meet those of other batches, so that no rounding at all is safe."""
+    array, values = _numbers(value, name)
     if values is not None:
-        raise refusal(f"{name} has values that no 64-bit type holds exactly.")
+        raise refusal(f"{name} has values that no 64-bit type holds exactly.", _ROUND_FIRST)
     return array, None
 
 
 def amounts(value: Any, name: str) -> Converted:
     """Weights and coordinates, which are used as float64 anyway."""
-    array, values = scores(value, name)
+    array, values = _numbers(value, name)
     return (array if values is None else values[array]), None
 
 
+def _numbers(value: Any, name: str, *, take_dates: bool = False) -> Converted:
+    array = _shaped(value, name)
+    if array.dtype.kind in "mM" and not take_dates:
+        # As integers they would lose their unit.
+        raise refusal(f"{name} holds dates or durations. Convert them to numbers of one unit.")
+    # scikit-learn's refusals do not name the scores.
+    return _numeric(array, "" if name == "y_score" else name)
+
+
 def code_of(classes: Array, label: Any) -> int | None:
-    found = np.flatnonzero(classes == label if np.ndim(label) == 0 else False)
+    found = np.flatnonzero(np.ndim(label) == 0 and not _is_missing(label) and classes == label)
     if len(found):
         return int(found[0]) + FIRST_CODE
     # The default stays recognizable as the default.
@@ -96,12 +110,18 @@ def share_codes(*both: Converted) -> list[Converted]:
         coded.append((array - FIRST_CODE, classes.tolist()))
     # Labels of different types never match, but they still need an order.
     everything = {label for _, classes in coded for label in classes}
-    shared = sorted(everything, key=lambda label: (type(label).__name__, label))
+    shared = sorted(everything, key=lambda label: (_family(label), label))
     code = {label: position + FIRST_CODE for position, label in enumerate(shared)}
     return [
         (np.array([code[label] for label in classes], np.int32)[positions], np.array(shared))
         for positions, classes in coded
     ]
+
+
+def _family(label: Any) -> str:
+    if isinstance(label, numbers.Number | np.bool_):
+        return "number"
+    return "str" if isinstance(label, str) else type(label).__name__
 
 
 def _shaped(value: Any, name: str) -> Array:
@@ -126,7 +146,7 @@ def _is_missing(item: Any) -> bool:
 
 
 def _is_nested(kind: type) -> bool:
-    return hasattr(kind, "__len__") and not issubclass(kind, str | bytes)
+    return issubclass(kind, Sized) and not issubclass(kind, str | bytes)
 
 
 def _ragged(name: str) -> ValueError:
@@ -222,8 +242,10 @@ def _object_numbers(array: Array, name: str) -> Converted:
         raise _missing(name)
     if any(issubclass(kind, complex | np.complexfloating) for kind in kinds):
         raise refusal(f"Complex data not supported\n{array}\n")
-    if not all(issubclass(kind, numbers.Number | np.bool_) for kind in kinds):
+    if any(issubclass(kind, str | bytes) for kind in kinds):
         raise _not_numeric()
+    if others := sorted(k.__name__ for k in kinds if not issubclass(k, numbers.Number | np.bool_)):
+        raise refusal(f"{name or 'y_score'} holds {others[0]} objects. Convert them to numbers.")
 
     # Python's own numbers compare exactly, whatever their types.
     items = [item.item() if isinstance(item, np.generic) else item for item in array.flat]

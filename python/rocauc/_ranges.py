@@ -88,5 +88,10 @@ def in_order(summaries: Iterable[tuple[int, Any]]) -> list[Any]:
     """What `_core.auc_of_ranges` takes."""
     ranges = [summary for _, summary in sorted(summaries)]
     if not any(any(labels_seen) for labels_seen, *_ in ranges):
-        _core.score(([], [], None, 1), 1)  # Refuses in the words that `score` has for no rows.
+        refuse_no_rows()
     return ranges
+
+
+def refuse_no_rows() -> None:
+    """In the words that `score` has for it."""
+    _core.score(([], [], None, 1), 1)

@@ -75,6 +75,7 @@ class Roc:
     OperatingPoint(threshold=0.35, tp=2, fp=1, tn=1, fn=0, alerts=3, tpr=1, fpr=0.5, precision=0.6667)
     """  # noqa: E501
 
+    __module__ = "rocauc"  # Pickles name the class by its public path.
     _curve: _core.Roc
 
     def __init__(
@@ -97,8 +98,11 @@ class Roc:
     def __setattr__(self, name: str, value: object) -> NoReturn:
         raise AttributeError("A Roc cannot be changed.")
 
-    def __deepcopy__(self, memo: object) -> Self:
-        return self
+    def __getstate__(self) -> bytes:
+        return self._curve.to_bytes()
+
+    def __setstate__(self, data: bytes) -> None:
+        vars(self)["_curve"] = _core.Accumulator.from_bytes(data).roc()
 
     def __repr__(self) -> str:
         positives, negatives = map(_short, self._curve.totals())

@@ -1,6 +1,9 @@
 """The exact AUC of Dask arrays or Series. It needs the `dask` extra."""
 
+import re
+from collections.abc import Iterator
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -10,55 +13,90 @@ from rocauc._types import Label
 
 __all__ = ["score"]
 
+# Dask's disk and peer-to-peer shuffles put rows in a new order on each run. The first pattern
+# finds one that is yet to run, and the second the tasks whose names tell one from another.
+_SHUFFLING = re.compile(r"\W*(zpartd|shuffle-transfer|hash-join-transfer)")
+_SHUFFLED = re.compile(r"\W*(diskshuffle|shuffle-transfer|hash-join-transfer)")
+
 
 def score(y_true: Any, y_score: Any, *, pos_label: Label = 1, sample_weight: Any = None) -> float:
     """What `rocauc.score` gives on all the rows, computed on the current Dask scheduler.
 
     The arguments are Dask arrays of one shape, or Series. Rows are matched by position, not by
-    index. The scores are computed twice, so persist them if they are costly. No rows come to the
+    index. They are computed twice, so persist them if they are costly. No rows come to the
     client. Weights must not be negative.
     """
     import dask.dataframe as dd
     from dask import compute, delayed
 
-    scores, batches = _blocks(y_true, y_score, sample_weight)
-    cuts = delayed(_ranges.edges)([delayed(_sketch)(block) for block in scores]).compute()
+    given = {"label": y_true, "score": y_score, "weight": sample_weight}
+    columns = _blocks(
+        {name: each for name, each in given.items() if name != "weight" or each is not None}
+    )
+    sizes = {name: [delayed(_size)(block) for block in blocks] for name, blocks in columns.items()}
+    sketches = [delayed(_sketch)(block) for block in columns["score"]]
+    sizes, cuts = compute(sizes, delayed(_ranges.edges)(sketches))
 
     split = delayed(partial(_split, cuts=cuts, pos_label=pos_label))
-    parts = [split(batch) for batch in batches]
+    parts = [split(batch) for batch in _batches(columns, sizes)]
     frame = dd.from_delayed(parts, meta=_frame([]), verify_meta=False)
     shuffled = frame.shuffle("range", npartitions=len(cuts) + 1, ignore_index=True)
     summaries = compute(*map(delayed(_summarize), shuffled.to_delayed()))
     return _core.auc_of_ranges(_ranges.in_order(each for some in summaries for each in some))
 
 
-def _blocks(y_true: Any, y_score: Any, sample_weight: Any) -> tuple[list[Any], list[Any]]:
-    """Delayed blocks of the scores alone, and of all the columns by name."""
-    from dask.dataframe.dask_expr._expr import are_co_aligned
-
-    given = {"label": y_true, "score": y_score, "weight": sample_weight}
-    columns = {name: each for name, each in given.items() if name != "weight" or each is not None}
-    if not all(hasattr(each, "to_delayed") for each in columns.values()):
+def _blocks(columns: dict[str, Any]) -> dict[str, list[Any]]:
+    """Each column's delayed blocks. Laid end to end, they list the same rows in the same order."""
+    if not all(hasattr(type(each), "to_delayed") for each in columns.values()):
         raise ValueError("rocauc.dask.score takes Dask arrays or Series. For others use score.")
-    are_series = all(each.ndim == 1 and hasattr(each, "to_frame") for each in columns.values())
-    if are_series and are_co_aligned(*(each.expr for each in columns.values())):
-        # As one frame: computed apart, the columns of a shuffled frame come in different orders.
-        return y_score.to_delayed(), y_true.to_frame("label").assign(**columns).to_delayed()
+    graphs = [set(map(str, each.__dask_graph__())) for each in columns.values()]
+    is_shuffled = any(_SHUFFLING.match(key) for keys in graphs for key in keys)
+    if is_shuffled and len({frozenset(filter(_SHUFFLED.match, keys)) for keys in graphs}) > 1:
+        raise ValueError(
+            "The arguments come from separate shuffles or merges, so their rows have no common "
+            "order. Take them as Series of one frame, or persist that frame first."
+        )
+    if any(each.ndim > 1 and tuple(each.shape[1:]) != (1,) for each in columns.values()):
+        shapes = [each.shape for each in columns.values()]
+        if (
+            not all(hasattr(type(each), "rechunk") for each in columns.values())
+            or len(set(shapes)) > 1
+        ):
+            raise ValueError(f"Pass single columns, or arrays of the same shape. Got {shapes}.")
+        columns = {name: each.rechunk(columns["score"].chunks) for name, each in columns.items()}
+    # The optimizer would give each column a shuffle of its own, and so an order of its own.
+    blocks = {
+        name: each.to_delayed(optimize_graph=not is_shuffled) for name, each in columns.items()
+    }
+    return {name: list(getattr(each, "flat", each)) for name, each in blocks.items()}
 
-    arrays = {name: _array(each) for name, each in columns.items()}
-    if len(shapes := {array.shape for array in arrays.values()}) > 1:
-        raise ValueError(f"The arrays must have the same shape. Got {sorted(shapes)}.")
-    chunks = arrays["score"].chunks
-    blocks = {name: list(a.rechunk(chunks).to_delayed().flat) for name, a in arrays.items()}
-    rows = zip(*blocks.values(), strict=True)
-    return blocks["score"], [dict(zip(blocks, row, strict=True)) for row in rows]
+
+def _batches(columns: dict[str, list[Any]], sizes: dict[str, list[int]]) -> Iterator[Any]:
+    """Pieces that lie within one block of every column, as each column's block and slice."""
+    starts = {name: np.cumsum([0, *each]) for name, each in sizes.items()}
+    if len(set(totals := [int(each[-1]) for each in starts.values()])) > 1:
+        raise ValueError(f"Found input variables with inconsistent numbers of samples: {totals}")
+
+    def piece(name: str, start: int, end: int) -> tuple[Any, int, int]:
+        block = int(np.searchsorted(starts[name], start, "right")) - 1
+        return (
+            columns[name][block],
+            int(start - starts[name][block]),
+            int(end - starts[name][block]),
+        )
+
+    edges = np.unique(np.concatenate(list(starts.values())))
+    if len(edges) == 1:
+        _ranges.refuse_no_rows()
+    return ({name: piece(name, *rows) for name in columns} for rows in pairwise(edges))
 
 
-def _array(collection: Any) -> Any:
-    array = collection if hasattr(collection, "chunks") else collection.to_dask_array()
-    if np.isnan(array.size):
-        array = array.copy().compute_chunk_sizes()
-    return array[:, 0] if array.shape[1:] == (1,) else array
+def _flat(block: Any) -> Any:
+    return np.ravel(block) if isinstance(block, np.ndarray) else block
+
+
+def _size(block: Any) -> int:
+    return len(_flat(block))
 
 
 def _frame(parts: list[tuple[int, bytes]]) -> Any:
@@ -71,12 +109,17 @@ def _frame(parts: list[tuple[int, bytes]]) -> Any:
 
 
 def _sketch(scores: Any) -> _ranges.Sketch:
-    return _ranges.sketch(scores.reshape(-1) if isinstance(scores, np.ndarray) else scores)
+    return _ranges.sketch(_flat(scores))
 
 
-def _split(batch: Any, cuts: list[float], pos_label: Label) -> Any:
-    columns = batch["label"], batch["score"], batch.get("weight")
-    return _frame(list(_ranges.split([columns], cuts, pos_label)))
+def _split(batch: dict[str, Any], cuts: list[float], pos_label: Label) -> Any:
+    rows = {
+        name: getattr(block, "iloc", _flat(block))[start:end]
+        for name, (block, start, end) in batch.items()
+    }
+    return _frame(
+        list(_ranges.split([(rows["label"], rows["score"], rows.get("weight"))], cuts, pos_label))
+    )
 
 
 def _summarize(frame: Any) -> list[tuple[int, Any]]:

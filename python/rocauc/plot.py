@@ -23,7 +23,6 @@ _Marks: TypeAlias = _Points | Mapping[str, Any] | float
 
 #: A thinned curve strays from the full one by less than this: a pixel in 5,000.
 _TOLERANCE = 2e-4
-_GUIDE: dict[str, Any] = {"linestyle": "--", "linewidth": 1, "zorder": 1}
 
 
 def roc(models: _Models, *, mark: _Marks | None = None, ax: Axes | None = None) -> Axes:
@@ -37,8 +36,8 @@ def roc(models: _Models, *, mark: _Marks | None = None, ax: Axes | None = None) 
     for name, model in named.items():
         tpr, fpr, _ = np.transpose(model._curve.outline(_TOLERANCE))
         [line] = ax.plot(fpr, tpr, label=_label(name, f"AUC {model.auc:.3f}"))
-        _draw_marks(ax, marks[name], "fpr", "tpr", line.get_color())
-    _diagonal(ax, "chance", 1)
+        _draw_marks(ax, model, marks[name], "fpr", "tpr", line.get_color())
+    _guide(ax, "chance", [0, 1], [0, 1])
     ax.legend(loc="lower right")
     return ax
 
@@ -57,10 +56,10 @@ def precision_recall(
         precision[0] = precision[1]
         label = _label(name, f"AP {model.average_precision:.3f}")
         [line] = ax.plot(recall, precision, drawstyle="steps-pre", label=label)
-        _draw_marks(ax, marks[name], "tpr", "precision", line.get_color())
+        _draw_marks(ax, model, marks[name], "tpr", "precision", line.get_color())
     for rate in {model.at(threshold=-np.inf).precision for model in named.values()}:
-        ax.axhline(rate, color="gray", label=f"base rate {rate:.3g}", **_GUIDE)
-    ax.legend(loc="upper right")
+        _guide(ax, f"base rate {rate:.3g}", [0, 1], [rate, rate])
+    ax.legend(loc="best")
     return ax
 
 
@@ -84,12 +83,19 @@ def calibration(
         rate = table["positive_rate"]
         reach = np.abs([rate - table["rate_low"], table["rate_high"] - rate])
         bars = ax.errorbar(
-            table["mean_score"], rate, reach, marker="o", markersize=4, capsize=2, label=name
+            table["mean_score"],
+            rate,
+            reach,
+            marker="o",
+            markersize=4,
+            capsize=2,
+            label=_shown(name),
         )
         for point in marks[name]:
             ax.axvline(point.threshold, color=bars[0].get_color(), linestyle=":", linewidth=1)
     if all(table["low"][0] >= 0 and table["high"][-1] <= 1 for table in tables.values()):
-        _diagonal(ax, "perfect calibration", min(1, max(ax.get_xlim()[1], ax.get_ylim()[1])))
+        end = min(1, max(ax.get_xlim()[1], ax.get_ylim()[1]))
+        _guide(ax, "perfect calibration", [0, end], [0, end])
     if ax.get_legend_handles_labels()[0]:
         ax.legend(loc="upper left")
     return ax
@@ -145,21 +151,49 @@ def _axes(ax: Axes | None, x_label: str, y_label: str, *, are_rates: bool = True
     return ax
 
 
+def _shown(name: str) -> str:
+    """matplotlib hides a label that starts with an underscore."""
+    return f"\N{ZERO WIDTH SPACE}{name}" if str(name).startswith("_") else str(name)
+
+
 def _label(name: str, figure: str) -> str:
-    return figure if name == "" else f"{name} ({figure})"
+    return figure if name == "" else f"{_shown(name)} ({figure})"
 
 
-def _diagonal(ax: Axes, label: str, end: float) -> None:
+def _guide(ax: Axes, label: str, x: list[float], y: list[float]) -> None:
     """Once, however often the same Axes is drawn on."""
     if all(line.get_label() != label for line in ax.get_lines()):
-        ax.plot([0, end], [0, end], color="gray", label=label, **_GUIDE)
+        ax.plot(x, y, color="gray", label=label, linestyle="--", linewidth=1, zorder=1)
 
 
-def _draw_marks(ax: Axes, points: list[OperatingPoint], x: str, y: str, color: Any) -> None:
+def _threshold_text(model: Roc, point: OperatingPoint) -> str:
+    """The shortest number that flags the same rows."""
+    if isinstance(point.threshold, int):
+        return str(point.threshold)
+    shorter = (f"{point.threshold:.{digits}g}" for digits in range(3, 18))
+    return next(
+        (text for text in shorter if model.at(threshold=float(text)).alerts == point.alerts),
+        str(point.threshold),
+    )
+
+
+def _draw_marks(
+    ax: Axes, model: Roc, points: list[OperatingPoint], x: str, y: str, color: Any
+) -> None:
     for point in points:
         where = getattr(point, x), getattr(point, y)
         ax.plot(*where, "o", color=color, markeredgecolor="white", zorder=3)
-        text = f"≥ {point.threshold:.3g}"
+        # Inside the axes, and below the texts of earlier marks close by.
+        crowd = sum(
+            np.hypot(*np.subtract(getattr(text, "xy", (9, 9)), where)) < 0.05 for text in ax.texts
+        )
+        right, down = (1 if where[0] < 0.75 else -1), (1 if where[1] > 0.15 else -1)
         ax.annotate(
-            text, where, xytext=(7, -11), textcoords="offset points", color=color, size="small"
+            f"≥ {_threshold_text(model, point)}",
+            where,
+            xytext=(7 * right, -11 * down * (1 + crowd)),
+            textcoords="offset points",
+            horizontalalignment="left" if right > 0 else "right",
+            color=color,
+            size="small",
         )

@@ -15,6 +15,7 @@ _Rows: TypeAlias = Iterable[tuple[int, bytes]]
 _SCHEMA = "range long, part binary"
 #: The number of a row that carries a refusal, which Spark would retry and then bury in a trace.
 _REFUSED = -1
+_VECTOR_LABELS = "A vector of scores needs labels 0 and 1. For others, pass one of its elements."
 
 
 def score(
@@ -27,10 +28,13 @@ def score(
 ) -> float:
     """What `rocauc.score` gives on all the rows of `frame`.
 
-    `score_col` is numeric, or an ML vector of two probabilities, of which that of `pos_label` is
-    used. Nulls, NaN and negative weights raise `ValueError`. The frame is computed twice, so cache
-    it if it is costly. No rows come to the driver.
+    `score_col` is numeric, or an ML vector of the probabilities of labels 0 and 1, of which that of
+    `pos_label` is used. Nulls, NaN and negative weights raise `ValueError`. The frame is computed
+    twice, so cache it if it is costly. No rows come to the driver.
     """
+    names = label_col, score_col, "" if weight_col is None else weight_col
+    if not hasattr(frame, "mapInArrow") or not all(isinstance(name, str) for name in names):
+        raise ValueError("rocauc.spark.score takes a Spark DataFrame and the names of its columns.")
     columns = _columns(frame, label_col, score_col, pos_label, weight_col)
     sketches = _stage(columns.select("score"), _sketch).repartition(1)
     [cuts] = _results(_stage(sketches, _edges))
@@ -51,8 +55,10 @@ def _columns(
         [] if weight_col is None else [frame[weight_col].alias("weight")],
     )
     if frame.select(scores).schema[0].dataType.simpleString() == "vector":
+        if pos_label not in (0, 1):
+            raise ValueError(_VECTOR_LABELS)
         vector = vector_to_array(scores)
-        scores = functions.when(scores.isNotNull(), functions.get(vector, int(pos_label != 0)))
+        scores = functions.when(scores.isNotNull(), functions.get(vector, int(pos_label)))
         extra.append(
             functions.when(frame[score_col].isNotNull(), functions.size(vector)).alias("size")
         )
@@ -101,8 +107,11 @@ def _edges(batches: Iterator[Any]) -> _Rows:
 
 
 def _batch(batch: Any) -> _ranges.Batch:
-    if "size" in batch.schema.names and set(batch["size"].unique().to_pylist()) - {2, None}:
-        raise ValueError("A vector of scores must have two elements, one per class.")
+    if "size" in batch.schema.names:
+        if set(batch["size"].unique().to_pylist()) - {2, None}:
+            raise ValueError("A vector of scores must have two elements, one per class.")
+        if set(batch["label"].unique().to_pylist()) - {0, 1, None}:
+            raise ValueError(_VECTOR_LABELS)
     return (
         batch["label"],
         batch["score"],

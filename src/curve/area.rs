@@ -22,6 +22,13 @@ impl Sides {
         self.above += above;
     }
 
+    /// The area below a curve that ends at (1, 1). Negative weights can make the two sides so
+    /// large that their sum, which should be 2, is lost.
+    pub(crate) fn area_of_rates(self) -> f64 {
+        let both = self.below + self.above;
+        self.below / if (both - 2.0).abs() < 1e-9 { both } else { 2.0 }
+    }
+
     /// The share below, unless the products came near the limits of `f64`.
     pub(crate) fn share_below(self) -> Option<f64> {
         let both = self.below + self.above;
@@ -60,8 +67,9 @@ pub(crate) fn mean_height(
         let (left, right) = (x0.max(low), x1.min(high));
         if left < right {
             let height = y0 + (y1 - y0) * (((left - x0) + (right - x0)) / 2.0 / (x1 - x0));
-            below += (right - left) * height;
-            above += (right - left) * (1.0 - height);
+            let share = (right - left) / (high - low);
+            below += share * height;
+            above += share * (1.0 - height);
         }
     }
     below / (below + above)

@@ -7,3 +7,14 @@ pub(crate) mod points;
 pub(crate) mod precision;
 pub(crate) mod rates;
 pub(crate) mod roc;
+
+/// How many of `0..len` pass `test`, if it passes some first ones and no others. It looks where
+/// NumPy's `searchsorted` does.
+fn bisect(len: usize, test: impl Fn(usize) -> bool) -> usize {
+    let (mut passed, mut end) = (0, len);
+    while passed < end {
+        let middle = passed.midpoint(end);
+        if test(middle) { passed = middle + 1 } else { end = middle }
+    }
+    passed
+}

@@ -16,8 +16,9 @@ pub(crate) fn precision(tp: f64, fp: f64) -> f64 {
 }
 
 /// Each step's precision, weighted by the positives that it adds.
-#[derive(Default)]
 pub(crate) struct AveragePrecision {
+    /// Keeps the products of tiny weights from underflowing.
+    gain: f64,
     weighted: f64,
     /// Summed in the same order as `weighted`, so that a perfect ranking gives exactly 1.
     weights: f64,
@@ -26,10 +27,17 @@ pub(crate) struct AveragePrecision {
 }
 
 impl AveragePrecision {
+    pub(crate) fn new(largest_weight: f64) -> Self {
+        let gain = if largest_weight < 1e-200 { 2_f64.powi(300) } else { 1.0 };
+        Self { gain, weighted: 0.0, weights: 0.0, first: None, positives: 0.0 }
+    }
+
     /// Takes a stretch of a tally, starting with the totals before it.
     pub(crate) fn add(&mut self, tp: &[f64], fp: &[f64]) {
+        let gain = self.gain;
         let (weighted, weights) = vectorized!(_ => over_segments(tp, fp, #[inline(always)] |tp, fp| {
-            ((tp[1] - tp[0]) * precision(tp[1], fp[1]), tp[1] - tp[0])
+            let weight = (tp[1] - tp[0]) * gain;
+            (weight * precision(tp[1], fp[1]), weight)
         }));
         self.weighted += weighted;
         self.weights += weights;
@@ -50,7 +58,7 @@ impl AveragePrecision {
 }
 
 pub(crate) fn average_precision(problem: &Binary, threads: usize) -> Result<Answer<f64>> {
-    let mut average = AveragePrecision::default();
+    let mut average = AveragePrecision::new(problem.weights.map_or(1.0, |weights| weights.largest));
     with_key!(problem.domain(), K => {
         Tallier::<K>::default().tally(problem, problem.weights.is_some(), threads, |steps| {
             average.add(steps.tp, steps.fp);

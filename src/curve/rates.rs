@@ -1,6 +1,7 @@
 //! The ROC curve in rates, and the weighted and partial AUCs that come from it.
 
 use super::area::{self, Sides};
+use super::bisect;
 use super::points::{Keep, Points};
 use crate::answer::{Answer, Warning};
 use crate::error::Result;
@@ -32,7 +33,8 @@ impl Points {
         area::direction(&rates.value.fp)?;
         let mut sides = Sides::default();
         sides.add(&rates.value.fp, &rates.value.tp);
-        Ok(rates.map(|_| sides.share_below().unwrap_or(f64::NAN)))
+        let is_defined = rates.warnings.is_empty();
+        Ok(rates.map(|_| if is_defined { sides.area_of_rates() } else { f64::NAN }))
     }
 
     /// The standardized area up to `max_fpr`, which is less than 1.
@@ -43,12 +45,7 @@ impl Points {
         }
         // Negative weights can leave the rates unsorted. Then NumPy's way of bisecting decides
         // how much of the curve must be monotonic.
-        let (mut stop, mut end) = (0, fp.len());
-        while stop < end {
-            let middle = stop.midpoint(end);
-            if fp[middle] <= max_fpr { stop = middle + 1 } else { end = middle }
-        }
-        let stop = stop.min(fp.len() - 1);
+        let stop = bisect(fp.len(), |i| fp[i] <= max_fpr).min(fp.len() - 1);
         let height = area::mean_height(0..stop + 1, |i| (fp[i], tp[i]), (0.0, max_fpr));
         fp[stop] = max_fpr;
         area::direction(&fp[..=stop])?;

@@ -5,11 +5,10 @@ use std::sync::OnceLock;
 use super::area::{self, Sides};
 use super::points::{Keep, Points};
 use super::precision::AveragePrecision;
-use crate::binary::Options;
 use crate::buffer;
 use crate::error::{Result, ensure};
 use crate::input::binary::Binary;
-use crate::input::{Inputs, Scrutiny, checked};
+use crate::input::{Inputs, Options, Scrutiny, checked};
 use crate::kernel::key::Domain;
 use crate::number::Number;
 use crate::view::Array;
@@ -28,7 +27,7 @@ use crate::view::Array;
 #[derive(Clone, Debug)]
 pub struct Roc {
     pub(crate) points: Points,
-    domain: Domain,
+    pub(crate) domain: Domain,
     /// What the stored weights have been multiplied by. `None` if they count rows.
     pub(crate) weight_scale: Option<f64>,
     auc: OnceLock<f64>,
@@ -51,12 +50,10 @@ pub(crate) fn two_classes<'a>(
     scrutiny: Scrutiny,
 ) -> Result<Binary<'a>> {
     let (positives, pair) = inputs.open_binary(pos_label, scrutiny)?;
-    ensure!(!pair.is_single(), "{ONE_CLASS}");
+    ensure!(!pair.is_single(), "Only one class is present in y_true. A ROC curve needs both.");
     let problem = Binary::check(inputs, positives, scrutiny)?;
     problem.refuse_negative_weights().map(|()| problem)
 }
-
-const ONE_CLASS: &str = "Only one class is present in y_true. A ROC curve needs both.";
 
 impl Roc {
     /// Ranks the rows.
@@ -88,8 +85,7 @@ impl Roc {
         weight_scale: Option<f64>,
     ) -> Result<Self> {
         let has_both = points.positives() > 0.0 && points.negatives() > 0.0;
-        ensure!(has_both || weight_scale.is_some(), "{ONE_CLASS}");
-        ensure!(has_both, "One class is absent or has no weight. A ROC curve needs both.");
+        ensure!(has_both, "A class is absent or has no weight. A ROC curve needs both.");
         Ok(Self { points, domain, weight_scale, auc: OnceLock::new() })
     }
 
@@ -120,7 +116,7 @@ impl Roc {
 
     /// The mean of the precisions at each threshold, weighted by the recall gained there.
     pub fn average_precision(&self) -> f64 {
-        let mut average = AveragePrecision::default();
+        let mut average = AveragePrecision::new(self.points.positives());
         average.add(&self.points.tp, &self.points.fp);
         average.finish().value
     }
@@ -197,12 +193,7 @@ impl Roc {
 
     /// How many rows pass `test`, which passes some first rows and no others.
     pub(crate) fn rows_while(&self, test: impl Fn(usize) -> bool) -> usize {
-        let (mut passed, mut end) = (0, self.len());
-        while passed < end {
-            let middle = passed.midpoint(end);
-            if test(middle) { passed = middle + 1 } else { end = middle }
-        }
-        passed
+        super::bisect(self.len(), test)
     }
 
     #[inline]

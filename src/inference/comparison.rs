@@ -2,7 +2,7 @@
 
 use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
 
-use super::{delong, refuse_weights, tail};
+use super::{boundary, delong, refuse_weights, tail};
 use crate::answer::{Answer, Warning};
 use crate::curve::roc::{Roc, two_classes};
 use crate::error::Result;
@@ -85,7 +85,7 @@ pub fn compare<'a>(
 ///
 /// For weighted data, or a `level` out of range.
 pub fn compare_unpaired(roc_a: &Roc, roc_b: &Roc, level: f64) -> Result<Answer<Comparison>> {
-    /// From here on Student's t is the normal to within what its routines resolve.
+    /// From here on Student's t and the normal differ by less than its own routines err.
     const MAX_FREEDOM: f64 = 1e7;
     let tail = tail(level)?;
     refuse_weights(roc_a).and(refuse_weights(roc_b))?;
@@ -116,7 +116,8 @@ fn test(
     }
     let statistic = if std_error == 0.0 { 0.0 } else { difference / std_error };
     let p_value = if statistic.is_nan() { f64::NAN } else { 2.0 * null.sf(statistic.abs()) };
-    let reach = -null.inverse_cdf(tail) * std_error;
+    // The library's own quantiles of Student's t go wrong at many degrees of freedom.
+    let reach = boundary(0.0, 1e17, |quantile| null.sf(quantile) >= tail) * std_error;
     let (low, high) = (difference - reach, difference + reach);
     Answer {
         value: Comparison { auc_a, auc_b, difference, low, high, statistic, p_value },

@@ -1,6 +1,6 @@
 //! Confidence intervals for one AUC.
 
-use super::{bootstrap, delong, normal_quantile, refuse_weights, tail};
+use super::{bootstrap, boundary, delong, normal_quantile, refuse_weights, tail};
 use crate::answer::{Answer, Warning};
 use crate::curve::roc::Roc;
 use crate::error::{Result, ensure};
@@ -126,13 +126,5 @@ fn score_interval(estimate: f64, positives: f64, negatives: f64, z: f64) -> (f64
             / (positives * negatives);
         (estimate - auc).powi(2) <= z * z * variance
     };
-    let bound = |mut outside: f64| {
-        let mut inside = estimate;
-        for _ in 0..64 {
-            let middle = inside.midpoint(outside);
-            if is_plausible(middle) { inside = middle } else { outside = middle }
-        }
-        inside
-    };
-    (bound(0.0), bound(1.0))
+    (boundary(estimate, 0.0, is_plausible), boundary(estimate, 1.0, is_plausible))
 }

@@ -31,3 +31,12 @@ fn refuse_weights(roc: &Roc) -> Result<()> {
     );
     Ok(())
 }
+
+/// The last point, going from `inside` to `outside`, at which `holds` does.
+fn boundary(mut inside: f64, mut outside: f64, holds: impl Fn(f64) -> bool) -> f64 {
+    for _ in 0..120 {
+        let middle = inside.midpoint(outside);
+        if holds(middle) { inside = middle } else { outside = middle }
+    }
+    inside
+}

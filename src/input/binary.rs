@@ -5,7 +5,7 @@ use super::weights::Weights;
 use super::{Inputs, Scrutiny, shape};
 use crate::error::{Error, Result, ensure};
 use crate::kernel::key::{Bounds, Domain, Key, read_keys};
-use crate::kernel::rows::Rows;
+use crate::kernel::rows::{Rows, row_numbers};
 use crate::number::Number;
 use crate::view::{Array, Pick};
 
@@ -102,10 +102,8 @@ impl<K: Key> Rows<K> for Binary<'_> {
     }
 
     fn payloads(&self, start: usize, out: &mut [u64]) -> Result<()> {
-        match &self.weights {
-            Some(weights) => weights.read(Pick::From(start), bytemuck::cast_slice_mut(out)),
-            None => out.iter_mut().zip(start as u64..).for_each(|(out, row)| *out = row),
-        }
+        let Some(weights) = &self.weights else { return row_numbers(start, out) };
+        weights.read(Pick::From(start), bytemuck::cast_slice_mut(out));
         Ok(())
     }
 }

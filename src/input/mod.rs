@@ -10,6 +10,8 @@ pub(crate) mod weights;
 
 use self::labels::Target;
 use crate::error::{Error, Result};
+use crate::number::Number;
+use crate::parallel::Threads;
 use crate::view::Array;
 
 /// Whether to run the checks that read a whole array.
@@ -35,6 +37,23 @@ impl Scrutiny {
             Self::Hopeful => Ok(()),
             Self::Thorough => values::finite(scores, ""),
         }
+    }
+}
+
+/// The options of [`score`](crate::score) and the other calls on two classes.
+#[derive(Clone, Copy, Debug)]
+pub struct Options<'a> {
+    /// The label that counts as positive. The default is 1, which is also `true`.
+    pub pos_label: Number,
+    /// One weight per row.
+    pub sample_weight: Option<Array<'a>>,
+    /// How many threads to use. The default is the caller's alone.
+    pub threads: Threads,
+}
+
+impl Default for Options<'_> {
+    fn default() -> Self {
+        Self { pos_label: Number::Int(1), sample_weight: None, threads: Threads::default() }
     }
 }
 

@@ -13,8 +13,9 @@ use crate::{buffer, parallel};
 const BLOCK_VALUES: usize = 2048;
 const BLOCKS_PER_TASK: usize = 32;
 
-/// Rows are summed in their own precision and in NumPy's order, so the verdict is scikit-learn's
-/// even at the edge of the tolerance. A row that is not finite fails too.
+/// Rows are summed in their own precision and as NumPy sums a row-major matrix. So the verdict
+/// does not depend on the layout, and is scikit-learn's even at the edge of the tolerance.
+/// A row that is not finite fails too.
 pub(crate) fn rows_sum_to_one(scores: &Array, threads: usize) -> Result<()> {
     let columns = scores.columns();
     let block_rows = (BLOCK_VALUES / columns).max(1);
@@ -50,7 +51,7 @@ fn all_rows<T>(values: &[T], columns: usize, sum: impl Fn(&[T]) -> f64) -> bool 
     let mut all_pass = true;
     for row in values.chunks_exact(columns) {
         let sum = sum(row);
-        all_pass &= ((sum - 1.0).abs() <= 1e-8 + 1e-5 * sum.abs()) & (sum < 2.0);
+        all_pass &= ((sum - 1.0).abs() <= 1e-8 + 1e-5 * sum.abs()) & sum.is_finite();
     }
     all_pass
 }

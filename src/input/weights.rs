@@ -5,7 +5,8 @@ use crate::error::{Error, Result};
 use crate::kernel::cpu::vectorized;
 use crate::view::{Array, Pick};
 
-/// Weights that could overflow a sum are multiplied by this power of two, which rounds nothing.
+/// Weights that could overflow a sum are multiplied by this power of two. That rounds only
+/// weights below 1e-287, which are then 570 decades below the largest.
 pub(crate) const SHRINK: f64 = 1.0 / (1_u128 << 70) as f64;
 /// Below this, even 2^64 weights sum to a finite number.
 pub(crate) const SAFE_WEIGHT: f64 = f64::MAX * SHRINK;
@@ -16,7 +17,7 @@ pub(crate) struct Weights<'a> {
     /// How many rows in a row share each weight.
     repeat: usize,
     /// The greatest magnitude, which is not finite if any weight is not.
-    largest: f64,
+    pub(crate) largest: f64,
     pub(crate) has_negative: bool,
 }
 

@@ -24,12 +24,19 @@ pub(crate) trait Rows<K>: Sync {
     fn classes(&self, start: usize, out: &mut [u8]) -> Result<()>;
 
     /// A word that travels with each row through a sort.
-    fn payloads(&self, start: usize, out: &mut [u64]) -> Result<()>;
+    fn payloads(&self, start: usize, out: &mut [u64]) -> Result<()> {
+        row_numbers(start, out)
+    }
 
     /// The arrays behind the rows, if they are worth prefetching.
     fn sources(&self) -> [Option<Array<'_>>; 3] {
         [None; 3]
     }
+}
+
+pub(crate) fn row_numbers(start: usize, out: &mut [u64]) -> Result<()> {
+    out.iter_mut().zip(start as u64..).for_each(|(out, row)| *out = row);
+    Ok(())
 }
 
 /// Calls `visit(start, len)` on each block of `range`, with pauses for an interrupt.

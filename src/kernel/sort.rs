@@ -8,7 +8,7 @@ use fearless_simd::prelude::*;
 
 use super::cpu::vectorized;
 use super::key::{Bounds, Key, lanes};
-use super::slots::Slots;
+use super::slots::{MAX_KEYS, Slots};
 use crate::buffer;
 use crate::error::Result;
 
@@ -39,7 +39,10 @@ impl<K: Key> Sorter<K> {
         let len = keys.len();
         buffer::scratch(&mut self.keys, len)?;
         buffer::scratch(&mut self.origins, len)?;
-        if len < MIN_SLOTTED || self.depth == MAX_DEPTH {
+        if bounds.0 == bounds.1 && len <= MAX_KEYS {
+            self.keys[..len].copy_from_slice(keys);
+            self.origins.iter_mut().zip(0..len as u32).for_each(|(origin, row)| *origin = row);
+        } else if len < MIN_SLOTTED || self.depth == MAX_DEPTH {
             self.sort_by_comparing(keys)?;
         } else {
             self.sort_by_slots(keys, bounds)?;

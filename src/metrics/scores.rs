@@ -1,14 +1,14 @@
 //! The metrics that take binary, multiclass or multilabel input.
 
 use crate::answer::Answer;
-use crate::binary::{Options, auc_of_greater};
+use crate::binary::auc_of_greater;
 use crate::buffer;
 use crate::curve::precision::average_precision;
 use crate::error::{Error, Result};
 use crate::input::binary::Binary;
 use crate::input::classes::Classes;
 use crate::input::labels::{Positives, Target};
-use crate::input::{Inputs, Scrutiny, checked, shape};
+use crate::input::{Inputs, Options, Scrutiny, checked, shape};
 use crate::multiclass::average::{Average, Averaged};
 use crate::multiclass::columns::Columns;
 use crate::multiclass::{self, MultiClassOptions, Strategy, column_auc};
@@ -39,6 +39,7 @@ impl RocAucOptions<'_> {
     /// # Errors
     ///
     /// [`Error::Parameter`] if it is not.
+    #[doc(hidden)]
     pub fn check_max_fpr(rate: Number) -> Result<f64> {
         let expected = "a float in the range (0.0, 1.0] or None";
         let refusal = || Error::Parameter {
@@ -82,11 +83,8 @@ pub fn roc_auc_score<'a>(
         }
         Target::Multilabel(pair) => {
             // Labels that imply no positive are refused, but only by a column that has both.
-            let columns = Columns::of_indicators(
-                &inputs,
-                pair.implied_positive().unwrap_or(pair.high),
-                average,
-            )?;
+            let columns =
+                Columns::of_indicators(&inputs, pair.implied_positive().unwrap_or(pair.high))?;
             let check_labels = || pair.implied_positive().map(drop);
             let metric =
                 |column: &Binary, threads| column_auc(column, check_labels, max_fpr, threads);
@@ -122,8 +120,9 @@ pub fn average_precision_score<'a>(
         }
         target @ Target::Unsupported(_) => Err(target.unsupported()),
         target if options.pos_label != Number::Int(1) => Err(Error::PosLabelFixed(target.name())),
-        Target::Multilabel(_) => Columns::of_indicators(&inputs, options.pos_label, average)?
-            .average(average, &metric, threads),
+        Target::Multilabel(_) => {
+            Columns::of_indicators(&inputs, options.pos_label)?.average(average, &metric, threads)
+        }
         Target::Multiclass => {
             let classes = Classes::of(&inputs.labels, threads)?;
             if inputs.scores.shape() != [inputs.labels.rows(), classes.len()] {

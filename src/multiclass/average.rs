@@ -4,7 +4,8 @@ use super::columns::Columns;
 use crate::answer::{Answer, Warning};
 use crate::error::{Error, Result};
 use crate::input::binary::Binary;
-use crate::sums::pairwise;
+use crate::input::shape::same_lengths;
+use crate::sums::{mean, pairwise};
 use crate::{buffer, parallel};
 
 /// How the values of several classes or labels become one.
@@ -45,19 +46,6 @@ impl Averaged {
 /// A metric of one problem, given a number of threads. The problem's weights are not yet checked.
 pub(crate) type Metric<'m> = &'m (dyn Fn(&Binary, usize) -> Result<Answer<f64>> + Sync);
 
-/// As `numpy.average`, except that a value with no weight cannot spoil the mean.
-pub(crate) fn mean(mut values: Vec<f64>, weights: Option<&[f64]>) -> Result<f64> {
-    let Some(weights) = weights else { return Ok(pairwise(&values) / values.len() as f64) };
-    let total = pairwise(weights);
-    if total == 0.0 {
-        return Err(Error::WeightsSumToZero);
-    }
-    for (value, &weight) in values.iter_mut().zip(weights) {
-        *value = if weight == 0.0 { 0.0 } else { *value * weight };
-    }
-    Ok(pairwise(&values) / total)
-}
-
 impl Columns<'_> {
     pub(crate) fn average(
         &self,
@@ -65,6 +53,7 @@ impl Columns<'_> {
         metric: Metric,
         threads: usize,
     ) -> Result<Answer<Averaged>> {
+        self.same_columns(average)?;
         match average {
             Average::Micro => {
                 Ok(self.with_cells(|cells| metric(cells, threads))?.map(Averaged::One))
@@ -81,6 +70,18 @@ impl Columns<'_> {
                     metric(&self.column(column), threads)
                 })
             }),
+        }
+    }
+
+    /// Multilabel input needs one score column per label. The wording depends on the average.
+    fn same_columns(&self, average: Average) -> Result<()> {
+        let (labels, scores) = (self.labels.columns(), self.scores.columns());
+        let cells = [self.labels.len(), self.scores.len()].into_iter();
+        match average {
+            _ if labels == 1 || labels == scores => Ok(()),
+            Average::Micro => same_lengths(cells.chain(self.weights.map(|_| self.labels.len()))),
+            Average::Samples => same_lengths([labels, scores].into_iter()),
+            _ => Err(Error::LabelColumns { labels, scores }),
         }
     }
 

@@ -6,12 +6,10 @@ use crate::input::binary::Binary;
 use crate::input::classes::Classes;
 use crate::input::labels::Positives;
 use crate::input::weights::Weights;
-use crate::input::{Inputs, shape};
+use crate::input::{Inputs, shape, values};
 use crate::kernel::rows::{BLOCK, for_blocks};
 use crate::number::Number;
 use crate::view::{Array, Pick};
-
-use super::average::Average;
 
 #[derive(Clone, Copy)]
 enum Truth<'a> {
@@ -23,9 +21,9 @@ enum Truth<'a> {
 
 pub(crate) struct Columns<'a> {
     truth: Truth<'a>,
-    labels: Array<'a>,
+    pub(super) labels: Array<'a>,
     pub(super) scores: Array<'a>,
-    weights: Option<Weights<'a>>,
+    pub(super) weights: Option<Weights<'a>>,
 }
 
 impl<'a> Columns<'a> {
@@ -37,36 +35,13 @@ impl<'a> Columns<'a> {
         Self::new(inputs, Truth::Classes { classes, column_of })
     }
 
-    /// `average` decides only how a wrong number of columns is worded.
-    pub(crate) fn of_indicators(
-        inputs: &Inputs<'a>,
-        positive: Number,
-        average: Average,
-    ) -> Result<Self> {
+    pub(crate) fn of_indicators(inputs: &Inputs<'a>, positive: Number) -> Result<Self> {
         let columns = Self::new(inputs, Truth::Indicators(positive))?;
-        let (labels, scores) = (inputs.labels, inputs.scores);
-        if !scores.is_matrix() {
+        if !inputs.scores.is_matrix() {
             return Err(Error::NotMatrix);
         }
-        crate::input::values::finite(&scores, "")?;
-        shape::not_empty(&scores)?;
-        match average {
-            _ if labels.columns() == scores.columns() => {}
-            Average::Micro => {
-                let weights = inputs.weights.map(|_| labels.len());
-                shape::same_lengths([labels.len(), scores.len()].into_iter().chain(weights))?;
-            }
-            Average::Samples => {
-                shape::same_lengths([labels.columns(), scores.columns()].into_iter())?
-            }
-            _ => {
-                return Err(Error::LabelColumns {
-                    labels: labels.columns(),
-                    scores: scores.columns(),
-                });
-            }
-        }
-        Ok(columns)
+        values::finite(&inputs.scores, "")?;
+        shape::not_empty(&inputs.scores).map(|()| columns)
     }
 
     fn new(inputs: &Inputs<'a>, truth: Truth<'a>) -> Result<Self> {

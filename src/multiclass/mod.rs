@@ -4,7 +4,7 @@ pub(crate) mod average;
 pub(crate) mod columns;
 mod wins;
 
-use self::average::{Average, Averaged, mean};
+use self::average::{Average, Averaged};
 use self::columns::Columns;
 use self::wins::Wins;
 use crate::answer::{Answer, Warning};
@@ -17,6 +17,7 @@ use crate::input::labels::Target;
 use crate::input::probabilities::rows_sum_to_one;
 use crate::input::{Inputs, Scrutiny, checked, shape};
 use crate::parallel::Threads;
+use crate::sums::mean;
 use crate::view::Array;
 
 /// More classes than this have over 2^31 pairs.

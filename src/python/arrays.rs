@@ -1,14 +1,13 @@
 //! Python objects as [`Array`]s. A plain NumPy array is read in place; anything else goes through
 //! `rocauc._inputs` first.
 
-use std::collections::HashMap;
-
 use numpy::{
-    IntoPyArray, PyArray1, PyArrayDescrMethods, PyArrayMethods, PyReadonlyArray1, PyUntypedArray,
+    IntoPyArray, PyArray1, PyArrayDescrMethods, PyReadonlyArray1, PyUntypedArray,
     PyUntypedArrayMethods,
 };
 use pyo3::exceptions::{PyMemoryError, PyValueError};
 use pyo3::prelude::*;
+use pyo3::types::PyBytes;
 use pyo3::{IntoPyObjectExt, intern};
 
 use super::options::{bad_parameter, number};
@@ -37,7 +36,7 @@ pub(super) struct Input<'py> {
     view: Array<'py>,
     /// The labels that codes stand for.
     pub(super) classes: Option<Bound<'py, PyAny>>,
-    rank_values: Option<Vec<f64>>,
+    pub(super) rank_values: Option<PyReadonlyArray1<'py, f64>>,
 }
 
 pub(super) fn inputs_module(py: Python<'_>) -> PyResult<Bound<'_, PyModule>> {
@@ -87,9 +86,7 @@ impl<'py> Input<'py> {
         let mut input =
             Self::plain(&array).ok_or_else(|| PyValueError::new_err("unreadable array"))?;
         match (role, meanings) {
-            (Role::Scores, Some(values)) => {
-                input.rank_values = Some(values.cast::<PyArray1<f64>>()?.to_vec()?)
-            }
+            (Role::Scores, Some(values)) => input.rank_values = Some(values.extract()?),
             (_, classes) => input.classes = classes,
         }
         Ok(input)
@@ -117,10 +114,10 @@ impl<'py> Input<'py> {
             _ => return None,
         };
         let axis = |axis: usize| Some((*array.shape().get(axis)?, array.strides()[axis]));
-        // SAFETY: this is NumPy's own description of the array, taken in one go. The `Input`
-        // holds the array, and so its memory, for as long as `view` lends this out. Another
-        // thread may write there, but the crate copies values out before it relies on them, so
-        // that can spoil only the result.
+        // SAFETY: this is NumPy's own description of the array, taken in one go, and the `Input`
+        // holds the array for as long as `view` lends this out. That keeps the memory alive short
+        // of `resize(refcheck=False)` or `__setstate__`, which are as unsafe for NumPy's own
+        // views. For writes by other threads, see `from_raw_parts`.
         let view = unsafe {
             let data = (*numpy::npyffi::_PyArray_GET_ITEM_DATA(array.as_array_ptr())).data;
             Array::from_raw_parts(data.cast_const().cast(), dtype, axis(0)?, axis(1))
@@ -129,7 +126,8 @@ impl<'py> Input<'py> {
     }
 
     pub(super) fn view(&self) -> Array<'_> {
-        self.rank_values.as_ref().map_or(self.view, |values| self.view.ranks_of(values))
+        let values = self.rank_values.as_ref().and_then(|values| values.as_slice().ok());
+        values.map_or(self.view, |values| self.view.ranks_of(values))
     }
 
     pub(super) fn len(&self) -> usize {
@@ -166,10 +164,6 @@ impl<'py> Input<'py> {
         }
         Ok(())
     }
-
-    pub(super) fn rank_values(&self) -> Option<&[f64]> {
-        self.rank_values.as_deref()
-    }
 }
 
 impl<'py> IntoPyObject<'py> for Number {
@@ -199,29 +193,18 @@ impl<'py> IntoPyObject<'py> for Values {
     }
 }
 
-type Numbered<'py> = (Bound<'py, PyArray1<usize>>, Bound<'py, PyArray1<usize>>);
+/// Unlike `PyArray1::from_slice`, this reports a failed allocation.
+pub(super) fn copied<'py>(py: Python<'py>, values: &[f64]) -> PyResult<Bound<'py, PyArray1<f64>>> {
+    let mut copy = Vec::new();
+    copy.try_reserve_exact(values.len()).map_err(|_| PyMemoryError::new_err(()))?;
+    copy.extend_from_slice(values);
+    Ok(copy.into_pyarray(py))
+}
 
-/// Numbers fixed-width strings in order of first appearance. Gives each row's number, and each
-/// number's first row.
-#[pyfunction]
-pub(super) fn distinct_strings<'py>(
-    bytes: PyReadonlyArray1<'py, u8>,
-    width: usize,
-) -> PyResult<Numbered<'py>> {
-    let (py, strings) = (bytes.py(), bytes.as_slice()?.chunks_exact(width.max(1)));
-    let (mut seen, mut numbers, mut firsts) =
-        (HashMap::with_hasher(foldhash::fast::RandomState::default()), Vec::new(), Vec::new());
-    let out_of_memory = |_| PyMemoryError::new_err(());
-    numbers.try_reserve_exact(strings.len()).map_err(out_of_memory)?;
-    for (row, string) in strings.enumerate() {
-        if row % (1 << 20) == 0 {
-            py.check_signals()?;
-        }
-        seen.try_reserve(1).and_then(|()| firsts.try_reserve(1)).map_err(out_of_memory)?;
-        numbers.push(*seen.entry(string).or_insert_with(|| {
-            firsts.push(row);
-            firsts.len() - 1
-        }));
-    }
-    Ok((numbers.into_pyarray(py), firsts.into_pyarray(py)))
+/// Unlike `PyBytes::new`, this reports a failed allocation.
+pub(super) fn bytes<'py>(py: Python<'py>, data: &[u8]) -> PyResult<Bound<'py, PyBytes>> {
+    PyBytes::new_with(py, data.len(), |out| {
+        out.copy_from_slice(data);
+        Ok(())
+    })
 }

@@ -1,10 +1,10 @@
 //! Errors as exceptions, with advice in notes, and warnings as warnings.
 
-use numpy::PyArray1;
+use numpy::PyUntypedArrayMethods;
 use pyo3::exceptions::{PyKeyboardInterrupt, PyMemoryError};
 use pyo3::prelude::*;
 
-use super::arrays::Input;
+use super::arrays::{Input, copied};
 use super::options::repr;
 use crate::{Error, Number, Printer, Warning};
 
@@ -42,11 +42,13 @@ impl<'py> Quoted<'_, 'py> {
     }
 
     fn advice(&self, error: &Error) -> Option<&'static str> {
-        use numpy::PyUntypedArrayMethods;
         let has_shape = |input: Option<&Input>, shape: &[usize]| {
             input.is_some_and(|input| input.array.shape() == shape)
         };
         Some(match error {
+            Error::NotVector { shape } if shape[0] == 1 && shape[1] > 2 => {
+                "This is one row. Flatten it with ravel()."
+            }
             Error::NotVector { shape }
                 if shape[1] == 2
                     && has_shape(self.scores, shape)
@@ -71,7 +73,7 @@ impl<'py> Quoted<'_, 'py> {
                  labels=model.classes_."
             }
             Error::PosLabelAbsent { .. } | Error::PosLabelNeeded { .. } => {
-                "Pass pos_label= with the label that a high score stands for."
+                "Pass pos_label= with the label that a high score stands for, in the labels' own type."
             }
             Error::ScoreShape(shape) if shape.len() == 1 => {
                 "Pass one column per class. rocauc.multi_class takes flat scores with class_count=."
@@ -104,7 +106,9 @@ impl Printer for Quoted<'_, '_> {
     fn floats(&self, values: &[f64]) -> String {
         match self.curve_x.and_then(|x| x.array.call_method0("ravel").ok()) {
             Some(as_given) => as_given.to_string(),
-            None => Python::attach(|py| PyArray1::from_slice(py, values).to_string()),
+            None => Python::attach(|py| {
+                copied(py, values).map_or_else(|_| "[...]".into(), |array| array.to_string())
+            }),
         }
     }
 

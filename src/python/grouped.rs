@@ -4,7 +4,7 @@ use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 
 use super::arrays::{Input, Role};
-use super::call::{Call, Common, delivered, detached};
+use super::call::{Call, Common, delivered};
 use super::options::named;
 use crate::Weighting;
 
@@ -38,5 +38,6 @@ pub(super) fn group_mean(weighting: Object, columns: [PyReadonlyArray1<f64>; 3])
     )?;
     let (auc, positives, negatives) =
         (columns[0].as_slice()?, columns[1].as_slice()?, columns[2].as_slice()?);
-    delivered(py, detached(py, auc.len(), || weighting.mean(auc, positives, negatives))??)
+    // These are the user's own arrays, so the GIL stays while they are borrowed as slices.
+    delivered(py, weighting.mean(auc, positives, negatives)?)
 }

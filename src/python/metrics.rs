@@ -197,10 +197,8 @@ pub(super) fn precision_recall_curve<'py>(
         metrics::precision_recall_curve(y_true, y_score, &for_curve(options))
     })?;
     let py = call.py();
-    let thresholds = match (call.scores.rank_values(), curve.thresholds) {
-        (Some(values), ranks @ Values::Int(_)) => {
-            PyArray1::from_slice(py, values).as_any().get_item(ranks)?
-        }
+    let thresholds = match (&call.scores.rank_values, curve.thresholds) {
+        (Some(values), ranks @ Values::Int(_)) => values.as_any().get_item(ranks)?,
         (_, thresholds) => call.scores.decode(thresholds)?,
     };
     Ok((curve.precision.into_pyarray(py), curve.recall.into_pyarray(py), thresholds))

@@ -8,11 +8,12 @@ mod metrics;
 mod options;
 mod roc;
 mod stream;
+mod strings;
 
 #[pyo3::pymodule(gil_used = false)]
 mod _core {
     #[pymodule_export]
-    use super::arrays::distinct_strings;
+    use super::strings::distinct_strings;
     #[pymodule_export]
     const FIRST_CODE: usize = super::arrays::FIRST_CODE;
     #[pymodule_export]

@@ -4,9 +4,9 @@ use numpy::{Element, IntoPyArray};
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::{PyMemoryError, PyValueError};
 use pyo3::prelude::*;
-use pyo3::types::PyDict;
+use pyo3::types::{PyBytes, PyDict};
 
-use super::arrays::{Input, Role};
+use super::arrays::{Input, Role, bytes};
 use super::call::{Call, Common, delivered, detached};
 use super::options::{self, named, real};
 use crate::{
@@ -95,6 +95,10 @@ impl Roc {
         self.scan(py, crate::Roc::average_precision)
     }
 
+    fn to_bytes<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyBytes>> {
+        bytes(py, &self.scan(py, crate::Roc::to_bytes)??)
+    }
+
     fn totals(&self) -> (Number, Number) {
         (self.count(self.0.positives()), self.count(self.0.negatives()))
     }
@@ -103,17 +107,18 @@ impl Roc {
     fn table<'py>(&self, py: Python<'py>) -> PyResult<Vec<Object<'py>>> {
         let (roc, len) = (&self.0, self.0.table().len());
         let threshold = |row| roc.point(row).threshold;
-        let fits = |row| Number::from(threshold(row).to_f64()) == threshold(row);
-        // Only integers can fail to fit, and only if the largest or the smallest is huge.
-        let are_small = [1, len - 1]
-            .iter()
-            .all(|&row| !matches!(threshold(row), Number::Int(value) if value.abs() > 1 << 53));
-        let mut columns = vec![match are_small || (0..len).all(fits) {
-            true => column(py, len, |row| threshold(row).to_f64())?,
-            false => {
-                let exact = pyo3::types::PyList::new(py, (0..len).map(threshold))?;
-                py.import("numpy")?.call_method1("array", (exact, "O"))?
-            }
+        // The scores are sorted, so if any integer is too large for a float, one at an end is.
+        let is_huge = |row| matches!(threshold(row), Number::Int(value) if value.abs() > 1 << 53);
+        let whole = |row| if let Number::Int(value) = threshold(row) { value } else { 0 };
+        let mut columns = vec![if is_huge(1) || is_huge(len - 1) {
+            let exact = match whole(len - 1) < 0 {
+                true => column(py, len, |row| whole(row) as i64)?,
+                false => column(py, len, |row| whole(row) as u64)?,
+            };
+            let exact = exact.call_method1("astype", ("O",))?;
+            exact.set_item(0, f64::INFINITY).map(|()| exact)?
+        } else {
+            column(py, len, |row| threshold(row).to_f64())?
         }];
         // Spelled out, so that each column's loop computes its own field alone.
         macro_rules! columns {

@@ -9,7 +9,7 @@ use pyo3::prelude::*;
 use pyo3::sync::MutexExt;
 use pyo3::types::{PyBytes, PyString};
 
-use super::arrays::{FIRST_CODE, Role};
+use super::arrays::{FIRST_CODE, Role, bytes};
 use super::call::{Call, Common, delivered, detached};
 use super::options::{self, number, repr};
 use super::roc::Roc;
@@ -77,9 +77,9 @@ impl Accumulator {
         self.locked(py, (0, false), |state| Ok(work(state)))
     }
 
-    fn add(&self, py: Python, rows: &crate::Accumulator) -> PyResult<()> {
+    fn add(&self, py: Python, rows: crate::Accumulator) -> PyResult<()> {
         // Even a few rows can be the ones that set off pooling, which reads the whole state.
-        self.locked(py, (rows.memory() / 8, true), |state| state.merge(rows))
+        self.locked(py, (rows.memory() / 8, true), |state| state.absorb(rows))
     }
 }
 
@@ -120,7 +120,7 @@ impl Accumulator {
                 &Batch { sample_weight: options.sample_weight, label_names: names.as_deref() },
             )
         })?;
-        self.add(py, &staged)
+        self.add(py, staged)
     }
 
     /// Through a copy, so that no call holds two locks and `a.merge(a)` works.
@@ -129,7 +129,7 @@ impl Accumulator {
             let mut copy = other.empty_like();
             copy.merge(other).map(|()| copy)
         })?;
-        self.add(py, &copy)
+        self.add(py, copy)
     }
 
     fn score(&self, py: Python) -> PyResult<f64> {
@@ -195,12 +195,4 @@ fn label_object<'py>(py: Python<'py>, label: &Label) -> PyResult<Object<'py>> {
         Label::Number(number) => (*number).into_bound_py_any(py),
         Label::Text(text) => text.into_bound_py_any(py),
     }
-}
-
-/// Unlike `PyBytes::new`, this reports a failed allocation.
-fn bytes<'py>(py: Python<'py>, data: &[u8]) -> PyResult<Bound<'py, PyBytes>> {
-    PyBytes::new_with(py, data.len(), |out| {
-        out.copy_from_slice(data);
-        Ok(())
-    })
 }

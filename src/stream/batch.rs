@@ -45,11 +45,7 @@ impl Accumulator {
             return Ok(());
         }
         let staged = checked(|scrutiny| self.stage(&inputs, batch.label_names, scrutiny))?;
-        if self.rows == 0 && self.seen.negative.is_none() && !self.seen.positive {
-            *self = staged;
-            return Ok(());
-        }
-        self.merge(&staged)
+        self.absorb(staged)
     }
 
     /// An accumulator of this batch alone.
@@ -152,9 +148,5 @@ impl<K: Key> Rows<K> for Rounded<'_> {
 
     fn classes(&self, start: usize, out: &mut [u8]) -> Result<()> {
         self.problem.positives.mark(start, out)
-    }
-
-    fn payloads(&self, start: usize, out: &mut [u64]) -> Result<()> {
-        Rows::<K>::payloads(&self.problem, start, out)
     }
 }

@@ -4,9 +4,11 @@
 use super::store::{AnyStore, Store, with_store};
 use super::{Accumulator, Label, MAX_ROWS, Seen};
 use crate::buffer;
+use crate::curve::roc::Roc;
 use crate::error::{Error, Result};
 use crate::input::weights::{SAFE_WEIGHT, SHRINK};
 use crate::kernel::key::{Domain, Key};
+use crate::kernel::tally::Steps;
 use crate::number::Number;
 
 const MAGIC: &[u8; 6] = b"ROCAUC";
@@ -213,5 +215,35 @@ impl<'a> Reader<'a> {
         } else {
             Err(damaged("a score is not finite"))
         }
+    }
+}
+
+impl Roc {
+    /// The curve as the bytes of an [`Accumulator`] that holds its rows.
+    ///
+    /// # Errors
+    ///
+    /// Only for lack of memory, or an interrupt.
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        let mut store = AnyStore::new(self.domain);
+        let steps =
+            Steps { keys: &self.points.keys[1..], tp: &self.points.tp, fp: &self.points.fp };
+        with_store!(&mut store, store => store.extend(steps, 1.0, self.weight_scale.unwrap_or(1.0)))?;
+        // Weights do not tell how many rows they came from.
+        let rows = if self.is_weighted() {
+            MAX_ROWS
+        } else {
+            (self.positives() + self.negatives()) as u64
+        };
+        let (seen, stores) =
+            (Seen { positive: true, negative: Some(0.into()) }, [(self.domain, store)].into());
+        Accumulator {
+            seen,
+            rows,
+            weight_scale: self.weight_scale,
+            stores,
+            ..Accumulator::default()
+        }
+        .to_bytes()
     }
 }

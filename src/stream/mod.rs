@@ -13,7 +13,7 @@ use self::store::{AnyStore, with_store};
 use self::summary::Summary;
 use crate::answer::Answer;
 use crate::curve::roc::Roc;
-use crate::error::{Result, ensure};
+use crate::error::{Error, Result, ensure};
 use crate::kernel::key::Domain;
 use crate::number::Number;
 
@@ -47,8 +47,9 @@ impl fmt::Display for Label {
     }
 }
 
-/// Collects rows batch by batch, and merges with others. The AUC does not depend on how the rows
-/// were batched or merged, and without weights it has the same bits as [`score`](crate::score).
+/// Collects rows batch by batch, and merges with others. However the rows were batched or
+/// merged, the AUC is that of [`score`](crate::score): bit for bit without weights, and with them up
+/// to the rounding of their sums.
 ///
 /// ```
 /// use rocauc::{Accumulator, Batch};
@@ -141,24 +142,7 @@ impl Accumulator {
     ///
     /// If the settings differ, or the two hold three labels between them. Nothing is then changed.
     pub fn merge(&mut self, other: &Self) -> Result<()> {
-        ensure!(
-            self.pos_label == other.pos_label,
-            "Cannot merge pos_label={} with pos_label={}.",
-            self.pos_label,
-            other.pos_label
-        );
-        ensure!(
-            self.mantissa_bits == other.mantissa_bits,
-            "Cannot merge accumulators that differ in mantissa_bits."
-        );
-        if let (Some(ours), Some(theirs)) = (&self.seen.negative, &other.seen.negative) {
-            ensure!(
-                ours == theirs,
-                "There are more than two labels: {ours} and {theirs}, besides pos_label={}.",
-                self.pos_label
-            );
-        }
-        ensure!(self.rows + other.rows <= MAX_ROWS, "An accumulator holds at most 2^53 rows.");
+        self.check_merge(other)?;
 
         // Whatever can fail comes first, and changes only how the rows are held.
         let (our_scale, their_scale) = (self.scale(), other.scale());
@@ -177,6 +161,45 @@ impl Accumulator {
         self.seen.positive |= other.seen.positive;
         self.seen.negative = self.seen.negative.take().or_else(|| other.seen.negative.clone());
         self.rows += other.rows;
+        Ok(())
+    }
+
+    /// As [`merge`](Self::merge), without a copy if this one is still empty.
+    ///
+    /// # Errors
+    ///
+    /// As `merge`.
+    pub fn absorb(&mut self, mut other: Self) -> Result<()> {
+        if self.rows > 0 {
+            return self.merge(&other);
+        }
+        self.check_merge(&other)?;
+        other.merge(self).map(|()| *self = other)
+    }
+
+    fn check_merge(&self, other: &Self) -> Result<()> {
+        let pos_label = &self.pos_label;
+        ensure!(
+            *pos_label == other.pos_label,
+            "Cannot merge pos_label={pos_label} with pos_label={}.",
+            other.pos_label
+        );
+        ensure!(
+            self.mantissa_bits == other.mantissa_bits,
+            "Cannot merge accumulators that differ in mantissa_bits."
+        );
+        if let (Some(ours), Some(theirs)) = (&self.seen.negative, &other.seen.negative)
+            && ours != theirs
+        {
+            ensure!(
+                self.seen.positive || other.seen.positive,
+                "pos_label={pos_label} is not a valid label. It should be one of [{ours} {theirs}]"
+            );
+            return Err(Error::Invalid(format!(
+                "There are more than two labels: {ours} and {theirs}, besides pos_label={pos_label}."
+            )));
+        }
+        ensure!(self.rows + other.rows <= MAX_ROWS, "An accumulator holds at most 2^53 rows.");
         Ok(())
     }
 

@@ -11,7 +11,7 @@ use crate::error::Result;
 use crate::kernel::key::{Domain, Key};
 use crate::kernel::ranking::{Ranking, Run};
 use crate::kernel::rows::Split;
-use crate::kernel::tally::Tallier;
+use crate::kernel::tally::{Steps, Tallier};
 use crate::number::Number;
 
 /// Below this many entries, pooling is not worth looking into.
@@ -118,18 +118,8 @@ impl<K: Key> Store<K> {
         let mut counted = Self::new(self.domain);
         counted.reserve(self, false)?;
         counted.append_pooled(self, 1.0);
-        Tallier::default().tally(&self.singles(), false, 1, |steps| {
-            for (side, totals) in counted.sides.iter_mut().zip([steps.fp, steps.tp]) {
-                for (&key, total) in steps.keys.iter().zip(totals.windows(2)) {
-                    match total[1] - total[0] {
-                        0.0 => {}
-                        1.0 => buffer::push(&mut side.singles, key)?,
-                        rows => side.push_pooled(key, rows * unit)?,
-                    }
-                }
-            }
-            Ok(())
-        })?;
+        Tallier::default()
+            .tally(&self.singles(), false, 1, |steps| counted.extend(steps, unit, unit))?;
 
         let mut pooled = Self::new(self.domain);
         Ranking::new(&counted.pooled(), true, 1)?.for_each(1, &mut Run::default(), |run| {
@@ -149,6 +139,21 @@ impl<K: Key> Store<K> {
             .zip(counted.sides)
             .for_each(|(side, counted)| side.singles = counted.singles);
         Ok(pooled)
+    }
+
+    /// Adds the steps of a tally, with its counts multiplied by `factor`.
+    pub(super) fn extend<S: Key>(&mut self, steps: Steps<S>, factor: f64, unit: f64) -> Result<()> {
+        for (side, totals) in self.sides.iter_mut().zip([steps.fp, steps.tp]) {
+            for (&key, total) in steps.keys.iter().zip(totals.windows(2)) {
+                let key = K::truncate(key.into());
+                match (total[1] - total[0]) * factor {
+                    0.0 => {}
+                    weight if weight == unit => buffer::push(&mut side.singles, key)?,
+                    weight => side.push_pooled(key, weight)?,
+                }
+            }
+        }
+        Ok(())
     }
 
     fn reserve(&mut self, other: &Self, with_singles: bool) -> Result<()> {

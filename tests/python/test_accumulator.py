@@ -7,7 +7,10 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import patterns
+import polars as pl
+import pyarrow as pa
 import pytest
 from oracles import outcome, pair_auc, tied_rows
 
@@ -279,3 +282,31 @@ def test_damage_under_a_valid_checksum_never_panics(name):
         )
         opened += bool(calls)
     assert 100 < opened < 3900
+
+
+BIG = [2**60, 2**60 + 1, None]
+
+
+@pytest.mark.parametrize(
+    "y_score",
+    [
+        BIG,
+        [*BIG[:2], np.nan],
+        pd.array(BIG, "Int64"),
+        pl.Series(BIG),
+        pa.array(BIG),
+        np.ma.array([*BIG[:2], 0], mask=[0, 0, 1]),
+    ],
+    ids=lambda column: type(column).__name__,
+)
+def test_a_missing_value_outside_where_changes_nothing(y_score):
+    accumulator = Accumulator()
+    accumulator.update([0, 1, 0], y_score, where=[True, True, False])
+    assert accumulator.score() == 1
+
+
+def test_a_forgotten_pos_label_is_named_across_batches():
+    accumulator = Accumulator()
+    accumulator.update(["a"], [1])
+    with pytest.raises(ValueError, match=r"pos_label=1 is not a valid label.*\['a' 'b'\]"):
+        accumulator.update(["b"], [2])

@@ -153,3 +153,14 @@ def test_a_class_that_is_absent():
         pairs = rocauc.multi_class(y_true, Y_SCORE, strategy="ovo", average=None, **options)
     assert np.isnan(pairs).sum() == 7
     assert rocauc.multi_class(y_true, Y_SCORE, strategy="ovo", **options) == np.nanmean(pairs)
+
+
+def test_extremes_that_scikit_learn_still_gets_right():
+    y_true, y_score = [0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8]
+    precision = rocauc.metrics.average_precision_score(y_true, y_score, sample_weight=[5e-324] * 4)
+    assert precision == pytest.approx(5 / 6)
+    assert rocauc.metrics.roc_auc_score(y_true, y_score, max_fpr=5e-324) == 0.75
+    cancelling = rocauc.score(
+        [1, 0, 1, 0, 1], [5, 4, 3, 2, 1], sample_weight=[1e17, 1, -1e17, 1, 1]
+    )
+    assert cancelling == 5e16

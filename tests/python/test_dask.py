@@ -64,6 +64,34 @@ def test_columns_of_a_shuffled_parquet_frame_stay_together(tmp_path):
         assert rocauc.dask.score(frame.y == 1, frame.s * 2) == rocauc.score(y_true, y_score)
 
 
+@pytest.mark.parametrize("method", ["p2p", "disk"])
+def test_predictions_on_a_merged_frame_meet_their_own_labels(method):
+    y_true, y_score = patterns.binary(2000)
+    table = pd.DataFrame({"y": y_true, "s": y_score, "key": np.arange(len(y_true)) % 50})
+    settings = {"dataframe.shuffle.method": method} | (
+        {"scheduler": "threads"} if method == "disk" else {}
+    )
+    with dask.config.set(settings):
+        factors = dd.from_pandas(pd.DataFrame({"key": range(50), "factor": 2.0}), 3)
+        frame = dd.from_pandas(table, 5)
+        for merged in (
+            frame.merge(factors, on="key", broadcast=False),
+            frame.assign(factor=2.0).shuffle("key"),
+        ):
+            predicted = merged.map_partitions(lambda part: part.s * part.factor)
+            for labels, scores in [(merged.y, predicted), (merged[["y"]], merged[["s"]])]:
+                assert rocauc.dask.score(labels, scores) == rocauc.score(y_true, y_score)
+            with pytest.raises(ValueError, match="no common order"):
+                rocauc.dask.score(merged.y, merged.s.values)
+            kept = merged.persist()
+            assert rocauc.dask.score(kept.y, kept.s.values) == rocauc.score(y_true, y_score)
+
+
+def test_the_index_plays_no_part():
+    frame = dd.from_pandas(pd.DataFrame({"y": [0, 0, 1, 1], "s": [0.1, 0.4, 0.35, 0.8]}), 1)
+    assert rocauc.dask.score(frame.y, frame.s.map_partitions(lambda part: part[::-1])) == 0.25
+
+
 def test_images_on_the_local_scheduler():
     y_true, y_score = patterns.binary(6000, dtype="f2")
     with dask.config.set({"scheduler": "threads", "dataframe.shuffle.method": "disk"}):
@@ -79,7 +107,7 @@ def test_images_on_the_local_scheduler():
     [
         ([0, 1, 0, 1], [1, 2, 3, np.nan], "Input contains NaN"),
         ([0, 1, 2, 1], [1, 2, 300, 400], "more than two labels"),
-        ([0, 1], [1, 2, 3], "same shape"),
+        ([0, 1], [1, 2, 3], "inconsistent numbers"),
         ([], [], "0 sample"),
     ],
 )

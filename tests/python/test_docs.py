@@ -1,8 +1,6 @@
 """Every example in the docstrings, the README, docs/ and examples/ runs as shown."""
 
 import doctest
-import importlib
-import pkgutil
 import re
 import runpy
 import shutil
@@ -17,19 +15,19 @@ import rocauc
 matplotlib.use("agg")
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-MODULES = ["rocauc", *(f"rocauc.{each.name}" for each in pkgutil.iter_modules(rocauc.__path__))]
 FLAGS = doctest.NORMALIZE_WHITESPACE | doctest.ELLIPSIS
 
 
 def test_docstrings():
-    results = [
-        doctest.testmod(
-            importlib.import_module(name), extraglobs={"rocauc": rocauc}, optionflags=FLAGS
-        )
-        for name in MODULES
-    ]
-    assert sum(result.failed for result in results) == 0
-    assert sum(result.attempted for result in results) >= 30
+    finder, runner = doctest.DocTestFinder(), doctest.DocTestRunner(optionflags=FLAGS)
+    namespace = {"rocauc": rocauc, **vars(rocauc.metrics)}
+    for name in [*rocauc.__all__, *rocauc.metrics.__all__]:
+        documented = getattr(rocauc, name, None) or namespace[name]
+        if callable(documented):
+            for examples in finder.find(documented, name, module=False, globs=namespace):
+                runner.run(examples)
+    assert runner.failures == 0
+    assert runner.tries >= 30
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

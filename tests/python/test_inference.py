@@ -98,12 +98,15 @@ def test_more_than_two_to_the_32_pairs():
     )
 
 
-def test_the_unpaired_interval_is_students():
-    a, b = rocauc.Roc(Y_TRUE[:20], A[:20]), rocauc.Roc(Y_TRUE[20:], B[20:])
+@pytest.mark.parametrize("rows", [8, 50, 3000, 300_000, 4_500_000])
+def test_the_unpaired_interval_is_students(rows):
+    a, b = (rocauc.Roc(*patterns.binary(count, "forest", seed=1)) for count in (rows, rows + 20))
     variances = np.array([a.interval().std_error, b.interval().std_error]) ** 2
-    freedom = variances.sum() ** 2 / (variances**2 / [19, 69]).sum()
-    expected = scipy.stats.t.interval(0.9, freedom, a.auc - b.auc, np.sqrt(variances.sum()))
-    assert rocauc.compare_unpaired(a, b, level=0.9)[3:5] == close(expected)
+    freedom = variances.sum() ** 2 / (variances**2 / [rows - 1, rows + 19]).sum()
+    for level in (0.5, 0.95, 0.9999):
+        test = rocauc.compare_unpaired(a, b, level=level)
+        multiplier = (test.high - test.difference) / np.sqrt(variances.sum())
+        assert multiplier == pytest.approx(scipy.stats.t.isf((1 - level) / 2, freedom), rel=1e-7)
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """Data as people hold it gives what a clean array gives, or an error that names the cause."""
 
+import collections
 import datetime
 from decimal import Decimal
 from fractions import Fraction
@@ -228,6 +229,7 @@ EPSILON = np.finfo(np.longdouble).eps
         [2**70, 2**70 + 1],
         [10**400, 10**400 + 1],
         [float(2**53), 2**53 + 1],
+        collections.deque([float(2**53), 2**53 + 1]),
         np.array([1, 1 + EPSILON], np.longdouble),
         [Decimal("0.1"), Decimal("0.1000000000000000000001")],
         [Fraction(1, 3), Fraction(10**30 + 1, 3 * 10**30)],
@@ -269,6 +271,8 @@ WITH_A_GAP = [
     pl.Series([0, None, 1]),
     pl.Series([False, None, True]),
     pa.chunked_array([[0], [None, 1]]),
+    pa.chunked_array([pa.array([0, None, 1]).dictionary_encode()]),
+    pa.table({"a": pa.array([0, None, 1]).dictionary_encode()}),
 ]
 
 
@@ -296,6 +300,8 @@ def test_a_missing_value_is_refused(column, argument):
         ([0, 1], Tensor(SCORES[:2], device="cuda"), "cannot be read as an array.*cuda"),
         ([0, 1], iter([1, 2]), "must be an array-like"),
         ([0, 1], np.zeros(2, "f8,f8"), "numeric"),
+        ([0, 1], [datetime.date.min, datetime.date.max], "holds date objects"),
+        ([0, 1], list(np.ma.array([[1], [2]], mask=[0, 1])), "masked entries"),
         ([b"a", b"b"], [1, 2], "labels represented as bytes"),
         (["a", 1], [1, 2], "no common order"),
         (pd.Series(["a", None], dtype="category"), [1, 2], "y_true contains NaN"),
@@ -305,3 +311,22 @@ def test_a_missing_value_is_refused(column, argument):
 def test_unreadable_input_names_the_cause(y_true, y_score, cause):
     with pytest.raises(ValueError, match=cause):
         rocauc.score(y_true, y_score)
+
+
+def test_dates_are_refused_where_their_unit_would_be_lost():
+    durations = np.array([500, 2000], "timedelta64[ms]")
+    for call in (rocauc.Roc, rocauc.Accumulator().update):
+        with pytest.raises(ValueError, match="dates or durations"):
+            call([0, 1], durations)
+
+
+def test_numpy_and_python_strings_are_one_kind_of_label():
+    y_true, y_score = list(np.array(["a", "b", "a", "b"])), np.eye(3)[[0, 1, 0, 1]]
+    assert rocauc.multi_class(y_true, y_score, labels=["a", "b", "c"], strategy="ovo") == 1
+    with pytest.raises(ValueError, match="must be ordered"):
+        rocauc.multi_class(y_true, y_score, labels=["c", "a", "b"], strategy="ovo")
+
+
+def test_long_double_group_ids_stay_apart():
+    ids = np.longdouble(2) / EPSILON - np.array([1, 1, 2, 2], np.longdouble)
+    assert rocauc.by_group([0, 1, 0, 1], [1, 2, 4, 3], ids).auc.tolist() == [0, 1]

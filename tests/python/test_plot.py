@@ -44,6 +44,13 @@ def test_drawing_twice_on_given_axes():
     assert legend(ax).count("chance") == 1
 
 
+def test_a_marks_text_is_a_threshold_that_gives_the_point():
+    roc = rocauc.Roc([0, 1, 0, 1], [0.5, 0.9999998, 0.9999997, 1.0])
+    assert [text.get_text() for text in rocauc.plot.roc(roc, mark={"tp": 2}).texts] == [
+        "≥ 0.9999998"
+    ]
+
+
 def test_marks():
     models = {"A": A, "B": B}
     a, b = A.at(alerts=50), B.at(alerts=50)

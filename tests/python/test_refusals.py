@@ -186,3 +186,10 @@ def test_common_mistakes_get_advice_in_a_note(call, advice):
     with pytest.raises(ValueError) as caught:  # noqa: PT011
         call()
     assert advice in caught.value.__notes__[0]
+
+
+@pytest.mark.parametrize("value", [NAN, INF, -INF])
+def test_a_bad_score_is_found_in_a_column_that_is_never_ranked(value):
+    y_score = np.c_[ROWS, [0, 0, value, 0]]
+    with pytest.raises(ValueError, match="Input contains"):
+        rocauc.multi_class(Y_TRUE, y_score, labels=range(4), strategy="ovo")

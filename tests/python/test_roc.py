@@ -1,8 +1,10 @@
 """Everything read off a `Roc`, against brute force over all thresholds."""
 
 import copy
+import pickle
 from fractions import Fraction
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -231,3 +233,14 @@ def test_a_roc_never_changes():
     with pytest.raises(AttributeError):
         roc.auc = 0
     assert (copy.deepcopy(roc).auc, roc.table()["tp"].tolist()) == (1, [0, 1, 1])
+
+
+def test_pickles():
+    for _, roc, _, _ in cases(40):
+        np.testing.assert_equal(pickle.loads(pickle.dumps(roc)).table(), roc.table())
+    huge = rocauc.Roc(
+        [0, 1, 0], np.array([1, 2, 3], "u8") << np.uint64(62), sample_weight=[1e308, 1, 1e308]
+    )
+    np.testing.assert_equal(pickle.loads(pickle.dumps(huge)).table(), huge.table())
+    stored = pickle.loads((Path(__file__).parents[1] / "data" / "v1-roc.pickle").read_bytes())
+    np.testing.assert_equal(stored.table(), ROC.table())

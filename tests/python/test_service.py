@@ -236,6 +236,20 @@ def test_ctrl_c_stops_calls_that_would_take_hours():
     assert run(script) == "stopped " * 5 + "Accumulator(pos_label=1, mantissa_bits=None, rows=0)"
 
 
+@needs_two_cores
+def test_a_threaded_call_does_not_wait_for_another_threads_long_one():
+    script = """
+    y, s = data(400_000)
+    endless = lambda: rocauc.Roc(y, s).interval(method="bootstrap", resamples=10**7, threads=2)
+    threading.Thread(target=endless, daemon=True).start()
+    while our_threads() < 2:
+        pass
+    print({rocauc.score(y, s, threads=2) for _ in range(20)} == {rocauc.score(y, s)}, flush=True)
+    os._exit(0)
+    """
+    assert run(script) == "True"
+
+
 def test_writing_to_the_inputs_during_a_call_cannot_crash():
     script = """
     import warnings

@@ -54,6 +54,11 @@ def test_probability_vectors(spark):
     frame = spark.createDataFrame(rows, ["label", "probability"])
     assert rocauc.spark.score(frame, "label", "probability") == 0.75
     assert rocauc.spark.score(frame, "label", "probability", pos_label=0) == 0.75
+    for labels, pos_label in [(frame.label + 1, 1), (2 * frame.label - 1, -1)]:
+        with pytest.raises(ValueError, match="needs labels 0 and 1"):
+            rocauc.spark.score(
+                frame.withColumn("y", labels), "y", "probability", pos_label=pos_label
+            )
     for bad, text in [(None, "contains NaN"), (Vectors.dense(0.2, 0.3, 0.5), "two elements")]:
         with pytest.raises(ValueError, match=text):
             rocauc.spark.score(
