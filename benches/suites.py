@@ -134,7 +134,13 @@ def drop_in(run):
         return {who: Contestant(call, answer=np.hstack) for who, call in both(name).items()}
 
     make = binary(MILLION)
-    run("roc_auc_score", make, MILLION, both("roc_auc_score") | {"score": rocauc.score})
+    run("roc_auc_score", make, MILLION, both("roc_auc_score"))
+    run(
+        "roc_auc_score, against score",
+        make,
+        MILLION,
+        {"rocauc": rocauc.metrics.roc_auc_score, "score": rocauc.score},
+    )
     run("roc_auc_score, max_fpr=0.1", make, MILLION, both("roc_auc_score", max_fpr=0.1))
     run("roc_curve", make, MILLION, curves("roc_curve"))
     run("precision_recall_curve", make, MILLION, curves("precision_recall_curve"))
@@ -178,7 +184,7 @@ def drop_in(run):
 @suite
 def threads(run):
     def row(name, call, make, size):
-        contestants = {"rocauc": partial(call, threads=2), "one thread": call}
+        contestants = {"rocauc": partial(call, threads=2), "one thread": partial(call, threads=1)}
         run(f"{name}, two threads", make, size, contestants)
 
     for rows in (1000, 100_000, 200_000, MILLION, 10 * MILLION):

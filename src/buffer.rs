@@ -25,13 +25,13 @@ pub(crate) fn collect<T>(items: impl ExactSizeIterator<Item = T>) -> Result<Vec<
     Ok(buffer)
 }
 
-/// Makes room for `more` items. Grows by a quarter, not twofold, to keep the slack small.
+/// Makes room for `more` items. Grows by 40%, not twofold, to keep the slack small.
 #[inline]
 pub(crate) fn reserve<T>(buffer: &mut Vec<T>, more: usize) -> Result<()> {
     if buffer.capacity() - buffer.len() >= more {
         return Ok(());
     }
-    reserve_exact(buffer, more.max(buffer.len() / 4).max(16))
+    reserve_exact(buffer, more.max(buffer.len() / 5 * 2).max(16))
 }
 
 #[inline]

@@ -185,6 +185,7 @@ struct Scratch<G, K> {
     weights: Vec<f64>,
     counter: Counter<K>,
     tallier: Tallier<K>,
+    groups: Vec<(i64, [f64; 3])>,
 }
 
 impl ById<'_> {
@@ -196,15 +197,18 @@ impl ById<'_> {
                 self.groups_in_run(scratch)
             })?;
         let count = runs.iter().map(Vec::len).sum();
-        let column = |field: usize| {
-            let mut column = buffer::with_capacity(count)?;
-            runs.iter().for_each(|run| column.extend(run.iter().map(|(_, fields)| fields[field])));
-            Ok(column)
-        };
-        let mut ids = buffer::with_capacity(count)?;
-        runs.iter().for_each(|run| ids.extend(run.iter().map(|&(id, _)| id)));
-        let groups = Domain::of(self.ids.dtype()).values(ids);
-        Ok(Groups { groups, auc: column(0)?, negatives: column(1)?, positives: column(2)? })
+        let (mut ids, mut auc) = (buffer::with_capacity(count)?, buffer::with_capacity(count)?);
+        let (mut negatives, mut positives) =
+            (buffer::with_capacity(count)?, buffer::with_capacity(count)?);
+        for run in runs {
+            ids.extend(run.iter().map(|&(id, _)| id));
+            for (field, column) in
+                [&mut auc, &mut negatives, &mut positives].into_iter().enumerate()
+            {
+                column.extend(run.iter().map(|(_, fields)| fields[field]));
+            }
+        }
+        Ok(Groups { groups: Domain::of(self.ids.dtype()).values(ids), auc, negatives, positives })
     }
 
     /// Each group's id, with its AUC, negatives and positives.
@@ -212,7 +216,7 @@ impl ById<'_> {
         &self,
         scratch: &mut Scratch<G, K>,
     ) -> Result<Vec<(i64, [f64; 3])>> {
-        let Scratch { run, rows, keys, weights, counter, tallier } = scratch;
+        let Scratch { run, rows, keys, weights, counter, tallier, groups } = scratch;
         let keys = buffer::scratch(keys, run.len())?;
         let weights = match self.problem.weights {
             None => {
@@ -233,7 +237,7 @@ impl ById<'_> {
             }
         };
         let (bounds, unit) = (self.problem.domain().bounds(), self.problem.weight_scale().recip());
-        let mut groups = Vec::new();
+        groups.clear();
         for (id, [negatives, positives]) in run.ties() {
             let mut rows = Split {
                 keys: [&keys[negatives.clone()], &keys[positives.clone()]],
@@ -241,11 +245,9 @@ impl ById<'_> {
                 bounds,
             };
             let fields = if weights.is_empty() {
-                [
-                    counter.count_split(&rows, 1)?.auc(),
-                    negatives.len() as f64,
-                    positives.len() as f64,
-                ]
+                let has_both = negatives.len() * positives.len() > 0;
+                let auc = if has_both { counter.count_split(&rows, 1)?.auc() } else { f64::NAN };
+                [auc, negatives.len() as i64 as f64, positives.len() as i64 as f64]
             } else {
                 rows.payloads = [&weights[negatives], &weights[positives]];
                 if rows.keys.iter().any(|keys| keys.is_empty()) {
@@ -259,8 +261,8 @@ impl ById<'_> {
                     [auc.value, totals[0] * unit, totals[1] * unit]
                 }
             };
-            buffer::push(&mut groups, ((!id).into(), fields))?;
+            buffer::push(groups, ((!id).into(), fields))?;
         }
-        Ok(groups)
+        buffer::collect(groups.iter().copied())
     }
 }

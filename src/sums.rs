@@ -40,34 +40,71 @@ pub(crate) fn mean(mut values: Vec<f64>, weights: Option<&[f64]>) -> Result<f64>
     Ok(pairwise(&values) / total)
 }
 
-/// Two sums over the segments of a curve. `terms` gets the x and the y at a segment's two ends.
-#[inline(always)]
-pub(crate) fn over_segments(
-    x: &[f64],
-    y: &[f64],
-    terms: impl Fn([f64; 2], [f64; 2]) -> (f64, f64),
-) -> (f64, f64) {
+/// Two sums over the segments of a curve. The order of adding depends only on each segment's
+/// number, not on the pieces that the curve arrives in.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct SegmentSums {
+    lanes: [[f64; Self::LANES]; 2],
+    /// How many segments the lanes hold.
+    held: usize,
+    emptied: [f64; 2],
+}
+
+impl SegmentSums {
     const LANES: usize = 4;
-    /// Lanes are emptied this often, which keeps the rounding error of a long sum small.
+    /// The lanes are emptied this often, which keeps the rounding error of a long sum small.
     const STRETCH: usize = 1024;
-    let segments = x.len().saturating_sub(1);
-    let mut sums = (0.0, 0.0);
-    for start in (0..segments).step_by(STRETCH) {
-        let len = STRETCH.min(segments - start);
-        let (x, y) = (&x[start..=start + len], &y[start..=start + len]);
-        let (mut first, mut second) = ([0.0; LANES], [0.0; LANES]);
-        let mut add = |x: &[f64], y: &[f64]| {
-            for lane in 0..x.len() - 1 {
-                let (a, b) = terms([x[lane], x[lane + 1]], [y[lane], y[lane + 1]]);
-                first[lane] += a;
-                second[lane] += b;
+
+    /// `terms` gets the x and the y at a segment's two ends.
+    #[inline(always)]
+    pub(crate) fn add(
+        &mut self,
+        mut x: &[f64],
+        mut y: &[f64],
+        terms: impl Fn([f64; 2], [f64; 2]) -> (f64, f64),
+    ) {
+        while x.len() > 1 {
+            let lane = self.held % Self::LANES;
+            let blocks = (x.len() - 1).min(Self::STRETCH - self.held) / Self::LANES;
+            let [mut first, mut second] = self.lanes;
+            let taken = if lane == 0 && blocks > 0 {
+                for i in (0..blocks).map(|block| block * Self::LANES) {
+                    let (x, y) = (&x[i..][..=Self::LANES], &y[i..][..=Self::LANES]);
+                    for lane in 0..Self::LANES {
+                        let (a, b) = terms([x[lane], x[lane + 1]], [y[lane], y[lane + 1]]);
+                        (first[lane], second[lane]) = (first[lane] + a, second[lane] + b);
+                    }
+                }
+                self.lanes = [first, second];
+                blocks * Self::LANES
+            } else {
+                let (a, b) = terms([x[0], x[1]], [y[0], y[1]]);
+                self.lanes[0][lane] += a;
+                self.lanes[1][lane] += b;
+                1
+            };
+            (x, y, self.held) = (&x[taken..], &y[taken..], self.held + taken);
+            if self.held == Self::STRETCH {
+                *self = Self { emptied: self.totals(), ..Self::default() };
             }
-        };
-        for i in (0..len / LANES).map(|block| block * LANES) {
-            add(&x[i..][..=LANES], &y[i..][..=LANES]);
         }
-        add(&x[len - len % LANES..], &y[len - len % LANES..]);
-        sums = (sums.0 + pairwise(&first), sums.1 + pairwise(&second));
     }
-    sums
+
+    #[inline(always)]
+    pub(crate) fn totals(&self) -> [f64; 2] {
+        [0, 1].map(|sum| self.emptied[sum] + pairwise(&self.lanes[sum]))
+    }
+
+    /// One sum over a whole curve.
+    #[inline(always)]
+    pub(crate) fn of(x: &[f64], y: &[f64], term: impl Fn([f64; 2], [f64; 2]) -> f64) -> f64 {
+        let mut sums = Self::default();
+        sums.add(
+            x,
+            y,
+            #[inline(always)]
+            |x, y| (term(x, y), 0.0),
+        );
+        sums.totals()[0]
+    }
 }

@@ -381,12 +381,19 @@ impl<'a> Array<'a> {
                 let len = self.len();
                 let inside =
                     |index: usize| if index < len { index } else { panic!("no such element") };
-                let pairs = out.iter_mut().zip(indices);
-                match self.step() {
-                    Some(step) => {
-                        pairs.for_each(|(out, &index)| *out = load(inside(index) as isize * step))
-                    }
-                    None => pairs.for_each(|(out, &index)| *out = load(self.offset(inside(index)))),
+                let Some(step) = self.step() else {
+                    let offsets = indices.iter().map(|&index| self.offset(inside(index)));
+                    return out
+                        .iter_mut()
+                        .zip(offsets)
+                        .for_each(|(out, offset)| *out = load(offset));
+                };
+                let (blocks, rest) = out.as_chunks_mut::<4>();
+                for (out, indices) in blocks.iter_mut().zip(indices.as_chunks::<4>().0) {
+                    *out = indices.map(|index| load(inside(index) as isize * step));
+                }
+                for (out, &index) in rest.iter_mut().zip(&indices[4 * blocks.len()..]) {
+                    *out = load(inside(index) as isize * step);
                 }
             }
             Pick::From(start) => {

@@ -3,36 +3,31 @@
 use crate::error::{Error, Result};
 use crate::kernel::count::Pairs;
 use crate::kernel::cpu::vectorized;
-use crate::sums::over_segments;
+use crate::sums::SegmentSums;
 
 /// Twice the areas below and above a curve that rises from the origin. Taking the first as a
 /// share of both, not of a product of totals, makes a perfect ranking exactly 1.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Sides {
-    below: f64,
-    above: f64,
-}
+pub(crate) struct Sides(SegmentSums);
 
 impl Sides {
     pub(crate) fn add(&mut self, x: &[f64], y: &[f64]) {
-        let (below, above) = vectorized!(_ => over_segments(x, y, #[inline(always)] |x, y| {
+        vectorized!(_ => self.0.add(x, y, #[inline(always)] |x, y| {
             ((x[1] - x[0]) * (y[0] + y[1]), (y[1] - y[0]) * (x[0] + x[1]))
         }));
-        self.below += below;
-        self.above += above;
     }
 
     /// The area below a curve that ends at (1, 1). Negative weights can make the two sides so
     /// large that their sum, which should be 2, is lost.
     pub(crate) fn area_of_rates(self) -> f64 {
-        let both = self.below + self.above;
-        self.below / if (both - 2.0).abs() < 1e-9 { both } else { 2.0 }
+        let [below, above] = self.0.totals();
+        below / if (below + above - 2.0).abs() < 1e-9 { below + above } else { 2.0 }
     }
 
     /// The share below, unless the products came near the limits of `f64`.
     pub(crate) fn share_below(self) -> Option<f64> {
-        let both = self.below + self.above;
-        (1e-200..1e300).contains(&both).then_some(self.below / both)
+        let [below, above] = self.0.totals();
+        (1e-200..1e300).contains(&(below + above)).then_some(below / (below + above))
     }
 }
 
@@ -45,8 +40,8 @@ pub(crate) fn counted_pairs(fp: &[f64], tp: &[f64]) -> Pairs {
         |fp: [f64; 2], tp: [f64; 2]| (fp[1] - fp[0], (tp[0] - first_tp) + (tp[1] - first_tp));
     // Whole numbers below 2^53 add exactly as floats, which is far faster.
     let half_wins = if u128::from(negatives) * u128::from(positives) < 1 << 52 {
-        let product = |fp, tp| (half_wins(fp, tp).0 * half_wins(fp, tp).1, 0.0);
-        whole(vectorized!(_ => over_segments(fp, tp, product)).0).into()
+        let product = |fp, tp| half_wins(fp, tp).0 * half_wins(fp, tp).1;
+        whole(vectorized!(_ => SegmentSums::of(fp, tp, product))).into()
     } else {
         let terms = (0..last).map(|i| half_wins([fp[i], fp[i + 1]], [tp[i], tp[i + 1]]));
         terms.map(|(width, height)| u128::from(whole(width)) * u128::from(whole(height))).sum()

@@ -3,6 +3,7 @@
 use super::roc::Roc;
 use crate::buffer;
 use crate::error::{Result, ensure};
+use crate::interrupt::pace;
 
 /// The most bins that [`Roc::calibration`] takes.
 pub const MAX_BINS: usize = 1_000_000;
@@ -66,7 +67,7 @@ impl Roc {
                 Binning::Uniform => self.rows_while(|row| self.threshold(row).to_f64() > high) - 1,
             };
             if above < lowest_row && self.flagged(above) < self.flagged(lowest_row) {
-                let filled = self.bin(above, lowest_row);
+                let filled = self.bin(above, lowest_row)?;
                 buffer::push(
                     &mut table,
                     if binning == Binning::Uniform {
@@ -92,18 +93,20 @@ impl Roc {
         if self.flagged(over) - weight < weight - self.flagged(under) { over } else { under }
     }
 
-    fn bin(&self, above: usize, lowest_row: usize) -> CalibrationBin {
+    fn bin(&self, above: usize, lowest_row: usize) -> Result<CalibrationBin> {
         let between = |counts: &[f64]| counts[lowest_row] - counts[above];
         let positives = between(&self.points.tp);
         let count = positives + between(&self.points.fp);
         let score = |row| self.threshold(row).to_f64();
         let share = |row| (self.flagged(row) - self.flagged(row - 1)) / count;
-        let mean_score: f64 = (above + 1..=lowest_row).map(|row| share(row) * score(row)).sum();
+        let terms =
+            (above + 1..=lowest_row).map(|row| pace(row, 1).map(|()| share(row) * score(row)));
+        let mean_score = terms.sum::<Result<f64>>()?;
         let (low, high, positive_rate) = (score(lowest_row), score(above + 1), positives / count);
         let (rate_low, rate_high) =
             if self.is_weighted() { (f64::NAN, f64::NAN) } else { wilson(positive_rate, count) };
         let (count, mean_score) = (self.unscaled(count), mean_score.max(low).min(high));
-        CalibrationBin { low, high, count, mean_score, positive_rate, rate_low, rate_high }
+        Ok(CalibrationBin { low, high, count, mean_score, positive_rate, rate_low, rate_high })
     }
 }
 

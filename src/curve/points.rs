@@ -53,21 +53,17 @@ impl Points {
     ) -> Result<Self> {
         // Pages that stay untouched cost nothing, and go back below.
         let mut points = Self::with_capacity(rows.len())?;
-        let mut last_step = (f64::NAN, f64::NAN);
+        let mut thinner = Thinner::default();
         Tallier::default().tally(rows, is_weighted, threads, |steps| {
-            let from = points.len();
-            points.append(steps)?;
-            match keep {
-                Keep::All => {}
-                Keep::RocCorners => {
-                    points.thin(from, &mut last_step, |a, b| (a.0 != b.0) | (a.1 != b.1))
-                }
-                Keep::RecallChanges => {
-                    points.thin(from, &mut last_step, |a, b| (a.0 != 0.0) | (b.0 != 0.0))
-                }
-            }
-            Ok(())
+            points.append(match keep {
+                Keep::All => steps,
+                Keep::RocCorners => thinner.thin(steps, |a, b| (a.0 != b.0) | (a.1 != b.1))?,
+                Keep::RecallChanges => thinner.thin(steps, |a, b| (a.0 != 0.0) | (b.0 != 0.0))?,
+            })
         })?;
+        if let Some((key, (tp, fp), _)) = thinner.last {
+            points.append(Steps { keys: &[key], tp: &[0.0, tp], fp: &[0.0, fp] })?;
+        }
         if points.len() < rows.len() / 8 * 7 {
             points.keys.shrink_to_fit();
             points.tp.shrink_to_fit();
@@ -83,32 +79,6 @@ impl Points {
         buffer::extend(&mut self.fp, &steps.fp[1..])
     }
 
-    /// Judges each point that has just got a successor, from `from` on, by the (tp, fp) steps
-    /// into and out of it. `step` is the one into the last point: NaN, which keeps it, for the first.
-    #[inline(always)]
-    fn thin(
-        &mut self,
-        from: usize,
-        step: &mut (f64, f64),
-        keeps: impl Fn((f64, f64), (f64, f64)) -> bool,
-    ) {
-        let len = self.len();
-        let (keys, tp, fp) = (&mut self.keys[..len], &mut self.tp[..len], &mut self.fp[..len]);
-        let from = from.max(2).min(len);
-        let (mut last, mut into, mut at) = (from - 1, *step, (tp[from - 1], fp[from - 1]));
-        for i in from..len {
-            let next = (tp[i], fp[i]);
-            let out = (next.0 - at.0, next.1 - at.1);
-            last += usize::from(keeps(into, out));
-            (keys[last], tp[last], fp[last]) = (keys[i], next.0, next.1);
-            (into, at) = (out, next);
-        }
-        *step = into;
-        self.keys.truncate(last + 1);
-        self.tp.truncate(last + 1);
-        self.fp.truncate(last + 1);
-    }
-
     pub(crate) fn len(&self) -> usize {
         self.keys.len()
     }
@@ -119,5 +89,55 @@ impl Points {
 
     pub(crate) fn negatives(&self) -> f64 {
         self.fp[self.len() - 1]
+    }
+}
+
+/// A point, or the step between two, as (tp, fp).
+type Counts = (f64, f64);
+
+/// Drops points from a tally as it streams past. It runs one point behind, since a point is
+/// judged by the steps into and out of it.
+#[derive(Default)]
+struct Thinner<K> {
+    keys: Vec<K>,
+    tp: Vec<f64>,
+    fp: Vec<f64>,
+    /// The point not yet judged, and the step into it.
+    last: Option<(K, Counts, Counts)>,
+}
+
+impl<K: Key> Thinner<K> {
+    /// The points that are now known to stay. The totals before them mean nothing.
+    #[inline(never)]
+    fn thin(
+        &mut self,
+        steps: Steps<K>,
+        keeps: impl Fn(Counts, Counts) -> bool,
+    ) -> Result<Steps<'_, K>> {
+        let len = steps.keys.len();
+        let keys = buffer::scratch(&mut self.keys, len)?;
+        let (all_tp, all_fp) =
+            (buffer::scratch(&mut self.tp, len + 1)?, buffer::scratch(&mut self.fp, len + 1)?);
+        let (tp, fp) = (&mut all_tp[1..][..len], &mut all_fp[1..][..len]);
+        let skipped = usize::from(self.last.is_none()).min(len);
+        // A step of NaN equals no other, which keeps the first point.
+        let first = || {
+            steps.keys.first().map(|&key| (key, (steps.tp[1], steps.fp[1]), (f64::NAN, f64::NAN)))
+        };
+        let mut kept = 0;
+        if let Some((mut key, mut at, mut into)) = self.last.or_else(first) {
+            let next = steps.keys[skipped..]
+                .iter()
+                .zip(&steps.tp[1 + skipped..])
+                .zip(&steps.fp[1 + skipped..]);
+            for ((&next_key, &next_tp), &next_fp) in next {
+                let out = (next_tp - at.0, next_fp - at.1);
+                (keys[kept], tp[kept], fp[kept]) = (key, at.0, at.1);
+                kept += usize::from(keeps(into, out));
+                (key, at, into) = (next_key, (next_tp, next_fp), out);
+            }
+            self.last = Some((key, at, into));
+        }
+        Ok(Steps { keys: &keys[..kept], tp: &all_tp[..=kept], fp: &all_fp[..=kept] })
     }
 }

@@ -6,7 +6,7 @@ use crate::input::binary::Binary;
 use crate::kernel::cpu::vectorized;
 use crate::kernel::key::with_key;
 use crate::kernel::tally::Tallier;
-use crate::sums::over_segments;
+use crate::sums::SegmentSums;
 
 /// 0 where nothing is flagged, as in scikit-learn.
 #[inline(always)]
@@ -19,9 +19,8 @@ pub(crate) fn precision(tp: f64, fp: f64) -> f64 {
 pub(crate) struct AveragePrecision {
     /// Keeps the products of tiny weights from underflowing.
     gain: f64,
-    weighted: f64,
-    /// Summed in the same order as `weighted`, so that a perfect ranking gives exactly 1.
-    weights: f64,
+    /// The weighted precisions, and the weights. Adding both alike makes a perfect ranking exactly 1.
+    sums: SegmentSums,
     first: Option<f64>,
     positives: f64,
 }
@@ -29,18 +28,16 @@ pub(crate) struct AveragePrecision {
 impl AveragePrecision {
     pub(crate) fn new(largest_weight: f64) -> Self {
         let gain = if largest_weight < 1e-200 { 2_f64.powi(300) } else { 1.0 };
-        Self { gain, weighted: 0.0, weights: 0.0, first: None, positives: 0.0 }
+        Self { gain, sums: SegmentSums::default(), first: None, positives: 0.0 }
     }
 
     /// Takes a stretch of a tally, starting with the totals before it.
     pub(crate) fn add(&mut self, tp: &[f64], fp: &[f64]) {
         let gain = self.gain;
-        let (weighted, weights) = vectorized!(_ => over_segments(tp, fp, #[inline(always)] |tp, fp| {
+        vectorized!(_ => self.sums.add(tp, fp, #[inline(always)] |tp, fp| {
             let weight = (tp[1] - tp[0]) * gain;
             (weight * precision(tp[1], fp[1]), weight)
         }));
-        self.weighted += weighted;
-        self.weights += weights;
         self.first = self.first.or_else(|| Some(precision(*tp.get(1)?, fp[1])));
         self.positives = tp[tp.len() - 1];
     }
@@ -53,7 +50,8 @@ impl AveragePrecision {
                 Warning::RecallWithoutPositives,
             );
         }
-        Answer::sure((self.weighted / self.weights).max(0.0))
+        let [weighted, weights] = self.sums.totals();
+        Answer::sure((weighted / weights).max(0.0))
     }
 }
 

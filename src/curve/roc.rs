@@ -89,7 +89,7 @@ impl Roc {
         Ok(Self { points, domain, weight_scale, auc: OnceLock::new() })
     }
 
-    /// The area under the curve. Without weights it has the same bits as [`score`](crate::score).
+    /// The area under the curve. It is what [`score`](crate::score) gives.
     pub fn auc(&self) -> f64 {
         *self.auc.get_or_init(|| {
             if self.weight_scale.is_none() {

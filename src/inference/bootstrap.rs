@@ -89,6 +89,7 @@ fn strata(points: &Points) -> Result<[Stratum; 2]> {
     let mut sizes = [Vec::new(), Vec::new()];
     let mut last_classes = [true; 2];
     for row in 1..points.len() {
+        pace(row, 1)?;
         let step = [&points.fp, &points.tp].map(|counts| (counts[row] - counts[row - 1]) as u64);
         let classes = step.map(|rows| rows > 0);
         for (sizes, rows) in sizes.iter_mut().zip(step) {
@@ -110,7 +111,8 @@ impl Stratum {
         let mut level_of = Vec::new();
         if rows < ROWS_PER_BINOMIAL * filled && rows.max(sizes.len() as u64) <= u32::MAX.into() {
             level_of = buffer::with_capacity(rows as usize)?;
-            for (&size, level) in sizes.iter().zip(0..) {
+            for (&size, level) in sizes.iter().zip(0_u32..) {
+                pace(level as usize, 1)?;
                 level_of.extend(std::iter::repeat_n(level, size as usize));
             }
         }

@@ -10,6 +10,7 @@ use crate::curve::area::counted_pairs;
 use crate::curve::points::Points;
 use crate::error::Result;
 use crate::input::binary::Binary;
+use crate::interrupt::pace;
 use crate::kernel::count::Pairs;
 use crate::kernel::key::{Key, with_key};
 use crate::kernel::ranking::{Ranking, Run};
@@ -54,16 +55,17 @@ impl Spread {
 }
 
 /// The variance of the AUC of unweighted points.
-pub(super) fn variance(points: &Points) -> Answer<f64> {
+pub(super) fn variance(points: &Points) -> Result<Answer<f64>> {
     let (tp, fp) = (&points.tp[..], &points.fp[..]);
     let pairs = counted_pairs(fp, tp);
     let mut spread = Spread::new(pairs, pairs.half_wins as f64);
     for step in 0..points.len() - 1 {
+        pace(step, 1)?;
         let [negative, positive] = placements(tp, fp, step, points.negatives());
         spread.add(0, negative, fp[step + 1] - fp[step]);
         spread.add(1, positive, tp[step + 1] - tp[step]);
     }
-    spread.variance()
+    Ok(spread.variance())
 }
 
 /// Two models' pair counts on the same rows, and the variance of the difference of their AUCs.

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use super::shape;
 use crate::error::{Error, Result};
-use crate::kernel::key::{Domain, Key, read_keys, with_key};
+use crate::kernel::cpu::vectorized;
+use crate::kernel::key::{Bounds, Domain, Key, read_keys, with_key};
 use crate::kernel::sort::Sorter;
 use crate::number::Number;
 use crate::view::{Array, Pick};
@@ -23,6 +24,43 @@ pub(crate) struct Tile {
 }
 
 impl Tile {
+    /// The tile's distinct keys, and the tile, whose classes are not yet numbered.
+    fn new<K: Key>(
+        start: usize,
+        keys: &[K],
+        bounds: Bounds<K>,
+        sorter: &mut Sorter<K>,
+    ) -> Result<(Vec<K>, Self)> {
+        let (least, most) = vectorized!(_ => keys.iter().fold((K::MAX, K::MIN), |(a, b), &key| (a.min(key), b.max(key))));
+        let offset = |key: K| key.into().abs_diff(least.into());
+        let (mut distinct, mut parts, mut rows) =
+            (Vec::new(), Vec::new(), buffer::filled(keys.len(), 0)?);
+        let mut add_class = |key, size| {
+            let first = parts.last().map_or(0, |(_, rows): &(_, Range<usize>)| rows.end);
+            distinct.push(key);
+            parts.push((0, first..first + size));
+            first
+        };
+        if offset(most) < keys.len() as u64 {
+            // Small integers, as labels nearly always are, need only be counted.
+            let mut cursors = vec![0; offset(most) as usize + 1];
+            keys.iter().for_each(|&key| cursors[offset(key) as usize] += 1);
+            for (offset, cursor) in cursors.iter_mut().enumerate().filter(|(_, size)| **size > 0) {
+                *cursor = add_class(K::truncate(least.into() + offset as i64), *cursor);
+            }
+            for (row, &key) in (start..).zip(keys) {
+                let cursor = &mut cursors[offset(key) as usize];
+                rows[*cursor] = row;
+                *cursor += 1;
+            }
+        } else {
+            let (keys, origins) = sorter.sort(keys, bounds)?;
+            keys.chunk_by(K::eq).for_each(|ties| _ = add_class(ties[0], ties.len()));
+            rows.iter_mut().zip(origins).for_each(|(row, &origin)| *row = start + origin as usize);
+        }
+        Ok((distinct, Self { start, rows, parts }))
+    }
+
     pub(crate) fn rows_of(&self, class: usize) -> &[usize] {
         let found = self.parts.binary_search_by_key(&class, |(class, _)| *class);
         found.map_or(&[], |part| &self.rows[self.parts[part].1.clone()])
@@ -49,16 +87,7 @@ impl Classes {
                 let range = parallel::share(labels.len(), count, tile);
                 let keys = buffer::scratch(keys, range.len())?;
                 read_keys(labels, Pick::From(range.start), keys)?;
-                let (keys, origins) = sorter.sort(keys, domain.bounds())?;
-                let rows = buffer::collect(origins.iter().map(|&row| range.start + row as usize))?;
-                let (mut distinct, mut parts, mut start) = (Vec::new(), Vec::new(), 0);
-                while let Some(&key) = keys.get(start) {
-                    let end = start + keys[start..].partition_point(|&other| other == key);
-                    buffer::push(&mut distinct, key)?;
-                    buffer::push(&mut parts, (0, start..end))?;
-                    start = end;
-                }
-                Ok((distinct, Tile { start: range.start, rows, parts }))
+                Tile::new(range.start, keys, domain.bounds(), sorter)
             })?;
 
         let mut keys = Vec::new();

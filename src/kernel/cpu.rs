@@ -64,3 +64,23 @@ pub(crate) fn set_bits(mut mask: u64) -> impl Iterator<Item = usize> {
         lowest
     })
 }
+
+/// Calls `visit(i, values[i], &mut partners[i])` in order. The compiler does not unroll a loop
+/// that can panic, and these loops are short enough for that to matter.
+#[inline(always)]
+pub(crate) fn unrolled<A: Copy, B>(
+    values: &[A],
+    partners: &mut [B],
+    mut visit: impl FnMut(usize, A, &mut B),
+) {
+    let (blocks, rest) = values.as_chunks::<4>();
+    let (partner_blocks, rest_partners) = partners[..values.len()].as_chunks_mut::<4>();
+    for (block, (values, partners)) in blocks.iter().zip(partner_blocks).enumerate() {
+        for i in 0..4 {
+            visit(4 * block + i, values[i], &mut partners[i]);
+        }
+    }
+    for (i, (&value, partner)) in rest.iter().zip(rest_partners).enumerate() {
+        visit(4 * blocks.len() + i, value, partner);
+    }
+}

@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::Mutex;
 
 use super::census::{Counted, census};
+use super::cpu::vectorized;
 use super::key::{Bounds, Key};
 use super::partition::Partition;
 use super::rows::{BLOCK, Rows, for_blocks};
@@ -26,6 +27,8 @@ pub(crate) struct Run<K> {
     unsorted: Vec<K>,
     payloads: Vec<u64>,
     negatives: usize,
+    /// If set, `unsorted` holds `2 * (top - key) + class`, which needs no origins to be sorted.
+    pub(super) packed_below: Option<K>,
     /// If the rows were only counted: their keys, descending, in place of all the above.
     pub(super) counted: Vec<Counted<K>>,
 }
@@ -81,6 +84,7 @@ impl<K: Key> Run<K> {
 
     fn clear(&mut self, rows: usize, has_payloads: bool) -> Result<()> {
         self.counted.clear();
+        self.packed_below = None;
         self.unsorted.clear();
         self.payloads.clear();
         buffer::reserve(&mut self.unsorted, rows)?;
@@ -133,6 +137,18 @@ impl<K: Key> Run<K> {
             return Ok(());
         }
         self.clear(sizes[0] + sizes[1], has_payloads)?;
+        let (top, span) = (bounds.1.into(), bounds.1.into().abs_diff(bounds.0.into()));
+        if !has_payloads && span < K::MAX.into() as u64 / 2 {
+            for class in 0..2 {
+                let pack = move |&key: &K| K::truncate(2 * (top - key.into()) + class as i64);
+                partition.pieces(bucket, class).for_each(
+                    |(keys, _)| vectorized!(_ => self.unsorted.extend(keys.iter().map(pack))),
+                );
+            }
+            self.packed_below = Some(bounds.1);
+            let bounds = (K::default(), K::truncate(2 * span as i64 + 1));
+            return self.sorter.sort_keys_only(&self.unsorted, bounds).map(drop);
+        }
         for (keys, payloads) in partition.pieces(bucket, 0).chain(partition.pieces(bucket, 1)) {
             self.unsorted.extend(keys.iter().map(|&key| !key));
             self.payloads.extend_from_slice(payloads);

@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::u32x8;
 
-use super::cpu::set_bits;
+use super::cpu::{set_bits, unrolled};
 use super::key::{Bounds, Key};
 use super::line::Line;
 use super::rows::spread;
@@ -90,34 +90,22 @@ impl<K: Key> SlotMap<K> {
                 places,
                 out,
                 #[inline(always)]
-                |place| visit(place as usize),
+                |_, place, out| *out = visit(place as usize),
             ),
             Some(cells) => unrolled(
                 places,
                 out,
                 #[inline(always)]
-                |place| {
+                |_, place, out| {
                     let cell = (place >> CELL_BITS) as usize % MAX_CELLS;
                     let (slope, intercept) = (cells[cell], cells[MAX_CELLS + cell]);
-                    visit(
+                    *out = visit(
                         ((u64::from(place) * slope).wrapping_add(intercept) >> CELL_BITS) as usize,
-                    )
+                    );
                 },
             ),
         }
     }
-}
-
-#[inline(always)]
-fn unrolled<T>(places: &[u32], out: &mut [T], mut visit: impl FnMut(u32) -> T) {
-    let (blocks, rest) = places.as_chunks::<4>();
-    let (out_blocks, out_rest) = out[..places.len()].as_chunks_mut::<4>();
-    for (places, out) in blocks.iter().zip(out_blocks) {
-        for i in 0..4 {
-            out[i] = visit(places[i]);
-        }
-    }
-    rest.iter().zip(out_rest).for_each(|(&place, out)| *out = visit(place));
 }
 
 /// Where each slot's keys go. Its buffers are reused from one set of keys to the next.
@@ -166,7 +154,9 @@ impl<K: Key> Slots<K> {
 
         self.starts.clear();
         let starts =
-            buffer::scratch(&mut self.starts, (self.map.len as usize + 1).next_multiple_of(64))?;
+            buffer::scratch(&mut self.starts, (self.map.len as usize).next_multiple_of(64) + 1)?;
+        // Each slot's entry is in turn its size, its start, and its end, which is the next one's start.
+        let cursors = &mut starts[1..];
         let mut places = [0; BATCH];
         for (keys, slot_of) in keys.chunks(BATCH).zip(slot_of.chunks_mut(BATCH)) {
             self.map.locate(
@@ -176,30 +166,38 @@ impl<K: Key> Slots<K> {
                 slot_of,
                 #[inline(always)]
                 |slot| {
-                    starts[slot] += 1;
+                    cursors[slot] += 1;
                     slot as u32
                 },
             );
         }
-        let is_crowded = buffer::scratch(&mut self.is_crowded, starts.len() / 8)?;
+        let is_crowded = buffer::scratch(&mut self.is_crowded, cursors.len() / 8)?;
         let mut before = u32x8::splat(simd, 0);
-        for (block, is_crowded) in starts.as_chunks_mut().0.iter_mut().zip(&mut *is_crowded) {
-            let counts = u32x8::load_array_ref(simd, block);
-            let ends = running_sums(simd, counts);
-            (ends + before).store_array(block);
+        for (block, is_crowded) in cursors.as_chunks_mut().0.iter_mut().zip(&mut *is_crowded) {
+            let sizes = u32x8::load_array_ref(simd, block);
+            let ends = running_sums(simd, sizes);
+            (ends - sizes + before).store_array(block);
             before += u32x8::splat(simd, ends[7]);
-            *is_crowded = counts.cast_signed().simd_gt(limit as i32).to_bitmask() as u8;
+            *is_crowded = sizes.cast_signed().simd_gt(limit as i32).to_bitmask() as u8;
         }
-        // Filled from the back, which turns each slot's end into its start. The writes are a loop
-        // of their own, or each load from `starts` would wait for the last one's address.
-        for slot in slot_of.iter_mut().rev() {
-            let start = &mut starts[*slot as usize];
-            *start -= 1;
-            *slot = *start;
-        }
-        for (i, (&position, &key)) in slot_of.iter().zip(keys).enumerate() {
-            put(position as usize, key, i);
-        }
+        // The writes are a loop of their own, or each cursor's load would wait for the last
+        // write's address.
+        unrolled(
+            keys,
+            slot_of,
+            #[inline(always)]
+            |_, _, slot| {
+                let cursor = &mut cursors[*slot as usize];
+                (*slot, *cursor) = (*cursor, *cursor + 1);
+            },
+        );
+        unrolled(
+            keys,
+            slot_of,
+            #[inline(always)]
+            |i, key, position| put(*position as usize, key, i),
+        );
+
         self.crowded.clear();
         for (group, &bytes) in is_crowded.as_chunks().0.iter().enumerate() {
             for slot in set_bits(u64::from_le_bytes(bytes)).map(|bit| 64 * group + bit) {

@@ -6,11 +6,11 @@
 
 use fearless_simd::prelude::*;
 
-use super::cpu::vectorized;
+use super::cpu::{unrolled, vectorized};
 use super::key::{Bounds, Key, lanes};
 use super::slots::{MAX_KEYS, Slots};
 use crate::buffer;
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 /// How far a key looks to each side. A slot of more than `REACH + 1` keys is sorted on its own.
 const REACH: usize = 3;
@@ -36,16 +36,36 @@ pub(crate) struct Sorter<K> {
 impl<K: Key> Sorter<K> {
     /// The keys ascending, and where each stood in `keys`. They lie within `bounds`.
     pub(crate) fn sort(&mut self, keys: &[K], bounds: Bounds<K>) -> Result<(&[K], &[u32])> {
+        self.run::<true>(keys, bounds)
+    }
+
+    /// As `sort`, but faster, and the origins mean nothing.
+    pub(crate) fn sort_keys_only(
+        &mut self,
+        keys: &[K],
+        bounds: Bounds<K>,
+    ) -> Result<(&[K], &[u32])> {
+        self.run::<false>(keys, bounds)
+    }
+
+    fn run<const ORIGINS: bool>(
+        &mut self,
+        keys: &[K],
+        bounds: Bounds<K>,
+    ) -> Result<(&[K], &[u32])> {
         let len = keys.len();
+        if len > MAX_KEYS {
+            return Err(Error::OutOfMemory);
+        }
         buffer::scratch(&mut self.keys, len)?;
         buffer::scratch(&mut self.origins, len)?;
-        if bounds.0 == bounds.1 && len <= MAX_KEYS {
+        if bounds.0 == bounds.1 {
             self.keys[..len].copy_from_slice(keys);
             self.origins.iter_mut().zip(0..len as u32).for_each(|(origin, row)| *origin = row);
         } else if len < MIN_SLOTTED || self.depth == MAX_DEPTH {
             self.sort_by_comparing(keys)?;
         } else {
-            self.sort_by_slots(keys, bounds)?;
+            self.sort_by_slots::<ORIGINS>(keys, bounds)?;
         }
         Ok(self.sorted(len))
     }
@@ -66,7 +86,7 @@ impl<K: Key> Sorter<K> {
         Ok(())
     }
 
-    fn sort_by_slots(&mut self, keys: &[K], bounds: Bounds<K>) -> Result<()> {
+    fn sort_by_slots<const ORIGINS: bool>(&mut self, keys: &[K], bounds: Bounds<K>) -> Result<()> {
         let len = keys.len();
         let padded =
             buffer::scratch(&mut self.near_keys, len.next_multiple_of(K::LANES) + 2 * REACH)?;
@@ -78,7 +98,10 @@ impl<K: Key> Sorter<K> {
         vectorized!(simd => {
             let (near_keys, near_origins) = (&mut near_keys[..len], &mut near_origins[..len]);
             slots.arrange(simd, keys, bounds, REACH + 1, move |to, key, from| {
-                (near_keys[to], near_origins[to]) = (key, from as u32);
+                near_keys[to] = key;
+                if ORIGINS {
+                    near_origins[to] = from as u32;
+                }
             })
         })?;
 
@@ -104,10 +127,13 @@ impl<K: Key> Sorter<K> {
         let ranks = buffer::scratch(&mut self.ranks, len.next_multiple_of(K::LANES))?;
         vectorized!(simd => rank(simd, padded, ranks));
         let (sorted, origins) = (&mut self.keys[..len], &mut self.origins[..len]);
-        for ((&rank, &key), &origin) in ranks.iter().zip(&padded[REACH..]).zip(&*near_origins) {
-            let rank = rank.into() as usize;
-            (sorted[rank], origins[rank]) = (key, origin);
-        }
+        let near_origins = &near_origins[..len];
+        unrolled(&padded[REACH..][..len], ranks, |i, key, &mut rank| {
+            sorted[rank.into() as usize] = key;
+            if ORIGINS {
+                origins[rank.into() as usize] = near_origins[i];
+            }
+        });
         Ok(())
     }
 }

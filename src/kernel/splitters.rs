@@ -17,7 +17,7 @@ use crate::view::Pick;
 pub(crate) const MAX_BUCKETS: usize = 2048;
 /// Leaves room for two more buckets around every common key.
 const MAX_EVEN_BUCKETS: usize = MAX_BUCKETS / 4;
-const SAMPLES_PER_BUCKET: usize = 32;
+const SAMPLES_PER_BUCKET: usize = 24;
 const MIN_SAMPLES: usize = 1024;
 
 /// How many buckets some rows need, and a sorted sample of their keys.
@@ -149,7 +149,7 @@ fn first_keys<K: Key>(sample: &[K], line: &Line<K>, share: usize) -> Vec<K> {
                 continue;
             }
             // A cut at the start of a cell needs no search, so put up with uneven buckets.
-            if filled >= share && (i == 0 || cell_size > 3 * share) {
+            if filled >= share && (i == 0 || (filled >= 3 * share && cell_size > 4 * share)) {
                 if i == 0 { &mut cell_starts } else { &mut firsts }.push(key);
                 filled = 0;
             }

@@ -81,14 +81,13 @@ impl<K: Key> Walk<K> {
             }
         } else {
             let (counts, totals) = (buffer::scratch(&mut self.counts, rows)?, self.totals);
-            let mut positives = 0;
-            for (count, &origin) in counts.iter_mut().zip(origins) {
-                positives += i32::from(run.is_positive(origin));
-                *count = positives;
+            match run.packed_below {
+                Some(_) => running_counts(counts, sorted, |packed| packed.into() & 1 == 1),
+                None => running_counts(counts, origins, |origin| run.is_positive(origin)),
             }
             vectorized!(_ => add_counts(counts, totals, &mut tp[1..], &mut fp[1..]));
         }
-        let has_ties = vectorized!(_ => complement(sorted, keys));
+        let has_ties = vectorized!(_ => restore_keys(sorted, run.packed_below, keys));
 
         // Then the last row of each key stands for all of them.
         let mut steps = rows;
@@ -96,7 +95,7 @@ impl<K: Key> Walk<K> {
             let mut has_weight = false;
             steps = 0;
             for (row, &origin) in origins.iter().enumerate() {
-                let is_last = sorted.get(row + 1) != Some(&sorted[row]);
+                let is_last = keys.get(row + 1) != Some(&keys[row]);
                 (keys[steps], tp[steps + 1], fp[steps + 1]) = (keys[row], tp[row + 1], fp[row + 1]);
                 has_weight |= !has_weightless || run.payload(origin) << 1 != 0;
                 steps += usize::from(is_last & has_weight);
@@ -137,10 +136,23 @@ fn add_counts(positives: &[i32], totals: (f64, f64), tp: &mut [f64], fp: &mut [f
     }
 }
 
-/// Undoes the complement that the run was sorted under, and tells whether any keys tie.
+fn running_counts<T: Copy>(counts: &mut [i32], rows: &[T], is_positive: impl Fn(T) -> bool) {
+    let mut positives = 0;
+    for (count, &row) in counts.iter_mut().zip(rows) {
+        positives += i32::from(is_positive(row));
+        *count = positives;
+    }
+}
+
+/// Undoes the form that the run was sorted in, and tells whether any keys tie.
 #[inline(always)]
-fn complement<K: Key>(sorted: &[K], keys: &mut [K]) -> bool {
-    keys.iter_mut().zip(sorted).for_each(|(key, &sorted)| *key = !sorted);
-    let ties = sorted.iter().zip(sorted.get(1..).unwrap_or_default()).filter(|(a, b)| a == b);
-    ties.count() > 0
+fn restore_keys<K: Key>(sorted: &[K], packed_below: Option<K>, keys: &mut [K]) -> bool {
+    let pairs = keys.iter_mut().zip(sorted);
+    match packed_below {
+        Some(top) => pairs.for_each(|(key, &packed)| {
+            *key = K::truncate(top.into() - (packed.into() as u64 / 2) as i64)
+        }),
+        None => pairs.for_each(|(key, &sorted)| *key = !sorted),
+    }
+    keys.iter().zip(keys.get(1..).unwrap_or_default()).filter(|(a, b)| a == b).count() > 0
 }

@@ -13,7 +13,7 @@ use crate::input::{Inputs, Scrutiny, checked, shape};
 use crate::kernel::key::Domain;
 use crate::number::{Number, Values};
 use crate::parallel::Threads;
-use crate::sums::over_segments;
+use crate::sums::SegmentSums;
 use crate::view::{Array, Pick};
 
 /// The options of [`roc_curve`] and [`precision_recall_curve`].
@@ -144,6 +144,6 @@ pub fn auc<'a>(x: impl Into<Array<'a>>, y: impl Into<Array<'a>>) -> Result<f64> 
     if x.len() < 2 {
         return Err(Error::TooFewPoints(x.len()));
     }
-    let (area, _) = over_segments(&x, &y, |x, y| ((x[1] - x[0]) * (y[0] + y[1]) / 2.0, 0.0));
+    let area = SegmentSums::of(&x, &y, |x, y| (x[1] - x[0]) * (y[0] + y[1]) / 2.0);
     Ok(direction(&x)? * area)
 }

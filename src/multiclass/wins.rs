@@ -4,6 +4,7 @@
 //! is looked up. With the rows in class order, that gives all of `a`'s one-vs-one pairs, and
 //! their sum is its one-vs-rest count. Both take time in proportion to the size of the matrix.
 
+use std::ops::Range;
 use std::sync::Mutex;
 
 use crate::error::Result;
@@ -103,16 +104,22 @@ fn conceded<K: Key>(
                     lock(&totals[class])[0] += half_wins;
                 }
                 Strategy::OneVsOne => {
-                    let ends: Vec<usize> = tile.parts.iter().map(|(_, rows)| rows.end).collect();
-                    let mut wins = vec![0; ends.len()];
-                    prober.half_wins_by_part(index, keys, &ends, |part, half_wins| {
-                        wins[part] = half_wins
-                    })?;
-                    let mut totals = lock(&totals[class]);
-                    tile.parts
-                        .iter()
-                        .zip(wins)
-                        .for_each(|((rival, _), wins)| totals[*rival] += wins);
+                    // The rivals on either side of the class's own rows.
+                    for parts in tile.parts.split(|(rival, _)| *rival == class) {
+                        let Some((_, Range { start, .. })) = parts.first() else { continue };
+                        let ends: Vec<usize> =
+                            parts.iter().map(|(_, rows)| rows.end - start).collect();
+                        let (probes, mut wins) =
+                            (&keys[*start..][..ends[ends.len() - 1]], vec![0; ends.len()]);
+                        prober.half_wins_by_part(index, probes, &ends, |part, half_wins| {
+                            wins[part] = half_wins
+                        })?;
+                        let mut totals = lock(&totals[class]);
+                        parts
+                            .iter()
+                            .zip(wins)
+                            .for_each(|((rival, _), wins)| totals[*rival] += wins);
+                    }
                 }
             }
         }

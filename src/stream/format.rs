@@ -7,6 +7,7 @@ use crate::buffer;
 use crate::curve::roc::Roc;
 use crate::error::{Error, Result};
 use crate::input::weights::{SAFE_WEIGHT, SHRINK};
+use crate::interrupt::pace;
 use crate::kernel::key::{Domain, Key};
 use crate::kernel::tally::Steps;
 use crate::number::Number;

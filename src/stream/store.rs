@@ -8,6 +8,7 @@ use std::collections::HashSet;
 
 use crate::buffer;
 use crate::error::Result;
+use crate::kernel::cpu::vectorized;
 use crate::kernel::key::{Domain, Key};
 use crate::kernel::ranking::{Ranking, Run};
 use crate::kernel::rows::Split;
@@ -15,7 +16,11 @@ use crate::kernel::tally::{Steps, Tallier};
 use crate::number::Number;
 
 /// Below this many entries, pooling is not worth looking into.
-const MIN_REVIEWED: usize = 1 << 18;
+const MIN_REVIEWED: usize = 1 << 20;
+/// Waiting longer between two looks saves time. This caps the entries that it may cost.
+const MAX_PATIENCE: usize = 1 << 21;
+/// Pooling must shrink the state to this share.
+const MAX_POOLED_SHARE: f64 = 0.67;
 
 /// One class's rows.
 #[derive(Debug, Default)]
@@ -91,26 +96,34 @@ impl<K: Key> Store<K> {
             return Ok(());
         }
         // Growth between two looks keeps their total cost linear.
-        let growth = match self.compacted(unit)? {
-            Some(compacted) => {
-                self.sides = compacted.sides;
-                4
+        let growth = match self.pooled_share() {
+            ..MAX_POOLED_SHARE => {
+                self.sides = self.pool(unit)?.sides;
+                8
             }
-            None => 2,
+            // Hardly any key repeats yet, so pooling is far from paying.
+            share if share > 1.8 => 8,
+            _ => 2,
         };
-        self.review_at = MIN_REVIEWED.max(growth * self.entries());
+        self.review_at =
+            MIN_REVIEWED.max((growth * self.entries()).min(2 * self.entries() + MAX_PATIENCE));
         Ok(())
     }
 
-    /// The same rows with equal keys pooled, if that saves at least a third.
+    /// The same rows with equal keys pooled, if that pays.
     pub(super) fn compacted(&self, unit: f64) -> Result<Option<Self>> {
+        (self.pooled_share() < MAX_POOLED_SHARE).then(|| self.pool(unit)).transpose()
+    }
+
+    /// The size if every key were pooled, as a share of the present one.
+    fn pooled_share(&self) -> f64 {
         let entry_bytes = size_of::<K>() + 8;
         let (mut now, mut then) = (0, 0);
         for side in &self.sides {
             now += side.singles.len() * size_of::<K>() + side.pooled.len() * entry_bytes;
-            then += estimate_distinct(&[&side.singles, &side.pooled]) * entry_bytes;
+            then += estimate_distinct([&side.singles, &side.pooled]) * entry_bytes;
         }
-        (3 * then < 2 * now).then(|| self.pool(unit)).transpose()
+        then as f64 / now as f64
     }
 
     /// The same rows with equal keys pooled, and every list descending.
@@ -215,15 +228,24 @@ impl<K: Key> Side<K> {
 
 /// Counts the distinct keys whose hash falls in a small share of its range, and scales that up.
 /// Unlike a sample of rows, this sees every copy of the keys that it samples.
-fn estimate_distinct<K: Key>(lists: &[&[K]]) -> usize {
-    const SAMPLED: usize = 2048;
-    let one_in = lists.iter().map(|keys| keys.len()).sum::<usize>() / SAMPLED + 1;
-    let (limit, mut sampled, mut last) = (u64::MAX / one_in as u64, HashSet::new(), None);
-    for &key in lists.iter().copied().flatten() {
-        if key.hash() <= limit && last.replace(key) != Some(key) {
-            sampled.insert(key.hash());
+fn estimate_distinct<K: Key>(lists: [&[K]; 2]) -> usize {
+    const SAMPLED: usize = 1024;
+    let one_in = (lists[0].len() + lists[1].len()) / SAMPLED + 1;
+    let limit = u32::MAX / one_in.min(u32::MAX as usize) as u32;
+    // In 32 bits, so that the test vectorizes.
+    let is_sampled = |key: K| {
+        let bits = key.into();
+        ((bits ^ (bits >> 32)) as u32).wrapping_mul(0x9E37_79B9) <= limit
+    };
+    let (mut sampled, mut last) = (HashSet::<i64>::new(), None);
+    vectorized!(_ => {
+        for keys in lists.into_iter().flat_map(|keys| keys.chunks(64)) {
+            if keys.iter().fold(0, |hits, &key| hits | -i32::from(is_sampled(key))) != 0 {
+                let fresh = keys.iter().filter(|&&key| is_sampled(key) && last.replace(key) != Some(key));
+                sampled.extend(fresh.map(|&key| key.into()));
+            }
         }
-    }
+    });
     sampled.len() * one_in
 }
 

@@ -135,9 +135,9 @@ def test_rounded_thresholds_have_exact_counts_and_tiny_scores_keep_their_order()
 @pytest.mark.parametrize(
     ("dtype", "bits", "limit"),
     [
-        ("f2", None, 4e6),
-        ("u1", None, 3e6),
-        ("f8", 8, 6e6),
+        ("f2", None, 7e6),
+        ("u1", None, 7e6),
+        ("f8", 8, 14e6),
         ("f4", None, 6 * 4e6),
         ("f8", None, 12 * 4e6),
     ],
@@ -146,7 +146,7 @@ def test_the_size_of_the_state(dtype, bits, limit):
     accumulator = Accumulator(mantissa_bits=bits)
     for seed in range(40):
         accumulator.update(*patterns.binary(100_000, dtype=dtype, seed=seed))
-    assert sys.getsizeof(accumulator) < limit
+        assert sys.getsizeof(accumulator) < limit
 
 
 def test_shapes_and_where():

@@ -164,3 +164,16 @@ def test_extremes_that_scikit_learn_still_gets_right():
         [1, 0, 1, 0, 1], [5, 4, 3, 2, 1], sample_weight=[1e17, 1, -1e17, 1, 1]
     )
     assert cancelling == 5e16
+
+
+@pytest.mark.parametrize(
+    "names", [[-3, 0, 7, 8], [-(2**63), 0, 10**6, 2**63 - 1], [0.0, 1.0, 2.0, 3.0]]
+)
+@pytest.mark.parametrize("strategy", ["ovr", "ovo"])
+def test_labels_far_apart_and_rows_sorted_by_label(names, strategy):
+    y_true, y_score = patterns.multiclass(50_000, 4)
+    order = np.argsort(y_true)
+    expected = roc_auc_score(y_true, y_score, multi_class=strategy)
+    for rows in (slice(None), order):
+        got = rocauc.multi_class(np.array(names)[y_true[rows]], y_score[rows], strategy=strategy)
+        assert got == pytest.approx(expected, abs=1e-12)

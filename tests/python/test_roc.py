@@ -7,6 +7,7 @@ from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
+import patterns
 import pytest
 import scipy.stats
 import sklearn.calibration
@@ -244,3 +245,13 @@ def test_pickles():
     np.testing.assert_equal(pickle.loads(pickle.dumps(huge)).table(), huge.table())
     stored = pickle.loads((Path(__file__).parents[1] / "data" / "v1-roc.pickle").read_bytes())
     np.testing.assert_equal(stored.table(), ROC.table())
+
+
+def test_weighted_results_do_not_depend_on_the_route():
+    y_true, y_score = patterns.binary(100_000)
+    options = {"sample_weight": np.random.default_rng(0).random(len(y_true))}
+    roc = rocauc.Roc(y_true, y_score, **options)
+    assert roc.auc == rocauc.score(y_true, y_score, **options)
+    assert roc.average_precision == rocauc.metrics.average_precision_score(
+        y_true, y_score, **options
+    )

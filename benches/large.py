@@ -1,0 +1,80 @@
+"""Measures what docs/large-data.md reports: python benches/large.py [state] [growth] [spark]"""
+
+import os
+import sys
+import tempfile
+import time
+
+import numpy as np
+import patterns
+
+import rocauc
+
+BATCH = 10**6
+
+
+def timed(call):
+    started = time.perf_counter()
+    return call(), time.perf_counter() - started
+
+
+def accumulate(rows, dtype, mantissa_bits=None):
+    """The accumulator, its greatest size, and the seconds spent inside it. No batch repeats."""
+    accumulator, peak, seconds = rocauc.Accumulator(mantissa_bits=mantissa_bits), 0, 0
+    for seed in range(rows // BATCH):
+        batch = patterns.binary(BATCH, dtype=dtype, label_dtype=bool, seed=seed)
+        seconds += timed(lambda batch=batch: accumulator.update(*batch))[1]
+        peak = max(peak, sys.getsizeof(accumulator))
+    bounds, finishing = timed(accumulator.bounds)
+    print(
+        f"{rows:.0e} {dtype}, mantissa_bits={mantissa_bits}: peak state {peak / 1e6:.1f} MB "
+        f"({peak / rows:.2f} bytes a row), {(seconds + finishing) / rows * 1e9:.1f} ns a row, "
+        f"bounds {np.ptp(bounds):.1e} apart",
+        flush=True,
+    )
+
+
+def state():
+    accumulate(10**9, "float16")
+    accumulate(10**9, "float32", mantissa_bits=12)
+
+
+def growth():
+    for dtype in ("float32", "float64"):
+        # The first run is a warm-up: a virtual machine is slow to hand out memory the first time.
+        for rows in (10**8, 10**7, 10**8):
+            accumulate(rows, dtype)
+
+
+def spark():
+    import pyarrow as pa
+    import pyarrow.parquet
+    from pyspark.ml.evaluation import BinaryClassificationEvaluator
+    from pyspark.sql import SparkSession
+
+    os.environ |= {"SPARK_LOCAL_IP": "127.0.0.1", "PYSPARK_PYTHON": sys.executable}
+    labels, scores = patterns.binary(10**7, label_dtype=float)
+    builder = SparkSession.builder.master("local[2]").config("spark.driver.memory", "8g")
+    builder = builder.config("spark.ui.enabled", False).config(
+        "spark.ui.showConsoleProgress", False
+    )
+    with tempfile.TemporaryDirectory() as folder, builder.getOrCreate() as session:
+        path = f"{folder}/rows.parquet"
+        pyarrow.parquet.write_table(pa.table({"label": labels, "score": scores}), path)
+        frame = session.read.parquet(path)
+        print("exact", rocauc.score(labels, scores))
+        for _ in range(2):
+            ours = timed(lambda: rocauc.spark.score(frame, "label", "score"))
+            theirs = timed(
+                lambda: BinaryClassificationEvaluator(rawPredictionCol="score").evaluate(frame)
+            )
+            print(
+                f"rocauc {ours[0]} in {ours[1]:.1f} s, Spark {theirs[0]} in {theirs[1]:.1f} s",
+                flush=True,
+            )
+
+
+if __name__ == "__main__":
+    parts = {"state": state, "growth": growth, "spark": spark}
+    for name in sys.argv[1:] or parts:
+        parts[name]()
