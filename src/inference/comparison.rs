@@ -89,7 +89,7 @@ pub fn compare_unpaired(roc_a: &Roc, roc_b: &Roc, level: f64) -> Result<Answer<C
     const MAX_FREEDOM: f64 = 1e7;
     let tail = tail(level)?;
     refuse_weights(roc_a).and(refuse_weights(roc_b))?;
-    let (a, b) = (delong::variance(&roc_a.points)?, delong::variance(&roc_b.points)?);
+    let (a, b) = (delong::variance(roc_a)?, delong::variance(roc_b)?);
     let share =
         |variance: f64, roc: &Roc| variance.powi(2) / (roc.positives() + roc.negatives() - 1.0);
     let sum = a.value + b.value;

@@ -7,7 +7,7 @@
 use crate::answer::{Answer, Warning};
 use crate::buffer;
 use crate::curve::area::counted_pairs;
-use crate::curve::points::Points;
+use crate::curve::roc::Roc;
 use crate::error::Result;
 use crate::input::binary::Binary;
 use crate::interrupt::pace;
@@ -31,10 +31,8 @@ pub(super) struct Spread {
 }
 
 impl Spread {
-    /// For placements that sum to `half_wins` in either class.
-    fn new(pairs: Pairs, half_wins: f64) -> Self {
-        let sizes = [pairs.negatives as f64, pairs.positives as f64];
-        Self { sizes, means: sizes.map(|size| half_wins / size), squares: [0.0; 2] }
+    fn new(sizes: [f64; 2], means: [f64; 2]) -> Self {
+        Self { sizes, means, squares: [0.0; 2] }
     }
 
     #[inline(always)]
@@ -54,11 +52,13 @@ impl Spread {
     }
 }
 
-/// The variance of the AUC of unweighted points.
-pub(super) fn variance(points: &Points) -> Result<Answer<f64>> {
+/// The variance of the AUC of an unweighted curve.
+pub(super) fn variance(roc: &Roc) -> Result<Answer<f64>> {
+    let points = &roc.points;
     let (tp, fp) = (&points.tp[..], &points.fp[..]);
-    let pairs = counted_pairs(fp, tp);
-    let mut spread = Spread::new(pairs, pairs.half_wins as f64);
+    let sizes = [points.negatives(), points.positives()];
+    let mut spread =
+        Spread::new(sizes, [sizes[1], sizes[0]].map(|rivals| 2.0 * rivals * roc.auc()));
     for step in 0..points.len() - 1 {
         pace(step, 1)?;
         let [negative, positive] = placements(tp, fp, step, points.negatives());
@@ -78,7 +78,8 @@ pub(super) fn paired(models: [&Binary; 2], threads: usize) -> Result<([Pairs; 2]
     }
     models[0].positives.mark(0, &mut classes)?;
     let lead = (pairs[0].half_wins as i128 - pairs[1].half_wins as i128) as f64;
-    let mut spread = Spread::new(pairs[0], lead);
+    let sizes = [pairs[0].negatives as f64, pairs[0].positives as f64];
+    let mut spread = Spread::new(sizes, sizes.map(|size| lead / size));
     for (&class, &difference) in classes.iter().zip(&differences) {
         spread.add(0, difference, f64::from(1 - class));
         spread.add(1, difference, f64::from(class));

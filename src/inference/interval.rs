@@ -89,7 +89,7 @@ impl Roc {
         );
         refuse_weights(self)?;
         let (estimate, z) = (self.auc(), normal_quantile(tail));
-        let Answer { value: variance, mut warnings } = delong::variance(&self.points)?;
+        let Answer { value: variance, mut warnings } = delong::variance(self)?;
         let mut std_error = variance.sqrt();
         let (low, high) = match method {
             _ if variance.is_nan() => (f64::NAN, f64::NAN),

@@ -89,7 +89,10 @@ fn conceded<K: Key>(
     for _ in 0..classes.len() {
         totals.push(Mutex::new(buffer::filled(rivals, 0)?));
     }
-    let (bands, tiles) = (classes.len().div_ceil(band), classes.tiles.len());
+    // Narrower bands if that is what it takes to keep every thread busy.
+    let tiles = classes.tiles.len();
+    let bands =
+        classes.len().div_ceil(band).max((4 * (threads - 1)).div_ceil(tiles)).min(classes.len());
     parallel::map(threads, bands * tiles, |(keys, prober): &mut (Vec<K>, Prober<K>), task| {
         let (band, tile) =
             (parallel::share(classes.len(), bands, task / tiles), &classes.tiles[task % tiles]);

@@ -110,9 +110,10 @@ fn write_store<K: Key>(out: &mut Vec<u8>, store: &Store<K>) -> Result<()> {
     for side in &store.sides {
         for keys in [&side.singles, &side.pooled] {
             out.extend((keys.len() as u64).to_le_bytes());
-            keys.iter().for_each(|&key| {
-                out.extend_from_slice(&key.into().to_le_bytes()[..size_of::<K>()])
-            });
+            for (i, &key) in keys.iter().enumerate() {
+                pace(i, 1)?;
+                out.extend_from_slice(&key.into().to_le_bytes()[..size_of::<K>()]);
+            }
         }
         out.extend(side.weights.iter().flat_map(|weight| weight.to_le_bytes()));
     }
