@@ -22,7 +22,9 @@ import suites
 from race import race
 
 
-def report(rows, name, make, size, contestants, *, seconds):
+def report(rows, name, make, size, contestants, *, seconds, only):
+    if only not in name:
+        return
     times = race(make, size, contestants, seconds)
     ours = times.pop("rocauc")
     libraries = {library: times.pop(library) for library in rivals.LIBRARIES if library in times}
@@ -46,12 +48,13 @@ def main():
     )
     parser.add_argument("suites", nargs="*", metavar="suite", help=", ".join(suites.ALL))
     parser.add_argument("--seconds", type=float, default=1.5, help="time to spend on each row")
+    parser.add_argument("--only", default="", help="run just the rows whose name holds this")
     parser.add_argument("--json", type=argparse.FileType("w"), help="also write the rows here")
     arguments = parser.parse_args()
     rows = []
     for name in arguments.suites or [name for name in suites.ALL if name != "huge"]:
         print(f"\n{name}")
-        suites.ALL[name](partial(report, rows, seconds=arguments.seconds))
+        suites.ALL[name](partial(report, rows, seconds=arguments.seconds, only=arguments.only))
     if arguments.json:
         json.dump(rows, arguments.json, indent=1)
 

@@ -3,10 +3,11 @@
 use half::f16;
 
 use super::values::read_floats;
+use crate::dtype::Dtype;
 use crate::error::{Error, Result};
 use crate::kernel::cpu::vectorized;
 use crate::sums::pairwise;
-use crate::view::{Array, Dtype, Pick};
+use crate::view::{Array, Pick};
 use crate::{buffer, parallel};
 
 /// Values read at a time, unless one row has more.
