@@ -213,7 +213,7 @@ impl<'a> Array<'a> {
         mut convert: impl FnMut(T) -> O,
     ) {
         /// Scattered elements are copied together first, so that `convert` still vectorizes.
-        const STAGE: usize = 128;
+        const STAGE: usize = 256;
         let mut stage = [MaybeUninit::<T>::uninit(); STAGE];
         let in_place = match pick {
             Pick::From(start) if self.step() == Some(size_of::<T>() as isize) => {

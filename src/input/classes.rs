@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::shape;
 use crate::error::{Error, Result};
-use crate::kernel::cpu::vectorized;
+use crate::kernel::cpu::{unrolled, vectorized};
 use crate::kernel::key::{Bounds, Domain, Key, read_keys, with_key};
 use crate::kernel::sort::Sorter;
 use crate::number::Number;
@@ -32,7 +32,7 @@ impl Tile {
         sorter: &mut Sorter<K>,
     ) -> Result<(Vec<K>, Self)> {
         let (least, most) = vectorized!(_ => keys.iter().fold((K::MAX, K::MIN), |(a, b), &key| (a.min(key), b.max(key))));
-        let offset = |key: K| key.into().abs_diff(least.into());
+        let offset = |key: K| key.into().wrapping_sub(least.into()).cast_unsigned();
         let (mut distinct, mut parts, mut rows) =
             (Vec::new(), Vec::new(), buffer::filled(keys.len(), 0)?);
         let mut add_class = |key, size| {
@@ -43,16 +43,18 @@ impl Tile {
         };
         if offset(most) < keys.len() as u64 {
             // Small integers, as labels nearly always are, need only be counted.
-            let mut cursors = vec![0; offset(most) as usize + 1];
-            keys.iter().for_each(|&key| cursors[offset(key) as usize] += 1);
-            for (offset, cursor) in cursors.iter_mut().enumerate().filter(|(_, size)| **size > 0) {
-                *cursor = add_class(K::truncate(least.into() + offset as i64), *cursor);
+            let mut firsts = vec![0; offset(most) as usize + 1];
+            let mut places = vec![0_u32; keys.len()];
+            unrolled(keys, &mut places, |_, key, place| {
+                let size = &mut firsts[offset(key) as usize];
+                (*place, *size) = (*size as u32, *size + 1);
+            });
+            for (offset, first) in firsts.iter_mut().enumerate().filter(|(_, size)| **size > 0) {
+                *first = add_class(K::truncate(least.into() + offset as i64), *first);
             }
-            for (row, &key) in (start..).zip(keys) {
-                let cursor = &mut cursors[offset(key) as usize];
-                rows[*cursor] = row;
-                *cursor += 1;
-            }
+            unrolled(keys, &mut places, |row, key, place| {
+                rows[firsts[offset(key) as usize] + *place as usize] = start + row
+            });
         } else {
             let (keys, origins) = sorter.sort(keys, bounds)?;
             keys.chunk_by(K::eq).for_each(|ties| _ = add_class(ties[0], ties.len()));

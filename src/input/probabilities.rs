@@ -5,7 +5,7 @@ use half::f16;
 use super::values::read_floats;
 use crate::dtype::Dtype;
 use crate::error::{Error, Result};
-use crate::kernel::cpu::vectorized;
+use crate::kernel::cpu::{prefetch, vectorized};
 use crate::sums::pairwise;
 use crate::view::{Array, Pick};
 use crate::{buffer, parallel};
@@ -26,6 +26,9 @@ pub(crate) fn rows_sum_to_one(scores: &Array, threads: usize) -> Result<()> {
         for row in rows.clone().step_by(block_rows) {
             let wide = buffer::scratch(wide, block_rows.min(rows.end - row) * columns)?;
             read_floats(scores, Pick::From(row * columns), wide);
+            let ahead = scores.address((row + block_rows) * columns);
+            let row_bytes = scores.address(columns).addr().wrapping_sub(scores.address(0).addr());
+            let ahead = (ahead, row_bytes);
             let all_pass = match scores.dtype() {
                 dtype @ (Dtype::F16 | Dtype::F32) => {
                     let narrow = buffer::scratch(narrow, wide.len())?;
@@ -33,10 +36,10 @@ pub(crate) fn rows_sum_to_one(scores: &Array, threads: usize) -> Result<()> {
                         narrow.iter_mut().zip(&*wide).for_each(|(to, &from)| *to = from as f32);
                         // NumPy adds halves as singles, and rounds the sum.
                         let round = |sum| if dtype == Dtype::F16 { f16::from_f32(sum).into() } else { sum };
-                        all_rows(narrow, columns, #[inline(always)] |row| round(pairwise(row)).into())
+                        all_rows(narrow, columns, ahead, #[inline(always)] |row| round(pairwise(row)).into())
                     })
                 }
-                _ => vectorized!(_ => all_rows(wide, columns, pairwise)),
+                _ => vectorized!(_ => all_rows(wide, columns, ahead, pairwise)),
             };
             if !all_pass {
                 return Err(Error::NotProbabilities);
@@ -47,10 +50,19 @@ pub(crate) fn rows_sum_to_one(scores: &Array, threads: usize) -> Result<()> {
     .map(drop)
 }
 
+/// Meanwhile it fetches the start of as many rows from `ahead` on, `row_bytes` apart.
 #[inline(always)]
-fn all_rows<T>(values: &[T], columns: usize, sum: impl Fn(&[T]) -> f64) -> bool {
+fn all_rows<T>(
+    values: &[T],
+    columns: usize,
+    (mut ahead, row_bytes): (*const u8, usize),
+    sum: impl Fn(&[T]) -> f64,
+) -> bool {
     let mut all_pass = true;
     for row in values.chunks_exact(columns) {
+        prefetch(ahead);
+        prefetch(ahead.wrapping_add(64));
+        ahead = ahead.wrapping_add(row_bytes);
         let sum = sum(row);
         all_pass &= ((sum - 1.0).abs() <= 1e-8 + 1e-5 * sum.abs()) & sum.is_finite();
     }

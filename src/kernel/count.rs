@@ -10,6 +10,7 @@ use super::census::census;
 use super::index::Index;
 use super::key::{Bounds, Key};
 use super::partition::Partition;
+use super::presorted::count_presorted;
 use super::probe::{Prober, compare_all};
 use super::rows::{BLOCK, Rows, Split, for_blocks};
 use super::split::{likely_rare_class, rare_keys, split_by_class};
@@ -110,6 +111,12 @@ impl<K: Key> Counter<K> {
             );
         }
         let plan = Plan::new(rows, ROWS_PER_BUCKET)?;
+        // One pass on one thread is as fast as a partition on three.
+        if let Some(descends) = plan.descends.filter(|_| threads <= 3)
+            && let Some(pairs) = count_presorted(rows, descends)?
+        {
+            return Ok(pairs);
+        }
         if let Some(counted) = census(rows, &plan.sample, threads)? {
             return Ok(counted
                 .into_iter()

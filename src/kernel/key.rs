@@ -24,11 +24,17 @@ pub(crate) trait Key:
 
     fn truncate(wide: i64) -> Self;
 
-    /// The high bits are the well-mixed ones.
+    /// The high bits are the well-mixed ones. It is 32 bits wide so that it vectorizes.
     #[inline(always)]
-    fn hash(self) -> u64 {
-        let bits = self.into().cast_unsigned();
-        (bits ^ (bits >> 32)).wrapping_mul(0x9E37_79B9_7F4A_7C15)
+    fn hash(self) -> u32 {
+        const GOLDEN_RATIO: u32 = 0x9E37_79B9;
+        let bits = self.into();
+        let high = if size_of::<Self>() == 8 {
+            ((bits >> 32) as u32).wrapping_mul(0x85EB_CA6B)
+        } else {
+            0
+        };
+        (bits as u32 ^ high).wrapping_mul(GOLDEN_RATIO)
     }
 
     /// `(key - low) >> shift` of eight keys, as far as `low` and `high` go.

@@ -9,6 +9,7 @@ pub(crate) mod index;
 pub(crate) mod key;
 mod line;
 mod partition;
+mod presorted;
 pub(crate) mod probe;
 pub(crate) mod ranking;
 pub(crate) mod rows;

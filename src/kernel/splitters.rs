@@ -24,6 +24,8 @@ const MIN_SAMPLES: usize = 1024;
 pub(crate) struct Plan<K> {
     pub(crate) sample: Vec<K>,
     buckets: usize,
+    /// If the sample was drawn in order: whether it descended.
+    pub(crate) descends: Option<bool>,
 }
 
 impl<K: Key> Plan<K> {
@@ -33,8 +35,13 @@ impl<K: Key> Plan<K> {
         let samples = (buckets * SAMPLES_PER_BUCKET).max(MIN_SAMPLES).min(rows.len());
         let mut sample = vec![K::default(); samples];
         rows.keys(Pick::At(&spread(rows.len(), samples).collect::<Vec<_>>()), &mut sample)?;
+        let descends = if sample.is_sorted() {
+            Some(false)
+        } else {
+            sample.iter().rev().is_sorted().then_some(true)
+        };
         sample.sort_unstable();
-        Ok(Self { sample, buckets })
+        Ok(Self { sample, buckets, descends })
     }
 }
 
@@ -51,7 +58,7 @@ pub(crate) struct Splitters<K> {
 }
 
 impl<K: Key> Splitters<K> {
-    pub(crate) fn fit(Plan { sample, buckets }: &Plan<K>, bounds: Bounds<K>) -> Self {
+    pub(crate) fn fit(Plan { sample, buckets, .. }: &Plan<K>, bounds: Bounds<K>) -> Self {
         let line = Line::fit(sample, bounds, (*buckets as u32 * 32).max(2048));
         Self::new(line, &first_keys(sample, &line, sample.len().div_ceil(*buckets)))
     }

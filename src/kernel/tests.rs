@@ -57,7 +57,7 @@ impl<K: Key> Rows<K> for Plain<K> {
 /// Makes the key of a row from its number, a random word, and the width of a key in bits.
 type Pattern = fn(i64, i64, u32) -> i64;
 
-const PATTERNS: [(&str, Pattern); 16] = [
+const PATTERNS: [(&str, Pattern); 19] = [
     ("uniform", |_, word, _| word),
     ("constant", |_, _, _| 7),
     ("two values", |_, word, _| word & 1),
@@ -81,6 +81,9 @@ const PATTERNS: [(&str, Pattern); 16] = [
     ),
     ("many values that look few", |row, word, _| if row % 16 == 0 { word } else { word % 2 }),
     ("ascending", |row, _, _| row * 3),
+    ("ascending with ties", |row, _, _| row / 7),
+    ("descending with ties", |row, _, _| -row / 3),
+    ("ascending but for one row", |row, _, _| if row == 77_777 { 0 } else { row }),
     ("periodic", |row, _, _| (row % 1024) << 20),
 ];
 

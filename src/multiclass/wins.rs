@@ -24,7 +24,7 @@ use super::Strategy;
 /// Neighbouring columns of a row-major matrix share cache lines, so this many are read together.
 const BAND_COLUMNS: usize = 16;
 /// Rows whose part of a band stays in the first cache while each column is read from it.
-const BAND_ROWS: usize = 128;
+const BAND_ROWS: usize = 192;
 
 /// Whether a typical class's index would outgrow the cache, so that binary counts are faster.
 pub(super) fn are_large(classes: &Classes) -> bool {
@@ -144,11 +144,12 @@ fn read_band<K: Key>(
     in_class_order: bool,
     keys: &mut [K],
 ) -> Result<()> {
-    let (first, last, len) = (&columns[0], &columns[columns.len() - 1], tile.rows.len());
+    let (origin, len) = (columns[0].address(0), tile.rows.len());
+    let [row_bytes, band_bytes] = [columns[0].address(1), columns[columns.len() - 1].address(0)]
+        .map(|at| at.addr().wrapping_sub(origin.addr()));
     let block_rows = if columns.len() == 1 { len } else { BAND_ROWS };
     // The hardware prefetches whole rows in their own order by itself.
-    let is_sequential =
-        !in_class_order && first.address(1).addr().abs_diff(first.address(0).addr()) <= 128;
+    let is_sequential = !in_class_order && row_bytes <= 128;
     let row = |i: usize| if in_class_order { tile.rows[i] } else { tile.start + i };
     for start in (0..len).step_by(block_rows) {
         let end = len.min(start + block_rows);
@@ -162,10 +163,12 @@ fn read_band<K: Key>(
         for (column, keys) in columns.iter().zip(keys.chunks_exact_mut(len)) {
             // Each column's turn also fetches its share of the next rows.
             for row in next.by_ref().take(block_rows.div_ceil(columns.len())) {
-                let (start, end) = (first.address(row), last.address(row));
-                [start, start.with_addr(start.addr().midpoint(end.addr())), end]
-                    .into_iter()
-                    .for_each(prefetch);
+                let start = origin.wrapping_add(row.wrapping_mul(row_bytes));
+                prefetch(start);
+                prefetch(start.wrapping_add(band_bytes));
+                if band_bytes > 72 {
+                    prefetch(start.wrapping_add(64));
+                }
             }
             read_keys(column, pick, &mut keys[start..end])?;
         }

@@ -232,11 +232,7 @@ fn estimate_distinct<K: Key>(lists: [&[K]; 2]) -> usize {
     const SAMPLED: usize = 1024;
     let one_in = (lists[0].len() + lists[1].len()) / SAMPLED + 1;
     let limit = u32::MAX / one_in.min(u32::MAX as usize) as u32;
-    // In 32 bits, so that the test vectorizes.
-    let is_sampled = |key: K| {
-        let bits = key.into();
-        ((bits ^ (bits >> 32)) as u32).wrapping_mul(0x9E37_79B9) <= limit
-    };
+    let is_sampled = |key: K| key.hash() <= limit;
     let (mut sampled, mut last) = (HashSet::<i64>::new(), None);
     vectorized!(_ => {
         for keys in lists.into_iter().flat_map(|keys| keys.chunks(64)) {
