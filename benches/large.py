@@ -41,8 +41,7 @@ def state():
 
 def growth():
     for dtype in ("float32", "float64"):
-        # The first run is a warm-up: a virtual machine is slow to hand out memory the first time.
-        for rows in (10**8, 10**7, 10**8):
+        for rows in (10**7, 10**8):
             accumulate(rows, dtype)
 
 
