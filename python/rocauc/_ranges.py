@@ -24,7 +24,7 @@ _SKETCH_SIZE = 1024
 #: A worker holds one range at a time, at about 30 bytes a row while it counts.
 _ROWS_PER_RANGE = 1_000_000
 _MIN_RANGES = 8
-#: A partition is split whenever this many rows have come, so its size does not matter.
+#: A partition that arrives in several batches is split whenever this many rows have come.
 _ROWS_PER_SPLIT = 4_000_000
 
 
