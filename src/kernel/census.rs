@@ -1,8 +1,10 @@
 //! Rows with few distinct keys need no ordering at all: a small hash table counts each key.
 
-use super::cpu::vectorized;
+use std::ops::Range;
+
 use super::key::Key;
 use super::rows::{BLOCK, Lookahead, Rows, for_blocks};
+use super::table::Table;
 use crate::error::Result;
 use crate::view::Pick;
 use crate::{buffer, parallel};
@@ -11,10 +13,8 @@ use crate::{buffer, parallel};
 const MAX_KEYS: usize = 40_000;
 /// With fewer rows per key, sorting the keys afterwards costs more than the table saves.
 const MIN_ROWS_PER_KEY: usize = 16;
-/// A sparse table keeps collisions, and with them mispredicted branches, rare.
-const ENTRIES_PER_KEY: usize = 8;
-/// A search this long shows that the sample misled, or that the keys defeat the hash.
-const MAX_SEARCH: usize = 32;
+/// Once begun, a count goes on up to this many times the limits above.
+const MAX_OVERSHOOT: usize = 3;
 
 /// A key, with its negative and its positive rows.
 pub(crate) type Counted<K> = (K, [usize; 2]);
@@ -29,39 +29,13 @@ pub(crate) fn census<K: Key>(
     if expected > MAX_KEYS.min(rows.len() / MIN_ROWS_PER_KEY) {
         return Ok(None);
     }
-    let entries = (expected * ENTRIES_PER_KEY)
-        .max((rows.len() / 32).min(1 << 15))
-        .next_power_of_two()
-        .max(1 << 12);
     let parts = threads.max(rows.len().div_ceil(u32::MAX as usize));
     let tables = parallel::map(threads, parts, |(), part| {
-        let mut table = Table {
-            entries: buffer::collect((0..entries).map(|at| (vacant(at, entries - 1), [0; 2])))?,
-            is_full: false,
-        };
-        let (mut keys, mut classes, mut found) = ([K::default(); BLOCK], [0; BLOCK], [0; BLOCK]);
-        for_blocks(parallel::share(rows.len(), parts, part), |start, len| {
-            if !table.is_full {
-                rows.keys(Pick::From(start), &mut keys[..len])?;
-                rows.classes(start, &mut classes[..len])?;
-                table.count(
-                    &keys[..len],
-                    &classes,
-                    &mut found,
-                    Lookahead::new(rows, start + BLOCK),
-                );
-            }
-            Ok(())
-        })?;
-        Ok(table)
+        count_keys(rows, parallel::share(rows.len(), parts, part), expected)
     })?;
-    if tables.iter().any(|table| table.is_full) {
-        return Ok(None);
-    }
+    let Some(tables) = tables.into_iter().collect::<Option<Vec<_>>>() else { return Ok(None) };
     let mut counted: Vec<Counted<K>> = Vec::new();
-    for &(key, sizes) in
-        tables.iter().flat_map(|table| &table.entries).filter(|entry| entry.1 != [0, 0])
-    {
+    for (key, sizes) in tables.iter().flat_map(Table::iter) {
         buffer::push(&mut counted, (key, sizes.map(|size| size as usize)))?;
     }
     counted.sort_unstable_by_key(|&(key, _)| key);
@@ -82,57 +56,38 @@ fn estimate_distinct<K: Key>(sample: &[K]) -> usize {
     once + twice + more + once * once / (2 * twice + 1)
 }
 
-/// A free entry holds a key that could never be stored there: see `vacant`.
-struct Table<K> {
-    entries: Vec<(K, [u32; 2])>,
-    is_full: bool,
+/// The rows of each key and class, among up to `u32::MAX` rows. `None` if the sample misled.
+fn count_keys<K: Key>(
+    rows: &dyn Rows<K>,
+    range: Range<usize>,
+    expected: usize,
+) -> Result<Option<Table<K, [u32; 2]>>> {
+    let mut table =
+        Table::new(expected, MAX_OVERSHOOT * MAX_KEYS.min(rows.len() / MIN_ROWS_PER_KEY));
+    let (mut keys, mut classes, mut places) = ([K::default(); BLOCK], [0; BLOCK], [0; BLOCK]);
+    for_blocks(range, |start, len| {
+        let Some(open) = &mut table else { return Ok(()) };
+        rows.keys(Pick::From(start), &mut keys[..len])?;
+        rows.classes(start, &mut classes[..len])?;
+        let mut ahead = Lookahead::new(rows, start + BLOCK);
+        match open.find(&keys[..len], &mut places, &mut ahead) {
+            Some(entries) => add_rows(&classes[..len], &mut places, entries, ahead),
+            None => table = None,
+        }
+        Ok(())
+    })?;
+    Ok(table)
 }
 
-impl<K: Key> Table<K> {
-    /// Finding the entries and counting are separate loops, so that neither waits for the other.
-    #[inline(never)]
-    fn count(
-        &mut self,
-        keys: &[K],
-        classes: &[u8; BLOCK],
-        found: &mut [u32; BLOCK],
-        mut ahead: Lookahead,
-    ) {
-        let entries = &mut self.entries[..];
-        let shift = u32::BITS - entries.len().trailing_zeros();
-        vectorized!(_ => hash_all(keys, shift, found));
-        let mut is_full = false;
-        ahead.alongside::<0, _, _>(keys, found, |key, at| {
-            if entries[*at as usize].0 != key {
-                let claimed = search(entries, key, *at as usize);
-                (*at, is_full) = (claimed.unwrap_or(0) as u32, is_full || claimed.is_none());
-            }
-        });
-        ahead.alongside::<1, _, _>(&classes[..keys.len()], found, |class, at| {
-            entries[*at as usize].1[usize::from(class & 1)] += 1
-        });
-        self.is_full = is_full;
-    }
-}
-
-#[inline(always)]
-fn hash_all<K: Key>(keys: &[K], shift: u32, out: &mut [u32]) {
-    out.iter_mut().zip(keys).for_each(|(out, key)| *out = key.hash() >> shift);
-}
-
-/// The key of free entry `at`. It hashes so far from there that no search for it comes by.
-fn vacant<K: Key>(at: usize, mask: usize) -> K {
-    // 0 hashes to the first entry, and 1 to one past the middle.
-    K::truncate(i64::from(at < mask / 4 || at > mask / 8 * 7))
-}
-
-/// The entry of `key`, which is claimed if need be.
-#[cold]
-fn search<K: Key>(entries: &mut [(K, [u32; 2])], key: K, first: usize) -> Option<usize> {
-    let mask = entries.len() - 1;
-    let at = (first..first + MAX_SEARCH)
-        .map(|at| at & mask)
-        .find(|&at| entries[at].0 == key || entries[at].0 == vacant(at, mask))?;
-    entries[at].0 = key;
-    Some(at)
+/// A loop apart from finding the entries, so that neither waits for the other.
+#[inline(never)]
+fn add_rows<K>(
+    classes: &[u8],
+    places: &mut [u32; BLOCK],
+    entries: &mut [(K, [u32; 2])],
+    mut ahead: Lookahead,
+) {
+    ahead.alongside::<1, _, _>(classes, places, |class, at| {
+        entries[*at as usize].1[usize::from(class & 1)] += 1
+    });
 }

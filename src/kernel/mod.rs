@@ -17,6 +17,7 @@ mod slots;
 pub(crate) mod sort;
 pub(crate) mod split;
 mod splitters;
+pub(crate) mod table;
 pub(crate) mod tally;
 #[cfg(test)]
 mod tests;

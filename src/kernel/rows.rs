@@ -120,14 +120,21 @@ impl<K: Key> Rows<K> for Split<'_, K> {
 pub(crate) struct Lookahead([(*const u8, usize); 3]);
 
 impl Lookahead {
+    /// A real address, since a miss in the page tables is slow even for a prefetch.
+    const NOWHERE: (*const u8, usize) = (&0, 0);
+
     pub(crate) fn new<K>(rows: &dyn Rows<K>, next: usize) -> Self {
-        Self(rows.sources().map(|source| match source {
-            Some(array) => (
-                array.address(next),
-                array.address(next + 8).addr().wrapping_sub(array.address(next).addr()),
-            ),
-            None => (std::ptr::from_ref(rows).cast(), 0),
+        Self(rows.sources().map(|source| {
+            source.map_or(Self::NOWHERE, |array| {
+                let first = array.address(next);
+                (first, array.address(next + 8).addr().wrapping_sub(first.addr()))
+            })
         }))
+    }
+
+    /// One that fetches nothing new.
+    pub(crate) fn idle() -> Self {
+        Self([Self::NOWHERE; 3])
     }
 
     /// Calls `visit` on each of `values` and its partner, and meanwhile fetches one source.
