@@ -51,12 +51,15 @@ class Accumulator:
         `where` is boolean. Elements where it is false are not looked at, so they may hold NaN or a
         label that means "ignore". Weights must not be negative.
         """
-        arrays = (y_true, y_score, sample_weight)
-        if where is not None or not all(_is_column(array) for array in arrays):
-            arrays = _columns(
+        # Spelled out, since a small batch takes about as long as a few Python calls.
+        are_columns = getattr(y_true, "ndim", 0) == 1 == getattr(y_score, "ndim", 0) and (
+            sample_weight is None or getattr(sample_weight, "ndim", 0) == 1
+        )
+        if where is not None or not are_columns:
+            y_true, y_score, sample_weight = _columns(
                 y_true=y_true, y_score=y_score, sample_weight=sample_weight, where=where
             )
-        self._state.update((*arrays, 1))
+        self._state.update((y_true, y_score, sample_weight, 1))
 
     def merge(self, other: "Accumulator") -> None:
         """Adds the rows of `other`, which has the same settings and stays as it is."""
@@ -103,10 +106,6 @@ class Accumulator:
     def __repr__(self) -> str:
         pos_label, bits, rows, _ = self._state.describe()
         return f"Accumulator(pos_label={pos_label!r}, mantissa_bits={bits}, rows={rows})"
-
-
-def _is_column(value: Any) -> bool:
-    return value is None or getattr(value, "ndim", None) == 1
 
 
 def _columns(**given: Any) -> tuple[Any, Any, Any]:

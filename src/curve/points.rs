@@ -64,12 +64,17 @@ impl Points {
         if let Some((key, (tp, fp), _)) = thinner.last {
             points.append(Steps { keys: &[key], tp: &[0.0, tp], fp: &[0.0, fp] })?;
         }
-        if points.len() < rows.len() / 8 * 7 {
-            points.keys.shrink_to_fit();
-            points.tp.shrink_to_fit();
-            points.fp.shrink_to_fit();
+        Ok(points.trimmed())
+    }
+
+    /// Without its spare room, if that is much.
+    pub(crate) fn trimmed(mut self) -> Self {
+        if self.len() < self.keys.capacity() / 8 * 7 {
+            self.keys.shrink_to_fit();
+            self.tp.shrink_to_fit();
+            self.fp.shrink_to_fit();
         }
-        Ok(points)
+        self
     }
 
     pub(crate) fn append<K: Key>(&mut self, steps: Steps<K>) -> Result<()> {

@@ -8,7 +8,7 @@ use pyo3::prelude::*;
 
 use super::arrays::{Input, Role};
 use super::errors::{Quoted, warn};
-use crate::{Answer, Array, Number, Options, Result, Threads, interruptible};
+use crate::{Answer, Array, Error, Number, Options, Result, Threads, interruptible};
 
 /// Smaller calls keep the GIL: they finish sooner than a busy interpreter would hand it back.
 const MAX_VALUES_UNDER_GIL: usize = 2048;
@@ -94,22 +94,25 @@ impl<'py> Call<'py> {
             .pos_label
             .as_ref()
             .map_or(Ok(Number::Int(1)), |label| self.labels.code_of(label))?;
-        let options = Options {
-            pos_label,
-            sample_weight: self.weights.as_ref().map(Input::view),
-            threads: self.threads,
-        };
+        let options = Options { pos_label, sample_weight: self.weights(), threads: self.threads };
         let (labels, scores) = (self.labels.view(), self.scores.view());
-        let values = self.scores.len().max(self.labels.len());
-        detached(self.py(), values, || work(labels, scores, options))?.map_err(|error| {
-            Quoted {
-                labels: Some(&self.labels),
-                scores: Some(&self.scores),
-                pos_label: self.pos_label.as_ref(),
-                curve_x: None,
-            }
-            .raise(error)
-        })
+        detached(self.py(), self.values(), || work(labels, scores, options))?
+            .map_err(|error| self.raise(error))
+    }
+
+    pub(super) fn weights(&self) -> Option<Array<'_>> {
+        self.weights.as_ref().map(Input::view)
+    }
+
+    /// The size of the call.
+    pub(super) fn values(&self) -> usize {
+        self.scores.len().max(self.labels.len())
+    }
+
+    /// The exception for `error`, which quotes the caller's own values.
+    pub(super) fn raise(&self, error: Error) -> PyErr {
+        let (labels, scores) = (Some(&self.labels), Some(&self.scores));
+        Quoted { labels, scores, pos_label: self.pos_label.as_ref(), curve_x: None }.raise(error)
     }
 
     /// As `run`, and issues the answer's warnings.

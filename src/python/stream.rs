@@ -15,6 +15,9 @@ use super::options::{self, number, repr};
 use super::roc::Roc;
 use crate::{Batch, Label, Result, Summary};
 
+/// A larger batch is read before the lock is taken, so that other threads need not wait for it.
+const MAX_VALUES_UNDER_LOCK: usize = 1 << 20;
+
 type Object<'py> = Bound<'py, PyAny>;
 type SummaryFields = ([bool; 2], [f64; 2], Option<f64>, u128, f64);
 
@@ -32,20 +35,28 @@ fn label(value: &Object) -> PyResult<Label> {
 }
 
 #[pyclass(frozen, module = "rocauc._core")]
-pub(super) struct Accumulator(Mutex<crate::Accumulator>);
+pub(super) struct Accumulator {
+    state: Mutex<crate::Accumulator>,
+    pos_label: Py<PyAny>,
+}
 
 thread_local! {
     static HOLDS_A_LOCK: Cell<bool> = const { Cell::new(false) };
 }
 
 impl Accumulator {
-    /// Runs `work` on the state. It takes time in proportion to `values`, and to the state's size
-    /// if `reads_all`.
-    fn locked<T: Send>(
+    fn of(py: Python, state: crate::Accumulator) -> PyResult<Self> {
+        let pos_label = match state.pos_label() {
+            Label::Number(number) => (*number).into_py_any(py),
+            Label::Text(text) => text.into_py_any(py),
+        };
+        Ok(Self { pos_label: pos_label?, state: state.into() })
+    }
+
+    fn locked<T>(
         &self,
         py: Python,
-        (values, reads_all): (usize, bool),
-        work: impl FnOnce(&mut crate::Accumulator) -> Result<T> + Send,
+        work: impl FnOnce(&mut crate::Accumulator) -> PyResult<T>,
     ) -> PyResult<T> {
         // Signal handlers run inside a long call, and would wait for its lock for ever.
         if HOLDS_A_LOCK.get() {
@@ -53,12 +64,21 @@ impl Accumulator {
                 "A signal handler cannot use an accumulator during a call on one.",
             ));
         }
-        let state = &mut *self.0.lock_py_attached(py).unwrap_or_else(PoisonError::into_inner);
-        let values = values + if reads_all { state.memory() / 8 } else { 0 };
+        let state = &mut *self.state.lock_py_attached(py).unwrap_or_else(PoisonError::into_inner);
         HOLDS_A_LOCK.set(true);
-        let result = detached(py, values, || work(state));
+        let result = work(state);
         HOLDS_A_LOCK.set(false);
-        Ok(result??)
+        result
+    }
+
+    /// Runs `work`, which takes time in proportion to the state's size and to `more` values.
+    fn with_all<T: Send>(
+        &self,
+        py: Python,
+        more: usize,
+        work: impl FnOnce(&mut crate::Accumulator) -> Result<T> + Send,
+    ) -> PyResult<T> {
+        self.locked(py, |state| Ok(detached(py, values_in(state) + more, || work(state))??))
     }
 
     fn read<T: Send>(
@@ -66,21 +86,16 @@ impl Accumulator {
         py: Python,
         work: impl FnOnce(&crate::Accumulator) -> Result<T> + Send,
     ) -> PyResult<T> {
-        self.locked(py, (0, true), |state| work(state))
+        self.with_all(py, 0, |state| work(state))
     }
 
-    fn peek<T: Send>(
-        &self,
-        py: Python,
-        work: impl FnOnce(&crate::Accumulator) -> T + Send,
-    ) -> PyResult<T> {
-        self.locked(py, (0, false), |state| Ok(work(state)))
+    fn absorb(&self, py: Python, rows: crate::Accumulator) -> PyResult<()> {
+        self.with_all(py, values_in(&rows), |state| state.absorb(rows))
     }
+}
 
-    fn add(&self, py: Python, rows: crate::Accumulator) -> PyResult<()> {
-        // Even a few rows can be the ones that set off pooling, which reads the whole state.
-        self.locked(py, (rows.memory() / 8, true), |state| state.absorb(rows))
-    }
+fn values_in(state: &crate::Accumulator) -> usize {
+    state.memory() / 8
 }
 
 #[pymethods]
@@ -90,22 +105,19 @@ impl Accumulator {
         let bits = |bits: Object| {
             options::count(&bits, "mantissa_bits").map(|bits| bits.min(u32::MAX as usize) as u32)
         };
-        Ok(Self(
-            crate::Accumulator::new(label(&pos_label)?, mantissa_bits.map(bits).transpose()?)?
-                .into(),
-        ))
+        let state =
+            crate::Accumulator::new(label(&pos_label)?, mantissa_bits.map(bits).transpose()?)?;
+        Self::of(pos_label.py(), state)
     }
 
     #[staticmethod]
     fn from_bytes(py: Python, data: &[u8]) -> PyResult<Self> {
-        Ok(Self(detached(py, data.len() / 8, || crate::Accumulator::from_bytes(data))??.into()))
+        Self::of(py, detached(py, data.len() / 8, || crate::Accumulator::from_bytes(data))??)
     }
 
-    /// The batch is read before the lock is taken, so threads do that side by side.
     fn update(&self, py: Python, common: Common) -> PyResult<()> {
-        let mut staged = self.peek(py, crate::Accumulator::empty_like)?;
-        let pos_label = label_object(py, staged.pos_label())?;
-        let call = Call::new("update", common, Role::ExactScores)?.with_pos_label(pos_label);
+        let call = Call::new("update", common, Role::ExactScores)?
+            .with_pos_label(self.pos_label.bind(py).clone());
         let names = call.labels.classes.as_ref().map(|classes| {
             let unused = (0..FIRST_CODE).map(|_| Ok(f64::NAN.into()));
             unused
@@ -113,14 +125,20 @@ impl Accumulator {
                 .collect::<PyResult<Vec<_>>>()
         });
         let names = names.transpose()?;
-        call.run(|y_true, y_score, options| {
-            staged.update(
-                y_true,
-                y_score,
-                &Batch { sample_weight: options.sample_weight, label_names: names.as_deref() },
-            )
-        })?;
-        self.add(py, staged)
+        let (y_true, y_score) = (call.labels.view(), call.scores.view());
+        let batch = Batch { sample_weight: call.weights(), label_names: names.as_deref() };
+        let update = |state: &mut crate::Accumulator, more: usize| {
+            detached(py, call.values() + more, || state.update(y_true, y_score, &batch))
+        };
+        if call.values() > MAX_VALUES_UNDER_LOCK {
+            let mut apart = self.locked(py, |state| Ok(state.empty_like()))?;
+            update(&mut apart, 0)?.map_err(|error| call.raise(error))?;
+            return self.absorb(py, apart);
+        }
+        self.locked(py, |state| {
+            update(state, if state.is_review_due() { values_in(state) } else { 0 })
+        })?
+        .map_err(|error| call.raise(error))
     }
 
     /// Through a copy, so that no call holds two locks and `a.merge(a)` works.
@@ -129,7 +147,7 @@ impl Accumulator {
             let mut copy = other.empty_like();
             copy.merge(other).map(|()| copy)
         })?;
-        self.add(py, copy)
+        self.absorb(py, copy)
     }
 
     fn score(&self, py: Python) -> PyResult<f64> {
@@ -150,9 +168,10 @@ impl Accumulator {
 
     /// `pos_label`, `mantissa_bits`, the number of rows, and the bytes of memory.
     fn describe<'py>(&self, py: Python<'py>) -> PyResult<(Object<'py>, Option<u32>, u64, usize)> {
-        let (settings, rows, memory) =
-            self.peek(py, |state| (state.empty_like(), state.rows(), state.memory()))?;
-        Ok((label_object(py, settings.pos_label())?, settings.mantissa_bits(), rows, memory))
+        let pos_label = self.pos_label.bind(py).clone();
+        self.locked(py, |state| {
+            Ok((pos_label, state.mantissa_bits(), state.rows(), state.memory()))
+        })
     }
 
     /// Empties this accumulator into one part per range of scores. Gives the first part, which
@@ -162,7 +181,7 @@ impl Accumulator {
         py: Python<'py>,
         edges: Vec<f64>,
     ) -> PyResult<Vec<(usize, Bound<'py, PyBytes>)>> {
-        let parts = self.locked(py, (0, true), |state| {
+        let parts = self.with_all(py, 0, |state| {
             let parts =
                 std::mem::replace(state, state.empty_like()).split(&edges)?.into_iter().enumerate();
             let wanted = parts.filter(|(range, part)| *range == 0 || part.rows() > 0);
@@ -188,11 +207,4 @@ pub(super) fn auc_of_ranges(py: Python, ranges: Vec<SummaryFields>) -> PyResult<
         auc,
     };
     delivered(py, Summary::auc(&ranges.into_iter().map(summary).collect::<Vec<_>>())?)
-}
-
-fn label_object<'py>(py: Python<'py>, label: &Label) -> PyResult<Object<'py>> {
-    match label {
-        Label::Number(number) => (*number).into_bound_py_any(py),
-        Label::Text(text) => text.into_bound_py_any(py),
-    }
 }

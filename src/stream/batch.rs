@@ -1,7 +1,11 @@
 //! Checking one batch and adding it to an accumulator.
 
+use std::ops::Range;
+
+use super::side::Side;
 use super::store::{Store, with_store};
 use super::{Accumulator, AnyStore, F64_MANTISSA_BITS, Label, Seen};
+use crate::buffer;
 use crate::error::{Error, Result};
 use crate::input::binary::Binary;
 use crate::input::values::read_floats;
@@ -14,7 +18,9 @@ use crate::number::Number;
 use crate::view::{Array, Pick};
 
 /// Rows added between two chances to pool, so that one huge batch takes no more memory than many.
-const ROWS_PER_STRETCH: usize = 1 << 16;
+const ROWS_PER_STRETCH: usize = 1 << 15;
+/// A batch that goes straight into the state stays unpooled until its last row has been checked.
+const MAX_ROWS_IN_PLACE: usize = 1 << 20;
 
 /// What may come with a batch's labels and scores.
 #[derive(Clone, Copy, Debug, Default)]
@@ -44,12 +50,36 @@ impl Accumulator {
         if inputs.labels.rows() == 0 {
             return Ok(());
         }
-        let staged = checked(|scrutiny| self.stage(&inputs, batch.label_names, scrutiny))?;
-        self.absorb(staged)
+        checked(|scrutiny| {
+            let (header, rows) = self.open(&inputs, batch.label_names, scrutiny)?;
+            self.add(header, &rows)
+        })
     }
 
-    /// An accumulator of this batch alone.
-    fn stage(&self, inputs: &Inputs, names: Option<&[Label]>, scrutiny: Scrutiny) -> Result<Self> {
+    fn add(&mut self, mut header: Self, rows: &Rounded) -> Result<()> {
+        self.check_merge(&header)?;
+        let (domain, len) = (rows.domain(), rows.problem.scores.len());
+        let fits = len <= MAX_ROWS_IN_PLACE && self.scale() == header.scale();
+        if let Some(store) =
+            self.stores.get_mut(&domain).filter(|store| fits && !store.is_review_due())
+        {
+            with_store!(store, store => append_or_undo(&mut store.sides, rows))?;
+            self.note_rows_of(&header);
+            return Ok(());
+        }
+        // Pooling cannot be undone, so the rows wait apart until all have passed.
+        let store = header.stores.entry(domain).or_insert(AnyStore::new(domain));
+        with_store!(store, store => fill(store, rows))?;
+        self.absorb(header)
+    }
+
+    /// An accumulator that knows all about a batch but holds no rows yet, and those rows.
+    fn open<'a>(
+        &self,
+        inputs: &Inputs<'a>,
+        names: Option<&[Label]>,
+        scrutiny: Scrutiny,
+    ) -> Result<(Self, Rounded<'a>)> {
         let positive = match (names, &self.pos_label) {
             (Some(names), label) => {
                 names.iter().position(|name| name == label).map(|code| Number::Int(code as i128))
@@ -77,45 +107,58 @@ impl Accumulator {
             .find(|&label| label != positive)
             .map(name)
             .transpose()?;
-        let mut staged = Self {
+        let header = Self {
             seen: Seen { positive: pair.low == positive || pair.high == positive, negative },
             rows: inputs.scores.len() as u64,
             weight_scale: weights.map(|weights| weights.scale()),
             ..self.empty_like()
         };
-        let domain = self.mantissa_bits.map_or(problem.domain(), |_| Domain::F64);
-        let rows = Rounded {
-            problem,
-            dropped_bits: self.mantissa_bits.map(|bits| F64_MANTISSA_BITS - bits),
-        };
-        let store = staged.stores.entry(domain).or_insert(AnyStore::new(domain));
-        with_store!(store, store => fill(store, &rows))?;
-        Ok(staged)
+        let dropped_bits = self.mantissa_bits.map(|bits| F64_MANTISSA_BITS - bits);
+        Ok((header, Rounded { problem, dropped_bits }))
     }
 }
 
 fn fill<K: Key>(store: &mut Store<K>, rows: &Rounded) -> Result<()> {
-    let len = rows.problem.scores.len();
+    let (len, unit) = (rows.problem.scores.len(), rows.problem.weight_scale());
     for start in (0..len).step_by(ROWS_PER_STRETCH) {
-        let stretch = start..len.min(start + ROWS_PER_STRETCH);
-        store.review(rows.problem.weight_scale())?;
-        let Some(all_weights) = rows.problem.weights else {
-            split_by_class(rows, stretch, store.sides.each_mut().map(|side| &mut side.singles))?;
-            continue;
-        };
-        let (mut keys, mut classes, mut weights) =
-            ([K::default(); BLOCK], [0; BLOCK], [0.0; BLOCK]);
-        for_blocks(stretch, |start, len| {
-            rows.keys(Pick::From(start), &mut keys[..len])?;
-            rows.problem.positives.mark(start, &mut classes[..len])?;
-            all_weights.read(Pick::From(start), &mut weights[..len]);
-            let weighty = (0..len).filter(|&row| weights[row] > 0.0);
-            weighty.into_iter().try_for_each(|row| {
-                store.sides[usize::from(classes[row])].push_pooled(keys[row], weights[row])
-            })
-        })?;
+        store.review(unit)?;
+        append(&mut store.sides, rows, start..len.min(start + ROWS_PER_STRETCH))?;
+        store.settle(unit);
     }
     Ok(())
+}
+
+fn append_or_undo<K: Key>(sides: &mut [Side<K>; 2], rows: &Rounded) -> Result<()> {
+    let before = sides.each_ref().map(Side::lengths);
+    append(sides, rows, 0..rows.problem.scores.len()).inspect_err(|_| {
+        sides.iter_mut().zip(before).for_each(|(side, lengths)| side.truncate(lengths));
+    })
+}
+
+fn append<K: Key>(sides: &mut [Side<K>; 2], rows: &Rounded, range: Range<usize>) -> Result<()> {
+    let Some(all_weights) = rows.problem.weights else {
+        return split_by_class(rows, range, sides.each_mut().map(|side| &mut side.singles));
+    };
+    let (mut keys, mut classes, mut weights) = ([K::default(); BLOCK], [0; BLOCK], [0.0; BLOCK]);
+    let mut parts = [([K::default(); BLOCK], [0.0; BLOCK]); 2];
+    for_blocks(range, |start, len| {
+        rows.keys(Pick::From(start), &mut keys[..len])?;
+        rows.problem.positives.mark(start, &mut classes[..len])?;
+        all_weights.read(Pick::From(start), &mut weights[..len]);
+        // Each row is written to both classes, and stays in its own unless it weighs nothing.
+        let mut sizes = [0; 2];
+        for ((&key, &class), &weight) in keys[..len].iter().zip(&classes).zip(&weights) {
+            for (own, ((keys, weights), size)) in (0..).zip(parts.iter_mut().zip(&mut sizes)) {
+                (keys[*size % BLOCK], weights[*size % BLOCK]) = (key, weight);
+                *size += usize::from((class == own) & (weight > 0.0));
+            }
+        }
+        for ((side, (keys, weights)), size) in sides.iter_mut().zip(&parts).zip(sizes) {
+            buffer::extend(&mut side.pooled, &keys[..size])?;
+            buffer::extend(&mut side.weights, &weights[..size])?;
+        }
+        Ok(())
+    })
 }
 
 /// Rows whose scores are, if `dropped_bits` is set, read as `f64` and rounded down. Rounding by
@@ -123,6 +166,12 @@ fn fill<K: Key>(store: &mut Store<K>, rows: &Rounded) -> Result<()> {
 struct Rounded<'a> {
     problem: Binary<'a>,
     dropped_bits: Option<u32>,
+}
+
+impl Rounded<'_> {
+    fn domain(&self) -> Domain {
+        self.dropped_bits.map_or(self.problem.domain(), |_| Domain::F64)
+    }
 }
 
 impl<K: Key> Rows<K> for Rounded<'_> {
@@ -148,5 +197,9 @@ impl<K: Key> Rows<K> for Rounded<'_> {
 
     fn classes(&self, start: usize, out: &mut [u8]) -> Result<()> {
         self.problem.positives.mark(start, out)
+    }
+
+    fn sources(&self) -> [Option<Array<'_>>; 3] {
+        Rows::<K>::sources(&self.problem)
     }
 }

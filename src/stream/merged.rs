@@ -3,14 +3,17 @@
 use std::cmp::Ordering;
 
 use super::Accumulator;
-use super::store::with_store;
+use super::store::{Store, with_store};
+use super::weave::Weave;
 use crate::buffer;
 use crate::curve::area::counted_pairs;
 use crate::curve::points::{Keep, Points};
 use crate::error::Result;
 use crate::interrupt::pace;
-use crate::kernel::count::Pairs;
-use crate::kernel::key::Domain;
+use crate::kernel::count::{Counter, Pairs};
+use crate::kernel::key::{Domain, Key};
+use crate::kernel::rows::Rows;
+use crate::kernel::tally::{Steps, Tallier};
 use crate::number::Number;
 
 impl Accumulator {
@@ -18,23 +21,8 @@ impl Accumulator {
     pub(super) fn points(&self) -> Result<(Points, Option<Domain>)> {
         let mut tallies = Vec::new();
         for (&domain, store) in &self.stores {
-            let (mut singles, pooled) = with_store!(store, store => (
-                Points::of_rows(&store.singles(), false, Keep::All, 1)?,
-                Points::of_rows(&store.pooled(), true, Keep::All, 1)?,
-            ));
-            if self.scale() != 1.0 {
-                singles
-                    .tp
-                    .iter_mut()
-                    .chain(&mut singles.fp)
-                    .for_each(|count| *count *= self.scale());
-            }
-            tallies.extend(
-                [singles, pooled]
-                    .into_iter()
-                    .filter(|points| points.len() > 1)
-                    .map(|points| (points, domain)),
-            );
+            let points = with_store!(store, store => store.points(self.scale()))?;
+            tallies.extend((points.len() > 1).then_some((points, domain)));
         }
         if tallies.len() > 1 {
             return merge(&tallies);
@@ -63,6 +51,41 @@ impl Accumulator {
         // No order of adding this many weights can err by more.
         let rounding = 4.0 * (self.rows as f64 + 4.0) * f64::EPSILON;
         ((auc - tied / 2.0 - rounding).max(0.0), (auc + tied / 2.0 + rounding).min(1.0))
+    }
+}
+
+impl<K: Key> Store<K> {
+    fn points(&self, unit: f64) -> Result<Points> {
+        let mut points = Points::with_capacity(self.entries())?;
+        self.tally(unit, |steps| points.append(steps))?;
+        Ok(points.trimmed())
+    }
+
+    /// The pairs of a store without weights.
+    pub(super) fn pairs(&self) -> Result<Pairs> {
+        if self.pooled().len() == 0 {
+            return Counter::default().count_split(&self.singles(), 1);
+        }
+        let mut pairs = Pairs::default();
+        self.tally(1.0, |steps| {
+            pairs = counted_pairs(steps.fp, steps.tp).below(pairs);
+            Ok(())
+        })?;
+        Ok(pairs)
+    }
+
+    /// Passes the tally of both lists to `visit`, a stretch at a time.
+    fn tally(&self, unit: f64, mut visit: impl FnMut(Steps<K>) -> Result<()>) -> Result<()> {
+        let (singles, pooled) = (self.singles(), self.pooled());
+        if singles.len() == 0 {
+            return Tallier::default().tally(&pooled, true, 1, visit);
+        }
+        if pooled.len() == 0 && unit == 1.0 {
+            return Tallier::default().tally(&singles, false, 1, visit);
+        }
+        let mut weave = Weave::new(Points::of_rows(&pooled, true, Keep::All, 1)?, unit);
+        Tallier::default().tally(&singles, false, 1, |steps| visit(weave.with(steps)?))?;
+        visit(weave.rest()?)
     }
 }
 

@@ -3,8 +3,12 @@
 mod batch;
 mod format;
 mod merged;
+mod side;
 mod store;
 pub(crate) mod summary;
+#[cfg(test)]
+mod tests;
+mod weave;
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -157,11 +161,24 @@ impl Accumulator {
             with_store!(ours, ours => ours.rescale(scale / our_scale));
             other.stores.get(domain).inspect(|theirs| ours.append(theirs, scale / their_scale));
         }
+        self.note_rows_of(other);
+        Ok(())
+    }
+
+    /// Finishes adding the rows of `other`, once they are in the stores.
+    fn note_rows_of(&mut self, other: &Self) {
+        let scale = self.scale().min(other.scale());
         self.weight_scale = self.weight_scale.or(other.weight_scale).map(|_| scale);
         self.seen.positive |= other.seen.positive;
         self.seen.negative = self.seen.negative.take().or_else(|| other.seen.negative.clone());
         self.rows += other.rows;
-        Ok(())
+        self.stores.values_mut().for_each(|store| with_store!(store, store => store.settle(scale)));
+    }
+
+    /// Whether adding even one row may read all the others.
+    #[doc(hidden)]
+    pub fn is_review_due(&self) -> bool {
+        self.stores.values().any(AnyStore::is_review_due)
     }
 
     /// As [`merge`](Self::merge), without a copy if this one is still empty.

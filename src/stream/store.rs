@@ -2,10 +2,11 @@
 //!
 //! A *single* is a bare key that stands for one unweighted row. A *pooled* entry is a key with a
 //! weight. Neither list needs any order, so adding rows is an append. Now and then a sample shows
-//! whether enough keys repeat to be worth pooling.
+//! whether enough keys repeat to be worth pooling: through a table if they are few, or by a sort.
 
 use std::collections::HashSet;
 
+use super::side::Side;
 use crate::buffer;
 use crate::error::Result;
 use crate::kernel::cpu::vectorized;
@@ -15,32 +16,25 @@ use crate::kernel::rows::Split;
 use crate::kernel::tally::{Steps, Tallier};
 use crate::number::Number;
 
-/// Below this many entries, pooling is not worth looking into.
-const MIN_REVIEWED: usize = 1 << 20;
-/// Waiting longer between two looks saves time. This caps the entries that it may cost.
-const MAX_PATIENCE: usize = 1 << 21;
-/// Pooling must shrink the state to this share.
-const MAX_POOLED_SHARE: f64 = 0.67;
-
-/// One class's rows.
-#[derive(Debug, Default)]
-pub(super) struct Side<K> {
-    pub(super) singles: Vec<K>,
-    pub(super) pooled: Vec<K>,
-    /// One for each of `pooled`.
-    pub(super) weights: Vec<f64>,
-}
+/// Below this many bytes, pooling is not worth looking into.
+const MIN_REVIEWED: usize = 1 << 19;
+/// Pooling before the state is stored must shrink it to this share.
+const MAX_STORED_SHARE: f64 = 0.67;
+/// Pooling as rows come is done again and again, so it must save much more.
+const MAX_POOLED_SHARE: f64 = 0.25;
 
 #[derive(Debug)]
 pub(super) struct Store<K> {
     pub(super) domain: Domain,
     /// Negatives, then positives.
     pub(super) sides: [Side<K>; 2],
-    /// The number of entries at which to consider pooling again.
+    /// The size in bytes at which to consider pooling again.
     review_at: usize,
 }
 
 impl<K: Key> Store<K> {
+    const POOLED_BYTES: usize = size_of::<K>() + size_of::<f64>();
+
     pub(super) fn new(domain: Domain) -> Self {
         Self { domain, sides: Default::default(), review_at: MIN_REVIEWED }
     }
@@ -50,11 +44,7 @@ impl<K: Key> Store<K> {
     }
 
     pub(super) fn memory(&self) -> usize {
-        let keys = |side: &Side<K>| side.singles.capacity() + side.pooled.capacity();
-        self.sides
-            .iter()
-            .map(|side| keys(side) * size_of::<K>() + side.weights.capacity() * 8)
-            .sum()
+        self.sides.iter().map(Side::memory).sum()
     }
 
     /// `unit` is a single's weight, here and below.
@@ -90,40 +80,56 @@ impl<K: Key> Store<K> {
         }
     }
 
+    /// What the entries take, without spare room.
+    fn bytes(&self) -> usize {
+        let bytes = |side: &Side<K>| {
+            side.singles.len() * size_of::<K>() + side.pooled.len() * Self::POOLED_BYTES
+        };
+        self.sides.iter().map(bytes).sum()
+    }
+
+    pub(super) fn is_review_due(&self) -> bool {
+        self.bytes() >= self.review_at
+    }
+
     /// Pools if it is time to look, and pooling would pay.
     pub(super) fn review(&mut self, unit: f64) -> Result<()> {
-        if self.entries() < self.review_at {
+        if !self.is_review_due() {
             return Ok(());
         }
-        // Growth between two looks keeps their total cost linear.
-        let growth = match self.pooled_share() {
-            ..MAX_POOLED_SHARE => {
-                self.sides = self.pool(unit)?.sides;
-                8
-            }
-            // Hardly any key repeats yet, so pooling is far from paying.
-            share if share > 1.8 => 8,
-            _ => 2,
-        };
-        self.review_at =
-            MIN_REVIEWED.max((growth * self.entries()).min(2 * self.entries() + MAX_PATIENCE));
+        let (distinct, pooled_bytes) = self.survey();
+        let pays_at = (pooled_bytes as f64 / MAX_POOLED_SHARE) as usize;
+        if self.bytes() > pays_at && !self.start_tables(distinct, unit) {
+            self.sides = self.pool(unit)?.sides;
+        }
+        // Distinct keys never get fewer, so an earlier look would be wasted. Growth between two
+        // looks keeps their total cost linear.
+        self.review_at = (pays_at.max(self.bytes()) / 2 * 3).max(MIN_REVIEWED);
         Ok(())
+    }
+
+    /// Whether tables now hold all the rows.
+    fn start_tables(&mut self, distinct: [usize; 2], unit: f64) -> bool {
+        distinct.iter().all(|&keys| keys <= Side::<K>::MAX_TABLED)
+            && self.sides.iter_mut().zip(distinct).all(|(side, keys)| side.start_table(keys, unit))
+    }
+
+    /// Pools the latest rows, if there is a table for it. It reads no others and cannot fail.
+    pub(super) fn settle(&mut self, unit: f64) {
+        self.sides.iter_mut().for_each(|side| side.settle(unit));
     }
 
     /// The same rows with equal keys pooled, if that pays.
     pub(super) fn compacted(&self, unit: f64) -> Result<Option<Self>> {
-        (self.pooled_share() < MAX_POOLED_SHARE).then(|| self.pool(unit)).transpose()
+        let pays = (self.survey().1 as f64) < self.bytes() as f64 * MAX_STORED_SHARE;
+        pays.then(|| self.pool(unit)).transpose()
     }
 
-    /// The size if every key were pooled, as a share of the present one.
-    fn pooled_share(&self) -> f64 {
-        let entry_bytes = size_of::<K>() + 8;
-        let (mut now, mut then) = (0, 0);
-        for side in &self.sides {
-            now += side.singles.len() * size_of::<K>() + side.pooled.len() * entry_bytes;
-            then += estimate_distinct([&side.singles, &side.pooled]) * entry_bytes;
-        }
-        then as f64 / now as f64
+    /// About how many distinct keys each class has, and the bytes that all would take if pooled.
+    fn survey(&self) -> ([usize; 2], usize) {
+        let distinct =
+            self.sides.each_ref().map(|side| estimate_distinct([&side.singles, &side.pooled]));
+        (distinct, (distinct[0] + distinct[1]) * Self::POOLED_BYTES)
     }
 
     /// The same rows with equal keys pooled, and every list descending.
@@ -219,26 +225,25 @@ impl<K: Key> Store<K> {
     }
 }
 
-impl<K: Key> Side<K> {
-    pub(super) fn push_pooled(&mut self, key: K, weight: f64) -> Result<()> {
-        buffer::push(&mut self.pooled, key)?;
-        buffer::push(&mut self.weights, weight)
-    }
-}
-
 /// Counts the distinct keys whose hash falls in a small share of its range, and scales that up.
 /// Unlike a sample of rows, this sees every copy of the keys that it samples.
 fn estimate_distinct<K: Key>(lists: [&[K]; 2]) -> usize {
     const SAMPLED: usize = 1024;
     let one_in = (lists[0].len() + lists[1].len()) / SAMPLED + 1;
     let limit = u32::MAX / one_in.min(u32::MAX as usize) as u32;
-    let is_sampled = |key: K| key.hash() <= limit;
-    let (mut sampled, mut last) = (HashSet::<i64>::new(), None);
+    let (mut sampled, mut last) = (HashSet::<i64>::new(), K::MIN);
     vectorized!(_ => {
         for keys in lists.into_iter().flat_map(|keys| keys.chunks(64)) {
-            if keys.iter().fold(0, |hits, &key| hits | -i32::from(is_sampled(key))) != 0 {
-                let fresh = keys.iter().filter(|&&key| is_sampled(key) && last.replace(key) != Some(key));
-                sampled.extend(fresh.map(|&key| key.into()));
+            // Passing over the last key found keeps a very common one from slowing every chunk.
+            let is_new = |key: K, last: K| (key.hash() <= limit) & (key != last);
+            let known = last;
+            if keys.iter().fold(0, |hits, &key| hits | -i32::from(is_new(key, known))) != 0 {
+                for &key in keys {
+                    if is_new(key, last) {
+                        sampled.insert(key.into());
+                        last = key;
+                    }
+                }
             }
         }
     });
@@ -294,6 +299,10 @@ impl AnyStore {
     /// After this, `append` of `other` allocates nothing.
     pub(super) fn make_room_for(&mut self, other: &Self, unit: f64) -> Result<()> {
         with_both!((self, other), ours, theirs => ours.review(unit).and_then(|()| ours.reserve(theirs, true)))
+    }
+
+    pub(super) fn is_review_due(&self) -> bool {
+        with_store!(self, store => store.is_review_due())
     }
 
     /// Adds the rows of `other`, with its pooled weights multiplied by `factor`.

@@ -6,8 +6,7 @@ use crate::answer::{Answer, Warning};
 use crate::binary::one_class;
 use crate::curve::area::counted_pairs;
 use crate::error::{Error, Result, ensure};
-use crate::kernel::count::{Counter, Pairs};
-use crate::kernel::rows::Rows;
+use crate::kernel::count::Pairs;
 
 /// All that a distributed AUC needs from one range of scores. See [`Accumulator::split`].
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -45,9 +44,7 @@ impl Accumulator {
             });
         }
         let pairs = match self.stores.values().collect::<Vec<_>>()[..] {
-            [store] if with_store!(store, store => store.pooled().len() == 0) => {
-                with_store!(store, store => Counter::default().count_split(&store.singles(), 1))?
-            }
+            [store] => with_store!(store, store => store.pairs())?,
             _ => self.points().map(|(points, _)| counted_pairs(&points.fp, &points.tp))?,
         };
         let totals = [pairs.negatives as f64, pairs.positives as f64];

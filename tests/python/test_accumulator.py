@@ -89,6 +89,68 @@ def test_large_inputs_through_pooling(shape, dtype):
     )
 
 
+def stages(rng, *kinds):
+    """Rows whose scores change in kind as they come, to take the state from form to form."""
+    make = {
+        "few": lambda rows: rng.integers(-150, 150, rows) / 64,
+        "thousands": lambda rows: rng.integers(30_000, size=rows) / 4096,
+        "too many": lambda rows: rng.integers(300_000, size=rows) / 4096,
+        "distinct": lambda rows: rng.normal(size=rows),
+        "mostly zero": lambda rows: rng.normal(size=rows) * (rng.random(rows) < 0.03),
+    }
+    y_score = np.concatenate([make[kind](400_000) for kind in kinds])
+    return rng.normal(y_score) > y_score / 2, y_score
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+@pytest.mark.parametrize("weighted_share", [0, 0.5])
+@pytest.mark.parametrize(
+    "kinds",
+    [
+        ("few", "thousands", "few"),
+        ("few", "too many", "few", "mostly zero"),
+        ("distinct", *["few"] * 6),
+        ("mostly zero", "distinct"),
+    ],
+    ids="+".join,
+)
+def test_small_batches_through_every_form_of_the_state(kinds, weighted_share, dtype):
+    rng = np.random.default_rng(5)
+    y_true, y_score = stages(rng, *kinds)
+    y_score, weights = y_score.astype(dtype), np.ones(len(y_true))
+    accumulator = Accumulator()
+    for rows in np.split(np.arange(len(y_true)), np.sort(rng.integers(len(y_true), size=400))):
+        is_weighted = rng.random() < weighted_share
+        if is_weighted:
+            # Quarters add up exactly in any order.
+            weights[rows] = rng.integers(8, size=len(rows)) / 4
+        accumulator.update(y_true[rows], y_score[rows], weights[rows] if is_weighted else None)
+
+    expected = rocauc.Roc(y_true, y_score, sample_weight=weights if weighted_share else None)
+    for each in (accumulator, pickle.loads(pickle.dumps(accumulator))):
+        assert each.score() == pytest.approx(expected.auc, rel=0, abs=1e-13 * weighted_share)
+        got, table = each.roc().table(), expected.table()
+        assert all(np.array_equal(got[name], table[name]) for name in ("threshold", "tp", "fp"))
+
+
+@pytest.mark.parametrize("dtype", ["u1", "f8"])
+@pytest.mark.parametrize("rows", [3000, 300_000, 1_100_000])
+@pytest.mark.parametrize("is_weighted", [False, True])
+def test_a_batch_refused_at_its_last_rows_leaves_no_trace(dtype, rows, is_weighted):
+    accumulator, untroubled = Accumulator(), Accumulator()
+    y_true, y_score = patterns.binary(rows, dtype=dtype)
+    weights = np.random.default_rng(6).random(rows) if is_weighted else None
+    third = np.r_[y_true[:-2], 2, y_true[-1]]
+    for _ in range(1 + 500_000 // rows):
+        for each in (accumulator, untroubled):
+            each.update(y_true, y_score, weights)
+        with pytest.raises(ValueError, match="multi_class must be in"):
+            accumulator.update(third, y_score, weights)
+        with pytest.raises(ValueError, match="Input contains NaN"):
+            accumulator.update(y_true, np.r_[y_score[:-1], np.nan], weights)
+    assert accumulator.to_bytes() == untroubled.to_bytes()
+
+
 def test_scores_of_different_types_compare_by_value():
     batches = [
         np.array([2**53 + 1, 2**53, -3]),
@@ -135,9 +197,9 @@ def test_rounded_thresholds_have_exact_counts_and_tiny_scores_keep_their_order()
 @pytest.mark.parametrize(
     ("dtype", "bits", "limit"),
     [
-        ("f2", None, 7e6),
-        ("u1", None, 7e6),
-        ("f8", 8, 14e6),
+        ("f2", None, 5e6),
+        ("u1", None, 2e6),
+        ("f8", 8, 4e6),
         ("f4", None, 6 * 4e6),
         ("f8", None, 12 * 4e6),
     ],
@@ -147,6 +209,14 @@ def test_the_size_of_the_state(dtype, bits, limit):
     for seed in range(40):
         accumulator.update(*patterns.binary(100_000, dtype=dtype, seed=seed))
         assert sys.getsizeof(accumulator) < limit
+
+
+def test_every_float16_fits_in_16_mb():
+    rng, accumulator = np.random.default_rng(7), Accumulator()
+    every = np.arange(2**16, dtype="u2").view("f2")
+    for _ in range(6):
+        accumulator.update(rng.random(10**6) < 0.5, rng.choice(every[np.isfinite(every)], 10**6))
+        assert sys.getsizeof(accumulator) < 16e6
 
 
 def test_shapes_and_where():
