@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from rocauc import _shuffles
 from rocauc._errors import refusal
 from rocauc._types import Array
 
@@ -12,7 +13,8 @@ _EXACT_FLOAT_LIMIT = 2.0**53
 
 
 def is_array_like(value: object) -> bool:
-    is_sparse = hasattr(value, "toarray")
+    # On the type where that serves, here and below: pandas and polars are slow to deny a name.
+    is_sparse = hasattr(type(value), "toarray")
     if is_sparse or isinstance(value, str | bytes | Mapping | Set | np.generic):
         return False
     return any(hasattr(value, name) for name in ("__len__", "__array__", "__dlpack__"))
@@ -20,6 +22,8 @@ def is_array_like(value: object) -> bool:
 
 def as_array(value: Any, name: str) -> Array:
     """An array of any shape and dtype, in native byte order, that has lost nothing."""
+    if hasattr(type(value), "__dask_graph__"):
+        value = _computed(value, name)
     if isinstance(value, np.ndarray):
         _refuse_masked([value], name)
         array = np.asarray(value)
@@ -33,6 +37,16 @@ def as_array(value: Any, name: str) -> Array:
     return array if array.dtype.isnative else array.astype(array.dtype.newbyteorder("="))
 
 
+def _computed(collection: Any, name: str) -> Any:
+    """A Dask collection's result in its own container, which keeps a mask."""
+    if _shuffles.is_pending(_shuffles.task_names(collection)):
+        raise refusal(
+            f"{name} comes from a Dask shuffle or merge, which orders its rows anew on each run.",
+            "Compute or persist the frame first, or use rocauc.dask.score.",
+        )
+    return collection.compute()
+
+
 def _read(value: Any, name: str) -> Array:
     if hasattr(value, "detach") and hasattr(value, "is_floating_point"):
         # A tensor's gradient is of no use here, and NumPy lacks its narrowest floats.
@@ -40,8 +54,12 @@ def _read(value: Any, name: str) -> Array:
         if value.is_floating_point() and value.element_size() < 4:
             value = value if str(value.dtype).endswith(".float16") else value.float()
     try:
-        has_dlpack_only = hasattr(value, "__dlpack__") and not hasattr(value, "__array__")
-        array: Array = np.from_dlpack(value) if has_dlpack_only else np.asarray(value)
+        if hasattr(type(value), "__array__"):
+            array: Array = np.asarray(value.__array__())
+        elif hasattr(value, "__dlpack__") and not hasattr(value, "__array__"):
+            array = np.from_dlpack(value)
+        else:
+            array = np.asarray(value)
     except MemoryError:
         raise
     except Exception as error:  # Each library has exceptions of its own.
@@ -68,14 +86,15 @@ def _may_have_lost(value: Any, array: Array) -> bool:
     columns = value.columns if hasattr(type(value), "column_names") else [value]
     # Arrow turns a null in a dictionary-encoded column into some other value.
     if any(
-        str(getattr(each, "type", "")).startswith("dictionary") and each.null_count
+        hasattr(type(each), "type") and str(each.type).startswith("dictionary") and each.null_count
         for each in columns
     ):
         return True
     if array.dtype != np.float64:
         return False
-    declared = str(getattr(value, "dtype", getattr(value, "type", ""))).lower()
-    is_float = "float" in declared or "double" in declared
+    declared = value.dtype if hasattr(value, "dtype") else getattr(value, "type", "")
+    name = (type(declared).__name__ if isinstance(declared, np.dtype) else str(declared)).lower()
+    is_float = "float" in name or "double" in name
     return (
         not is_float
         and max(-np.fmin.reduce(array, None, initial=0), np.fmax.reduce(array, None, initial=0))

@@ -1,6 +1,5 @@
 """The exact AUC of Dask arrays or Series. It needs the `dask` extra."""
 
-import re
 from collections.abc import Iterator
 from functools import partial
 from itertools import pairwise
@@ -8,15 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from rocauc import _core, _ranges
+from rocauc import _core, _ranges, _shuffles
 from rocauc._types import Label
 
 __all__ = ["score"]
-
-# Dask's disk and peer-to-peer shuffles put rows in a new order on each run. The first pattern
-# finds one that is yet to run, and the second the tasks whose names tell one from another.
-_SHUFFLING = re.compile(r"\W*(zpartd|shuffle-transfer|hash-join-transfer)")
-_SHUFFLED = re.compile(r"\W*(diskshuffle|shuffle-transfer|hash-join-transfer)")
 
 
 def score(y_true: Any, y_score: Any, *, pos_label: Label = 1, sample_weight: Any = None) -> float:
@@ -49,9 +43,9 @@ def _blocks(columns: dict[str, Any]) -> dict[str, list[Any]]:
     """Each column's delayed blocks. Laid end to end, they list the same rows in the same order."""
     if not all(hasattr(type(each), "to_delayed") for each in columns.values()):
         raise ValueError("rocauc.dask.score takes Dask arrays or Series. For others use score.")
-    graphs = [set(map(str, each.__dask_graph__())) for each in columns.values()]
-    is_shuffled = any(_SHUFFLING.match(key) for keys in graphs for key in keys)
-    if is_shuffled and len({frozenset(filter(_SHUFFLED.match, keys)) for keys in graphs}) > 1:
+    graphs = [_shuffles.task_names(each) for each in columns.values()]
+    is_shuffled = any(map(_shuffles.is_pending, graphs))
+    if is_shuffled and len(set(map(_shuffles.identity, graphs))) > 1:
         raise ValueError(
             "The arguments come from separate shuffles or merges, so their rows have no common "
             "order. Take them as Series of one frame, or persist that frame first."

@@ -83,8 +83,18 @@ def test_predictions_on_a_merged_frame_meet_their_own_labels(method):
                 assert rocauc.dask.score(labels, scores) == rocauc.score(y_true, y_score)
             with pytest.raises(ValueError, match="no common order"):
                 rocauc.dask.score(merged.y, merged.s.values)
+            with pytest.raises(ValueError, match="y_true comes from a Dask shuffle"):
+                rocauc.score(merged.y, merged.s)
             kept = merged.persist()
+            assert rocauc.score(kept.y, kept.s) == rocauc.score(y_true, y_score)
             assert rocauc.dask.score(kept.y, kept.s.values) == rocauc.score(y_true, y_score)
+
+
+def test_plain_calls_compute_a_collection_and_keep_its_mask():
+    scores = da.from_array(np.array([0.1, 0.4, 0.35, 0.8]), 2)
+    assert rocauc.score([0, 0, 1, 1], da.ma.masked_greater(scores, 1)) == 0.75
+    with pytest.raises(ValueError, match="y_score has masked entries"):
+        rocauc.score([0, 0, 1, 1], da.ma.masked_greater(scores, 0.5))
 
 
 def test_the_index_plays_no_part():
