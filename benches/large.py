@@ -4,6 +4,7 @@ import os
 import sys
 import tempfile
 import time
+from functools import partial
 
 import numpy as np
 import patterns
@@ -40,9 +41,34 @@ def state():
 
 
 def growth():
+    """Both sizes in turn, next to `score` and to the cost of the memory alone."""
+
+    def in_batches(y_true, y_score):
+        accumulator = rocauc.Accumulator()
+        for start in range(0, len(y_true), 1000):
+            accumulator.update(y_true[start : start + 1000], y_score[start : start + 1000])
+        accumulator.score()
+        return sys.getsizeof(accumulator)
+
+    calls = {
+        "Accumulator": in_batches,
+        "score": rocauc.score,
+        "a copy of the scores": lambda y_true, y_score: y_score.copy().size,
+    }
     for dtype in ("float32", "float64"):
-        for rows in (10**7, 10**8):
-            accumulate(rows, dtype)
+        whole = patterns.binary(10**8, dtype=dtype)
+        inputs = {rows: [array[:rows] for array in whole] for rows in (10**7, 10**8)}
+        times = {(rows, name): [] for rows in inputs for name in calls}
+        for _ in range(7):
+            for (rows, name), turns in times.items():
+                turns.append(timed(partial(calls[name], *inputs[rows]))[1] / rows * 1e9)
+        for (rows, name), turns in times.items():
+            print(
+                f"{rows:.0e} {dtype}, {name}: median {np.median(turns):.1f} ns a row, "
+                f"slowest {max(turns):.1f}"
+            )
+        for rows, arrays in inputs.items():
+            print(f"{rows:.0e} {dtype}: state {in_batches(*arrays) / rows:.2f} bytes a row")
 
 
 def spark():

@@ -270,18 +270,27 @@ def groups(run):
 
 @suite
 def stream(run):
-    def in_batches(y_true, y_score, size):
+    def in_batches(y_true, y_score, weights=None, *, size):
         accumulator = rocauc.Accumulator()
         for start in range(0, len(y_true), size):
-            accumulator.update(y_true[start : start + size], y_score[start : start + size])
+            batch = slice(start, start + size)
+            accumulator.update(
+                y_true[batch], y_score[batch], weights if weights is None else weights[batch]
+            )
         return accumulator.score()
 
+    def at_once(y_true, y_score, weights=None):
+        return rocauc.score(y_true, y_score, sample_weight=weights)
+
+    def weighted(seed):
+        return *patterns.binary(rows, seed=seed), np.random.default_rng(seed + 1).random(rows)
+
     rows = 10 * MILLION
-    for dtype, size in [
-        ("float64", 1000),
-        ("float64", 100_000),
-        ("float32", 1000),
-        ("float16", 1000),
-    ]:
-        contestants = {"rocauc": partial(in_batches, size=size), "score": rocauc.score}
-        run(f"Accumulator, {dtype} by {size:,}", binary(rows, dtype=dtype), rows, contestants)
+    dtypes = ("float64", "float32", "float16", "int64", "int16", "uint8")
+    inputs = {dtype: binary(rows, dtype=dtype) for dtype in dtypes}
+    inputs |= {shape: binary(rows, shape) for shape in patterns.SHAPES if shape != "smooth"}
+    for name, make in (inputs | {"weighted": weighted}).items():
+        contestants = {
+            f"by {size:,}": partial(in_batches, size=size) for size in (100, 1000, 100_000)
+        }
+        run(f"Accumulator against score, {name}", make, rows, {"rocauc": at_once} | contestants)
