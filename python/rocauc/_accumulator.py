@@ -117,7 +117,7 @@ def _columns(**given: Any) -> tuple[Any, Any, Any]:
         if value is not None
     }
     # A last axis of one element is how a single output often arrives.
-    shape = min((array.shape for array in arrays.values()), key=len)
+    shape = min((array.shape for array in arrays.values()), key=len, default=())
     if any(array.shape not in (shape, (*shape, 1)) for array in arrays.values()):
         shapes = ", ".join(f"{name} {array.shape}" for name, array in arrays.items())
         raise ValueError(f"The arrays of a batch must have the same shape. Got {shapes}.")

@@ -22,7 +22,8 @@ def is_array_like(value: object) -> bool:
 
 def as_array(value: Any, name: str) -> Array:
     """An array of any shape and dtype, in native byte order, that has lost nothing."""
-    if hasattr(type(value), "__dask_graph__"):
+    # xarray and pint have the method whether or not they wrap a Dask array.
+    if hasattr(type(value), "__dask_graph__") and value.__dask_graph__() is not None:
         value = _computed(value, name)
     if isinstance(value, np.ndarray):
         _refuse_masked([value], name)

@@ -11,7 +11,7 @@ _IDENTIFYING = re.compile(r"\W*(diskshuffle|shuffle-transfer|hash-join-transfer)
 
 
 def task_names(collection: Any) -> set[str]:
-    return set(map(str, collection.__dask_graph__() or ()))
+    return set(map(str, collection.__dask_graph__()))
 
 
 def is_pending(names: set[str]) -> bool:

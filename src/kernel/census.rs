@@ -13,8 +13,8 @@ use crate::{buffer, parallel};
 const MAX_KEYS: usize = 40_000;
 /// With fewer rows per key, sorting the keys afterwards costs more than the table saves.
 const MIN_ROWS_PER_KEY: usize = 16;
-/// Once begun, a count goes on up to this many times the limits above.
-const MAX_OVERSHOOT: usize = 3;
+/// The memory that a table may take.
+const BYTES_PER_ROW: usize = 16;
 
 /// A key, with its negative and its positive rows.
 pub(crate) type Counted<K> = (K, [usize; 2]);
@@ -62,8 +62,7 @@ fn count_keys<K: Key>(
     range: Range<usize>,
     expected: usize,
 ) -> Result<Option<Table<K, [u32; 2]>>> {
-    let mut table =
-        Table::new(expected, MAX_OVERSHOOT * MAX_KEYS.min(rows.len() / MIN_ROWS_PER_KEY));
+    let mut table = Table::new(expected, rows.len().saturating_mul(BYTES_PER_ROW));
     let (mut keys, mut classes, mut places) = ([K::default(); BLOCK], [0; BLOCK], [0; BLOCK]);
     for_blocks(range, |start, len| {
         let Some(open) = &mut table else { return Ok(()) };

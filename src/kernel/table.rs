@@ -5,8 +5,8 @@ use super::key::Key;
 use super::rows::{BLOCK, Lookahead};
 use crate::buffer;
 
-const MIN_ENTRIES: usize = 8 * BLOCK;
-const MIN_ENTRIES_PER_KEY: usize = 4;
+/// A larger table is no faster than a sort.
+const MAX_BYTES: usize = 8 << 20;
 /// A search this long shows that the keys defeat the hash.
 const MAX_SEARCH: usize = 32;
 
@@ -16,15 +16,32 @@ pub(crate) struct Table<K, V> {
     /// Its length is a power of two.
     entries: Vec<(K, V)>,
     len: usize,
-    max_len: usize,
+    /// The most entries that it may grow to, also a power of two.
+    max_size: usize,
 }
 
 impl<K: Key, V: Copy + Default> Table<K, V> {
-    /// A table that starts with room for `expected` keys, and gives up beyond `max_len`.
-    pub(crate) fn new(expected: usize, max_len: usize) -> Option<Self> {
-        let size = size_for(expected).next_power_of_two();
+    /// A table with room for `expected` keys, if `bytes` of memory are enough for one.
+    pub(crate) fn new(expected: usize, bytes: usize) -> Option<Self> {
+        Self::sized(expected, Self::size_within(bytes))
+    }
+
+    fn sized(keys: usize, max_size: usize) -> Option<Self> {
+        let size = sparse_size(keys).max(least_size(keys)).next_power_of_two().min(max_size);
+        if size < least_size(keys) {
+            return None;
+        }
         let entries = buffer::collect((0..size).map(|at| (vacant(at, size), V::default()))).ok()?;
-        Some(Self { entries, len: 0, max_len })
+        Some(Self { entries, len: 0, max_size })
+    }
+
+    fn size_within(bytes: usize) -> usize {
+        1 << (bytes.min(MAX_BYTES) / size_of::<(K, V)>()).max(1).ilog2()
+    }
+
+    /// Lets it grow to `bytes` of memory.
+    pub(crate) fn allow(&mut self, bytes: usize) {
+        self.max_size = self.max_size.max(Self::size_within(bytes));
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -54,11 +71,9 @@ impl<K: Key, V: Copy + Default> Table<K, V> {
         places: &mut [u32; BLOCK],
         ahead: &mut Lookahead,
     ) -> Option<&mut [(K, V)]> {
-        if self.len > self.max_len {
-            return None;
-        }
         // Later than `new` would ask for more, so that a good guess is not outgrown.
-        if self.entries.len() < (size_for(self.len) / 2).max(MIN_ENTRIES_PER_KEY * self.len) {
+        let wanted = (sparse_size(self.len) / 2).min(self.max_size).max(least_size(self.len));
+        if self.entries.len() < wanted {
             *self = self.grown()?;
         }
         let (entries, len, mut is_full) = (&mut self.entries[..], &mut self.len, false);
@@ -74,7 +89,7 @@ impl<K: Key, V: Copy + Default> Table<K, V> {
     }
 
     fn grown(&self) -> Option<Self> {
-        let mut grown = Self::new(self.len, self.max_len)?;
+        let mut grown = Self::sized(self.len, self.max_size)?;
         let shift = shift(grown.entries.len());
         for (key, value) in self.iter() {
             let at =
@@ -87,9 +102,13 @@ impl<K: Key, V: Copy + Default> Table<K, V> {
 
 /// A sparse table keeps collisions, and with them mispredicted branches, rare. A large one fills
 /// further, to stay near the cache.
-fn size_for(keys: usize) -> usize {
-    let sparse = (64 * keys).min(1 << 15).max((8 * keys).min(1 << 18));
-    sparse.max(MIN_ENTRIES_PER_KEY * keys).max(MIN_ENTRIES)
+fn sparse_size(keys: usize) -> usize {
+    (64 * keys).min(1 << 15).max((8 * keys).min(1 << 18))
+}
+
+/// In a fuller table, searches would reach [`MAX_SEARCH`] by chance.
+fn least_size(keys: usize) -> usize {
+    (4 * keys).max(8 * BLOCK)
 }
 
 /// How far to shift a hash to get a place among `size` entries.

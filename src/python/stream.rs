@@ -13,10 +13,8 @@ use super::arrays::{FIRST_CODE, Role, bytes};
 use super::call::{Call, Common, delivered, detached};
 use super::options::{self, number, repr};
 use super::roc::Roc;
+use crate::stream::MAX_ROWS_IN_PLACE;
 use crate::{Batch, Label, Result, Summary};
-
-/// A larger batch is read before the lock is taken, so that other threads need not wait for it.
-const MAX_VALUES_UNDER_LOCK: usize = 1 << 20;
 
 type Object<'py> = Bound<'py, PyAny>;
 type SummaryFields = ([bool; 2], [f64; 2], Option<f64>, u128, f64);
@@ -130,13 +128,14 @@ impl Accumulator {
         let update = |state: &mut crate::Accumulator, more: usize| {
             detached(py, call.values() + more, || state.update(y_true, y_score, &batch))
         };
-        if call.values() > MAX_VALUES_UNDER_LOCK {
+        // Such a batch is gathered apart in any case, so other threads need not wait for that.
+        if call.values() > MAX_ROWS_IN_PLACE {
             let mut apart = self.locked(py, |state| Ok(state.empty_like()))?;
             update(&mut apart, 0)?.map_err(|error| call.raise(error))?;
             return self.absorb(py, apart);
         }
         self.locked(py, |state| {
-            update(state, if state.is_review_due() { values_in(state) } else { 0 })
+            update(state, if state.is_review_due(&y_score) { values_in(state) } else { 0 })
         })?
         .map_err(|error| call.raise(error))
     }

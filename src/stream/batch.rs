@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::side::Side;
+use super::side::{Ledger, Side};
 use super::store::{Store, with_store};
 use super::{Accumulator, AnyStore, F64_MANTISSA_BITS, Label, Seen};
 use crate::buffer;
@@ -20,7 +20,7 @@ use crate::view::{Array, Pick};
 /// Rows added between two chances to pool, so that one huge batch takes no more memory than many.
 const ROWS_PER_STRETCH: usize = 1 << 15;
 /// A batch that goes straight into the state stays unpooled until its last row has been checked.
-const MAX_ROWS_IN_PLACE: usize = 1 << 20;
+pub(crate) const MAX_ROWS_IN_PLACE: usize = 1 << 20;
 
 /// What may come with a batch's labels and scores.
 #[derive(Clone, Copy, Debug, Default)]
@@ -56,9 +56,19 @@ impl Accumulator {
         })
     }
 
+    /// Whether adding these scores, however few, may read all the earlier ones.
+    #[cfg(feature = "python")]
+    pub(crate) fn is_review_due(&self, y_score: &Array) -> bool {
+        self.stores.get(&self.domain_of(y_score)).is_some_and(AnyStore::is_review_due)
+    }
+
+    fn domain_of(&self, y_score: &Array) -> Domain {
+        self.mantissa_bits.map_or(Domain::of(y_score.dtype()), |_| Domain::F64)
+    }
+
     fn add(&mut self, mut header: Self, rows: &Rounded) -> Result<()> {
         self.check_merge(&header)?;
-        let (domain, len) = (rows.domain(), rows.problem.scores.len());
+        let (domain, len) = (self.domain_of(&rows.problem.scores), rows.problem.scores.len());
         let fits = len <= MAX_ROWS_IN_PLACE && self.scale() == header.scale();
         if let Some(store) =
             self.stores.get_mut(&domain).filter(|store| fits && !store.is_review_due())
@@ -121,17 +131,18 @@ impl Accumulator {
 fn fill<K: Key>(store: &mut Store<K>, rows: &Rounded) -> Result<()> {
     let (len, unit) = (rows.problem.scores.len(), rows.problem.weight_scale());
     for start in (0..len).step_by(ROWS_PER_STRETCH) {
-        store.review(unit)?;
-        append(&mut store.sides, rows, start..len.min(start + ROWS_PER_STRETCH))?;
-        store.settle(unit);
+        store.review(Ledger { unit, rows: start })?;
+        let end = len.min(start + ROWS_PER_STRETCH);
+        append(&mut store.sides, rows, start..end)?;
+        store.settle(Ledger { unit, rows: end });
     }
     Ok(())
 }
 
 fn append_or_undo<K: Key>(sides: &mut [Side<K>; 2], rows: &Rounded) -> Result<()> {
-    let before = sides.each_ref().map(Side::lengths);
+    let before = sides.each_ref().map(Side::mark);
     append(sides, rows, 0..rows.problem.scores.len()).inspect_err(|_| {
-        sides.iter_mut().zip(before).for_each(|(side, lengths)| side.truncate(lengths));
+        sides.iter_mut().zip(before).for_each(|(side, mark)| side.rewind(mark));
     })
 }
 
@@ -166,12 +177,6 @@ fn append<K: Key>(sides: &mut [Side<K>; 2], rows: &Rounded, range: Range<usize>)
 struct Rounded<'a> {
     problem: Binary<'a>,
     dropped_bits: Option<u32>,
-}
-
-impl Rounded<'_> {
-    fn domain(&self) -> Domain {
-        self.dropped_bits.map_or(self.problem.domain(), |_| Domain::F64)
-    }
 }
 
 impl<K: Key> Rows<K> for Rounded<'_> {

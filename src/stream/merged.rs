@@ -84,8 +84,8 @@ impl<K: Key> Store<K> {
             return Tallier::default().tally(&singles, false, 1, visit);
         }
         let mut weave = Weave::new(Points::of_rows(&pooled, true, Keep::All, 1)?, unit);
-        Tallier::default().tally(&singles, false, 1, |steps| visit(weave.with(steps)?))?;
-        visit(weave.rest()?)
+        Tallier::default().tally(&singles, false, 1, |steps| weave.add(steps, &mut visit))?;
+        weave.finish(visit)
     }
 }
 

@@ -13,6 +13,7 @@ mod weave;
 use std::collections::BTreeMap;
 use std::fmt;
 
+use self::side::Ledger;
 use self::store::{AnyStore, with_store};
 use self::summary::Summary;
 use crate::answer::Answer;
@@ -22,6 +23,8 @@ use crate::kernel::key::Domain;
 use crate::number::Number;
 
 pub use self::batch::Batch;
+#[cfg(feature = "python")]
+pub(crate) use self::batch::MAX_ROWS_IN_PLACE;
 
 /// Counts are held as `f64`, which is exact up to here.
 const MAX_ROWS: u64 = 1 << 53;
@@ -149,12 +152,12 @@ impl Accumulator {
         self.check_merge(other)?;
 
         // Whatever can fail comes first, and changes only how the rows are held.
-        let (our_scale, their_scale) = (self.scale(), other.scale());
+        let (our_scale, their_scale, ledger) = (self.scale(), other.scale(), self.ledger());
         for (&domain, theirs) in &other.stores {
             self.stores
                 .entry(domain)
                 .or_insert_with(|| AnyStore::new(domain))
-                .make_room_for(theirs, our_scale)?;
+                .make_room_for(theirs, ledger)?;
         }
         let scale = our_scale.min(their_scale);
         for (domain, ours) in &mut self.stores {
@@ -172,13 +175,10 @@ impl Accumulator {
         self.seen.positive |= other.seen.positive;
         self.seen.negative = self.seen.negative.take().or_else(|| other.seen.negative.clone());
         self.rows += other.rows;
-        self.stores.values_mut().for_each(|store| with_store!(store, store => store.settle(scale)));
-    }
-
-    /// Whether adding even one row may read all the others.
-    #[doc(hidden)]
-    pub fn is_review_due(&self) -> bool {
-        self.stores.values().any(AnyStore::is_review_due)
+        let ledger = self.ledger();
+        self.stores
+            .values_mut()
+            .for_each(|store| with_store!(store, store => store.settle(ledger)));
     }
 
     /// As [`merge`](Self::merge), without a copy if this one is still empty.
@@ -302,6 +302,10 @@ impl Accumulator {
             .values()
             .map(|store| with_store!(store, store => store.total_weight(self.scale())))
             .sum()
+    }
+
+    fn ledger(&self) -> Ledger {
+        Ledger { unit: self.scale(), rows: self.rows.try_into().unwrap_or(usize::MAX) }
     }
 
     /// The weight of a row that came without one.

@@ -1,5 +1,6 @@
 //! One class's rows, and the table that pools them as they come while their keys are few.
 
+use super::batch::MAX_ROWS_IN_PLACE;
 use crate::buffer;
 use crate::error::Result;
 use crate::kernel::key::Key;
@@ -8,6 +9,27 @@ use crate::kernel::table::Table;
 
 /// Rows wait until there are this many, so that the table is in the cache for most of them.
 const MIN_SETTLED: usize = 1 << 13;
+
+/// What a store needs to know of its accumulator in order to pool.
+#[derive(Clone, Copy)]
+pub(super) struct Ledger {
+    /// The weight of a single.
+    pub(super) unit: f64,
+    /// The rows so far, which bound the memory that the state may take.
+    pub(super) rows: usize,
+}
+
+/// The length and the capacity of each list of a [`Side`].
+pub(super) struct Mark([(usize, usize); 3]);
+
+fn extent<T>(list: &Vec<T>) -> (usize, usize) {
+    (list.len(), list.capacity())
+}
+
+fn restore<T>(list: &mut Vec<T>, (len, capacity): (usize, usize)) {
+    list.truncate(len);
+    list.shrink_to(capacity);
+}
 
 #[derive(Debug, Default)]
 pub(super) struct Side<K> {
@@ -21,9 +43,6 @@ pub(super) struct Side<K> {
 }
 
 impl<K: Key> Side<K> {
-    /// A table for more keys than this is no faster than a sort.
-    pub(super) const MAX_TABLED: usize = 100_000;
-
     pub(super) fn memory(&self) -> usize {
         (self.singles.capacity() + self.pooled.capacity()) * size_of::<K>()
             + self.weights.capacity() * size_of::<f64>()
@@ -35,34 +54,46 @@ impl<K: Key> Side<K> {
         buffer::push(&mut self.weights, weight)
     }
 
-    pub(super) fn lengths(&self) -> [usize; 2] {
-        [self.singles.len(), self.pooled.len()]
+    pub(super) fn mark(&self) -> Mark {
+        Mark([extent(&self.singles), extent(&self.pooled), extent(&self.weights)])
     }
 
-    /// Takes back what was appended since [`lengths`](Self::lengths).
-    pub(super) fn truncate(&mut self, [singles, pooled]: [usize; 2]) {
-        self.singles.truncate(singles);
-        self.pooled.truncate(pooled);
-        self.weights.truncate(pooled);
+    /// Takes back what was appended since `mark`, and the memory for it.
+    pub(super) fn rewind(&mut self, Mark([singles, pooled, weights]): Mark) {
+        restore(&mut self.singles, singles);
+        restore(&mut self.pooled, pooled);
+        restore(&mut self.weights, weights);
     }
 
-    /// Pools the rows through a table from now on, and tells whether it held them all.
-    pub(super) fn start_table(&mut self, distinct: usize, unit: f64) -> bool {
-        self.table = self.table.take().or_else(|| Table::new(distinct, Self::MAX_TABLED / 4 * 5));
-        self.settle(unit);
-        self.singles.shrink_to_fit();
-        self.pooled.shrink_to_fit();
-        self.weights.shrink_to_fit();
+    /// Pools the rows through a table from now on. False if there is no room for one, or it gave up.
+    pub(super) fn start_table(&mut self, distinct: usize, ledger: Ledger) -> bool {
+        self.table = self.table.take().or_else(|| Table::new(distinct, Self::table_bytes(ledger)));
+        self.settle(ledger);
         self.table.is_some()
     }
 
+    /// Both classes' tables and lists together then take about what single rows would.
+    fn table_bytes(ledger: Ledger) -> usize {
+        (ledger.rows / 8 * 3).saturating_mul(size_of::<K>())
+    }
+
     /// Pools the rows that are not in the table yet. If it gives up, the rest stay as they are.
-    pub(super) fn settle(&mut self, unit: f64) {
+    pub(super) fn settle(&mut self, ledger: Ledger) {
         let entries = self.singles.len() + self.pooled.len();
-        if let Some(mut table) = self.table.take_if(|table| entries >= table.len() + MIN_SETTLED) {
-            let is_whole = self.settle_pooled(&mut table) && self.settle_singles(&mut table, unit);
-            self.table = is_whole.then_some(table);
-        }
+        let Some(mut table) = self.table.take_if(|table| entries >= table.len() + MIN_SETTLED)
+        else {
+            return;
+        };
+        table.allow(Self::table_bytes(ledger));
+        let is_whole =
+            self.settle_pooled(&mut table) && self.settle_singles(&mut table, ledger.unit);
+        self.table = is_whole.then_some(table);
+
+        // The room that this leaves is kept for the next rows, unless they were most of the rows.
+        let spare = (ledger.rows / 8).min(MAX_ROWS_IN_PLACE);
+        self.singles.shrink_to(self.singles.len() + spare);
+        self.pooled.shrink_to(self.pooled.len() + spare);
+        self.weights.shrink_to(self.weights.len() + spare);
     }
 
     /// Moves each entry's weight to the first with its key, and closes the gaps.

@@ -1,4 +1,4 @@
-//! The rows of one score type, in whichever of two forms is smaller.
+//! The rows of one score type, in two forms.
 //!
 //! A *single* is a bare key that stands for one unweighted row. A *pooled* entry is a key with a
 //! weight. Neither list needs any order, so adding rows is an append. Now and then a sample shows
@@ -6,7 +6,7 @@
 
 use std::collections::HashSet;
 
-use super::side::Side;
+use super::side::{Ledger, Side};
 use crate::buffer;
 use crate::error::Result;
 use crate::kernel::cpu::vectorized;
@@ -93,14 +93,14 @@ impl<K: Key> Store<K> {
     }
 
     /// Pools if it is time to look, and pooling would pay.
-    pub(super) fn review(&mut self, unit: f64) -> Result<()> {
+    pub(super) fn review(&mut self, ledger: Ledger) -> Result<()> {
         if !self.is_review_due() {
             return Ok(());
         }
         let (distinct, pooled_bytes) = self.survey();
         let pays_at = (pooled_bytes as f64 / MAX_POOLED_SHARE) as usize;
-        if self.bytes() > pays_at && !self.start_tables(distinct, unit) {
-            self.sides = self.pool(unit)?.sides;
+        if self.bytes() > pays_at && !self.start_tables(distinct, ledger) {
+            self.sides = self.pool(ledger.unit)?.sides;
         }
         // Distinct keys never get fewer, so an earlier look would be wasted. Growth between two
         // looks keeps their total cost linear.
@@ -108,15 +108,14 @@ impl<K: Key> Store<K> {
         Ok(())
     }
 
-    /// Whether tables now hold all the rows.
-    fn start_tables(&mut self, distinct: [usize; 2], unit: f64) -> bool {
-        distinct.iter().all(|&keys| keys <= Side::<K>::MAX_TABLED)
-            && self.sides.iter_mut().zip(distinct).all(|(side, keys)| side.start_table(keys, unit))
+    /// False unless both classes now have a table.
+    fn start_tables(&mut self, distinct: [usize; 2], ledger: Ledger) -> bool {
+        self.sides.iter_mut().zip(distinct).all(|(side, keys)| side.start_table(keys, ledger))
     }
 
     /// Pools the latest rows, if there is a table for it. It reads no others and cannot fail.
-    pub(super) fn settle(&mut self, unit: f64) {
-        self.sides.iter_mut().for_each(|side| side.settle(unit));
+    pub(super) fn settle(&mut self, ledger: Ledger) {
+        self.sides.iter_mut().for_each(|side| side.settle(ledger));
     }
 
     /// The same rows with equal keys pooled, if that pays.
@@ -297,8 +296,8 @@ impl AnyStore {
     }
 
     /// After this, `append` of `other` allocates nothing.
-    pub(super) fn make_room_for(&mut self, other: &Self, unit: f64) -> Result<()> {
-        with_both!((self, other), ours, theirs => ours.review(unit).and_then(|()| ours.reserve(theirs, true)))
+    pub(super) fn make_room_for(&mut self, other: &Self, ledger: Ledger) -> Result<()> {
+        with_both!((self, other), ours, theirs => ours.review(ledger).and_then(|()| ours.reserve(theirs, true)))
     }
 
     pub(super) fn is_review_due(&self) -> bool {

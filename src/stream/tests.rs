@@ -2,9 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use super::side::Side;
+use super::side::{Ledger, Side};
 use super::store::Store;
 use crate::kernel::key::{Domain, Key};
+
+const LEDGER: Ledger = Ledger { unit: 1.0, rows: 1_000_000 };
 
 fn totals(side: &Side<i32>) -> BTreeMap<i32, f64> {
     let singles = side.singles.iter().map(|&key| (key, 1.0));
@@ -24,13 +26,13 @@ fn colliding(count: usize) -> Vec<i32> {
 
 #[test]
 fn a_table_that_gives_up_loses_no_row() {
-    let too_many = (0..2 * Side::<i32>::MAX_TABLED as i32).collect();
+    let too_many = (0..100_000).collect();
     for awkward in [colliding(40), too_many] {
         for is_pooled in [false, true] {
             let mut side = Side::default();
             let ordinary = (0..20_000).map(|row| row % 700);
             side.singles.extend(ordinary.clone());
-            assert!(side.start_table(700, 1.0) && side.singles.is_empty());
+            assert!(side.start_table(700, LEDGER) && side.singles.is_empty());
 
             side.singles.extend(ordinary.clone());
             for key in ordinary.clone().chain(awkward.iter().copied()).chain(ordinary) {
@@ -40,7 +42,7 @@ fn a_table_that_gives_up_loses_no_row() {
                 }
             }
             let expected = totals(&side);
-            assert!(!side.start_table(700, 1.0));
+            assert!(!side.start_table(700, LEDGER));
             assert_eq!(totals(&side), expected);
         }
     }
@@ -51,8 +53,8 @@ fn keys_that_defeat_the_hash_are_still_pooled() {
     let (mut store, keys) = (Store::<i32>::new(Domain::I32), colliding(40));
     for _ in 0..100 {
         store.sides[1].singles.extend(keys.iter().cycle().take(20_000));
-        store.review(1.0).unwrap();
-        store.settle(1.0);
+        store.review(LEDGER).unwrap();
+        store.settle(LEDGER);
         assert!(store.entries() < 500_000);
     }
     assert_eq!(totals(&store.sides[1]), keys.into_iter().map(|key| (key, 50_000.0)).collect());

@@ -1,10 +1,13 @@
 //! Adds a tally that is in memory to one that streams past, so that the sum need not be in memory.
 
-use crate::buffer;
 use crate::curve::points::Points;
 use crate::error::Result;
+use crate::interrupt::checkpoint;
 use crate::kernel::key::Key;
 use crate::kernel::tally::Steps;
+
+/// Steps passed on at a time.
+const STRETCH: usize = 4096;
 
 pub(super) struct Weave<K> {
     held: Points,
@@ -21,47 +24,55 @@ pub(super) struct Weave<K> {
 
 impl<K: Key> Weave<K> {
     pub(super) fn new(held: Points, unit: f64) -> Self {
-        Self { held, row: 0, unit, passed: [0.0; 2], keys: vec![], tp: vec![], fp: vec![] }
+        let (keys, totals) = (vec![K::default(); STRETCH], || vec![0.0; STRETCH + 1]);
+        Self { held, row: 0, unit, passed: [0.0; 2], keys, tp: totals(), fp: totals() }
     }
 
-    /// The sum of both tallies, down to the last key of `steps`.
-    pub(super) fn with(&mut self, steps: Steps<K>) -> Result<Steps<'_, K>> {
-        let ahead = &self.held.keys[self.row + 1..];
-        let due =
-            steps.keys.last().map_or(0, |&last| ahead.partition_point(|&key| key >= last.into()));
+    /// Visits the sum of both tallies, down to the last key of `steps`.
+    pub(super) fn add(
+        &mut self,
+        steps: Steps<K>,
+        visit: impl FnMut(Steps<K>) -> Result<()>,
+    ) -> Result<()> {
+        let Some(&last) = steps.keys.last() else { return Ok(()) };
         self.passed = [steps.tp, steps.fp].map(|totals| totals[steps.keys.len()]);
-        self.sum(steps, due)
+        self.sum(steps, self.held.keys[1..].partition_point(|&key| key >= last.into()), visit)
     }
 
-    /// The rows of the held tally that lie below all that passed.
-    pub(super) fn rest(&mut self) -> Result<Steps<'_, K>> {
+    /// Visits the rows of the held tally that lie below all that passed.
+    pub(super) fn finish(mut self, visit: impl FnMut(Steps<K>) -> Result<()>) -> Result<()> {
         let [tp, fp] = self.passed;
-        self.sum(Steps { keys: &[], tp: &[tp], fp: &[fp] }, self.held.len() - 1 - self.row)
+        self.sum(Steps { keys: &[], tp: &[tp], fp: &[fp] }, self.held.len() - 1, visit)
     }
 
-    /// Merges `steps` with the next `due` rows of the held tally.
-    fn sum(&mut self, steps: Steps<K>, due: usize) -> Result<Steps<'_, K>> {
-        let (rows, unit) = (self.row..self.row + due + 1, self.unit);
-        let held_keys = &self.held.keys[rows.clone()][1..];
-        let (held_tp, held_fp) = (&self.held.tp[rows.clone()], &self.held.fp[rows]);
-        let most = steps.keys.len() + due;
-        let keys = buffer::scratch(&mut self.keys, most)?;
-        let (tp, fp) =
-            (buffer::scratch(&mut self.tp, most + 1)?, buffer::scratch(&mut self.fp, most + 1)?);
-        let (mut step, mut row, mut len) = (0, 0, 0);
-        loop {
-            tp[len] = steps.tp[step] * unit + held_tp[row];
-            fp[len] = steps.fp[step] * unit + held_fp[row];
-            // `None` is less than any key, so a list that has ended never leads.
-            let passing = steps.keys.get(step).copied();
-            let held = held_keys.get(row).map(|&key| K::truncate(key));
-            let Some(key) = passing.max(held) else { break };
-            step += usize::from(passing == Some(key));
-            row += usize::from(held == Some(key));
-            keys[len] = key;
-            len += 1;
+    /// Merges `steps` with the held tally up to row `last_row`.
+    fn sum(
+        &mut self,
+        steps: Steps<K>,
+        last_row: usize,
+        mut visit: impl FnMut(Steps<K>) -> Result<()>,
+    ) -> Result<()> {
+        let (held, unit) = (&self.held, self.unit);
+        let (keys, tp, fp) = (&mut self.keys[..], &mut self.tp[..], &mut self.fp[..]);
+        let (held_keys, mut step, mut row) = (&held.keys[1..=last_row], 0, self.row);
+        while step < steps.keys.len() || row < last_row {
+            checkpoint()?;
+            let mut len = 0;
+            loop {
+                tp[len] = steps.tp[step] * unit + held.tp[row];
+                fp[len] = steps.fp[step] * unit + held.fp[row];
+                // `None` is less than any key, so a list that has ended never leads.
+                let passing = steps.keys.get(step).copied();
+                let waiting = held_keys.get(row).map(|&key| K::truncate(key));
+                let Some(key) = passing.max(waiting).filter(|_| len < STRETCH) else { break };
+                step += usize::from(passing == Some(key));
+                row += usize::from(waiting == Some(key));
+                keys[len] = key;
+                len += 1;
+            }
+            visit(Steps { keys: &keys[..len], tp: &tp[..=len], fp: &fp[..=len] })?;
         }
-        self.row += due;
-        Ok(Steps { keys: &keys[..len], tp: &tp[..=len], fp: &fp[..=len] })
+        self.row = row;
+        Ok(())
     }
 }

@@ -149,6 +149,7 @@ def test_a_batch_refused_at_its_last_rows_leaves_no_trace(dtype, rows, is_weight
         with pytest.raises(ValueError, match="Input contains NaN"):
             accumulator.update(y_true, np.r_[y_score[:-1], np.nan], weights)
     assert accumulator.to_bytes() == untroubled.to_bytes()
+    assert sys.getsizeof(accumulator) == sys.getsizeof(untroubled)
 
 
 def test_scores_of_different_types_compare_by_value():
@@ -211,6 +212,19 @@ def test_the_size_of_the_state(dtype, bits, limit):
         assert sys.getsizeof(accumulator) < limit
 
 
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+@pytest.mark.parametrize("batch", [5000, 200_000])
+@pytest.mark.parametrize(
+    "kinds", [("thousands",) * 3, ("few", "distinct"), ("mostly zero", "too many")], ids="+".join
+)
+def test_pooling_never_takes_more_memory_than_the_rows(kinds, batch, dtype):
+    y_true, y_score = stages(np.random.default_rng(8), *kinds)
+    y_score, accumulator = y_score.astype(dtype), Accumulator()
+    for end in range(batch, len(y_true), batch):
+        accumulator.update(y_true[end - batch : end], y_score[end - batch : end])
+        assert sys.getsizeof(accumulator) < 1.5 * end * y_score.itemsize
+
+
 def test_every_float16_fits_in_16_mb():
     rng, accumulator = np.random.default_rng(7), Accumulator()
     every = np.arange(2**16, dtype="u2").view("f2")
@@ -249,6 +263,7 @@ def test_shapes_and_where():
         (lambda acc: acc.update(["ok"], [1], where=[1]), "where must be boolean"),
         (lambda acc: acc.merge(Accumulator()), "Cannot merge pos_label"),
         (lambda acc: acc.merge(Accumulator(pos_label="bad", mantissa_bits=3)), "mantissa_bits"),
+        (lambda acc: acc.update(None, None), "'y_true' parameter"),
         (lambda acc: acc.merge(None), "takes an Accumulator"),
     ],
 )

@@ -97,6 +97,14 @@ def test_plain_calls_compute_a_collection_and_keep_its_mask():
         rocauc.score([0, 0, 1, 1], da.ma.masked_greater(scores, 0.5))
 
 
+def test_a_wrapper_that_holds_no_dask_array_is_not_computed():
+    class Wrapper(list):
+        def __dask_graph__(self):
+            return None
+
+    assert rocauc.score([0, 0, 1, 1], Wrapper([0.1, 0.4, 0.35, 0.8])) == 0.75
+
+
 def test_the_index_plays_no_part():
     frame = dd.from_pandas(pd.DataFrame({"y": [0, 0, 1, 1], "s": [0.1, 0.4, 0.35, 0.8]}), 1)
     assert rocauc.dask.score(frame.y, frame.s.map_partitions(lambda part: part[::-1])) == 0.25
