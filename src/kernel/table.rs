@@ -41,7 +41,14 @@ impl<K: Key, V: Copy + Default> Table<K, V> {
 
     /// Lets it grow to `bytes` of memory.
     pub(crate) fn allow(&mut self, bytes: usize) {
+        let was_cramped = self.max_size < sparse_size(self.len);
         self.max_size = self.max_size.max(Self::size_within(bytes));
+        if was_cramped
+            && self.entries.len() < self.max_size
+            && let Some(grown) = self.grown()
+        {
+            *self = grown;
+        }
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -136,10 +143,14 @@ fn claim<K: Key, V>(
     first: usize,
 ) -> Option<usize> {
     let size = entries.len();
-    let at = (first..first + MAX_SEARCH)
-        .map(|at| at & (size - 1))
-        .find(|&at| entries[at].0 == key || entries[at].0 == vacant(at, size))?;
-    *len += usize::from(entries[at].0 != key);
-    entries[at].0 = key;
-    Some(at)
+    for at in (first..first + MAX_SEARCH).map(|at| at & (size - 1)) {
+        if entries[at].0 == key {
+            return Some(at);
+        }
+        if entries[at].0 == vacant(at, size) {
+            (entries[at].0, *len) = (key, *len + 1);
+            return Some(at);
+        }
+    }
+    None
 }

@@ -128,18 +128,32 @@ impl<K: Key> Side<K> {
             let found =
                 room.ok().and_then(|()| table.find(keys, &mut places, &mut Lookahead::idle()));
             let Some(entries) = found else { break };
-            for &at in &places[..keys.len()] {
-                let (key, position) = &mut entries[at as usize];
-                if *position == 0 {
-                    self.pooled.push(*key);
-                    self.weights.push(0.0);
-                    *position = self.pooled.len() as u32;
-                }
-                self.weights[*position as usize - 1] += unit;
+            // Only a new key leaves the inner loop, which so keeps its lists in registers.
+            let mut rest = &places[..keys.len()];
+            while let Some(new) = add_known(rest, entries, &mut self.weights, unit) {
+                rest = &rest[new..];
+                let (key, position) = &mut entries[rest[0] as usize];
+                self.pooled.push(*key);
+                self.weights.push(0.0);
+                *position = self.pooled.len() as u32;
             }
             read += keys.len();
         }
         self.singles.drain(..read);
         self.singles.is_empty()
     }
+}
+
+/// Adds `unit` to the weight of each place's key, and stops at the first key that has none yet.
+#[inline(never)]
+fn add_known<K>(
+    places: &[u32],
+    entries: &[(K, u32)],
+    weights: &mut [f64],
+    unit: f64,
+) -> Option<usize> {
+    places.iter().position(|&at| {
+        let position = entries[at as usize].1 as usize;
+        weights.get_mut(position.wrapping_sub(1)).map(|weight| *weight += unit).is_none()
+    })
 }
