@@ -37,27 +37,26 @@ impl Tile {
             (Vec::new(), Vec::new(), buffer::filled(keys.len(), 0)?);
         let mut add_class = |key, size| {
             let first = parts.last().map_or(0, |(_, rows): &(_, Range<usize>)| rows.end);
-            distinct.push(key);
-            parts.push((0, first..first + size));
-            first
+            buffer::push(&mut distinct, key)?;
+            buffer::push(&mut parts, (0, first..first + size)).map(|()| first)
         };
         if offset(most) < keys.len() as u64 {
             // Small integers, as labels nearly always are, need only be counted.
-            let mut firsts = vec![0; offset(most) as usize + 1];
-            let mut places = vec![0_u32; keys.len()];
+            let mut firsts = buffer::filled(offset(most) as usize + 1, 0)?;
+            let mut places = buffer::filled(keys.len(), 0_u32)?;
             unrolled(keys, &mut places, |_, key, place| {
                 let size = &mut firsts[offset(key) as usize];
                 (*place, *size) = (*size as u32, *size + 1);
             });
             for (offset, first) in firsts.iter_mut().enumerate().filter(|(_, size)| **size > 0) {
-                *first = add_class(K::truncate(least.into() + offset as i64), *first);
+                *first = add_class(K::truncate(least.into() + offset as i64), *first)?;
             }
             unrolled(keys, &mut places, |row, key, place| {
                 rows[firsts[offset(key) as usize] + *place as usize] = start + row
             });
         } else {
             let (keys, origins) = sorter.sort(keys, bounds)?;
-            keys.chunk_by(K::eq).for_each(|ties| _ = add_class(ties[0], ties.len()));
+            keys.chunk_by(K::eq).try_for_each(|ties| add_class(ties[0], ties.len()).map(drop))?;
             rows.iter_mut().zip(origins).for_each(|(row, &origin)| *row = start + origin as usize);
         }
         Ok((distinct, Self { start, rows, parts }))

@@ -151,8 +151,9 @@ impl<K: Key> Counter<K> {
     ) -> Result<Option<Pairs>> {
         let share = |part| parallel::share(rows.len(), threads, part);
         let found = parallel::map(threads, threads, |(), part| rare_keys(rows, share(part), rare))?;
-        let Some(keys) = found.into_iter().collect::<Option<Vec<_>>>() else { return Ok(None) };
-        let keys = keys.concat();
+        let Some(parts) = found.into_iter().collect::<Option<Vec<_>>>() else { return Ok(None) };
+        let mut keys = Vec::new();
+        parts.iter().try_for_each(|part| buffer::extend(&mut keys, part))?;
         self.index.build(&keys, rows.bounds())?;
 
         // Every row is looked up, so that this pass needs no labels.

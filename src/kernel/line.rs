@@ -5,6 +5,8 @@ use fearless_simd::{f32x8, i32x8, u32x8};
 
 use super::cpu::vectorized;
 use super::key::{Bounds, Key, Reach};
+use crate::buffer;
+use crate::error::Result;
 
 /// The most steps that `f32` arithmetic keeps apart.
 const MAX_STEPS: u32 = (1 << 24) - 2;
@@ -113,25 +115,25 @@ impl<K: Key> Line<K> {
     }
 
     /// As `place_all`, for keys that may be out of bounds.
-    pub(crate) fn places(self, keys: &[K]) -> Vec<u32> {
-        let mut places = vec![0; keys.len()];
+    pub(crate) fn places(self, keys: &[K]) -> Result<Vec<u32>> {
+        let mut places = buffer::filled(keys.len(), 0)?;
         vectorized!(simd => Self { reach: Reach::Anywhere, ..self }.place_each(simd, keys, &mut places));
-        places
+        Ok(places)
     }
 
     /// For each key, the least key with the same place.
-    pub(crate) fn first_alike(self, keys: &[K]) -> Vec<K> {
-        let places = self.places(keys);
-        let mut firsts = keys.to_vec();
+    pub(crate) fn first_alike(self, keys: &[K]) -> Result<Vec<K>> {
+        let places = self.places(keys)?;
+        let mut firsts = buffer::collect(keys.iter().copied())?;
         for step in (0..8 * size_of::<K>()).rev().map(|power| 1_u64 << power) {
             let lower =
                 |&key: &K| K::truncate(key.into().saturating_sub_unsigned(step).max(K::MIN.into()));
-            let tried: Vec<K> = firsts.iter().map(lower).collect();
-            for (i, place) in self.places(&tried).into_iter().enumerate() {
+            let tried = buffer::collect(firsts.iter().map(lower))?;
+            for (i, place) in self.places(&tried)?.into_iter().enumerate() {
                 firsts[i] =
                     std::hint::select_unpredictable(place == places[i], tried[i], firsts[i]);
             }
         }
-        firsts
+        Ok(firsts)
     }
 }

@@ -32,7 +32,7 @@ impl<K: Key> Partition<K> {
         plan: &Plan<K>,
         threads: usize,
     ) -> Result<Self> {
-        let splitters = Splitters::fit(plan, rows.bounds());
+        let splitters = Splitters::fit(plan, rows.bounds())?;
         let arenas = parallel::map(threads, threads, |(), part| {
             Arena::fill::<PAYLOADS>(rows, parallel::share(rows.len(), threads, part), &splitters)
         })?;
@@ -116,10 +116,12 @@ impl<K: Key> Arena<K> {
         let mut arena = Self {
             keys: uninit(chunks * CHUNK)?,
             payloads: uninit(if PAYLOADS { chunks * CHUNK } else { 0 })?,
-            cursors: Box::new(std::array::from_fn(|stream| stream * CHUNK)),
+            cursors: buffer::collect((0..MAX_STREAMS).map(|stream| stream * CHUNK))?
+                .try_into()
+                .expect("one for each stream"),
             chunks: Chunks {
                 next: buffer::filled(chunks, 0)?,
-                filled: vec![0; streams],
+                filled: buffer::filled(streams, 0)?,
                 keeps: (0..streams)
                     .map(|s| PAYLOADS || is_mixed(splitters.bounds(s / 2)))
                     .collect(),

@@ -147,6 +147,7 @@ impl<K: Key> Slots<K> {
         }
         let samples = (keys.len() / 16).clamp(128, SAMPLES_PER_CELL * MAX_CELLS).min(keys.len());
         self.sample.clear();
+        buffer::reserve(&mut self.sample, samples)?;
         self.sample.extend(spread(keys.len(), samples).map(|i| keys[i]));
         let slots = (keys.len() * 5 / limit) as u32;
         let slot_of = buffer::scratch(&mut self.slot_of, keys.len())?;

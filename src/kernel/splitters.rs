@@ -10,6 +10,7 @@ use super::cpu::vectorized;
 use super::key::{Bounds, Key};
 use super::line::Line;
 use super::rows::{Rows, spread};
+use crate::buffer;
 use crate::error::Result;
 use crate::view::Pick;
 
@@ -33,8 +34,8 @@ impl<K: Key> Plan<K> {
     pub(crate) fn new(rows: &dyn Rows<K>, rows_per_bucket: usize) -> Result<Self> {
         let buckets = rows.len().div_ceil(rows_per_bucket).min(MAX_EVEN_BUCKETS);
         let samples = (buckets * SAMPLES_PER_BUCKET).max(MIN_SAMPLES).min(rows.len());
-        let mut sample = vec![K::default(); samples];
-        rows.keys(Pick::At(&spread(rows.len(), samples).collect::<Vec<_>>()), &mut sample)?;
+        let mut sample = buffer::filled(samples, K::default())?;
+        rows.keys(Pick::At(&buffer::collect(spread(rows.len(), samples))?), &mut sample)?;
         let descends = if sample.is_sorted() {
             Some(false)
         } else {
@@ -58,16 +59,16 @@ pub(crate) struct Splitters<K> {
 }
 
 impl<K: Key> Splitters<K> {
-    pub(crate) fn fit(Plan { sample, buckets, .. }: &Plan<K>, bounds: Bounds<K>) -> Self {
+    pub(crate) fn fit(Plan { sample, buckets, .. }: &Plan<K>, bounds: Bounds<K>) -> Result<Self> {
         let line = Line::fit(sample, bounds, (*buckets as u32 * 32).max(2048));
-        Self::new(line, &first_keys(sample, &line, sample.len().div_ceil(*buckets)))
+        Self::new(line, &first_keys(sample, &line, sample.len().div_ceil(*buckets))?)
     }
 
-    fn new(line: Line<K>, first_keys: &[K]) -> Self {
-        let mut tops: Vec<K> = first_keys.iter().map(|&key| K::truncate(key.into() - 1)).collect();
-        let mut table = vec![0_u16; line.steps() as usize + 2];
-        let mut inside = vec![0_u16; table.len()];
-        for (before, cell) in line.places(&tops).into_iter().zip(line.places(first_keys)) {
+    fn new(line: Line<K>, first_keys: &[K]) -> Result<Self> {
+        let mut tops = buffer::collect(first_keys.iter().map(|&key| K::truncate(key.into() - 1)))?;
+        let mut table = buffer::filled(line.steps() as usize + 2, 0_u16)?;
+        let mut inside = buffer::filled(table.len(), 0_u16)?;
+        for (before, cell) in line.places(&tops)?.into_iter().zip(line.places(first_keys)?) {
             inside[cell as usize] += u16::from(before == cell);
             table[cell as usize + usize::from(before == cell)] += 1;
         }
@@ -76,15 +77,14 @@ impl<K: Key> Splitters<K> {
         }
         let search_steps = u16::BITS - inside.iter().fold(0, |all, &n| all | n).leading_zeros();
         let len = tops.len() + 1;
-        tops.resize(
-            if search_steps == 0 { len } else { MAX_BUCKETS + (1 << search_steps) },
-            K::MAX,
-        );
+        let padded = if search_steps == 0 { len } else { MAX_BUCKETS + (1 << search_steps) };
+        buffer::reserve(&mut tops, padded - (len - 1))?;
+        tops.resize(padded, K::MAX);
         let streams = match search_steps {
-            0 => table.iter().flat_map(|&bucket| [2 * bucket, 2 * bucket + 1]).collect(),
-            _ => (0..2 * len as u16).collect(),
-        };
-        Self { line, table, tops, search_steps, streams, len }
+            0 => buffer::collect((0..2 * table.len()).map(|at| 2 * table[at / 2] + at as u16 % 2)),
+            _ => buffer::collect(0..2 * len as u16),
+        }?;
+        Ok(Self { line, table, tops, search_steps, streams, len })
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -141,10 +141,11 @@ fn search<K: Key>(table: &[u16], tops: &[K], steps: u32, keys: &[K], cells: &mut
 
 /// The least key of every bucket but the first, ascending. A bucket gets about `share` keys of
 /// the sorted `sample`.
-fn first_keys<K: Key>(sample: &[K], line: &Line<K>, share: usize) -> Vec<K> {
-    let (mut firsts, mut cell_starts) = (Vec::new(), Vec::new());
+fn first_keys<K: Key>(sample: &[K], line: &Line<K>, share: usize) -> Result<Vec<K>> {
+    let (mut firsts, mut cell_starts) =
+        (buffer::with_capacity(MAX_BUCKETS)?, buffer::with_capacity(MAX_EVEN_BUCKETS)?);
     let (mut filled, mut rest) = (0, sample);
-    for cell_size in line.places(sample).chunk_by(u32::eq).map(<[u32]>::len) {
+    for cell_size in line.places(sample)?.chunk_by(u32::eq).map(<[u32]>::len) {
         let cell;
         (cell, rest) = rest.split_at(cell_size);
         for (i, ties) in cell.chunk_by(K::eq).enumerate() {
@@ -163,9 +164,9 @@ fn first_keys<K: Key>(sample: &[K], line: &Line<K>, share: usize) -> Vec<K> {
             filled += ties.len();
         }
     }
-    firsts.extend(line.first_alike(&cell_starts));
+    firsts.extend(line.first_alike(&cell_starts)?);
     firsts.sort_unstable();
     firsts.dedup();
     firsts.retain(|&key| key > K::MIN);
-    firsts
+    Ok(firsts)
 }

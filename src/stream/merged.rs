@@ -83,7 +83,7 @@ impl<K: Key> Store<K> {
         if pooled.len() == 0 && unit == 1.0 {
             return Tallier::default().tally(&singles, false, 1, visit);
         }
-        let mut weave = Weave::new(Points::of_rows(&pooled, true, Keep::All, 1)?, unit);
+        let mut weave = Weave::new(Points::of_rows(&pooled, true, Keep::All, 1)?, unit)?;
         Tallier::default().tally(&singles, false, 1, |steps| weave.add(steps, &mut visit))?;
         weave.finish(visit)
     }

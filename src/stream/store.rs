@@ -8,7 +8,7 @@ use std::collections::HashSet;
 
 use super::side::{Ledger, Side};
 use crate::buffer;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::kernel::cpu::vectorized;
 use crate::kernel::key::{Domain, Key};
 use crate::kernel::ranking::{Ranking, Run};
@@ -97,7 +97,7 @@ impl<K: Key> Store<K> {
         if !self.is_review_due() {
             return Ok(());
         }
-        let (distinct, pooled_bytes) = self.survey();
+        let (distinct, pooled_bytes) = self.survey()?;
         let pays_at = (pooled_bytes as f64 / MAX_POOLED_SHARE) as usize;
         if self.bytes() > pays_at && !self.start_tables(distinct, ledger) {
             self.sides = self.pool(ledger.unit)?.sides;
@@ -120,15 +120,15 @@ impl<K: Key> Store<K> {
 
     /// The same rows with equal keys pooled, if that pays.
     pub(super) fn compacted(&self, unit: f64) -> Result<Option<Self>> {
-        let pays = (self.survey().1 as f64) < self.bytes() as f64 * MAX_STORED_SHARE;
+        let pays = (self.survey()?.1 as f64) < self.bytes() as f64 * MAX_STORED_SHARE;
         pays.then(|| self.pool(unit)).transpose()
     }
 
     /// About how many distinct keys each class has, and the bytes that all would take if pooled.
-    fn survey(&self) -> ([usize; 2], usize) {
-        let distinct =
-            self.sides.each_ref().map(|side| estimate_distinct([&side.singles, &side.pooled]));
-        (distinct, (distinct[0] + distinct[1]) * Self::POOLED_BYTES)
+    fn survey(&self) -> Result<([usize; 2], usize)> {
+        let of = |side: &Side<K>| estimate_distinct([&side.singles, &side.pooled]);
+        let distinct = [of(&self.sides[0])?, of(&self.sides[1])?];
+        Ok((distinct, (distinct[0] + distinct[1]) * Self::POOLED_BYTES))
     }
 
     /// The same rows with equal keys pooled, and every list descending.
@@ -226,7 +226,7 @@ impl<K: Key> Store<K> {
 
 /// Counts the distinct keys whose hash falls in a small share of its range, and scales that up.
 /// Unlike a sample of rows, this sees every copy of the keys that it samples.
-fn estimate_distinct<K: Key>(lists: [&[K]; 2]) -> usize {
+fn estimate_distinct<K: Key>(lists: [&[K]; 2]) -> Result<usize> {
     const SAMPLED: usize = 1024;
     let one_in = (lists[0].len() + lists[1].len()) / SAMPLED + 1;
     let limit = u32::MAX / one_in.min(u32::MAX as usize) as u32;
@@ -237,6 +237,7 @@ fn estimate_distinct<K: Key>(lists: [&[K]; 2]) -> usize {
             let is_new = |key: K, last: K| (key.hash() <= limit) & (key != last);
             let known = last;
             if keys.iter().fold(0, |hits, &key| hits | -i32::from(is_new(key, known))) != 0 {
+                sampled.try_reserve(keys.len()).map_err(|_| Error::OutOfMemory)?;
                 for &key in keys {
                     if is_new(key, last) {
                         sampled.insert(key.into());
@@ -245,8 +246,8 @@ fn estimate_distinct<K: Key>(lists: [&[K]; 2]) -> usize {
                 }
             }
         }
-    });
-    sampled.len() * one_in
+        Ok(sampled.len() * one_in)
+    })
 }
 
 /// A [`Store`] of either key width.

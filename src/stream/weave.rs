@@ -1,5 +1,6 @@
 //! Adds a tally that is in memory to one that streams past, so that the sum need not be in memory.
 
+use crate::buffer;
 use crate::curve::points::Points;
 use crate::error::Result;
 use crate::interrupt::checkpoint;
@@ -23,9 +24,10 @@ pub(super) struct Weave<K> {
 }
 
 impl<K: Key> Weave<K> {
-    pub(super) fn new(held: Points, unit: f64) -> Self {
-        let (keys, totals) = (vec![K::default(); STRETCH], || vec![0.0; STRETCH + 1]);
-        Self { held, row: 0, unit, passed: [0.0; 2], keys, tp: totals(), fp: totals() }
+    pub(super) fn new(held: Points, unit: f64) -> Result<Self> {
+        let (keys, totals) =
+            (buffer::filled(STRETCH, K::default())?, || buffer::filled(STRETCH + 1, 0.0));
+        Ok(Self { held, row: 0, unit, passed: [0.0; 2], keys, tp: totals()?, fp: totals()? })
     }
 
     /// Visits the sum of both tallies, down to the last key of `steps`.

@@ -202,6 +202,37 @@ def test_an_address_space_cap_raises_memory_error(threads):
     assert lines == ["1 True"] * 10
 
 
+def test_a_cap_that_falls_on_a_small_table_raises_memory_error_too():
+    script = """
+    def outcome(call, kilobytes):
+        # Uses up the heap's slack, but for holes that serve allocations of a few KB.
+        held = [None] * 20_000
+        used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+        resource.setrlimit(resource.RLIMIT_AS, (used, -1))
+        try:
+            for i in range(len(held)):
+                held[i] = bytes(8000)
+        except MemoryError:
+            for i in range(0, 80, 2):
+                held[i] = None
+        resource.setrlimit(resource.RLIMIT_AS, (used + (kilobytes << 10), -1))
+        try:
+            call()
+        except MemoryError:
+            return 7
+        return 0
+
+    statuses = set()
+    for call in calls(*data(1_000_000)):
+        for kilobytes in (0, 150, 300, 450, 600, 1000):
+            if not os.fork():
+                os._exit(outcome(call, kilobytes))
+            statuses.add(os.waitstatus_to_exitcode(os.wait()[1]))
+    print(statuses)
+    """
+    assert run(script, MALLOC_MMAP_THRESHOLD_="65536", MALLOC_ARENA_MAX="1") == "{7}"
+
+
 def test_absurd_sizes_are_refused():
     roc = rocauc.Roc([0, 1, 0, 1], [1, 2, 3, 4])
     for huge in (10**9, 2**63, 10**100):
