@@ -51,10 +51,7 @@ class Accumulator:
         `where` is boolean. Elements where it is false are not looked at, so they may hold NaN or a
         label that means "ignore". Weights must not be negative.
         """
-        # Spelled out, since a small batch takes about as long as a few Python calls.
-        are_columns = getattr(y_true, "ndim", 0) == 1 == getattr(y_score, "ndim", 0) and (
-            sample_weight is None or getattr(sample_weight, "ndim", 0) == 1
-        )
+        are_columns = _is_column(y_true) and _is_column(y_score) and _is_column(sample_weight)
         if where is not None or not are_columns:
             y_true, y_score, sample_weight = _columns(
                 y_true=y_true, y_score=y_score, sample_weight=sample_weight, where=where
@@ -108,6 +105,10 @@ class Accumulator:
         return f"Accumulator(pos_label={pos_label!r}, mantissa_bits={bits}, rows={rows})"
 
 
+def _is_column(value: Any) -> bool:
+    return value is None or getattr(value, "ndim", None) == 1
+
+
 def _columns(**given: Any) -> tuple[Any, Any, Any]:
     """The selected elements of the labels, the scores and the weights."""
     # Arrays stay as they are for now, so that a masked entry outside `where` does no harm.
@@ -117,7 +118,7 @@ def _columns(**given: Any) -> tuple[Any, Any, Any]:
         if value is not None
     }
     # A last axis of one element is how a single output often arrives.
-    shape = min((array.shape for array in arrays.values()), key=len, default=())
+    shape = min((array.shape for array in arrays.values()), key=len)
     if any(array.shape not in (shape, (*shape, 1)) for array in arrays.values()):
         shapes = ", ".join(f"{name} {array.shape}" for name, array in arrays.items())
         raise ValueError(f"The arrays of a batch must have the same shape. Got {shapes}.")

@@ -22,8 +22,7 @@ def is_array_like(value: object) -> bool:
 
 def as_array(value: Any, name: str) -> Array:
     """An array of any shape and dtype, in native byte order, that has lost nothing."""
-    # xarray and pint have the method whether or not they wrap a Dask array.
-    if hasattr(type(value), "__dask_graph__") and value.__dask_graph__() is not None:
+    if hasattr(type(value), "__dask_graph__"):
         value = _computed(value, name)
     if isinstance(value, np.ndarray):
         _refuse_masked([value], name)
@@ -40,7 +39,10 @@ def as_array(value: Any, name: str) -> Array:
 
 def _computed(collection: Any, name: str) -> Any:
     """A Dask collection's result in its own container, which keeps a mask."""
-    if _shuffles.is_pending(_shuffles.task_names(collection)):
+    # xarray and pint have the method whether or not they wrap a Dask array.
+    if (graph := collection.__dask_graph__()) is None:
+        return collection
+    if _shuffles.is_pending(_shuffles.task_names(graph)):
         raise refusal(
             f"{name} comes from a Dask shuffle or merge, which orders its rows anew on each run.",
             "Compute or persist the frame first, or use rocauc.dask.score.",
@@ -55,9 +57,9 @@ def _read(value: Any, name: str) -> Array:
         if value.is_floating_point() and value.element_size() < 4:
             value = value if str(value.dtype).endswith(".float16") else value.float()
     try:
-        if hasattr(type(value), "__array__"):
+        if hasattr(value, "__array__"):
             array: Array = np.asarray(value.__array__())
-        elif hasattr(value, "__dlpack__") and not hasattr(value, "__array__"):
+        elif hasattr(value, "__dlpack__"):
             array = np.from_dlpack(value)
         else:
             array = np.asarray(value)

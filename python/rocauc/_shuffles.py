@@ -10,8 +10,8 @@ _PENDING = re.compile(r"\W*(zpartd|shuffle-transfer|hash-join-transfer)")
 _IDENTIFYING = re.compile(r"\W*(diskshuffle|shuffle-transfer|hash-join-transfer)")
 
 
-def task_names(collection: Any) -> set[str]:
-    return set(map(str, collection.__dask_graph__()))
+def task_names(graph: Any) -> set[str]:
+    return set(map(str, graph))
 
 
 def is_pending(names: set[str]) -> bool:

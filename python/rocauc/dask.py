@@ -43,7 +43,7 @@ def _blocks(columns: dict[str, Any]) -> dict[str, list[Any]]:
     """Each column's delayed blocks. Laid end to end, they list the same rows in the same order."""
     if not all(hasattr(type(each), "to_delayed") for each in columns.values()):
         raise ValueError("rocauc.dask.score takes Dask arrays or Series. For others use score.")
-    graphs = [_shuffles.task_names(each) for each in columns.values()]
+    graphs = [_shuffles.task_names(each.__dask_graph__()) for each in columns.values()]
     is_shuffled = any(map(_shuffles.is_pending, graphs))
     if is_shuffled and len(set(map(_shuffles.identity, graphs))) > 1:
         raise ValueError(

@@ -5,7 +5,7 @@ use super::key::Key;
 use super::rows::{BLOCK, Lookahead};
 use crate::buffer;
 
-/// A larger table is no faster than a sort.
+/// A larger table outgrows the last cache.
 const MAX_BYTES: usize = 8 << 20;
 /// A search this long shows that the keys defeat the hash.
 const MAX_SEARCH: usize = 32;

@@ -5,13 +5,13 @@ use numpy::{
     IntoPyArray, PyArray1, PyArrayDescrMethods, PyReadonlyArray1, PyUntypedArray,
     PyUntypedArrayMethods,
 };
-use pyo3::exceptions::{PyMemoryError, PyValueError};
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 use pyo3::{IntoPyObjectExt, intern};
 
 use super::options::{bad_parameter, number};
-use crate::{Array, Dtype, Number, Values};
+use crate::{Array, Dtype, Number, Values, buffer};
 
 /// Label codes start here, so that none can pass for -1, 0 or 1, which mean something as labels.
 pub(super) const FIRST_CODE: usize = 2;
@@ -195,10 +195,7 @@ impl<'py> IntoPyObject<'py> for Values {
 
 /// Unlike `PyArray1::from_slice`, this reports a failed allocation.
 pub(super) fn copied<'py>(py: Python<'py>, values: &[f64]) -> PyResult<Bound<'py, PyArray1<f64>>> {
-    let mut copy = Vec::new();
-    copy.try_reserve_exact(values.len()).map_err(|_| PyMemoryError::new_err(()))?;
-    copy.extend_from_slice(values);
-    Ok(copy.into_pyarray(py))
+    Ok(buffer::collect(values.iter().copied())?.into_pyarray(py))
 }
 
 /// Unlike `PyBytes::new`, this reports a failed allocation.

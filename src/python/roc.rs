@@ -2,7 +2,7 @@
 
 use numpy::{Element, IntoPyArray};
 use pyo3::IntoPyObjectExt;
-use pyo3::exceptions::{PyMemoryError, PyValueError};
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict};
 
@@ -11,7 +11,7 @@ use super::call::{Call, Common, delivered, detached};
 use super::options::{self, named, real};
 use crate::{
     Binning, CalibrationBin, CompareOptions, Comparison, Criterion, Goal, IntervalOptions, Method,
-    Number, OperatingPoint, RateRange,
+    Number, OperatingPoint, RateRange, buffer,
 };
 
 type Object<'py> = Bound<'py, PyAny>;
@@ -31,9 +31,7 @@ fn column<T: Element + Send>(
     len: usize,
     item: impl Fn(usize) -> T + Send,
 ) -> PyResult<Object<'_>> {
-    let mut items = Vec::new();
-    items.try_reserve_exact(len).map_err(|_| PyMemoryError::new_err(()))?;
-    detached(py, len, || items.extend((0..len).map(item)))?;
+    let items = detached(py, len, || buffer::collect((0..len).map(item)))??;
     py.check_signals()?;
     Ok(items.into_pyarray(py).into_any())
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::side::{Ledger, Side};
 use super::store::{Store, with_store};
-use super::{Accumulator, AnyStore, F64_MANTISSA_BITS, Label, Seen};
+use super::{Accumulator, AnyStore, F64_MANTISSA_BITS, Label, MAX_ROWS_IN_PLACE, Seen};
 use crate::buffer;
 use crate::error::{Error, Result};
 use crate::input::binary::Binary;
@@ -19,8 +19,6 @@ use crate::view::{Array, Pick};
 
 /// Rows added between two chances to pool, so that one huge batch takes no more memory than many.
 const ROWS_PER_STRETCH: usize = 1 << 15;
-/// A batch that goes straight into the state stays unpooled until its last row has been checked.
-pub(crate) const MAX_ROWS_IN_PLACE: usize = 1 << 20;
 
 /// What may come with a batch's labels and scores.
 #[derive(Clone, Copy, Debug, Default)]

@@ -23,11 +23,11 @@ use crate::kernel::key::Domain;
 use crate::number::Number;
 
 pub use self::batch::Batch;
-#[cfg(feature = "python")]
-pub(crate) use self::batch::MAX_ROWS_IN_PLACE;
 
 /// Counts are held as `f64`, which is exact up to here.
 const MAX_ROWS: u64 = 1 << 53;
+/// A batch that goes straight into the state stays unpooled until its last row has been checked.
+pub(crate) const MAX_ROWS_IN_PLACE: usize = 1 << 20;
 const F64_MANTISSA_BITS: u32 = f64::MANTISSA_DIGITS - 1;
 
 /// A label as an [`Accumulator`] remembers it from batch to batch.

@@ -1,6 +1,6 @@
 //! One class's rows, and the table that pools them as they come while their keys are few.
 
-use super::batch::MAX_ROWS_IN_PLACE;
+use super::MAX_ROWS_IN_PLACE;
 use crate::buffer;
 use crate::error::Result;
 use crate::kernel::key::Key;
