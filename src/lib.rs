@@ -14,43 +14,34 @@
 #[doc = include_str!("../README.md")]
 struct Readme;
 
-mod answer;
-mod binary;
-mod buffer;
+mod auc;
+mod base;
 mod curve;
-mod dtype;
-mod error;
-mod grouped;
 mod inference;
 mod input;
-mod interrupt;
 mod kernel;
+#[path = "sklearn/mod.rs"]
 pub mod metrics;
-mod multiclass;
-mod number;
-mod parallel;
 #[cfg(feature = "python")]
 mod python;
 mod stream;
-mod sums;
-mod view;
 
-pub use answer::{Answer, Warning};
-pub use binary::score;
+pub use auc::average::{Average, Averaged};
+pub use auc::binary::score;
+pub use auc::groups::{Groups, Weighting, by_group};
+pub use auc::multiclass::{MultiClassOptions, Strategy, multi_class};
+pub use base::answer::{Answer, Warning};
+pub use base::array::Array;
+pub use base::dtype::{Dtype, Element};
+pub use base::error::{Error, Printer, Result};
+pub use base::interrupt::interruptible;
+pub use base::number::{Number, Values};
+pub use base::parallel::Threads;
 pub use curve::calibration::{Binning, CalibrationBin, MAX_BINS};
 pub use curve::operating::{Criterion, Goal, OperatingPoint};
 pub use curve::roc::{RateRange, Roc};
-pub use dtype::{Dtype, Element};
-pub use error::{Error, Printer, Result};
-pub use grouped::{Groups, Weighting, by_group};
 pub use inference::comparison::{CompareOptions, Comparison, compare, compare_unpaired};
 pub use inference::interval::{Interval, IntervalOptions, MAX_RESAMPLES, Method};
 pub use input::Options;
-pub use interrupt::interruptible;
-pub use multiclass::average::{Average, Averaged};
-pub use multiclass::{MultiClassOptions, Strategy, multi_class};
-pub use number::{Number, Values};
-pub use parallel::Threads;
 pub use stream::summary::Summary;
 pub use stream::{Accumulator, Batch, Label};
-pub use view::Array;

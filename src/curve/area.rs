@@ -1,9 +1,9 @@
 //! Areas under a curve of straight segments.
 
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::sums::SegmentSums;
 use crate::kernel::count::Pairs;
 use crate::kernel::cpu::vectorized;
-use crate::sums::SegmentSums;
 
 /// Twice the areas below and above a curve that rises from the origin. Taking the first as a
 /// share of both, not of a product of totals, makes a perfect ranking exactly 1.
@@ -82,6 +82,6 @@ pub(crate) fn direction(x: &[f64]) -> Result<f64> {
     } else if x.is_sorted_by(|a, b| b <= a) {
         Ok(-1.0)
     } else {
-        Err(Error::NotMonotonic(crate::buffer::collect(x.iter().copied())?))
+        Err(Error::NotMonotonic(crate::base::buffer::collect(x.iter().copied())?))
     }
 }

@@ -1,9 +1,9 @@
 //! Whether scores are probabilities: the observed rate of positives, bin by bin.
 
 use super::roc::Roc;
-use crate::buffer;
-use crate::error::{Result, ensure};
-use crate::interrupt::pace;
+use crate::base::buffer;
+use crate::base::error::{Result, ensure};
+use crate::base::interrupt::pace;
 
 /// The most bins that [`Roc::calibration`] takes.
 pub const MAX_BINS: usize = 1_000_000;

@@ -1,8 +1,8 @@
 //! Operating points: rows of a [`Roc`]'s table, and finding the one that meets a goal.
 
 use super::roc::Roc;
-use crate::error::{Error, Result, ensure};
-use crate::number::Number;
+use crate::base::error::{Error, Result, ensure};
+use crate::base::number::Number;
 
 /// What happens at one threshold. With weights, the counts are sums of weights.
 #[derive(Clone, Copy, Debug, PartialEq)]

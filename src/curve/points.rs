@@ -1,7 +1,7 @@
 //! A whole tally in memory: the points that every curve is drawn through.
 
-use crate::buffer;
-use crate::error::Result;
+use crate::base::buffer;
+use crate::base::error::Result;
 use crate::input::binary::Binary;
 use crate::kernel::key::{Key, with_key};
 use crate::kernel::rows::Rows;

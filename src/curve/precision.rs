@@ -1,12 +1,12 @@
 //! Precision, and its average over recall.
 
-use crate::answer::{Answer, Warning};
-use crate::error::Result;
+use crate::base::answer::{Answer, Warning};
+use crate::base::error::Result;
+use crate::base::sums::SegmentSums;
 use crate::input::binary::Binary;
 use crate::kernel::cpu::vectorized;
 use crate::kernel::key::with_key;
 use crate::kernel::tally::Tallier;
-use crate::sums::SegmentSums;
 
 /// 0 where nothing is flagged, as in scikit-learn.
 #[inline(always)]

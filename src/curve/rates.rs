@@ -3,8 +3,8 @@
 use super::area::{self, Sides};
 use super::bisect;
 use super::points::{Keep, Points};
-use crate::answer::{Answer, Warning};
-use crate::error::Result;
+use crate::base::answer::{Answer, Warning};
+use crate::base::error::Result;
 use crate::kernel::cpu::vectorized;
 use crate::kernel::key::Key;
 use crate::kernel::rows::Rows;

@@ -5,13 +5,13 @@ use std::sync::OnceLock;
 use super::area::{self, Sides};
 use super::points::{Keep, Points};
 use super::precision::AveragePrecision;
-use crate::buffer;
-use crate::error::{Result, ensure};
+use crate::base::array::Array;
+use crate::base::buffer;
+use crate::base::error::{Result, ensure};
+use crate::base::number::Number;
 use crate::input::binary::Binary;
 use crate::input::{Inputs, Options, Scrutiny, checked};
 use crate::kernel::key::Domain;
-use crate::number::Number;
-use crate::view::Array;
 
 /// The ROC curve of one model, ranked once. Everything else is read off it.
 ///

@@ -5,13 +5,13 @@ use rand::{Rng, SeedableRng, TryRng};
 use rand_distr::{Binomial, Distribution};
 use rand_xoshiro::Xoshiro256PlusPlus as Generator;
 
-use crate::buffer;
+use crate::base::buffer;
+use crate::base::error::{Error, Result};
+use crate::base::interrupt::pace;
+use crate::base::parallel::{self, Threads};
+use crate::base::sums::pairwise;
 use crate::curve::points::Points;
-use crate::error::{Error, Result};
-use crate::interrupt::pace;
 use crate::kernel::count::Pairs;
-use crate::parallel::{self, Threads};
-use crate::sums::pairwise;
 
 /// One binomial draw costs about as much as drawing this many rows singly.
 const ROWS_PER_BINOMIAL: u64 = 48;

@@ -3,13 +3,13 @@
 use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
 
 use super::{boundary, delong, refuse_weights, tail};
-use crate::answer::{Answer, Warning};
+use crate::base::answer::{Answer, Warning};
+use crate::base::array::Array;
+use crate::base::error::Result;
+use crate::base::number::Number;
+use crate::base::parallel::Threads;
 use crate::curve::roc::{Roc, two_classes};
-use crate::error::Result;
 use crate::input::{Inputs, checked};
-use crate::number::Number;
-use crate::parallel::Threads;
-use crate::view::Array;
 
 /// The options of [`compare`].
 #[derive(Clone, Copy, Debug)]

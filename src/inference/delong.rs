@@ -4,17 +4,17 @@
 //! positives that beat it, with ties as half. Either class's placements average to the AUC, and
 //! their spread gives its variance.
 
-use crate::answer::{Answer, Warning};
-use crate::buffer;
+use crate::base::answer::{Answer, Warning};
+use crate::base::buffer;
+use crate::base::error::Result;
+use crate::base::interrupt::pace;
 use crate::curve::area::counted_pairs;
 use crate::curve::roc::Roc;
-use crate::error::Result;
 use crate::input::binary::Binary;
-use crate::interrupt::pace;
 use crate::kernel::count::Pairs;
 use crate::kernel::key::{Key, with_key};
-use crate::kernel::ranking::{Ranking, Run};
 use crate::kernel::tally::Walk;
+use crate::kernel::tally::ranking::{Ranking, Run};
 
 /// The placements of a negative and of a positive with the score at `step`, in half pairs, which
 /// keeps them whole. `tp` and `fp` hold the totals before each step, and after the last.

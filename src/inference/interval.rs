@@ -1,10 +1,10 @@
 //! Confidence intervals for one AUC.
 
 use super::{bootstrap, boundary, delong, normal_quantile, refuse_weights, tail};
-use crate::answer::{Answer, Warning};
+use crate::base::answer::{Answer, Warning};
+use crate::base::error::{Result, ensure};
+use crate::base::parallel::Threads;
 use crate::curve::roc::Roc;
-use crate::error::{Result, ensure};
-use crate::parallel::Threads;
 
 /// The most resamples that a bootstrap takes.
 pub const MAX_RESAMPLES: usize = 10_000_000;

@@ -7,8 +7,8 @@ pub(crate) mod interval;
 
 use statrs::distribution::{ContinuousCDF, Normal};
 
+use crate::base::error::{Result, ensure};
 use crate::curve::roc::Roc;
-use crate::error::{Result, ensure};
 
 /// The chance that each end of a two-sided interval leaves out.
 fn tail(level: f64) -> Result<f64> {

@@ -3,11 +3,11 @@
 use super::labels::{LabelPair, Positives, Target};
 use super::weights::Weights;
 use super::{Inputs, Scrutiny, shape};
-use crate::error::{Error, Result, ensure};
+use crate::base::array::{Array, Pick};
+use crate::base::error::{Error, Result, ensure};
+use crate::base::number::Number;
 use crate::kernel::key::{Bounds, Domain, Key, read_keys};
 use crate::kernel::rows::{Rows, row_numbers};
-use crate::number::Number;
-use crate::view::{Array, Pick};
 
 /// Row `i` is element `i` of `scores`, in row-major order. Its payload is its weight's bits, or
 /// without weights its index.

@@ -3,13 +3,13 @@
 use std::ops::Range;
 
 use super::shape;
-use crate::error::{Error, Result};
+use crate::base::array::{Array, Pick};
+use crate::base::error::{Error, Result};
+use crate::base::number::Number;
+use crate::base::{buffer, parallel};
 use crate::kernel::cpu::{unrolled, vectorized};
 use crate::kernel::key::{Bounds, Domain, Key, read_keys, with_key};
-use crate::kernel::sort::Sorter;
-use crate::number::Number;
-use crate::view::{Array, Pick};
-use crate::{buffer, parallel};
+use crate::kernel::layout::sort::Sorter;
 
 /// Rows are put in class order only within a tile, so that reading them stays in the cache.
 const TILE_ROWS: usize = 16_384;

@@ -1,13 +1,13 @@
 //! What kind of labels an array holds, and which of them are positive.
 
 use super::{Scrutiny, values};
-use crate::dtype::{Scalar, with_scalar};
-use crate::error::{Error, Result};
-use crate::interrupt::pace;
+use crate::base::array::{Array, Pick};
+use crate::base::dtype::{Scalar, with_scalar};
+use crate::base::error::{Error, Result};
+use crate::base::interrupt::pace;
+use crate::base::number::Number;
 use crate::kernel::cpu::vectorized;
 use crate::kernel::rows::BLOCK;
-use crate::number::Number;
-use crate::view::{Array, Pick};
 
 /// One or two distinct labels. They are equal if there is one.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -9,10 +9,10 @@ pub(crate) mod values;
 pub(crate) mod weights;
 
 use self::labels::Target;
-use crate::error::{Error, Result};
-use crate::number::Number;
-use crate::parallel::Threads;
-use crate::view::Array;
+use crate::base::array::Array;
+use crate::base::error::{Error, Result};
+use crate::base::number::Number;
+use crate::base::parallel::Threads;
 
 /// Whether to run the checks that read a whole array.
 #[derive(Clone, Copy, PartialEq)]

@@ -3,12 +3,12 @@
 use half::f16;
 
 use super::values::read_floats;
-use crate::dtype::Dtype;
-use crate::error::{Error, Result};
+use crate::base::array::{Array, Pick};
+use crate::base::dtype::Dtype;
+use crate::base::error::{Error, Result};
+use crate::base::sums::pairwise;
+use crate::base::{buffer, parallel};
 use crate::kernel::cpu::{prefetch, vectorized};
-use crate::sums::pairwise;
-use crate::view::{Array, Pick};
-use crate::{buffer, parallel};
 
 /// Values read at a time, unless one row has more.
 const BLOCK_VALUES: usize = 2048;

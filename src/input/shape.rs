@@ -1,7 +1,7 @@
 //! Checks on the shapes of arrays.
 
-use crate::error::{Error, Result};
-use crate::view::Array;
+use crate::base::array::Array;
+use crate::base::error::{Error, Result};
 
 pub(crate) fn not_empty(array: &Array) -> Result<()> {
     if array.len() == 0 { Err(Error::Empty { shape: array.shape() }) } else { Ok(()) }

@@ -1,10 +1,10 @@
 //! Any array read as `f64`, and the checks made on that.
 
-use crate::dtype::{Dtype, Scalar, with_scalar};
-use crate::error::{Error, Result};
+use crate::base::array::{Array, Pick};
+use crate::base::dtype::{Dtype, Scalar, with_scalar};
+use crate::base::error::{Error, Result};
 use crate::kernel::cpu::vectorized;
 use crate::kernel::rows::{BLOCK, for_blocks};
-use crate::view::{Array, Pick};
 
 pub(crate) fn read_floats(array: &Array, pick: Pick, out: &mut [f64]) {
     with_scalar!(array.dtype(), T => vectorized!(_ => array.read(pick, out, T::to_f64)));

@@ -1,9 +1,9 @@
 //! Sample weights: checked once, then read as `f64`.
 
 use super::values::{self, read_floats};
-use crate::error::{Error, Result};
+use crate::base::array::{Array, Pick};
+use crate::base::error::{Error, Result};
 use crate::kernel::cpu::vectorized;
-use crate::view::{Array, Pick};
 
 /// Weights that could overflow a sum are multiplied by this power of two. That rounds only
 /// weights below 1e-287, which are then 570 decades below the largest.

@@ -8,10 +8,10 @@ use fearless_simd::{SimdIntElement, i32x8, i64x4, u32x8};
 use half::f16;
 
 use super::cpu::vectorized;
-use crate::dtype::{Dtype, Flag, Scalar, with_scalar};
-use crate::error::{Error, Result};
-use crate::number::{Number, Values};
-use crate::view::{Array, Pick};
+use crate::base::array::{Array, Pick};
+use crate::base::dtype::{Dtype, Flag, Scalar, with_scalar};
+use crate::base::error::{Error, Result};
+use crate::base::number::{Number, Values};
 
 pub(crate) trait Key:
     SimdIntElement + Ord + Default + Debug + Send + Sync + Not<Output = Self> + Into<i64> + 'static

@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use super::cpu::prefetch_once;
 use super::key::{Bounds, Key};
-use crate::error::Result;
-use crate::interrupt::pace;
-use crate::view::{Array, Pick};
+use crate::base::array::{Array, Pick};
+use crate::base::error::Result;
+use crate::base::interrupt::pace;
 
 /// Rows per read: enough to pay for a dynamic call, few enough to stay in the first cache.
 pub(crate) const BLOCK: usize = 512;

@@ -4,17 +4,17 @@
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus as Random;
 
+use super::count::index::{Index, MIN_NESTED};
+use super::count::probe::Prober;
 use super::count::{self, Counter, Pairs};
-use super::index::{Index, MIN_NESTED};
 use super::key::{Bounds, Key};
-use super::probe::Prober;
-use super::ranking;
+use super::layout::slots::BATCH;
+use super::layout::sort::{MIN_SLOTTED, Sorter};
 use super::rows::{BLOCK, Rows};
-use super::slots::BATCH;
-use super::sort::{MIN_SLOTTED, Sorter};
 use super::tally::Tallier;
-use crate::error::Result;
-use crate::view::Pick;
+use super::tally::ranking;
+use crate::base::array::Pick;
+use crate::base::error::Result;
 
 struct Plain<K> {
     keys: Vec<K>,
@@ -187,7 +187,7 @@ fn count_a_rare_class() {
 
 #[test]
 fn count_a_class_that_only_looks_rare() {
-    let len = 5 * super::split::MAX_RARE_KEYS;
+    let len = 5 * super::layout::split::MAX_RARE_KEYS;
     let mut sampled = vec![false; len];
     super::rows::spread(len - 64, 64).for_each(|start| sampled[start..start + 64].fill(true));
     let rows = rows::<i64>(len, PATTERNS[0].1, |row, draw| !sampled[row] && draw < 0.5);

@@ -11,7 +11,8 @@ use pyo3::types::PyBytes;
 use pyo3::{IntoPyObjectExt, intern};
 
 use super::options::{bad_parameter, number};
-use crate::{Array, Dtype, Number, Values, buffer};
+use crate::base::buffer;
+use crate::{Array, Dtype, Number, Values};
 
 /// Label codes start here, so that none can pass for -1, 0 or 1, which mean something as labels.
 pub(super) const FIRST_CODE: usize = 2;

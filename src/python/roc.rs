@@ -9,9 +9,10 @@ use pyo3::types::{PyBytes, PyDict};
 use super::arrays::{Input, Role, bytes};
 use super::call::{Call, Common, delivered, detached};
 use super::options::{self, named, real};
+use crate::base::buffer;
 use crate::{
     Binning, CalibrationBin, CompareOptions, Comparison, Criterion, Goal, IntervalOptions, Method,
-    Number, OperatingPoint, RateRange, buffer,
+    Number, OperatingPoint, RateRange,
 };
 
 type Object<'py> = Bound<'py, PyAny>;

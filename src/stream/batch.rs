@@ -5,17 +5,17 @@ use std::ops::Range;
 use super::side::{Ledger, Side};
 use super::store::{Store, with_store};
 use super::{Accumulator, AnyStore, F64_MANTISSA_BITS, Label, MAX_ROWS_IN_PLACE, Seen};
-use crate::buffer;
-use crate::error::{Error, Result};
+use crate::base::array::{Array, Pick};
+use crate::base::buffer;
+use crate::base::error::{Error, Result};
+use crate::base::number::Number;
 use crate::input::binary::Binary;
 use crate::input::values::read_floats;
 use crate::input::weights::Weights;
 use crate::input::{Inputs, Scrutiny, checked, shape};
 use crate::kernel::key::{Bounds, Domain, Key, read_keys};
+use crate::kernel::layout::split::split_by_class;
 use crate::kernel::rows::{BLOCK, Rows, for_blocks};
-use crate::kernel::split::split_by_class;
-use crate::number::Number;
-use crate::view::{Array, Pick};
 
 /// Rows added between two chances to pool, so that one huge batch takes no more memory than many.
 const ROWS_PER_STRETCH: usize = 1 << 15;

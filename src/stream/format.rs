@@ -3,14 +3,14 @@
 
 use super::store::{AnyStore, Store, with_store};
 use super::{Accumulator, Label, MAX_ROWS, Seen};
-use crate::buffer;
+use crate::base::buffer;
+use crate::base::error::{Error, Result};
+use crate::base::interrupt::pace;
+use crate::base::number::Number;
 use crate::curve::roc::Roc;
-use crate::error::{Error, Result};
 use crate::input::weights::{SAFE_WEIGHT, SHRINK};
-use crate::interrupt::pace;
 use crate::kernel::key::{Domain, Key};
 use crate::kernel::tally::Steps;
-use crate::number::Number;
 
 const MAGIC: &[u8; 6] = b"ROCAUC";
 const VERSION: u16 = 1;

@@ -5,16 +5,16 @@ use std::cmp::Ordering;
 use super::Accumulator;
 use super::store::{Store, with_store};
 use super::weave::Weave;
-use crate::buffer;
+use crate::base::buffer;
+use crate::base::error::Result;
+use crate::base::interrupt::pace;
+use crate::base::number::Number;
 use crate::curve::area::counted_pairs;
 use crate::curve::points::{Keep, Points};
-use crate::error::Result;
-use crate::interrupt::pace;
 use crate::kernel::count::{Counter, Pairs};
 use crate::kernel::key::{Domain, Key};
 use crate::kernel::rows::Rows;
 use crate::kernel::tally::{Steps, Tallier};
-use crate::number::Number;
 
 impl Accumulator {
     /// The tally, and the domain of its keys: `None` if no domain holds them all.

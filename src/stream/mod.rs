@@ -16,11 +16,11 @@ use std::fmt;
 use self::side::Ledger;
 use self::store::{AnyStore, with_store};
 use self::summary::Summary;
-use crate::answer::Answer;
+use crate::base::answer::Answer;
+use crate::base::error::{Error, Result, ensure};
+use crate::base::number::Number;
 use crate::curve::roc::Roc;
-use crate::error::{Error, Result, ensure};
 use crate::kernel::key::Domain;
-use crate::number::Number;
 
 pub use self::batch::Batch;
 

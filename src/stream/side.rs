@@ -1,11 +1,11 @@
 //! One class's rows, and the table that pools them as they come while their keys are few.
 
 use super::MAX_ROWS_IN_PLACE;
-use crate::buffer;
-use crate::error::Result;
+use crate::base::buffer;
+use crate::base::error::Result;
 use crate::kernel::key::Key;
+use crate::kernel::layout::table::Table;
 use crate::kernel::rows::{BLOCK, Lookahead};
-use crate::kernel::table::Table;
 
 /// Rows wait until there are this many, so that the table is in the cache for most of them.
 const MIN_SETTLED: usize = 1 << 13;

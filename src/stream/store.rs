@@ -7,14 +7,14 @@
 use std::collections::HashSet;
 
 use super::side::{Ledger, Side};
-use crate::buffer;
-use crate::error::{Error, Result};
+use crate::base::buffer;
+use crate::base::error::{Error, Result};
+use crate::base::number::Number;
 use crate::kernel::cpu::vectorized;
 use crate::kernel::key::{Domain, Key};
-use crate::kernel::ranking::{Ranking, Run};
 use crate::kernel::rows::Split;
+use crate::kernel::tally::ranking::{Ranking, Run};
 use crate::kernel::tally::{Steps, Tallier};
-use crate::number::Number;
 
 /// Below this many bytes, pooling is not worth looking into.
 const MIN_REVIEWED: usize = 1 << 19;

@@ -2,10 +2,10 @@
 
 use super::Accumulator;
 use super::store::with_store;
-use crate::answer::{Answer, Warning};
-use crate::binary::one_class;
+use crate::auc::binary::one_class;
+use crate::base::answer::{Answer, Warning};
+use crate::base::error::{Error, Result, ensure};
 use crate::curve::area::counted_pairs;
-use crate::error::{Error, Result, ensure};
 use crate::kernel::count::Pairs;
 
 /// All that a distributed AUC needs from one range of scores. See [`Accumulator::split`].

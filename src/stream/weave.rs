@@ -1,9 +1,9 @@
 //! Adds a tally that is in memory to one that streams past, so that the sum need not be in memory.
 
-use crate::buffer;
+use crate::base::buffer;
+use crate::base::error::Result;
+use crate::base::interrupt::checkpoint;
 use crate::curve::points::Points;
-use crate::error::Result;
-use crate::interrupt::checkpoint;
 use crate::kernel::key::Key;
 use crate::kernel::tally::Steps;
 

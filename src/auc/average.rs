@@ -1,0 +1,134 @@
+//! From one binary metric per column to one number.
+
+use super::columns::Columns;
+use crate::base::answer::{Answer, Warning};
+use crate::base::error::{Error, Result};
+use crate::base::sums::{mean, pairwise};
+use crate::base::{buffer, parallel};
+use crate::input::binary::Binary;
+use crate::input::shape::same_lengths;
+
+/// How the values of several classes or labels become one.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Average {
+    /// Their plain mean.
+    #[default]
+    Macro,
+    /// Their mean, weighted by how much of the data each class is.
+    Weighted,
+    /// One binary problem made of every (row, class) cell.
+    Micro,
+    /// The mean over rows, each scored across its labels. For multilabel input only.
+    Samples,
+    /// No average: every value is returned.
+    None,
+}
+
+/// The result of a call that takes an [`Average`].
+#[derive(Clone, Debug, PartialEq)]
+pub enum Averaged {
+    /// The average, or the value of a binary problem.
+    One(f64),
+    /// One value per score column.
+    PerClass(Vec<f64>),
+    /// A row-major square matrix, one row and column per score column. Entry `[a, b]` is the AUC
+    /// of column `a`, class `a` against class `b`. The diagonal and absent classes are NaN.
+    PerPair(Vec<f64>),
+}
+
+impl Averaged {
+    /// The single value, unless [`Average::None`] gave several.
+    pub fn one(&self) -> Option<f64> {
+        if let Self::One(value) = self { Some(*value) } else { None }
+    }
+}
+
+/// A metric of one problem, given a number of threads. The problem's weights are not yet checked.
+pub(crate) type Metric<'m> = &'m (dyn Fn(&Binary, usize) -> Result<Answer<f64>> + Sync);
+
+impl Columns<'_> {
+    pub(crate) fn average(
+        &self,
+        average: Average,
+        metric: Metric,
+        threads: usize,
+    ) -> Result<Answer<Averaged>> {
+        self.same_columns(average)?;
+        match average {
+            Average::Micro => {
+                Ok(self.with_cells(|cells| metric(cells, threads))?.map(Averaged::One))
+            }
+            Average::Samples => {
+                let rows = each(self.scores.rows(), threads, |row, threads| {
+                    metric(&self.row(row), threads)
+                })?;
+                let value = mean(rows.value, self.row_weights()?.as_deref())?;
+                Ok(Answer { value: Averaged::One(value), warnings: rows.warnings })
+            }
+            _ => self.average_of(average, || {
+                each(self.scores.columns(), threads, |column, threads| {
+                    metric(&self.column(column), threads)
+                })
+            }),
+        }
+    }
+
+    /// Multilabel input needs one score column per label. The wording depends on the average.
+    fn same_columns(&self, average: Average) -> Result<()> {
+        let (labels, scores) = (self.labels.columns(), self.scores.columns());
+        let cells = [self.labels.len(), self.scores.len()].into_iter();
+        match average {
+            _ if labels == 1 || labels == scores => Ok(()),
+            Average::Micro => same_lengths(cells.chain(self.weights.map(|_| self.labels.len()))),
+            Average::Samples => same_lengths([labels, scores].into_iter()),
+            _ => Err(Error::LabelColumns { labels, scores }),
+        }
+    }
+
+    /// The macro, weighted or absent average of the values that `per_column` gives.
+    pub(crate) fn average_of(
+        &self,
+        average: Average,
+        per_column: impl FnOnce() -> Result<Answer<Vec<f64>>>,
+    ) -> Result<Answer<Averaged>> {
+        let totals = (average == Average::Weighted).then(|| self.positive_totals()).transpose()?;
+        if totals
+            .as_ref()
+            .is_some_and(|totals| pairwise(totals).abs() <= 1e-8 * self.weight_scale())
+        {
+            return Ok(Answer::warned(Averaged::One(0.0), Warning::ZeroTotalWeight));
+        }
+        let Answer { value: values, warnings } = per_column()?;
+        let value = match average {
+            Average::None => Averaged::PerClass(values),
+            _ => Averaged::One(mean(values, totals.as_deref())?),
+        };
+        Ok(Answer { value, warnings })
+    }
+}
+
+/// Solves `count` problems. Threads take whole problems if there are enough to go round.
+fn each(
+    count: usize,
+    threads: usize,
+    solve: impl Fn(usize, usize) -> Result<Answer<f64>> + Sync,
+) -> Result<Answer<Vec<f64>>> {
+    const MAX_TASKS: usize = 4096;
+    let (outer, inner) = if count >= 2 * threads { (threads, 1) } else { (1, threads) };
+    let tasks = count.min(MAX_TASKS);
+    let shares = parallel::map(outer, tasks, |(), task| {
+        let mut share = Answer::sure(Vec::new());
+        for problem in parallel::share(count, tasks, task) {
+            let answer = solve(problem, inner)?;
+            buffer::push(&mut share.value, answer.value)?;
+            buffer::extend(&mut share.warnings, &answer.warnings)?;
+        }
+        Ok(share)
+    })?;
+    let mut all = Answer::sure(buffer::with_capacity(count)?);
+    for share in shares {
+        all.value.extend(share.value);
+        buffer::extend(&mut all.warnings, &share.warnings)?;
+    }
+    Ok(all)
+}

@@ -1,0 +1,144 @@
+//! A matrix of scores seen as binary problems: by column, by row, or as one list of cells.
+
+use crate::base::array::{Array, Pick};
+use crate::base::buffer;
+use crate::base::error::{Error, Result};
+use crate::base::number::Number;
+use crate::input::binary::Binary;
+use crate::input::classes::Classes;
+use crate::input::labels::Positives;
+use crate::input::weights::Weights;
+use crate::input::{Inputs, shape, values};
+use crate::kernel::rows::{BLOCK, for_blocks};
+
+#[derive(Clone, Copy)]
+enum Truth<'a> {
+    /// A matrix of labels, and the one that is positive.
+    Indicators(Number),
+    /// One label per row. Class `c` is scored by column `column_of[c]`, which ascends.
+    Classes { classes: &'a Classes, column_of: &'a [usize] },
+}
+
+pub(crate) struct Columns<'a> {
+    truth: Truth<'a>,
+    pub(super) labels: Array<'a>,
+    pub(super) scores: Array<'a>,
+    pub(super) weights: Option<Weights<'a>>,
+}
+
+impl<'a> Columns<'a> {
+    pub(crate) fn of_classes(
+        inputs: &Inputs<'a>,
+        classes: &'a Classes,
+        column_of: &'a [usize],
+    ) -> Result<Self> {
+        Self::new(inputs, Truth::Classes { classes, column_of })
+    }
+
+    pub(crate) fn of_indicators(inputs: &Inputs<'a>, positive: Number) -> Result<Self> {
+        let columns = Self::new(inputs, Truth::Indicators(positive))?;
+        if !inputs.scores.is_matrix() {
+            return Err(Error::NotMatrix);
+        }
+        values::finite(&inputs.scores, "")?;
+        shape::not_empty(&inputs.scores).map(|()| columns)
+    }
+
+    fn new(inputs: &Inputs<'a>, truth: Truth<'a>) -> Result<Self> {
+        inputs.same_rows()?;
+        let weights = inputs.weights.map(Weights::survey).transpose()?;
+        Ok(Self { truth, labels: inputs.labels, scores: inputs.scores, weights })
+    }
+
+    pub(super) fn weight_scale(&self) -> f64 {
+        self.weights.map_or(1.0, |weights| weights.scale())
+    }
+
+    pub(super) fn column(&self, column: usize) -> Binary<'a> {
+        let (labels, positive) = match self.truth {
+            Truth::Indicators(positive) => (self.labels.column(column), positive),
+            Truth::Classes { classes, column_of } => {
+                // No label equals NaN, which suits a class that is absent.
+                let class = column_of.binary_search(&column);
+                (self.labels, class.map_or(Number::Float(f64::NAN), |class| classes.labels[class]))
+            }
+        };
+        let positives = Positives::Equal { labels, positive, only_other: None };
+        Binary { positives, scores: self.scores.column(column), weights: self.weights }
+    }
+
+    pub(super) fn row(&self, row: usize) -> Binary<'a> {
+        let scores = self.scores.transposed().column(row);
+        let positives = match self.truth {
+            Truth::Indicators(positive) => Positives::Equal {
+                labels: self.labels.transposed().column(row),
+                positive,
+                only_other: None,
+            },
+            Truth::Classes { classes, column_of } => {
+                let label = self.labels.number(row);
+                let class =
+                    classes.labels.partition_point(|other| *other < label).min(classes.len() - 1);
+                Positives::OneHot { hot: &column_of[class..=class], columns: scores.len() }
+            }
+        };
+        Binary { positives, scores, weights: None }
+    }
+
+    /// Calls `solve` on the problem that has one row for each cell of the matrix.
+    pub(super) fn with_cells<T>(&self, solve: impl FnOnce(&Binary) -> Result<T>) -> Result<T> {
+        let columns = self.scores.columns();
+        let mut hot;
+        let positives = match self.truth {
+            Truth::Indicators(positive) => {
+                Positives::Equal { labels: self.labels, positive, only_other: None }
+            }
+            Truth::Classes { classes, column_of } => {
+                hot = buffer::filled(self.labels.len(), 0)?;
+                for tile in &classes.tiles {
+                    for (class, part) in &tile.parts {
+                        tile.rows[part.clone()]
+                            .iter()
+                            .for_each(|&row| hot[row] = column_of[*class]);
+                    }
+                }
+                Positives::OneHot { hot: &hot, columns }
+            }
+        };
+        let weights = self.weights.map(|weights| weights.repeated(columns));
+        solve(&Binary { positives, scores: self.scores, weights })
+    }
+
+    pub(super) fn row_weights(&self) -> Result<Option<Vec<f64>>> {
+        let Some(weights) = self.weights else { return Ok(None) };
+        let mut all = buffer::filled(self.scores.rows(), 0.0)?;
+        weights.read(Pick::From(0), &mut all);
+        Ok(Some(all))
+    }
+
+    /// The weight of each column's positives, added in row order as NumPy adds them.
+    pub(super) fn positive_totals(&self) -> Result<Vec<f64>> {
+        let mut totals = buffer::filled(self.scores.columns(), 0.0)?;
+        if let (Truth::Classes { classes, column_of }, None) = (self.truth, self.weights) {
+            column_of
+                .iter()
+                .zip(&classes.sizes)
+                .for_each(|(&column, &size)| totals[column] = size as f64);
+            return Ok(totals);
+        }
+        let (mut marks, mut weights) = ([0; BLOCK], [1.0; BLOCK]);
+        for_blocks(0..self.scores.rows(), |start, len| {
+            self.weights.inspect(|all| all.read(Pick::From(start), &mut weights[..len]));
+            for (column, total) in totals.iter_mut().enumerate() {
+                self.column(column).positives.mark(start, &mut marks[..len])?;
+                let terms = marks[..len]
+                    .iter()
+                    .zip(&weights)
+                    .map(|(&mark, weight)| f64::from(mark) * weight);
+                *total = terms.fold(*total, |sum, term| sum + term);
+            }
+            Ok(())
+        })?;
+        Ok(totals)
+    }
+}

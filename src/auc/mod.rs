@@ -1,0 +1,8 @@
+//! The AUC itself: of two classes, of several, of each column and of each group.
+
+pub(crate) mod average;
+pub(crate) mod binary;
+pub(crate) mod columns;
+pub(crate) mod groups;
+pub(crate) mod multiclass;
+pub(crate) mod wins;

@@ -1,0 +1,302 @@
+//! A borrowed vector or matrix of any numeric type, stride and alignment, read in place.
+
+use std::marker::PhantomData;
+use std::mem::MaybeUninit;
+
+use crate::base::dtype::{Dtype, Element, Scalar, with_scalar};
+use crate::base::number::Number;
+
+/// Labels, scores, weights or group ids. Calls take anything that converts to one: a slice, a
+/// `&Vec` or a `&[T; N]` of [`Element`]s.
+///
+/// ```
+/// let probabilities = [0.9, 0.1, 0.3, 0.7, 0.6, 0.4];
+/// let matrix = rocauc::Array::from(&probabilities).with_columns(2).unwrap();
+/// let auc = rocauc::score(&[0, 1, 0], matrix.column(1), &Default::default()).unwrap();
+/// assert_eq!(auc.value, 1.0);
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct Array<'a> {
+    /// For every `row < rows` and `column < columns`, a `dtype` can be read at
+    /// `data + row * row_stride + column * column_stride` during `'a`.
+    data: *const u8,
+    dtype: Dtype,
+    rows: usize,
+    columns: usize,
+    is_matrix: bool,
+    row_stride: isize,
+    column_stride: isize,
+    /// Set when the elements are ranks, which stand for values too fine for any `Dtype`.
+    rank_values: Option<&'a [f64]>,
+    borrow: PhantomData<&'a [u8]>,
+}
+
+// SAFETY: an `Array` is a shared borrow of plain numbers, which it only reads.
+unsafe impl Send for Array<'_> {}
+// SAFETY: as for `Send`.
+unsafe impl Sync for Array<'_> {}
+
+impl<'a, T: Element> From<&'a [T]> for Array<'a> {
+    fn from(values: &'a [T]) -> Self {
+        let (data, stride) = (values.as_ptr().cast(), size_of::<T>() as isize);
+        // SAFETY: the slice holds `len` elements, `stride` apart, laid out as `T::As`.
+        unsafe { Self::from_raw_parts(data, T::As::DTYPE, (values.len(), stride), None) }
+    }
+}
+
+impl<'a, T: Element> From<&'a Vec<T>> for Array<'a> {
+    fn from(values: &'a Vec<T>) -> Self {
+        values.as_slice().into()
+    }
+}
+
+impl<'a, T: Element, const N: usize> From<&'a [T; N]> for Array<'a> {
+    fn from(values: &'a [T; N]) -> Self {
+        values.as_slice().into()
+    }
+}
+
+impl<'a> Array<'a> {
+    /// Views memory that another library owns. Each axis is a length and a stride in bytes;
+    /// without `columns` the array is a vector. The elements need no alignment.
+    ///
+    /// # Safety
+    ///
+    /// Every element that the axes describe must be initialized, inside one allocation, and
+    /// readable during `'a`. Nothing should write to them meanwhile. That is formally a data race,
+    /// though the crate is written and tested so that it spoils only the result: every bit pattern
+    /// is a value, and each is copied out before any address depends on it.
+    pub unsafe fn from_raw_parts(
+        data: *const u8,
+        dtype: Dtype,
+        (rows, row_stride): (usize, isize),
+        columns: Option<(usize, isize)>,
+    ) -> Self {
+        let is_matrix = columns.is_some();
+        let (columns, column_stride) = columns.unwrap_or((1, 0));
+        let (rank_values, borrow) = (None, PhantomData);
+        Self {
+            data,
+            dtype,
+            rows,
+            columns,
+            is_matrix,
+            row_stride,
+            column_stride,
+            rank_values,
+            borrow,
+        }
+    }
+
+    /// A vector read as a row-major matrix. `None` unless it holds a whole number of rows.
+    pub fn with_columns(self, columns: usize) -> Option<Self> {
+        if self.is_matrix || self.rows.checked_rem(columns)? != 0 {
+            return None;
+        }
+        Some(Self {
+            rows: self.rows / columns,
+            columns,
+            is_matrix: true,
+            // This wraps only when there is no second row to step to.
+            row_stride: self.row_stride.wrapping_mul(columns as isize),
+            column_stride: self.row_stride,
+            ..self
+        })
+    }
+
+    /// Rows and columns swapped. This is how a column-major matrix is described.
+    pub fn transposed(self) -> Self {
+        let (row_stride, column_stride) = (self.column_stride, self.row_stride);
+        let (rows, columns) = (self.columns, self.rows);
+        Self { rows, columns, is_matrix: true, row_stride, column_stride, ..self }
+    }
+
+    /// One column of a matrix, as a vector.
+    ///
+    /// # Panics
+    ///
+    /// If there is no such column.
+    pub fn column(self, column: usize) -> Self {
+        assert!(column < self.columns, "no column {column} among {}", self.columns);
+        let data = self.data.wrapping_offset(self.column_stride.wrapping_mul(column as isize));
+        Self { data, columns: 1, is_matrix: false, ..self }
+    }
+
+    /// Marks integer scores as ranks, where rank `r` stands for about `values[r]`. Scores of a
+    /// type finer than `f64` keep their exact order this way; row sums and the thresholds of
+    /// `roc_curve` use `values`.
+    #[doc(hidden)]
+    pub fn ranks_of(self, values: &'a [f64]) -> Self {
+        Self { rank_values: Some(values), ..self }
+    }
+
+    /// Replaces elements of this array with the values that they stand for.
+    pub(crate) fn resolve_ranks(&self, elements: &mut [f64]) {
+        let Some(values) = self.rank_values else { return };
+        for element in elements {
+            *element = values.get(*element as usize).copied().unwrap_or(f64::NAN);
+        }
+    }
+
+    pub(crate) fn dtype(&self) -> Dtype {
+        self.dtype
+    }
+
+    pub(crate) fn rows(&self) -> usize {
+        self.rows
+    }
+
+    pub(crate) fn columns(&self) -> usize {
+        self.columns
+    }
+
+    pub(crate) fn is_matrix(&self) -> bool {
+        self.is_matrix
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.rows * self.columns
+    }
+
+    pub(crate) fn shape(&self) -> Vec<usize> {
+        if self.is_matrix { vec![self.rows, self.columns] } else { vec![self.rows] }
+    }
+
+    /// Whether a row's elements lie closer together than a column's.
+    pub(crate) fn is_row_major(&self) -> bool {
+        self.column_stride.unsigned_abs() < self.row_stride.unsigned_abs()
+    }
+
+    /// The bytes from one element to the next in row-major order, if that is constant.
+    #[inline(always)]
+    fn step(&self) -> Option<isize> {
+        if self.columns == 1 {
+            return Some(self.row_stride);
+        }
+        let row_bytes = self.column_stride.wrapping_mul(self.columns as isize);
+        (self.row_stride == row_bytes).then_some(self.column_stride)
+    }
+
+    /// The bytes from `data` to element `index`, in row-major order.
+    #[inline(always)]
+    fn offset(&self, index: usize) -> isize {
+        match self.step() {
+            Some(step) => index as isize * step,
+            None => {
+                let (row, column) = (index / self.columns, index % self.columns);
+                row as isize * self.row_stride + column as isize * self.column_stride
+            }
+        }
+    }
+
+    /// Element `index`, in row-major order.
+    pub(crate) fn number(&self, index: usize) -> Number {
+        with_scalar!(self.dtype, T => {
+            self.check::<T>(index, 1);
+            // SAFETY: `check` shows that the element exists, and that `T` is its type.
+            unsafe { self.address(index).cast::<T>().read_unaligned() }.into()
+        })
+    }
+
+    /// Where element `index` would be. It is only good for prefetching.
+    #[inline(always)]
+    pub(crate) fn address(&self, index: usize) -> *const u8 {
+        self.data.wrapping_offset(self.offset(index.min(self.len().saturating_sub(1))))
+    }
+
+    /// Fills `out` with `convert` of the picked elements.
+    #[inline(always)]
+    pub(crate) fn read<T: Scalar, O>(
+        &self,
+        pick: Pick,
+        out: &mut [O],
+        mut convert: impl FnMut(T) -> O,
+    ) {
+        /// Scattered elements are copied together first, so that `convert` still vectorizes.
+        const STAGE: usize = 256;
+        let mut stage = [MaybeUninit::<T>::uninit(); STAGE];
+        let in_place = match pick {
+            Pick::From(start) if self.step() == Some(size_of::<T>() as isize) => {
+                self.check::<T>(start, out.len());
+                Some(self.address(start).cast::<T>())
+            }
+            _ => None,
+        };
+        for (piece, out) in
+            out.chunks_mut(if in_place.is_some() { usize::MAX } else { STAGE }).enumerate()
+        {
+            let values = in_place.unwrap_or_else(|| {
+                self.copy(pick, piece * STAGE, &mut stage[..out.len()]);
+                stage.as_ptr().cast()
+            });
+            for (i, out) in out.iter_mut().enumerate() {
+                // SAFETY: `values` points to `out.len()` adjacent elements: checked to be in the
+                // array, or just copied to the stage.
+                *out = convert(unsafe { values.add(i).read_unaligned() });
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn check<T: Scalar>(&self, start: usize, len: usize) {
+        assert!(T::DTYPE == self.dtype && start <= self.len() && len <= self.len() - start);
+    }
+
+    /// Writes all of `out`, with the picked elements after the first `skip`.
+    #[inline(never)]
+    fn copy<T: Scalar>(&self, pick: Pick, skip: usize, out: &mut [MaybeUninit<T>]) {
+        let load = |offset| {
+            // SAFETY: every offset below is that of an element that `check` or `inside` has put
+            // in the array, and `check` shows that `T` is the stored type.
+            MaybeUninit::new(unsafe { self.data.offset(offset).cast::<T>().read_unaligned() })
+        };
+        match pick {
+            Pick::At(indices) => {
+                let indices = &indices[skip..][..out.len()];
+                self.check::<T>(0, 1);
+                let len = self.len();
+                let inside =
+                    |index: usize| if index < len { index } else { panic!("no such element") };
+                let Some(step) = self.step() else {
+                    let offsets = indices.iter().map(|&index| self.offset(inside(index)));
+                    return out
+                        .iter_mut()
+                        .zip(offsets)
+                        .for_each(|(out, offset)| *out = load(offset));
+                };
+                let (blocks, rest) = out.as_chunks_mut::<4>();
+                for (out, indices) in blocks.iter_mut().zip(indices.as_chunks::<4>().0) {
+                    *out = indices.map(|index| load(inside(index) as isize * step));
+                }
+                for (out, &index) in rest.iter_mut().zip(&indices[4 * blocks.len()..]) {
+                    *out = load(inside(index) as isize * step);
+                }
+            }
+            Pick::From(start) => {
+                self.check::<T>(start + skip, out.len());
+                let (mut index, mut rest) = (start + skip, out);
+                // One stretch of constant step at a time: everything, or the rest of a row.
+                while !rest.is_empty() {
+                    let (step, len) = match self.step() {
+                        Some(step) => (step, rest.len()),
+                        None => (
+                            self.column_stride,
+                            rest.len().min(self.columns - index % self.columns),
+                        ),
+                    };
+                    let (first, stretch) =
+                        (self.offset(index), rest.split_off_mut(..len).unwrap_or_default());
+                    stretch.iter_mut().zip(0..).for_each(|(out, i)| *out = load(first + i * step));
+                    index += len;
+                }
+            }
+        }
+    }
+}
+
+/// Which elements of an array to read, counted in row-major order.
+#[derive(Clone, Copy)]
+pub(crate) enum Pick<'a> {
+    From(usize),
+    At(&'a [usize]),
+}

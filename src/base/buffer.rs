@@ -1,0 +1,80 @@
+//! Allocation that reports failure. Every buffer whose size follows the input comes from here,
+//! because a failed `Vec` allocation would abort the process.
+
+use crate::base::error::{Error, Result};
+
+/// From this size on, page faults cost more than the work done on the memory.
+#[cfg(target_os = "linux")]
+const HUGE_PAGE_WORTHY: usize = 4 << 20;
+
+pub(crate) fn with_capacity<T>(capacity: usize) -> Result<Vec<T>> {
+    let mut buffer = Vec::new();
+    reserve_exact(&mut buffer, capacity)?;
+    Ok(buffer)
+}
+
+pub(crate) fn filled<T: Clone>(len: usize, value: T) -> Result<Vec<T>> {
+    let mut buffer = with_capacity(len)?;
+    buffer.resize(len, value);
+    Ok(buffer)
+}
+
+pub(crate) fn collect<T>(items: impl ExactSizeIterator<Item = T>) -> Result<Vec<T>> {
+    let mut buffer = with_capacity(items.len())?;
+    buffer.extend(items);
+    Ok(buffer)
+}
+
+/// Makes room for `more` items. Grows by 40%, not twofold, to keep the slack small.
+#[inline]
+pub(crate) fn reserve<T>(buffer: &mut Vec<T>, more: usize) -> Result<()> {
+    if buffer.capacity() - buffer.len() >= more {
+        return Ok(());
+    }
+    reserve_exact(buffer, more.max(buffer.len() / 5 * 2).max(16))
+}
+
+#[inline]
+pub(crate) fn push<T>(buffer: &mut Vec<T>, item: T) -> Result<()> {
+    reserve(buffer, 1)?;
+    buffer.push(item);
+    Ok(())
+}
+
+#[inline]
+pub(crate) fn extend<T: Copy>(buffer: &mut Vec<T>, items: &[T]) -> Result<()> {
+    reserve(buffer, items.len())?;
+    buffer.extend_from_slice(items);
+    Ok(())
+}
+
+/// `len` items of reusable space, holding whatever its last use left there.
+#[inline]
+pub(crate) fn scratch<T: Copy + Default>(buffer: &mut Vec<T>, len: usize) -> Result<&mut [T]> {
+    if buffer.len() < len {
+        reserve(buffer, len - buffer.len())?;
+        buffer.resize(len, T::default());
+    }
+    Ok(&mut buffer[..len])
+}
+
+fn reserve_exact<T>(buffer: &mut Vec<T>, more: usize) -> Result<()> {
+    buffer.try_reserve_exact(more).map_err(|_| Error::OutOfMemory)?;
+    #[cfg(target_os = "linux")]
+    advise_huge_pages(buffer.as_mut_ptr().cast(), buffer.capacity() * size_of::<T>());
+    Ok(())
+}
+
+#[cfg(target_os = "linux")]
+fn advise_huge_pages(start: *mut u8, bytes: usize) {
+    if bytes >= HUGE_PAGE_WORTHY {
+        // Whole pages on both sides: advice on part of a mapping splits it, and `realloc` must
+        // then copy it.
+        let before = start.addr() % 4096;
+        // SAFETY: MADV_HUGEPAGE changes how pages are backed, never their contents or their
+        // validity. On a range that it does not like it fails, and nothing changes.
+        unsafe {
+            libc::madvise(start.wrapping_sub(before).cast(), before + bytes, libc::MADV_HUGEPAGE)
+        };
+    }
+}

@@ -1,0 +1,268 @@
+//! Why a call was refused. Where scikit-learn refuses the same input, the words are its own.
+
+use std::fmt;
+
+use crate::base::number::Number;
+
+/// The result of every fallible call in this crate.
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// A refusal. Its `Display` is the text that Python users see.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the fields are the blanks in each variant's text")]
+pub enum Error {
+    /// An option has a value that the function does not take.
+    Parameter { function: &'static str, name: &'static str, expected: &'static str, got: String },
+    /// An array has no rows, or no columns.
+    Empty { shape: Vec<usize> },
+    /// `input` holds a NaN. Its name is empty for the scores.
+    Nan { input: &'static str },
+    /// `input` holds an infinity, and no NaN.
+    Infinite { input: &'static str, dtype: &'static str },
+    /// A matrix was given where one column is needed.
+    NotVector { shape: Vec<usize> },
+    /// Multilabel input came with a vector of scores.
+    NotMatrix,
+    /// The arrays differ in their number of rows.
+    Lengths(Vec<usize>),
+    /// The labels are of a kind, such as "continuous", that the call does not take.
+    LabelFormat(&'static str),
+    /// A binary call met more than two labels or score columns.
+    StrategyNeeded,
+    /// Neither of the two labels is the positive one.
+    PosLabelAbsent { pos_label: Number, labels: Vec<Number> },
+    /// The labels do not make clear which is positive.
+    PosLabelNeeded { labels: Vec<Number> },
+    /// `pos_label` was changed for labels of this kind.
+    PosLabelFixed(&'static str),
+    /// Every weight is zero.
+    AllWeightsZero,
+    /// The weights of an average sum to zero.
+    WeightsSumToZero,
+    /// The x values of a curve turn back, as negative weights can make them.
+    NotMonotonic(Vec<f64>),
+    /// A curve has fewer than two points.
+    TooFewPoints(usize),
+    /// Flat scores do not make whole rows.
+    PartialRow { values: usize, class_count: usize },
+    /// Multiclass labels came with scores of another shape than `(rows, classes)`.
+    ScoreShape(Vec<usize>),
+    /// Multilabel input has another number of score columns than of labels.
+    LabelColumns { labels: usize, scores: usize },
+    /// A row of scores does not sum to 1.
+    NotProbabilities,
+    /// The average does not exist for this strategy.
+    Average { one_vs_one: bool },
+    /// `max_fpr` was given for multiclass input.
+    PartialMultiClass(f64),
+    /// The drop-in was asked for one-vs-one without an average, which scikit-learn lacks.
+    UnaveragedOneVsOne,
+    /// `labels` repeats a label.
+    LabelsRepeat,
+    /// `labels` is not ascending.
+    LabelsUnordered,
+    /// `labels` does not have one entry per score column.
+    LabelCount { labels: usize, columns: usize },
+    /// A true label is not in `labels`.
+    LabelsIncomplete,
+    /// The distinct true labels are not one per score column.
+    ClassCount,
+    /// One-vs-one was given weights.
+    WeightedOneVsOne,
+    /// One-vs-one over this many classes has too many pairs.
+    TooManyPairs(usize),
+    /// A request that scikit-learn has no words for. The text says what is possible.
+    Invalid(String),
+    /// Bytes that are not an accumulator that this release can read.
+    Format(String),
+    /// An array held a value that an earlier look had ruled out. Inside the crate this also sends
+    /// a call that hoped for clean input back to run every check.
+    InputChanged,
+    /// Memory, or a thread, could not be had.
+    OutOfMemory,
+    /// The hook of [`interruptible`](crate::interruptible) asked to stop.
+    Interrupted,
+}
+
+/// How the caller's own values look in a message. Bindings print them as their language does.
+#[doc(hidden)]
+pub trait Printer {
+    /// The label that the caller named as positive.
+    fn pos_label(&self, label: Number) -> String {
+        label.to_string()
+    }
+
+    /// Labels as an array: `[2 3]`.
+    fn label_array(&self, labels: &[Number]) -> String {
+        format!("[{}]", join(labels, " "))
+    }
+
+    /// Labels as the items of a set: `2, 3`.
+    fn label_items(&self, labels: &[Number]) -> String {
+        join(labels, ", ")
+    }
+
+    /// Floats as an array: `[0 0.5 1]`.
+    fn floats(&self, values: &[f64]) -> String {
+        match values {
+            [a, b, c, .., x, y, z] if values.len() > 1000 => {
+                format!("[{a} {b} {c} ... {x} {y} {z}]")
+            }
+            _ => format!("[{}]", join(values, " ")),
+        }
+    }
+
+    /// The call's scores.
+    fn scores(&self) -> String {
+        "y_score".into()
+    }
+}
+
+fn join<T: ToString>(items: &[T], separator: &str) -> String {
+    items.iter().map(T::to_string).collect::<Vec<_>>().join(separator)
+}
+
+fn tuple(shape: &[usize]) -> String {
+    format!("({}{})", join(shape, ", "), if shape.len() == 1 { "," } else { "" })
+}
+
+fn named(input: &str) -> String {
+    if input.is_empty() { "Input".into() } else { format!("Input {input}") }
+}
+
+impl Error {
+    /// The text of the refusal, with values as `print` shows them.
+    #[doc(hidden)]
+    pub fn describe(&self, print: &dyn Printer) -> String {
+        match self {
+            Self::Parameter { function, name, expected, got } => {
+                format!(
+                    "The '{name}' parameter of {function} must be {expected}. Got {got} instead."
+                )
+            }
+            Self::Empty { shape } => format!(
+                "Found array with 0 {}(s) (shape={}) while a minimum of 1 is required.",
+                if shape.first() == Some(&0) { "sample" } else { "feature" },
+                tuple(shape)
+            ),
+            Self::Nan { input } => format!("{} contains NaN.", named(input)),
+            Self::Infinite { input, dtype } => {
+                format!(
+                    "{} contains infinity or a value too large for dtype('{dtype}').",
+                    named(input)
+                )
+            }
+            Self::NotVector { shape } => {
+                format!("y should be a 1d array, got an array of shape {} instead.", tuple(shape))
+            }
+            Self::NotMatrix => format!(
+                "Expected 2D array, got 1D array instead:\narray={}.\nReshape your data either \
+                 using array.reshape(-1, 1) if your data has a single feature or \
+                 array.reshape(1, -1) if it contains a single sample.",
+                print.scores()
+            ),
+            Self::Lengths(lengths) => {
+                format!("Found input variables with inconsistent numbers of samples: {lengths:?}")
+            }
+            Self::LabelFormat(kind) => format!("{kind} format is not supported"),
+            Self::StrategyNeeded => "multi_class must be in ('ovo', 'ovr')".into(),
+            Self::PosLabelAbsent { pos_label, labels } => format!(
+                "pos_label={} is not a valid label. It should be one of {}",
+                print.pos_label(*pos_label),
+                print.label_array(labels)
+            ),
+            Self::PosLabelNeeded { labels } => format!(
+                "y_true takes value in {{{}}} and pos_label is not specified: either make y_true \
+                 take value in {{0, 1}} or {{-1, 1}} or pass pos_label explicitly.",
+                print.label_items(labels)
+            ),
+            Self::PosLabelFixed(kind) => format!(
+                "Parameter pos_label is fixed to 1 for {kind} y_true. Do not set pos_label or set \
+                 pos_label to 1."
+            ),
+            Self::AllWeightsZero => {
+                "Sample weights must contain at least one non-zero number.".into()
+            }
+            Self::WeightsSumToZero => "Weights sum to zero, can't be normalized".into(),
+            Self::NotMonotonic(x) => {
+                format!("x is neither increasing nor decreasing : {}.", print.floats(x))
+            }
+            Self::TooFewPoints(points) => format!(
+                "At least 2 points are needed to compute area under curve, but x.shape = {points}"
+            ),
+            Self::PartialRow { values, class_count } => format!(
+                "y_score holds {values} values, which is not a whole number of rows of \
+                 class_count={class_count}."
+            ),
+            Self::ScoreShape(shape) => format!(
+                "`y_score` needs to be of shape `(n_samples, n_classes)`, since `y_true` contains \
+                 multiple classes. Got `y_score.shape={}`.",
+                tuple(shape)
+            ),
+            Self::LabelColumns { labels, scores } if scores > labels => {
+                format!("index {labels} is out of bounds for axis 1 with size {labels}")
+            }
+            Self::LabelColumns { labels, scores } => {
+                format!("y_true has {labels} label columns, but y_score has only {scores}.")
+            }
+            Self::NotProbabilities => "Target scores need to be probabilities for multiclass \
+                roc_auc, i.e. they should sum up to 1.0 over classes"
+                .into(),
+            Self::Average { one_vs_one } => format!(
+                "average must be one of ({}'macro', 'weighted', None) for multiclass problems",
+                if *one_vs_one { "" } else { "'micro', " }
+            ),
+            Self::PartialMultiClass(max_fpr) => format!(
+                "Partial AUC computation not available in multiclass setting, 'max_fpr' must be \
+                 set to `None`, received `max_fpr={max_fpr}` instead"
+            ),
+            Self::UnaveragedOneVsOne => {
+                "average=None is not implemented for multi_class='ovo'.".into()
+            }
+            Self::LabelsRepeat => "Parameter 'labels' must be unique".into(),
+            Self::LabelsUnordered => "Parameter 'labels' must be ordered".into(),
+            Self::LabelCount { labels, columns } => format!(
+                "Number of given labels, {labels}, not equal to the number of columns in \
+                 'y_score', {columns}"
+            ),
+            Self::LabelsIncomplete => "'y_true' contains labels not in parameter 'labels'".into(),
+            Self::ClassCount => {
+                "Number of classes in y_true not equal to the number of columns in 'y_score'".into()
+            }
+            Self::WeightedOneVsOne => "sample_weight is not supported for multiclass one-vs-one \
+                ROC AUC, 'sample_weight' must be None in this case."
+                .into(),
+            Self::TooManyPairs(class_count) => {
+                format!(
+                    "class_count={class_count} makes more one-vs-one pairs than one array holds."
+                )
+            }
+            Self::Invalid(text) | Self::Format(text) => text.clone(),
+            Self::InputChanged => "An input was written to while it was being read.".into(),
+            Self::OutOfMemory => "Not enough memory for this call.".into(),
+            Self::Interrupted => "The call was interrupted.".into(),
+        }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        struct Plain;
+        impl Printer for Plain {}
+        f.write_str(&self.describe(&Plain))
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// Returns [`Error::Invalid`] with the formatted text unless the condition holds.
+macro_rules! ensure {
+    ($condition:expr, $($text:tt)+) => {
+        let holds: bool = $condition;
+        if !holds {
+            return Err($crate::base::error::Error::Invalid(format!($($text)+)));
+        }
+    };
+}
+pub(crate) use ensure;

@@ -1,0 +1,47 @@
+//! Stopping a long call early.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use crate::base::error::{Error, Result};
+
+type Hook = Option<Rc<dyn Fn() -> bool>>;
+
+thread_local! {
+    static HOOK: RefCell<Hook> = const { RefCell::new(None) };
+}
+
+/// Runs `work`, asking `should_stop` on this thread between pieces of every rocauc call in it.
+/// Once the answer is `true` the call returns [`Error::Interrupted`], and its worker threads stop.
+///
+/// ```
+/// use rocauc::{Error, Options};
+/// let (labels, scores) = ([0, 1].repeat(500_000), vec![0.5; 1_000_000]);
+/// let call = || rocauc::score(&labels, &scores, &Options::default());
+/// assert_eq!(rocauc::interruptible(|| true, call), Err(Error::Interrupted));
+/// ```
+pub fn interruptible<T>(should_stop: impl Fn() -> bool + 'static, work: impl FnOnce() -> T) -> T {
+    struct Restore(Hook);
+    impl Drop for Restore {
+        fn drop(&mut self) {
+            HOOK.set(self.0.take());
+        }
+    }
+    let _restore = Restore(HOOK.replace(Some(Rc::new(should_stop))));
+    work()
+}
+
+pub(crate) fn checkpoint() -> Result<()> {
+    // Cloned out of the cell, since the hook may run a signal handler that calls this crate.
+    match HOOK.with_borrow(Clone::clone) {
+        Some(should_stop) if should_stop() => Err(Error::Interrupted),
+        _ => Ok(()),
+    }
+}
+
+/// A checkpoint for loops: it asks only when `start..start + len` ends a stretch of items.
+#[inline]
+pub(crate) fn pace(start: usize, len: usize) -> Result<()> {
+    const STRETCH: usize = 1 << 17;
+    if start / STRETCH == (start + len) / STRETCH { Ok(()) } else { checkpoint() }
+}

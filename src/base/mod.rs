@@ -1,0 +1,11 @@
+//! What every layer stands on: exact values, arrays, refusals, memory, threads and sums.
+
+pub(crate) mod answer;
+pub(crate) mod array;
+pub(crate) mod buffer;
+pub(crate) mod dtype;
+pub(crate) mod error;
+pub(crate) mod interrupt;
+pub(crate) mod number;
+pub(crate) mod parallel;
+pub(crate) mod sums;

@@ -1,0 +1,92 @@
+//! Rows with few distinct keys need no ordering at all: a small hash table counts each key.
+
+use std::ops::Range;
+
+use super::table::Table;
+use crate::base::array::Pick;
+use crate::base::error::Result;
+use crate::base::{buffer, parallel};
+use crate::kernel::key::Key;
+use crate::kernel::rows::{BLOCK, Lookahead, Rows, for_blocks};
+
+/// A table for more keys than this outgrows the cache.
+const MAX_KEYS: usize = 40_000;
+/// With fewer rows per key, sorting the keys afterwards costs more than the table saves.
+const MIN_ROWS_PER_KEY: usize = 16;
+/// The memory that a table may take.
+const BYTES_PER_ROW: usize = 16;
+
+/// A key, with its negative and its positive rows.
+pub(crate) type Counted<K> = (K, [usize; 2]);
+
+/// The distinct keys, ascending. `None` unless they are few, as the sorted `sample` must suggest.
+pub(crate) fn census<K: Key>(
+    rows: &dyn Rows<K>,
+    sample: &[K],
+    threads: usize,
+) -> Result<Option<Vec<Counted<K>>>> {
+    let expected = estimate_distinct(sample);
+    if expected > MAX_KEYS.min(rows.len() / MIN_ROWS_PER_KEY) {
+        return Ok(None);
+    }
+    let parts = threads.max(rows.len().div_ceil(u32::MAX as usize));
+    let tables = parallel::map(threads, parts, |(), part| {
+        count_keys(rows, parallel::share(rows.len(), parts, part), expected)
+    })?;
+    let Some(tables) = tables.into_iter().collect::<Option<Vec<_>>>() else { return Ok(None) };
+    let mut counted: Vec<Counted<K>> = Vec::new();
+    for (key, sizes) in tables.iter().flat_map(Table::iter) {
+        buffer::push(&mut counted, (key, sizes.map(|size| size as usize)))?;
+    }
+    counted.sort_unstable_by_key(|&(key, _)| key);
+    counted.dedup_by(|later, first| {
+        if later.0 == first.0 {
+            first.1 = [first.1[0] + later.1[0], first.1[1] + later.1[1]];
+        }
+        later.0 == first.0
+    });
+    Ok(Some(counted))
+}
+
+/// Chao's estimate, from how many keys were drawn once and how many twice.
+fn estimate_distinct<K: Key>(sample: &[K]) -> usize {
+    let mut drawn = [0; 3];
+    sample.chunk_by(K::eq).for_each(|ties| drawn[ties.len().min(3) - 1] += 1);
+    let [once, twice, more] = drawn;
+    once + twice + more + once * once / (2 * twice + 1)
+}
+
+/// The rows of each key and class, among up to `u32::MAX` rows. `None` if the sample misled.
+fn count_keys<K: Key>(
+    rows: &dyn Rows<K>,
+    range: Range<usize>,
+    expected: usize,
+) -> Result<Option<Table<K, [u32; 2]>>> {
+    let mut table = Table::new(expected, rows.len().saturating_mul(BYTES_PER_ROW));
+    let (mut keys, mut classes, mut places) = ([K::default(); BLOCK], [0; BLOCK], [0; BLOCK]);
+    for_blocks(range, |start, len| {
+        let Some(open) = &mut table else { return Ok(()) };
+        rows.keys(Pick::From(start), &mut keys[..len])?;
+        rows.classes(start, &mut classes[..len])?;
+        let mut ahead = Lookahead::new(rows, start + BLOCK);
+        match open.find(&keys[..len], &mut places, &mut ahead) {
+            Some(entries) => add_rows(&classes[..len], &mut places, entries, ahead),
+            None => table = None,
+        }
+        Ok(())
+    })?;
+    Ok(table)
+}
+
+/// A loop apart from finding the entries, so that neither waits for the other.
+#[inline(never)]
+fn add_rows<K>(
+    classes: &[u8],
+    places: &mut [u32; BLOCK],
+    entries: &mut [(K, [u32; 2])],
+    mut ahead: Lookahead,
+) {
+    ahead.alongside::<1, _, _>(classes, places, |class, at| {
+        entries[*at as usize].1[usize::from(class & 1)] += 1
+    });
+}

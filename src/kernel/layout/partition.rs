@@ -1,0 +1,215 @@
+//! Scatters rows once into ordered buckets, each small enough for the cache.
+//!
+//! Every (bucket, class) pair is a stream, which takes fixed-size chunks from one arena as it
+//! fills them. No counting pass comes first, and the arena holds one key per row plus one chunk
+//! per stream. Each thread scatters its own range of rows, and ranges are read back in order, so
+//! a stream lists its rows in input order at any thread count.
+
+use std::mem::MaybeUninit;
+use std::ops::Range;
+
+use super::splitters::{MAX_BUCKETS, Plan, Splitters};
+use crate::base::array::Pick;
+use crate::base::error::Result;
+use crate::base::{buffer, parallel};
+use crate::kernel::cpu::prefetch;
+use crate::kernel::key::{Bounds, Key};
+use crate::kernel::rows::{BLOCK, Lookahead, Rows, for_blocks};
+
+/// Keys in a chunk. Longer ones read back faster, and waste more at the end of each stream.
+const CHUNK: usize = 512;
+const MAX_STREAMS: usize = 2 * MAX_BUCKETS;
+
+pub(crate) struct Partition<K> {
+    splitters: Splitters<K>,
+    arenas: Vec<Arena<K>>,
+}
+
+impl<K: Key> Partition<K> {
+    /// Without payloads, a bucket of one key is only counted.
+    pub(crate) fn new<const PAYLOADS: bool>(
+        rows: &dyn Rows<K>,
+        plan: &Plan<K>,
+        threads: usize,
+    ) -> Result<Self> {
+        let splitters = Splitters::fit(plan, rows.bounds())?;
+        let arenas = parallel::map(threads, threads, |(), part| {
+            Arena::fill::<PAYLOADS>(rows, parallel::share(rows.len(), threads, part), &splitters)
+        })?;
+        Ok(Self { splitters, arenas })
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.splitters.len()
+    }
+
+    pub(crate) fn bounds(&self, bucket: usize) -> Bounds<K> {
+        self.splitters.bounds(bucket)
+    }
+
+    /// The negatives and the positives in a bucket.
+    pub(crate) fn sizes(&self, bucket: usize) -> [usize; 2] {
+        [0, 1].map(|class| self.arenas.iter().map(|arena| arena.size(2 * bucket + class)).sum())
+    }
+
+    /// One class of a bucket, in pieces: keys, and payloads if there are any.
+    pub(crate) fn pieces(
+        &self,
+        bucket: usize,
+        class: usize,
+    ) -> impl Iterator<Item = (&[K], &[u64])> {
+        self.arenas.iter().flat_map(move |arena| arena.pieces(2 * bucket + class))
+    }
+}
+
+/// Invariant: a stream's chunks are written in full, except its last, which is written up to
+/// the stream's cursor. `payloads` is empty, or written wherever `keys` is.
+struct Arena<K> {
+    keys: Vec<MaybeUninit<K>>,
+    payloads: Vec<MaybeUninit<u64>>,
+    /// Where each stream writes next.
+    cursors: Box<[usize; MAX_STREAMS]>,
+    chunks: Chunks,
+}
+
+/// Stream `s` starts in chunk `s`.
+struct Chunks {
+    /// The chunk that follows each full chunk in its stream.
+    next: Vec<usize>,
+    /// How many chunks each stream has filled.
+    filled: Vec<usize>,
+    /// Whether a stream keeps its keys, or writes over its first chunk again and again.
+    keeps: Vec<bool>,
+    taken: usize,
+}
+
+impl Chunks {
+    /// The cursor of a stream that has just filled the chunk ending at `end`.
+    #[cold]
+    fn advance(&mut self, stream: usize, end: usize) -> usize {
+        self.filled[stream] += 1;
+        if !self.keeps[stream] {
+            return end - CHUNK;
+        }
+        self.next[end / CHUNK - 1] = self.taken;
+        self.taken += 1;
+        (self.taken - 1) * CHUNK
+    }
+}
+
+fn uninit<T>(len: usize) -> Result<Vec<MaybeUninit<T>>> {
+    let mut buffer = buffer::with_capacity(len)?;
+    // SAFETY: the capacity is there, and `MaybeUninit` needs no initializing.
+    unsafe { buffer.set_len(len) };
+    Ok(buffer)
+}
+
+impl<K: Key> Arena<K> {
+    fn fill<const PAYLOADS: bool>(
+        rows: &dyn Rows<K>,
+        range: Range<usize>,
+        splitters: &Splitters<K>,
+    ) -> Result<Self> {
+        let streams = 2 * splitters.len();
+        let chunks = range.len() / CHUNK + streams;
+        let is_mixed = |(low, high): Bounds<K>| low < high;
+        let mut arena = Self {
+            keys: uninit(chunks * CHUNK)?,
+            payloads: uninit(if PAYLOADS { chunks * CHUNK } else { 0 })?,
+            cursors: buffer::collect((0..MAX_STREAMS).map(|stream| stream * CHUNK))?
+                .try_into()
+                .expect("one for each stream"),
+            chunks: Chunks {
+                next: buffer::filled(chunks, 0)?,
+                filled: buffer::filled(streams, 0)?,
+                keeps: (0..streams)
+                    .map(|s| PAYLOADS || is_mixed(splitters.bounds(s / 2)))
+                    .collect(),
+                taken: streams,
+            },
+        };
+        let (mut keys, mut classes) = ([K::default(); BLOCK], [0; BLOCK]);
+        let (mut payloads, mut cells, mut positions) = ([0; BLOCK], [0; BLOCK], [0; BLOCK]);
+        for_blocks(range, |start, len| {
+            let (keys, cells) = (&mut keys[..len], &mut cells[..len]);
+            rows.keys(Pick::From(start), keys)?;
+            rows.classes(start, &mut classes[..len])?;
+            if PAYLOADS {
+                rows.payloads(start, &mut payloads[..len])?;
+            }
+            let stream_of = splitters.locate(keys, &classes, cells);
+            // These loops wait on memory anyway, so each fetches one input of the next block.
+            let mut ahead = Lookahead::new(rows, start + BLOCK);
+            arena.claim(cells, stream_of, &mut positions, &mut ahead);
+            scatter::<_, 1>(keys, &mut positions, &mut arena.keys, &mut ahead);
+            if PAYLOADS {
+                scatter::<_, 2>(&payloads[..len], &mut positions, &mut arena.payloads, &mut ahead);
+            }
+            Ok(())
+        })?;
+        Ok(arena)
+    }
+
+    /// Takes the next position of stream `stream_of[cells[i]]` for each row `i`. The writes are a
+    /// loop of their own: here, each cursor's load would wait for the last write's address.
+    #[inline(never)]
+    fn claim(
+        &mut self,
+        cells: &[u32],
+        stream_of: &[u16],
+        positions: &mut [usize; BLOCK],
+        ahead: &mut Lookahead,
+    ) {
+        let (cursors, chunks) = (&mut *self.cursors, &mut self.chunks);
+        ahead.alongside::<0, _, _>(cells, positions, |cell, position| {
+            let stream = usize::from(stream_of[cell as usize]) % MAX_STREAMS;
+            *position = cursors[stream];
+            cursors[stream] = match *position + 1 {
+                end if end % CHUNK == 0 => chunks.advance(stream, end),
+                next => next,
+            };
+        });
+    }
+
+    fn size(&self, stream: usize) -> usize {
+        self.chunks.filled[stream] * CHUNK + self.cursors[stream] % CHUNK
+    }
+
+    fn pieces(&self, stream: usize) -> impl Iterator<Item = (&[K], &[u64])> {
+        let cursor = self.cursors[stream];
+        let follow =
+            move |&chunk: &usize| (chunk != cursor / CHUNK).then(|| self.chunks.next[chunk]);
+        std::iter::successors(Some(stream), follow).map(move |chunk| {
+            let end = if chunk == cursor / CHUNK { cursor } else { (chunk + 1) * CHUNK };
+            let ahead = self.keys.as_ptr().wrapping_add(self.chunks.next[chunk] * CHUNK);
+            (0..CHUNK).step_by(64 / size_of::<K>()).for_each(|i| prefetch(ahead.wrapping_add(i)));
+            let keys = &self.keys[chunk * CHUNK..end];
+            let payloads = self.payloads.get(chunk * CHUNK..end).unwrap_or_default();
+            // SAFETY: `follow` walks this stream's chunks and stops at its last, so by the
+            // type's invariant both ranges are written.
+            unsafe { (assume_written(keys), assume_written(payloads)) }
+        })
+    }
+}
+
+#[inline(never)]
+fn scatter<T: Copy, const SOURCE: usize>(
+    values: &[T],
+    positions: &mut [usize; BLOCK],
+    to: &mut [MaybeUninit<T>],
+    ahead: &mut Lookahead,
+) {
+    ahead.alongside::<SOURCE, _, _>(values, positions, |value, &mut position| {
+        to[position].write(value);
+        // The hardware cannot follow this many streams.
+        prefetch(to.as_ptr().wrapping_add(position + 2));
+    });
+}
+
+/// # Safety
+///
+/// Every item has been written.
+unsafe fn assume_written<T>(items: &[MaybeUninit<T>]) -> &[T] {
+    // SAFETY: the two types have one layout, and the caller vouches for the contents.
+    unsafe { std::slice::from_raw_parts(items.as_ptr().cast(), items.len()) }
+}

@@ -1,0 +1,160 @@
+//! Tally: the distinct keys, descending, with the weight of each class at or above each.
+//!
+//! Weights are added one row at a time, in order of key and then of input. That makes the sums
+//! the same at any thread count, and bit for bit those of scikit-learn.
+
+pub(crate) mod ranking;
+
+use self::ranking::{Ranking, Run};
+use crate::base::buffer;
+use crate::base::error::Result;
+use crate::kernel::cpu::vectorized;
+use crate::kernel::key::Key;
+use crate::kernel::rows::Rows;
+
+/// A stretch of a tally. `tp` and `fp` are one longer than `keys`: they start with the totals
+/// before the stretch.
+#[derive(Clone, Copy)]
+pub(crate) struct Steps<'a, K> {
+    pub(crate) keys: &'a [K],
+    pub(crate) tp: &'a [f64],
+    pub(crate) fp: &'a [f64],
+}
+
+/// Buffers that one tally leaves for the next.
+#[derive(Default)]
+pub(crate) struct Tallier<K> {
+    run: Run<K>,
+    walk: Walk<K>,
+}
+
+impl<K: Key> Tallier<K> {
+    /// Passes the whole tally to `visit`, a stretch at a time. If `is_weighted`, payloads are the
+    /// bits of `f64` weights, and a key whose rows all weigh zero is left out.
+    pub(crate) fn tally(
+        &mut self,
+        rows: &dyn Rows<K>,
+        is_weighted: bool,
+        threads: usize,
+        mut visit: impl FnMut(Steps<K>) -> Result<()>,
+    ) -> Result<()> {
+        (self.walk.totals, self.walk.has_steps) = ((0.0, 0.0), false);
+        let ranking = Ranking::new(rows, is_weighted, threads)?;
+        ranking.for_each(threads, &mut self.run, |run| visit(self.walk.along(run, is_weighted)?))
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Walk<K> {
+    keys: Vec<K>,
+    tp: Vec<f64>,
+    fp: Vec<f64>,
+    counts: Vec<i32>,
+    totals: (f64, f64),
+    has_steps: bool,
+}
+
+impl<K: Key> Walk<K> {
+    /// The steps of the next run.
+    pub(crate) fn along(&mut self, run: &Run<K>, is_weighted: bool) -> Result<Steps<'_, K>> {
+        let (sorted, origins) = run.sorted();
+        let rows = sorted.len() + run.counted.len();
+        let keys = buffer::scratch(&mut self.keys, rows)?;
+        let tp = buffer::scratch(&mut self.tp, rows + 1)?;
+        let fp = buffer::scratch(&mut self.fp, rows + 1)?;
+        (tp[0], fp[0]) = self.totals;
+
+        // First one step per row.
+        let (mut has_weightless, is_first) = (false, !self.has_steps);
+        if sorted.is_empty() {
+            for (i, &(key, [negatives, positives])) in run.counted.iter().enumerate() {
+                (keys[i], tp[i + 1], fp[i + 1]) =
+                    (key, tp[i] + positives as f64, fp[i] + negatives as f64);
+            }
+        } else if is_weighted {
+            has_weightless = add_weights(run, self.totals, &mut tp[1..], &mut fp[1..]);
+            if is_first || self.totals.1.to_bits() == (-0.0_f64).to_bits() {
+                // scikit-learn adds `0 * weight` for a positive, and a refusal may print the -0.
+                let adds_minus_zero = |&&origin: &&u32| match f64::from_bits(run.payload(origin)) {
+                    0.0 => true,
+                    weight => weight < 0.0 && run.is_positive(origin),
+                };
+                fp[1..][..origins.iter().take_while(adds_minus_zero).count()].fill(-0.0);
+            }
+        } else {
+            let (counts, totals) = (buffer::scratch(&mut self.counts, rows)?, self.totals);
+            match run.packed_below {
+                Some(_) => running_counts(counts, sorted, |packed| packed.into() & 1 == 1),
+                None => running_counts(counts, origins, |origin| run.is_positive(origin)),
+            }
+            vectorized!(_ => add_counts(counts, totals, &mut tp[1..], &mut fp[1..]));
+        }
+        let has_ties = vectorized!(_ => restore_keys(sorted, run.packed_below, keys));
+
+        // Then the last row of each key stands for all of them.
+        let mut steps = rows;
+        if has_ties || has_weightless {
+            let mut has_weight = false;
+            steps = 0;
+            for (row, &origin) in origins.iter().enumerate() {
+                let is_last = keys.get(row + 1) != Some(&keys[row]);
+                (keys[steps], tp[steps + 1], fp[steps + 1]) = (keys[row], tp[row + 1], fp[row + 1]);
+                has_weight |= !has_weightless || run.payload(origin) << 1 != 0;
+                steps += usize::from(is_last & has_weight);
+                has_weight &= !is_last;
+            }
+        }
+        self.totals = (tp[steps], fp[steps]);
+        self.has_steps |= steps > 0;
+        Ok(Steps { keys: &keys[..steps], tp: &tp[..=steps], fp: &fp[..=steps] })
+    }
+}
+
+/// Writes the running totals, and tells whether any row weighs zero.
+#[inline(never)]
+fn add_weights<K: Key>(
+    run: &Run<K>,
+    mut totals: (f64, f64),
+    tp: &mut [f64],
+    fp: &mut [f64],
+) -> bool {
+    let mut least = u64::MAX;
+    for ((&origin, tp), fp) in run.sorted().1.iter().zip(tp).zip(fp) {
+        let weight = run.payload(origin);
+        let if_positive = weight & u64::from(run.is_positive(origin)).wrapping_neg();
+        totals.0 += f64::from_bits(if_positive);
+        totals.1 += f64::from_bits(weight ^ if_positive);
+        (*tp, *fp) = totals;
+        least = least.min(weight << 1);
+    }
+    least == 0
+}
+
+#[inline(always)]
+fn add_counts(positives: &[i32], totals: (f64, f64), tp: &mut [f64], fp: &mut [f64]) {
+    for (row, ((&positives, tp), fp)) in positives.iter().zip(tp).zip(fp).enumerate() {
+        (*tp, *fp) =
+            (totals.0 + f64::from(positives), totals.1 + f64::from(row as i32 + 1 - positives));
+    }
+}
+
+fn running_counts<T: Copy>(counts: &mut [i32], rows: &[T], is_positive: impl Fn(T) -> bool) {
+    let mut positives = 0;
+    for (count, &row) in counts.iter_mut().zip(rows) {
+        positives += i32::from(is_positive(row));
+        *count = positives;
+    }
+}
+
+/// Undoes the form that the run was sorted in, and tells whether any keys tie.
+#[inline(always)]
+fn restore_keys<K: Key>(sorted: &[K], packed_below: Option<K>, keys: &mut [K]) -> bool {
+    let pairs = keys.iter_mut().zip(sorted);
+    match packed_below {
+        Some(top) => pairs.for_each(|(key, &packed)| {
+            *key = K::truncate(top.into() - (packed.into() as u64 / 2) as i64)
+        }),
+        None => pairs.for_each(|(key, &sorted)| *key = !sorted),
+    }
+    keys.iter().zip(keys.get(1..).unwrap_or_default()).filter(|(a, b)| a == b).count() > 0
+}

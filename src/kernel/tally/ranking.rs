@@ -1,0 +1,238 @@
+//! Rows in descending order of key, as a sequence of runs that each fit the cache.
+
+use std::ops::Range;
+use std::sync::Mutex;
+
+use crate::base::array::Pick;
+use crate::base::error::Result;
+use crate::base::parallel::lock;
+use crate::base::{buffer, interrupt, parallel};
+use crate::kernel::cpu::vectorized;
+use crate::kernel::key::{Bounds, Key};
+use crate::kernel::layout::census::{Counted, census};
+use crate::kernel::layout::partition::Partition;
+use crate::kernel::layout::sort::Sorter;
+use crate::kernel::layout::splitters::Plan;
+use crate::kernel::rows::{BLOCK, Rows, for_blocks};
+
+/// Up to here the rows are sorted in one piece.
+pub(in crate::kernel) const MAX_DIRECT_ROWS: usize = 16_384;
+const ROWS_PER_BUCKET: usize = 4096;
+
+/// The rows of a range of keys. Equal keys are never in two runs.
+#[derive(Default)]
+pub(crate) struct Run<K> {
+    sorter: Sorter<K>,
+    /// Complemented, so that an ascending sort ranks them downwards. Negatives come first.
+    unsorted: Vec<K>,
+    payloads: Vec<u64>,
+    negatives: usize,
+    /// If set, `unsorted` holds `2 * (top - key) + class`, which needs no origins to be sorted.
+    pub(in crate::kernel) packed_below: Option<K>,
+    /// If the rows were only counted: their keys, descending, in place of all the above.
+    pub(in crate::kernel) counted: Vec<Counted<K>>,
+}
+
+impl<K: Key> Run<K> {
+    /// The complemented keys in order, and each one's place among the unsorted rows.
+    pub(in crate::kernel) fn sorted(&self) -> (&[K], &[u32]) {
+        self.sorter.sorted(self.unsorted.len())
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_positive(&self, origin: u32) -> bool {
+        origin as usize >= self.negatives
+    }
+
+    #[inline(always)]
+    pub(crate) fn payload(&self, origin: u32) -> u64 {
+        self.payloads[origin as usize]
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.unsorted.len()
+    }
+
+    pub(crate) fn payloads(&self, ranks: Range<usize>) -> impl Iterator<Item = u64> {
+        self.sorted().1[ranks].iter().map(|&origin| self.payload(origin))
+    }
+
+    /// Each row in ranked order: how many distinct keys come before its own, and its origin.
+    pub(crate) fn steps(&self) -> impl Iterator<Item = (usize, u32)> {
+        let (keys, origins) = self.sorted();
+        let (mut step, mut last) = (0, keys.first().copied().unwrap_or_default());
+        keys.iter().zip(origins).map(move |(&key, &origin)| {
+            step += usize::from(key != last);
+            last = key;
+            (step, origin)
+        })
+    }
+
+    /// Each distinct key, descending, with the ranks of its negative and its positive rows.
+    pub(crate) fn ties(&self) -> impl Iterator<Item = (K, [Range<usize>; 2])> {
+        let (keys, origins) = self.sorted();
+        let mut end = 0;
+        std::iter::from_fn(move || {
+            let (start, key, mut positives) = (end, *keys.get(end)?, 0);
+            while keys.get(end) == Some(&key) {
+                positives += usize::from(self.is_positive(origins[end]));
+                end += 1;
+            }
+            Some((!key, [start..end - positives, end - positives..end]))
+        })
+    }
+
+    fn clear(&mut self, rows: usize, has_payloads: bool) -> Result<()> {
+        self.counted.clear();
+        self.packed_below = None;
+        self.unsorted.clear();
+        self.payloads.clear();
+        buffer::reserve(&mut self.unsorted, rows)?;
+        buffer::reserve(&mut self.payloads, if has_payloads { rows } else { 0 })
+    }
+
+    fn sort(&mut self, (low, high): Bounds<K>) -> Result<()> {
+        self.sorter.sort(&self.unsorted, (!high, !low)).map(drop)
+    }
+
+    fn load_rows(&mut self, rows: &dyn Rows<K>, has_payloads: bool) -> Result<()> {
+        let len = rows.len();
+        self.clear(len, has_payloads)?;
+        let to_keys = buffer::scratch(&mut self.unsorted, len)?;
+        let to_payloads = buffer::scratch(&mut self.payloads, if has_payloads { len } else { 0 })?;
+        let (mut keys, mut classes, mut payloads) = ([K::default(); BLOCK], [0; BLOCK], [0; BLOCK]);
+        // Negatives fill from the front and positives from the back.
+        let mut free = 0..len;
+        for_blocks(0..len, |start, len| {
+            rows.keys(Pick::From(start), &mut keys[..len])?;
+            rows.classes(start, &mut classes[..len])?;
+            if has_payloads {
+                rows.payloads(start, &mut payloads[..len])?;
+            }
+            for ((&key, &class), &payload) in keys[..len].iter().zip(&classes).zip(&payloads) {
+                let to = take_end(&mut free, class != 0);
+                to_keys[to] = !key;
+                if has_payloads {
+                    to_payloads[to] = payload;
+                }
+            }
+            Ok(())
+        })?;
+        self.negatives = free.start;
+        to_keys[free.start..].reverse();
+        to_payloads.get_mut(free.start..).unwrap_or_default().reverse();
+        self.sort(rows.bounds())
+    }
+
+    fn load_bucket(
+        &mut self,
+        partition: &Partition<K>,
+        bucket: usize,
+        has_payloads: bool,
+    ) -> Result<()> {
+        let (sizes, bounds) = (partition.sizes(bucket), partition.bounds(bucket));
+        if bounds.0 == bounds.1 && !has_payloads {
+            self.clear(0, false)?;
+            self.counted.extend((sizes != [0, 0]).then_some((bounds.0, sizes)));
+            return Ok(());
+        }
+        self.clear(sizes[0] + sizes[1], has_payloads)?;
+        let (top, span) = (bounds.1.into(), bounds.1.into().abs_diff(bounds.0.into()));
+        if !has_payloads && span < K::MAX.into() as u64 / 2 {
+            for class in 0..2 {
+                let pack = move |&key: &K| K::truncate(2 * (top - key.into()) + class as i64);
+                partition.pieces(bucket, class).for_each(
+                    |(keys, _)| vectorized!(_ => self.unsorted.extend(keys.iter().map(pack))),
+                );
+            }
+            self.packed_below = Some(bounds.1);
+            let bounds = (K::default(), K::truncate(2 * span as i64 + 1));
+            return self.sorter.sort_keys_only(&self.unsorted, bounds).map(drop);
+        }
+        for (keys, payloads) in partition.pieces(bucket, 0).chain(partition.pieces(bucket, 1)) {
+            self.unsorted.extend(keys.iter().map(|&key| !key));
+            self.payloads.extend_from_slice(payloads);
+        }
+        self.negatives = sizes[0];
+        self.sort(bounds)
+    }
+}
+
+#[inline(always)]
+fn take_end(free: &mut Range<usize>, from_back: bool) -> usize {
+    let taken = std::hint::select_unpredictable(from_back, free.end - 1, free.start);
+    free.start += usize::from(!from_back);
+    free.end -= usize::from(from_back);
+    taken
+}
+
+pub(crate) struct Ranking<'a, K> {
+    source: Source<'a, K>,
+    has_payloads: bool,
+}
+
+enum Source<'a, K> {
+    Rows(&'a dyn Rows<K>),
+    Census(Vec<Counted<K>>),
+    Partition(Partition<K>),
+}
+
+impl<'a, K: Key> Ranking<'a, K> {
+    pub(crate) fn new(rows: &'a dyn Rows<K>, has_payloads: bool, threads: usize) -> Result<Self> {
+        if rows.len() <= MAX_DIRECT_ROWS {
+            return Ok(Self { source: Source::Rows(rows), has_payloads });
+        }
+        let plan = Plan::new(rows, ROWS_PER_BUCKET)?;
+        let source = if has_payloads {
+            Source::Partition(Partition::new::<true>(rows, &plan, threads)?)
+        } else if let Some(counted) = census(rows, &plan.sample, threads)? {
+            Source::Census(counted)
+        } else {
+            Source::Partition(Partition::new::<false>(rows, &plan, threads)?)
+        };
+        Ok(Self { source, has_payloads })
+    }
+
+    /// The number of runs.
+    pub(crate) fn len(&self) -> usize {
+        if let Source::Partition(partition) = &self.source { partition.len() } else { 1 }
+    }
+
+    /// Sorts the run at `position` into `run`. The first has the greatest keys.
+    pub(crate) fn load(&self, position: usize, run: &mut Run<K>) -> Result<()> {
+        match &self.source {
+            Source::Rows(rows) => run.load_rows(*rows, self.has_payloads),
+            Source::Census(counted) => {
+                run.clear(0, false)?;
+                buffer::extend(&mut run.counted, counted).map(|()| run.counted.reverse())
+            }
+            Source::Partition(partition) => {
+                run.load_bucket(partition, self.len() - 1 - position, self.has_payloads)
+            }
+        }
+    }
+
+    /// Visits the runs in order, on this thread. With more threads, they sort a wave of runs
+    /// ahead.
+    pub(crate) fn for_each(
+        &self,
+        threads: usize,
+        run: &mut Run<K>,
+        mut visit: impl FnMut(&Run<K>) -> Result<()>,
+    ) -> Result<()> {
+        if threads == 1 {
+            return (0..self.len()).try_for_each(|position| {
+                interrupt::checkpoint()?;
+                self.load(position, run)?;
+                visit(run)
+            });
+        }
+        let wave: Vec<Mutex<Run<K>>> = (0..8 * threads).map(|_| Mutex::default()).collect();
+        for first in (0..self.len()).step_by(wave.len()) {
+            let wave = &wave[..wave.len().min(self.len() - first)];
+            parallel::map(threads, wave.len(), |(), i| self.load(first + i, &mut lock(&wave[i])))?;
+            wave.iter().try_for_each(|run| visit(&lock(run)))?;
+        }
+        Ok(())
+    }
+}

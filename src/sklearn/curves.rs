@@ -1,0 +1,149 @@
+//! The curves as arrays, and the area under any of them.
+
+use crate::base::answer::{Answer, Warning};
+use crate::base::array::{Array, Pick};
+use crate::base::buffer;
+use crate::base::error::{Error, Result};
+use crate::base::number::{Number, Values};
+use crate::base::parallel::Threads;
+use crate::base::sums::SegmentSums;
+use crate::curve::area::direction;
+use crate::curve::points::{Keep, Points};
+use crate::curve::precision::precision;
+use crate::input::binary::Binary;
+use crate::input::labels::{Positives, Target};
+use crate::input::values::read_floats;
+use crate::input::{Inputs, Scrutiny, checked, shape};
+use crate::kernel::key::Domain;
+
+/// The options of [`roc_curve`] and [`precision_recall_curve`].
+#[derive(Clone, Copy, Debug, Default)]
+pub struct CurveOptions<'a> {
+    /// Needed unless the labels are from {0, 1} or {-1, 1}. Every other label is negative.
+    pub pos_label: Option<Number>,
+    /// One weight per row.
+    pub sample_weight: Option<Array<'a>>,
+    /// Whether to leave out points that do not change the curve's shape. By default the ROC
+    /// curve does, and the precision-recall curve does not.
+    pub drop_intermediate: Option<bool>,
+    /// How many threads to use.
+    pub threads: Threads,
+}
+
+/// Rates by descending threshold, starting at an infinite one.
+#[derive(Clone, Debug, PartialEq)]
+pub struct RocCurve {
+    /// The false-positive rates.
+    pub fpr: Vec<f64>,
+    /// The true-positive rates.
+    pub tpr: Vec<f64>,
+    /// A row is flagged when its score is at least the threshold.
+    pub thresholds: Vec<f64>,
+}
+
+/// Precision and recall by ascending threshold, then a last point (1, 0) that has no threshold.
+#[derive(Clone, Debug, PartialEq)]
+pub struct PrecisionRecallCurve {
+    /// The share of flagged rows that are positive.
+    pub precision: Vec<f64>,
+    /// The share of positive rows that are flagged.
+    pub recall: Vec<f64>,
+    /// A row is flagged when its score is at least the threshold.
+    pub thresholds: Values,
+}
+
+fn points(inputs: &Inputs, options: &CurveOptions, keep: Keep) -> Result<Points> {
+    checked(|scrutiny| {
+        let positives = match (inputs.target(scrutiny)?, options.pos_label) {
+            (Target::Binary(pair), given) => {
+                let positive = given.map_or_else(|| pair.implied_positive(), Ok)?;
+                // With some other positive label, the pass would not check the labels.
+                if scrutiny == Scrutiny::Hopeful {
+                    pair.require(positive)?;
+                }
+                Positives::of(inputs.labels, pair, positive)
+            }
+            (Target::Multiclass, Some(positive)) => {
+                Positives::Equal { labels: inputs.labels, positive, only_other: None }
+            }
+            (target, _) => return Err(target.unsupported()),
+        };
+        let problem = Binary::check(inputs, positives, scrutiny)?;
+        Points::of(&problem, keep, options.threads.for_work(inputs.scores.len()))
+    })
+}
+
+/// The ROC curve. The rates of a class with no weight are NaN, with a warning.
+///
+/// # Errors
+///
+/// What scikit-learn refuses, in its order.
+pub fn roc_curve<'a>(
+    y_true: impl Into<Array<'a>>,
+    y_score: impl Into<Array<'a>>,
+    options: &CurveOptions<'a>,
+) -> Result<Answer<RocCurve>> {
+    let inputs = Inputs::new(y_true, y_score, options.sample_weight);
+    let keep = if options.drop_intermediate.unwrap_or(true) { Keep::RocCorners } else { Keep::All };
+    Ok(points(&inputs, options, keep)?.into_rates().map(|rates| {
+        let mut thresholds = Domain::of(inputs.scores.dtype()).floats(rates.keys);
+        inputs.scores.resolve_ranks(&mut thresholds);
+        thresholds[0] = f64::INFINITY;
+        RocCurve { fpr: rates.fp, tpr: rates.tp, thresholds }
+    }))
+}
+
+/// The precision-recall curve. Without positives, recall is 1 throughout, with a warning.
+///
+/// # Errors
+///
+/// What scikit-learn refuses, in its order.
+pub fn precision_recall_curve<'a>(
+    y_true: impl Into<Array<'a>>,
+    y_score: impl Into<Array<'a>>,
+    options: &CurveOptions<'a>,
+) -> Result<Answer<PrecisionRecallCurve>> {
+    let inputs = Inputs::new(y_true, y_score, options.sample_weight);
+    let keep =
+        if options.drop_intermediate.unwrap_or(false) { Keep::RecallChanges } else { Keep::All };
+    let points = points(&inputs, options, keep)?;
+    let positives = points.positives();
+    let Points { mut keys, tp: mut recalls, fp: mut precisions } = points;
+    for (tp, fp) in recalls.iter_mut().zip(&mut precisions) {
+        (*tp, *fp) = (if positives == 0.0 { 1.0 } else { *tp / positives }, precision(*tp, *fp));
+    }
+    (precisions[0], recalls[0]) = (1.0, 0.0);
+    precisions.reverse();
+    recalls.reverse();
+    keys.reverse();
+    keys.pop();
+    let thresholds = Domain::of(inputs.scores.dtype()).values(keys);
+    let curve = PrecisionRecallCurve { precision: precisions, recall: recalls, thresholds };
+    Ok(if positives == 0.0 {
+        Answer::warned(curve, Warning::RecallWithoutPositives)
+    } else {
+        Answer::sure(curve)
+    })
+}
+
+/// The area under a curve, by the trapezoid rule.
+///
+/// # Errors
+///
+/// If the arrays differ in length, hold fewer than two points, or `x` both rises and falls.
+pub fn auc<'a>(x: impl Into<Array<'a>>, y: impl Into<Array<'a>>) -> Result<f64> {
+    let (x, y) = (x.into(), y.into());
+    shape::same_rows([Some(x), Some(y)])?;
+    let floats = |array: Array| {
+        shape::vector(&array)?;
+        let mut values = buffer::filled(array.len(), 0.0)?;
+        read_floats(&array, Pick::From(0), &mut values);
+        Ok(values)
+    };
+    let (x, y) = (floats(x)?, floats(y)?);
+    if x.len() < 2 {
+        return Err(Error::TooFewPoints(x.len()));
+    }
+    let area = SegmentSums::of(&x, &y, |x, y| (x[1] - x[0]) * (y[0] + y[1]) / 2.0);
+    Ok(direction(&x)? * area)
+}
