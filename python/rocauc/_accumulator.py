@@ -1,12 +1,13 @@
 """The AUC of more data than one call holds."""
 
+import math
 from typing import Any, Self
 
-import numpy as np
-
-from rocauc import _core
-from rocauc._containers import as_array
-from rocauc._errors import refusal
+from rocauc import _core, _options
+from rocauc._call import Call, run
+from rocauc._convert import numbers
+from rocauc._convert.buffer import FIRST_CODE
+from rocauc._errors import InvalidTypeError
 from rocauc._roc import Roc
 from rocauc._types import ArrayLike, Label
 
@@ -19,7 +20,8 @@ class Accumulator:
 
     Parameters
     ----------
-    pos_label : number or str
+    pos_label : number or str, optional
+        As in `score`.
     mantissa_bits : int from 0 to 52, optional
         Rounds each score down to this many bits of mantissa. Memory then stops growing with the
         rows, and `bounds` tells what the rounding can have cost.
@@ -35,8 +37,25 @@ class Accumulator:
 
     __module__ = "rocauc"  # Pickles name the class by its public path.
 
-    def __init__(self, *, pos_label: Label = 1, mantissa_bits: int | None = None) -> None:
-        self._state = _core.Accumulator(pos_label, mantissa_bits)
+    def __init__(self, *, pos_label: Label | None = None, mantissa_bits: int | None = None) -> None:
+        bits = None if mantissa_bits is None else _options.count(mantissa_bits, "mantissa_bits")
+        label = None if pos_label is None else _label(pos_label)
+        self._state = run(_core.Accumulator, pos_label=label, mantissa_bits=bits)
+
+    @property
+    def pos_label(self) -> Label:
+        """The label that counts as positive."""
+        return self._state.pos_label
+
+    @property
+    def mantissa_bits(self) -> int | None:
+        """The bits of mantissa that are kept, or None for all."""
+        return self._state.mantissa_bits
+
+    @property
+    def rows(self) -> int:
+        """The number of rows so far."""
+        return self._state.rows
 
     def update(
         self,
@@ -51,30 +70,41 @@ class Accumulator:
         `where` is boolean. Elements where it is false are not looked at, so they may hold NaN or a
         label that means "ignore". Weights must not be negative.
         """
-        are_columns = _is_column(y_true) and _is_column(y_score) and _is_column(sample_weight)
-        if where is not None or not are_columns:
-            y_true, y_score, sample_weight = _columns(
-                y_true=y_true, y_score=y_score, sample_weight=sample_weight, where=where
-            )
-        self._state.update((y_true, y_score, sample_weight, 1))
+        if where is None:
+            # A small batch of plain arrays takes about as long as making a `Call`.
+            try:
+                return self._state.update(y_true, y_score, sample_weight)
+            except (_core.NotPlain, _core.Refused):
+                pass
+        arrays = {"y_true": y_true, "y_score": y_score, "sample_weight": sample_weight}
+        is_batch = where is not None or not all(map(_is_column, arrays.values()))
+        call = Call(
+            "update", arrays | {"where": where}, scores=numbers.exact_scores, is_batch=is_batch
+        )
+        classes, order = call.buffers["y_true"].classes, call.buffers["y_score"].order
+        call.run(
+            self._state.update,
+            label_names=None if classes is None else [math.nan] * FIRST_CODE + [*map(_label, classes)],
+            score_order=None if order is None else _fingerprint(order),
+        )
 
     def merge(self, other: "Accumulator") -> None:
         """Adds the rows of `other`, which has the same settings and stays as it is."""
         if not isinstance(other, Accumulator):
             raise ValueError(f"merge takes an Accumulator. Got {type(other).__name__}.")
-        self._state.merge(other._state)
+        run(self._state.merge, other=other._state)
 
     def score(self) -> float:
         """The AUC so far: NaN, with a warning, until both classes have come."""
-        return self._state.score()
+        return run(self._state.score)
 
     def bounds(self) -> tuple[float, float]:
-        """A low and a high value that hold the exact AUC. Equal without `mantissa_bits`."""
-        return self._state.bounds()
+        """A low and a high value that hold the exact AUC. Equal if no score was rounded."""
+        return run(self._state.bounds)
 
     def roc(self) -> Roc:
         """The curve of the rows so far."""
-        return Roc._of(self._state.roc())
+        return Roc._of(run(self._state.roc))
 
     def to_bytes(self) -> bytes:
         """The state, in a versioned format that every later release reads."""
@@ -84,9 +114,7 @@ class Accumulator:
     def from_bytes(cls, data: bytes | bytearray | memoryview) -> Self:
         """Reads `to_bytes`. Truncated, damaged or newer data raises `ValueError`."""
         if not isinstance(data, bytes | bytearray | memoryview):
-            raise refusal(
-                f"from_bytes takes bytes. Got {type(data).__name__}.", kind="InvalidTypeError"
-            )
+            raise InvalidTypeError(f"from_bytes takes bytes. Got {type(data).__name__}.")
         accumulator = cls.__new__(cls)
         accumulator.__setstate__(bytes(data))
         return accumulator
@@ -95,37 +123,30 @@ class Accumulator:
         return self.to_bytes()
 
     def __setstate__(self, data: bytes) -> None:
-        self._state = _core.Accumulator.from_bytes(data)
+        self._state = run(_core.Accumulator.from_bytes, data=data)
 
     def __sizeof__(self) -> int:
-        return super().__sizeof__() + self._state.describe()[3]
+        return super().__sizeof__() + self._state.memory
 
     def __repr__(self) -> str:
-        pos_label, bits, rows, _ = self._state.describe()
-        return f"Accumulator(pos_label={pos_label!r}, mantissa_bits={bits}, rows={rows})"
+        settings = f"pos_label={self.pos_label!r}, mantissa_bits={self.mantissa_bits}"
+        return f"Accumulator({settings}, rows={self.rows})"
 
 
 def _is_column(value: Any) -> bool:
     return value is None or getattr(value, "ndim", None) == 1
 
 
-def _columns(**given: Any) -> tuple[Any, Any, Any]:
-    """The selected elements of the labels, the scores and the weights."""
-    # Arrays stay as they are for now, so that a masked entry outside `where` does no harm.
-    arrays = {
-        name: value if isinstance(value, np.ndarray) else as_array(value, name)
-        for name, value in given.items()
-        if value is not None
-    }
-    # A last axis of one element is how a single output often arrives.
-    shape = min((array.shape for array in arrays.values()), key=len)
-    if any(array.shape not in (shape, (*shape, 1)) for array in arrays.values()):
-        shapes = ", ".join(f"{name} {array.shape}" for name, array in arrays.items())
-        raise ValueError(f"The arrays of a batch must have the same shape. Got {shapes}.")
-    flat = {name: np.ravel(array) for name, array in arrays.items()}
-    if (where := flat.pop("where", None)) is not None:
-        where = as_array(where, "where")
-        if where.dtype != np.bool_ and where.size:
-            raise ValueError(f"where must be boolean. Got {where.dtype}.")
-        flat = {name: array.compress(where) for name, array in flat.items()}
-    return flat.get("y_true"), flat.get("y_score"), flat.get("sample_weight")
+def _label(value: Any) -> float | str:
+    if isinstance(value, str):
+        return str(value)
+    if (number := _options.as_number(value)) is None:
+        raise ValueError(f"An accumulator's labels are numbers or strings, not {value!r}.")
+    return number
+
+
+def _fingerprint(order: list[Any]) -> int:
+    """Tells orders of categories apart, in any process."""
+    import hashlib  # Slow to import, and seldom needed.
+
+    return int.from_bytes(hashlib.blake2b(repr(order).encode(), digest_size=8).digest())

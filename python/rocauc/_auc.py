@@ -2,7 +2,8 @@
 
 from typing import Literal, overload
 
-from rocauc import _core
+from rocauc import _core, _options
+from rocauc._call import Call
 from rocauc._types import ArrayLike, Floats, Label, Threads
 
 
@@ -10,7 +11,7 @@ def score(
     y_true: ArrayLike,
     y_score: ArrayLike,
     *,
-    pos_label: Label = 1,
+    pos_label: Label | None = None,
     sample_weight: ArrayLike | None = None,
     threads: Threads = 1,
 ) -> float:
@@ -24,8 +25,9 @@ def score(
         Two distinct labels: booleans, integers, whole floats or strings.
     y_score : shape (n,)
         Finite numbers, higher for `pos_label`.
-    pos_label
-        The label that counts as positive.
+    pos_label : optional
+        The label that counts as positive. It is 1 if not given, and must be given if 1 is the
+        lesser label, as in {1, 2}.
     sample_weight : shape (n,), optional
     threads : int or "all"
         How many threads to use. The result does not depend on it.
@@ -48,7 +50,16 @@ def score(
     >>> rocauc.score(["ok", "fraud", "ok"], [3, 8, 8], pos_label="fraud", sample_weight=[3, 1, 1])
     0.875
     """
-    return _core.score((y_true, y_score, sample_weight, threads), pos_label)
+    # A small call on plain arrays takes about as long as making a `Call`, so it is tried first.
+    try:
+        auc = _core.score(y_true, y_score, sample_weight, pos_label, threads)
+        if type(auc) is float:
+            return auc
+    except (_core.NotPlain, _core.Refused):
+        pass
+    threads = _options.threads(threads)
+    call = Call("score", {"y_true": y_true, "y_score": y_score, "sample_weight": sample_weight})
+    return call.run(_core.score, pos_label=pos_label, threads=threads)
 
 
 @overload
@@ -61,6 +72,7 @@ def multi_class(
     average: Literal["macro", "weighted", "micro"] = "macro",
     labels: ArrayLike | None = None,
     sample_weight: ArrayLike | None = None,
+    from_logits: bool = False,
     require_probabilities: bool = True,
     threads: Threads = 1,
 ) -> float: ...
@@ -74,6 +86,7 @@ def multi_class(
     average: None,
     labels: ArrayLike | None = None,
     sample_weight: ArrayLike | None = None,
+    from_logits: bool = False,
     require_probabilities: bool = True,
     threads: Threads = 1,
 ) -> Floats: ...
@@ -86,31 +99,37 @@ def multi_class(
     average: Literal["macro", "weighted", "micro"] | None = "macro",
     labels: ArrayLike | None = None,
     sample_weight: ArrayLike | None = None,
+    from_logits: bool = False,
     require_probabilities: bool = True,
     threads: Threads = 1,
 ) -> float | Floats:
     """The ROC AUC of k classes, from one column of scores per class.
 
     One or two columns over at most two labels take scikit-learn's binary path: one column is
-    scored with the greater label as positive, and two are refused.
+    scored with the greater label as positive, and two are refused unless they are logits.
 
     Parameters
     ----------
     y_true : shape (n,)
     y_score : shape (n, k), or (n * k,) in row-major order
+        Its columns belong to the labels in ascending order, unless they are named after them.
     class_count : int, optional
         k. Flat scores need it.
     strategy : "ovr" or "ovo"
         Each class against the rest, or each pair of classes in both directions.
     average : "macro", "weighted", "micro" or None
-        "micro" is for "ovr" only. None gives the k values under "ovr". Under "ovo" it gives the
-        (k, k) matrix whose [a, b] is the AUC of column a, class a against class b.
+        "micro" is for "ovr" only. None gives the k values under "ovr", by ascending label. Under
+        "ovo" it gives the (k, k) matrix whose [a, b] is the AUC of class a's column, a against b.
     labels : shape (k,), optional
         Each column's label, ascending. Pass it when `y_true` may lack a class.
     sample_weight : shape (n,), optional
         For "ovr" only.
+    from_logits : bool
+        The scores are logits or log-probabilities. Each class is ranked as its softmax probability
+        would be, without saturating.
     require_probabilities : bool
-        False skips the check that rows sum to 1, for logits and half-precision softmax.
+        False skips the check that rows sum to 1, and ranks each column as it is. That suits a
+        half-precision softmax, or one model per class. It is wrong for logits.
     threads : int or "all"
 
     Returns
@@ -134,6 +153,16 @@ def multi_class(
     array([[ nan, 1.  , 1.  ],
            [0.75,  nan, 0.58],
            [1.  , 0.58,  nan]])
+    >>> rocauc.multi_class([0, 0, 1, 1], [[5, 4], [6, 3], [0, 1], [-1, 2]], from_logits=True)
+    1.0
     """
-    common = (y_true, y_score, sample_weight, threads)
-    return _core.multi_class(common, class_count, strategy, average, labels, require_probabilities)
+    options = {
+        "average": _options.average("roc_auc_score", average),
+        "strategy": _options.sklearn_choice("multi_class", "strategy", strategy, "ovr", "ovo"),
+        "threads": _options.threads(threads),
+        "class_count": None if class_count is None else _options.count(class_count, "class_count"),
+        "from_logits": _options.flag(from_logits, "from_logits"),
+        "require_probabilities": _options.flag(require_probabilities, "require_probabilities"),
+    }
+    arrays = {"y_true": y_true, "y_score": y_score, "sample_weight": sample_weight}
+    return Call("multi_class", arrays | {"labels": labels}).run(_core.multi_class, **options)

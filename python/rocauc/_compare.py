@@ -2,13 +2,15 @@
 
 from typing import NamedTuple
 
-from rocauc import _core
+from rocauc import _core, _options
+from rocauc._call import Call, run
 from rocauc._roc import Roc, readable
 from rocauc._types import ArrayLike, Label, Threads
 
 
+# Stored pickles look for this class in this module.
 class Comparison(NamedTuple):
-    """A two-sided test of `difference = auc_a - auc_b`, with its confidence bounds.
+    """A two-sided test of `difference = auc_a - auc_b`, with confidence bounds within [-1, 1].
 
     If the variance is undefined, or zero while the AUCs differ, the last four fields are NaN, with
     a warning.
@@ -31,7 +33,7 @@ def compare(
     score_a: ArrayLike,
     score_b: ArrayLike,
     *,
-    pos_label: Label = 1,
+    pos_label: Label | None = None,
     level: float = 0.95,
     threads: Threads = 1,
 ) -> Comparison:
@@ -41,7 +43,9 @@ def compare(
     >>> round(test.difference, 3), round(test.p_value, 3)
     (0.333, 0.221)
     """
-    return Comparison(*_core.compare((y_true, score_a, None, threads), score_b, pos_label, level))
+    threads, level = _options.threads(threads), _options.number(level, "level")
+    call = Call("compare", {"y_true": y_true, "score_a": score_a, "score_b": score_b})
+    return Comparison(**call.run(_core.compare, pos_label=pos_label, level=level, threads=threads))
 
 
 def compare_unpaired(roc_a: Roc, roc_b: Roc, *, level: float = 0.95) -> Comparison:
@@ -51,4 +55,5 @@ def compare_unpaired(roc_a: Roc, roc_b: Roc, *, level: float = 0.95) -> Comparis
     """
     if not (isinstance(roc_a, Roc) and isinstance(roc_b, Roc)):
         raise ValueError("compare_unpaired takes two Roc objects.")
-    return Comparison(*_core.compare_unpaired(roc_a._curve, roc_b._curve, level))
+    curves = {"roc_a": roc_a._curve, "roc_b": roc_b._curve}
+    return Comparison(**run(_core.compare_unpaired, **curves, level=_options.number(level, "level")))

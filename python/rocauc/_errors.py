@@ -1,8 +1,4 @@
-"""The exception and warning classes, and how they are raised."""
-
-import functools
-import sys
-import warnings
+"""The exception and warning classes."""
 
 
 class UndefinedMetricWarning(UserWarning):
@@ -31,31 +27,11 @@ class ColumnError(ValueError, IndexError):
     """The score columns are not one per label column."""
 
 
-_CLASSES = {
-    kind.__name__: kind
-    for kind in (ValueError, InvalidTypeError, ZeroWeightError, UnavailableError, ColumnError)
-}
-
-
-def refusal(text: str, advice: str | None = None, kind: str = "ValueError") -> ValueError:
+def refusal(
+    text: str, advice: str | None = None, kind: type[ValueError] = ValueError
+) -> ValueError:
     """Advice goes in a note, so that the text stays scikit-learn's."""
-    error = _CLASSES[kind](text)
+    error = kind(text)
     if advice:
         error.add_note(advice)
     return error
-
-
-@functools.cache
-def _also(theirs: type[Warning]) -> type[Warning]:
-    ours = UndefinedMetricWarning
-    members = {"__module__": "rocauc", "__reduce__": lambda self: (ours, self.args)}
-    return type(ours.__name__, (ours, theirs), members)
-
-
-def warn(text: str, is_undefined: bool) -> None:
-    """Blames the line that called the public function."""
-    category: type[Warning] = UserWarning
-    if is_undefined:
-        theirs = getattr(sys.modules.get("sklearn.exceptions"), "UndefinedMetricWarning", None)
-        category = _also(theirs) if theirs else UndefinedMetricWarning
-    warnings.warn(text, category, stacklevel=3)

@@ -1,37 +1,59 @@
 """One AUC per group."""
 
-from typing import Literal, NamedTuple
+from collections.abc import Iterable
+from typing import Any, Literal, NamedTuple, Self, TypeAlias
 
 import numpy as np
 
-from rocauc import _core
+from rocauc import _core, _options
+from rocauc._call import Call, run
 from rocauc._types import Array, ArrayLike, Floats, Label, Threads
 
+Weighting: TypeAlias = Literal["rows", "uniform", "positives", "pairs"]
 
-class Groups(NamedTuple):
-    """Arrays with one entry per group, by ascending id.
+
+class _Columns(NamedTuple):
+    groups: Array
+    auc: Floats
+    positives: Array
+    negatives: Array
+
+
+# Stored pickles look for this class in this module, and need it to be a tuple of the columns.
+class Groups(_Columns):
+    """Arrays with one entry per group, by ascending id. Its `len` is the number of groups.
 
     `auc` is NaN, with no warning, where a group has one class. `positives` and `negatives` are
     counts, or with weights sums of weights.
     """
 
-    groups: Array
-    auc: Floats
-    positives: Array
-    negatives: Array
+    __slots__ = ()
+
+    def __len__(self) -> int:
+        return len(self.auc)
+
+    @classmethod
+    def _make(cls, iterable: Iterable[Any]) -> Self:  # type: ignore[override]
+        """`_replace` calls this, and the inherited one would check `len` against the fields."""
+        return cls(*iterable)
 
     @property
     def skipped(self) -> int:
         """How many groups have no AUC."""
         return int(np.isnan(self.auc).sum())
 
-    def mean(self, weighting: Literal["rows", "uniform", "positives", "pairs"] = "rows") -> float:
+    def mean(self, weighting: Weighting = "rows") -> float:
         """The mean AUC of the other groups. By "rows" it is the usual GAUC.
 
         NaN, with a warning, if every group is skipped.
         """
-        columns = [np.ascontiguousarray(column, np.float64) for column in self[1:]]
-        return _core.group_mean(weighting, columns)
+        return run(
+            _core.group_mean,
+            weighting=_options.choice(weighting, "weighting", Weighting),
+            auc=np.ascontiguousarray(self.auc, np.float64),
+            positives=np.ascontiguousarray(self.positives, np.float64),
+            negatives=np.ascontiguousarray(self.negatives, np.float64),
+        )
 
     def __repr__(self) -> str:
         scored = len(self.auc) - self.skipped
@@ -44,7 +66,7 @@ def by_group(
     y_score: ArrayLike,
     groups: ArrayLike,
     *,
-    pos_label: Label = 1,
+    pos_label: Label | None = None,
     sample_weight: ArrayLike | None = None,
     threads: Threads = 1,
 ) -> Groups:
@@ -56,8 +78,14 @@ def by_group(
     >>> g.groups.tolist(), g.auc, g.skipped, g.mean()
     (['ann', 'bo', 'cy'], array([ 1., nan,  0.]), 1, 0.5)
     """
-    ids, (auc, *totals) = _core.by_group(
-        (y_true, y_score, sample_weight, threads), groups, pos_label
-    )
+    threads = _options.threads(threads)
+    arrays = {"y_true": y_true, "y_score": y_score, "sample_weight": sample_weight}
+    call = Call("by_group", arrays | {"groups": groups})
+    columns: dict[str, Array] = call.run(_core.by_group, pos_label=pos_label, threads=threads)
     dtype = np.int64 if sample_weight is None else np.float64
-    return Groups(ids, auc, *(total.astype(dtype, copy=False) for total in totals))
+    return Groups(
+        groups=call.buffers["groups"].decoded(columns["groups"]),
+        auc=columns["auc"],
+        positives=columns["positives"].astype(dtype, copy=False),
+        negatives=columns["negatives"].astype(dtype, copy=False),
+    )

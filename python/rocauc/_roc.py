@@ -1,10 +1,17 @@
 """The ROC curve of one model, and what is read off it."""
 
+import math
 from functools import cached_property
-from typing import Any, Literal, NamedTuple, NoReturn, Self
+from typing import Any, Literal, NamedTuple, NoReturn, Self, TypeAlias
 
-from rocauc import _core
+from rocauc import _core, _options
+from rocauc._call import Call, run
+from rocauc._convert import numbers
 from rocauc._types import Array, ArrayLike, Label, Threads
+
+Criterion: TypeAlias = Literal["youden", "f1"]
+Binning: TypeAlias = Literal["quantile", "uniform"]
+Method: TypeAlias = Literal["robust", "logit", "delong", "bootstrap"]
 
 
 def _short(value: object) -> str:
@@ -18,6 +25,7 @@ def readable(result: Any) -> str:
     return f"{type(result).__name__}({', '.join(shown)})"
 
 
+# Stored pickles look for this class and the next in this module.
 class OperatingPoint(NamedTuple):
     """What happens when rows with `score >= threshold` are flagged.
 
@@ -53,14 +61,6 @@ class Interval(NamedTuple):
         return readable(self)
 
 
-def _only(method: str, **choices: Any) -> tuple[str, Any]:
-    given = [(name, value) for name, value in choices.items() if value is not None]
-    if len(given) != 1:
-        got = " and ".join(name for name, _ in given) or "none"
-        raise ValueError(f"{method}() takes exactly one of {', '.join(choices)}. Got {got}.")
-    return given[0]
-
-
 class Roc:
     """The ROC curve of one model. It ranks the rows once, and never changes.
 
@@ -83,11 +83,14 @@ class Roc:
         y_true: ArrayLike,
         y_score: ArrayLike,
         *,
-        pos_label: Label = 1,
+        pos_label: Label | None = None,
         sample_weight: ArrayLike | None = None,
         threads: Threads = 1,
     ) -> None:
-        vars(self)["_curve"] = _core.Roc((y_true, y_score, sample_weight, threads), pos_label)
+        threads = _options.threads(threads)
+        arrays = {"y_true": y_true, "y_score": y_score, "sample_weight": sample_weight}
+        call = Call("Roc", arrays, scores=numbers.thresholds)
+        vars(self)["_curve"] = call.run(_core.Roc, pos_label=pos_label, threads=threads)
 
     @classmethod
     def _of(cls, curve: _core.Roc) -> Self:
@@ -102,11 +105,21 @@ class Roc:
         return self._curve.to_bytes()
 
     def __setstate__(self, data: bytes) -> None:
-        vars(self)["_curve"] = _core.Accumulator.from_bytes(data).roc()
+        vars(self)["_curve"] = run(_core.Roc.from_bytes, data=data)
 
     def __repr__(self) -> str:
-        positives, negatives = map(_short, self._curve.totals())
+        positives, negatives = _short(self.positives), _short(self.negatives)
         return f"Roc(auc={_short(self.auc)}, positives={positives}, negatives={negatives})"
+
+    @property
+    def positives(self) -> float:
+        """The number of positive rows, or with weights their sum."""
+        return self._curve.positives
+
+    @property
+    def negatives(self) -> float:
+        """The number of negative rows, or with weights their sum."""
+        return self._curve.negatives
 
     @cached_property
     def auc(self) -> float:
@@ -137,7 +150,11 @@ class Roc:
         >>> rocauc.Roc([0, 1, 1], [1, 2, 2]).table()["alerts"]
         array([0, 2, 3])
         """
-        return dict(zip(OperatingPoint._fields, self._curve.table(), strict=True))
+        table = self._curve.table()
+        if table["threshold"].dtype.kind != "f":
+            table["threshold"] = table["threshold"].astype(object)
+            table["threshold"][0] = math.inf
+        return table
 
     def at(
         self,
@@ -145,6 +162,7 @@ class Roc:
         threshold: float | None = None,
         alerts: float | None = None,
         fpr: float | None = None,
+        specificity: float | None = None,
         tp: float | None = None,
         tpr: float | None = None,
         precision: float | None = None,
@@ -154,8 +172,8 @@ class Roc:
         Parameters
         ----------
         threshold
-            Flag the rows whose score is at least this.
-        alerts, fpr
+            Flag the rows that `y_score >= threshold` flags in NumPy 2.
+        alerts, fpr, specificity
             The most positives caught without passing this limit.
         tp, tpr
             The fewest alerts that reach this.
@@ -163,16 +181,28 @@ class Roc:
             The most positives caught at this precision or better.
 
         The point is one that a threshold really reaches, and among equals has the fewest alerts.
-        A goal that no threshold meets raises a `ValueError` that names the nearest one met.
+        A goal met to within 1e-9 of its size is met. One that no threshold meets raises a
+        `ValueError` that names the nearest one met. Without weights, counts must be whole.
         """
-        name, value = _only(
-            "at", threshold=threshold, alerts=alerts, fpr=fpr, tp=tp, tpr=tpr, precision=precision
+        goal, given = _options.only_one(
+            "at",
+            threshold=threshold,
+            alerts=alerts,
+            fpr=fpr,
+            specificity=specificity,
+            tp=tp,
+            tpr=tpr,
+            precision=precision,
         )
-        return OperatingPoint(*self._curve.at(name, value))
+        value = _options.number(given, goal)
+        # NumPy gives Python's own numbers the array's type, and leaves its scalars theirs.
+        if goal == "threshold" and type(given) in (int, float):
+            value = self._curve.rounded_like_scores(value)
+        return OperatingPoint(**run(self._curve.at, goal=goal, value=value))
 
     def best(
         self,
-        criterion: Literal["youden", "f1"] | None = None,
+        criterion: Criterion | None = None,
         *,
         cost_fp: float | None = None,
         cost_fn: float | None = None,
@@ -184,7 +214,13 @@ class Roc:
         >>> rocauc.Roc([0, 0, 1, 1], [1, 4, 3, 8]).best(cost_fp=1, cost_fn=20).threshold
         3
         """
-        return OperatingPoint(*self._curve.best(criterion, cost_fp, cost_fn))
+        if (cost_fp is None, cost_fn is None) != (criterion is not None,) * 2:
+            raise ValueError("best() takes 'youden', 'f1', or both cost_fp and cost_fn.")
+        if criterion is not None:
+            name = _options.choice(criterion, "criterion", Criterion)
+            return OperatingPoint(**run(self._curve.best, criterion=name))
+        fp, fn = _options.number(cost_fp, "cost_fp"), _options.number(cost_fn, "cost_fn")
+        return OperatingPoint(**run(self._curve.cheapest, cost_fp=fp, cost_fn=fn))
 
     def partial_auc(
         self,
@@ -195,20 +231,27 @@ class Roc:
     ) -> float:
         """The area under the curve over a range of `fpr`, or to its right over a range of `tpr`.
 
-        `standardized` rescales it as McClish does: 0.5 for chance and 1 at best.
+        `standardized` rescales it as McClish does: 0.5 for chance and 1 at best. Below chance
+        that is not defined, and is NaN with a warning.
 
         >>> rocauc.Roc([0, 0, 1, 1], [1, 4, 3, 8]).partial_auc(fpr=(0, 0.5))
         0.25
         """
-        name, ends = _only("partial_auc", fpr=fpr, tpr=tpr)
+        name, ends = _options.only_one("partial_auc", fpr=fpr, tpr=tpr)
         try:
             low, high = ends
         except (TypeError, ValueError):
             raise ValueError(f"{name} must be a range such as (0, 0.2). Got {ends!r}.") from None
-        return self._curve.partial_auc(name, low, high, bool(standardized))
+        return run(
+            self._curve.partial_auc,
+            rate=name,
+            low=_options.number(low, name),
+            high=_options.number(high, name),
+            standardized=_options.flag(standardized, "standardized"),
+        )
 
     def calibration(
-        self, bins: int = 10, strategy: Literal["quantile", "uniform"] = "quantile"
+        self, bins: int = 10, strategy: Binning = "quantile"
     ) -> dict[str, Array]:
         """The observed rate of positives against the mean score, by ascending bin.
 
@@ -221,28 +264,35 @@ class Roc:
         >>> rocauc.Roc([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8]).calibration(2)["positive_rate"]
         array([0.5, 0.5])
         """
-        return self._curve.calibration(bins, strategy)
+        binning = _options.choice(strategy, "strategy", Binning)
+        return run(self._curve.calibration, bins=_options.count(bins, "bins"), binning=binning)
 
     def interval(
         self,
         level: float = 0.95,
         *,
-        method: Literal["logit", "delong", "bootstrap"] = "logit",
-        resamples: int = 2000,
+        method: Method = "robust",
+        resamples: int | None = None,
         seed: int | None = None,
         threads: Threads = 1,
     ) -> Interval:
-        """A confidence interval for the AUC of unweighted data.
+        """A confidence interval for the AUC of unweighted, independent rows.
 
-        "delong" is pROC's interval. "logit" uses the same variance on the logit scale, and covers
-        better with few positives; under perfect separation it is Newcombe's score interval.
-        "bootstrap" is the stratified percentile interval, and takes the last three options.
+        "robust" allows for DeLong's variance being too small when a class has few rows. "delong" is
+        pROC's interval, and "logit" the same on the logit scale. "bootstrap" is the stratified
+        percentile interval. It alone takes `resamples`, which is 2,000 if not given, and `seed`.
         With one row in a class the bounds are NaN, with a warning.
 
         >>> rocauc.Roc([0, 0, 0, 1, 1, 1], [1, 2, 5, 3, 4, 6]).interval()[:3]  # doctest: +ELLIPSIS
-        (0.777..., 0.17..., 0.98...)
+        (0.777..., 0.1..., 0.9...)
         """
-        estimate, low, high, error, level = self._curve.interval(
-            level, method, resamples, seed, threads
-        )
-        return Interval(estimate, low, high, error, level, method)
+        options = {
+            "level": _options.number(level, "level"),
+            "method": _options.choice(method, "method", Method),
+            "resamples": None if resamples is None else _options.count(resamples, "resamples"),
+            "seed": None if seed is None else _options.seed(seed),
+            "threads": _options.threads(threads),
+        }
+        if method != "bootstrap" and (resamples is not None or seed is not None):
+            raise ValueError(f'resamples and seed are for method="bootstrap", not {method!r}.')
+        return Interval(**run(self._curve.interval, **options), method=method)

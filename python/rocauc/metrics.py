@@ -3,14 +3,44 @@
 Each function that has work to share also takes `threads`, a count or "all".
 """
 
-from typing import Any, Literal
+import math
+from typing import Any, Literal, overload
 
-from rocauc import _core
+import numpy as np
+
+from rocauc import _core, _options
+from rocauc._call import Call
 from rocauc._types import Array, ArrayLike, Average, Floats, Label, Threads
 
 __all__ = ["auc", "average_precision_score", "precision_recall_curve", "roc_auc_score", "roc_curve"]
 
+_BOOLEAN = "an instance of 'bool' or an instance of 'numpy.bool'"
 
+
+@overload
+def roc_auc_score(
+    y_true: ArrayLike,
+    y_score: ArrayLike,
+    *,
+    average: Average = "macro",
+    sample_weight: ArrayLike | None = None,
+    max_fpr: float | None = None,
+    multi_class: Literal["raise", "ovr", "ovo"] = "raise",
+    labels: ArrayLike | None = None,
+    threads: Threads = 1,
+) -> float: ...
+@overload
+def roc_auc_score(
+    y_true: ArrayLike,
+    y_score: ArrayLike,
+    *,
+    average: None,
+    sample_weight: ArrayLike | None = None,
+    max_fpr: float | None = None,
+    multi_class: Literal["raise", "ovr", "ovo"] = "raise",
+    labels: ArrayLike | None = None,
+    threads: Threads = 1,
+) -> float | Floats: ...
 def roc_auc_score(
     y_true: ArrayLike,
     y_score: ArrayLike,
@@ -21,7 +51,7 @@ def roc_auc_score(
     multi_class: Literal["raise", "ovr", "ovo"] = "raise",
     labels: ArrayLike | None = None,
     threads: Threads = 1,
-) -> Any:
+) -> float | Floats:
     """The ROC AUC of binary, multiclass or multilabel input.
 
     Parameters
@@ -40,7 +70,7 @@ def roc_auc_score(
 
     Returns
     -------
-    float, or an array of k values if `average` is None
+    float, or an array of k values if `average` is None and the input is not binary
 
     Examples
     --------
@@ -49,10 +79,45 @@ def roc_auc_score(
     >>> roc_auc_score([[1, 0], [0, 1], [1, 1]], [[9, 5], [2, 4], [6, 8]], average=None)
     array([1. , 0.5])
     """
-    common = (y_true, y_score, sample_weight, threads)
-    return _core.roc_auc_score(common, average, max_fpr, multi_class, labels)
+    name = "roc_auc_score"
+    options = {
+        "average": _options.average(name, average),
+        "max_fpr": None if max_fpr is None else _max_fpr(max_fpr),
+        "strategy": _options.sklearn_choice(name, "multi_class", multi_class, "ovo", "ovr", "raise"),
+        "threads": _options.threads(threads),
+    }
+    arrays = {"y_true": y_true, "y_score": y_score, "sample_weight": sample_weight}
+    return Call(name, arrays | {"labels": labels}).run(_core.roc_auc_score, **options)
 
 
+def _max_fpr(given: object) -> float:
+    # Here, to come before the next option's check and to quote the caller's own object.
+    rate = _options.as_number(given)
+    if expected := _core.expected_of_max_fpr(math.nan if rate is None else rate):
+        raise _options.bad_parameter("roc_auc_score", "max_fpr", expected, given)
+    return rate  # type: ignore[return-value]
+
+
+@overload
+def average_precision_score(
+    y_true: ArrayLike,
+    y_score: ArrayLike,
+    *,
+    average: Average = "macro",
+    pos_label: Label = 1,
+    sample_weight: ArrayLike | None = None,
+    threads: Threads = 1,
+) -> float: ...
+@overload
+def average_precision_score(
+    y_true: ArrayLike,
+    y_score: ArrayLike,
+    *,
+    average: None,
+    pos_label: Label = 1,
+    sample_weight: ArrayLike | None = None,
+    threads: Threads = 1,
+) -> float | Floats: ...
 def average_precision_score(
     y_true: ArrayLike,
     y_score: ArrayLike,
@@ -61,7 +126,7 @@ def average_precision_score(
     pos_label: Label = 1,
     sample_weight: ArrayLike | None = None,
     threads: Threads = 1,
-) -> Any:
+) -> float | Floats:
     """The mean of the precisions at each threshold, weighted by the recall gained there.
 
     Shapes and `average` are as for `roc_auc_score`. `pos_label` is for binary input only.
@@ -71,8 +136,33 @@ def average_precision_score(
     >>> round(average_precision_score([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8]), 4)
     0.8333
     """
-    common = (y_true, y_score, sample_weight, threads)
-    return _core.average_precision_score(common, average, pos_label)
+    name = "average_precision_score"
+    average = _options.average(name, average)
+    if not _is_label(pos_label):
+        expected = "an instance of 'float', an instance of 'str' or " + _BOOLEAN
+        raise _options.bad_parameter(name, "pos_label", expected, pos_label)
+    options = {"average": average, "pos_label": pos_label, "threads": _options.threads(threads)}
+    call = Call(name, {"y_true": y_true, "y_score": y_score, "sample_weight": sample_weight})
+    return call.run(_core.average_precision_score, **options)
+
+
+def _is_label(value: object) -> bool:
+    return isinstance(value, str) or _options.as_number(value) is not None
+
+
+def _curve_options(
+    function: str, pos_label: object, drop_intermediate: object, threads: object
+) -> dict[str, Any]:
+    if pos_label is not None and not _is_label(pos_label):
+        expected = f"an instance of 'float', an instance of 'str', {_BOOLEAN} or None"
+        raise _options.bad_parameter(function, "pos_label", expected, pos_label)
+    if not isinstance(drop_intermediate, bool | np.bool_):
+        raise _options.bad_parameter(function, "drop_intermediate", _BOOLEAN, drop_intermediate)
+    return {
+        "pos_label": pos_label,
+        "drop_intermediate": bool(drop_intermediate),
+        "threads": _options.threads(threads),
+    }
 
 
 def roc_curve(
@@ -95,7 +185,10 @@ def roc_curve(
     >>> fpr, tpr
     (array([0. , 0. , 0.5, 0.5, 1. ]), array([0. , 0.5, 0.5, 1. , 1. ]))
     """
-    return _core.roc_curve((y_true, y_score, sample_weight, threads), pos_label, drop_intermediate)
+    options = _curve_options("roc_curve", pos_label, drop_intermediate, threads)
+    arrays = {"y_true": y_true, "y_score": y_score, "sample_weight": sample_weight}
+    curve: dict[str, Array] = Call("roc_curve", arrays).run(_core.roc_curve, **options)
+    return curve["fpr"], curve["tpr"], curve["thresholds"]
 
 
 def precision_recall_curve(
@@ -118,8 +211,11 @@ def precision_recall_curve(
     >>> recall, thresholds
     (array([1. , 1. , 0.5, 0.5, 0. ]), array([1, 3, 4, 8]))
     """
-    common = (y_true, y_score, sample_weight, threads)
-    return _core.precision_recall_curve(common, pos_label, drop_intermediate)
+    name = "precision_recall_curve"
+    options = _curve_options(name, pos_label, drop_intermediate, threads)
+    call = Call(name, {"y_true": y_true, "y_score": y_score, "sample_weight": sample_weight})
+    curve: dict[str, Array] = call.run(_core.precision_recall_curve, **options)
+    return curve["precision"], curve["recall"], call.buffers["y_score"].decoded(curve["thresholds"])
 
 
 def auc(x: ArrayLike, y: ArrayLike) -> float:
@@ -130,4 +226,4 @@ def auc(x: ArrayLike, y: ArrayLike) -> float:
     >>> auc([0, 0.5, 1], [0, 1, 1])
     0.75
     """
-    return _core.auc(x, y)
+    return Call("auc", {"x": x, "y": y}).run(_core.auc)

@@ -53,7 +53,12 @@ def outcome(function, *arguments, **options):
             return Outcome(error=error)
     # NumPy's warnings about 0 / 0 are an accident of how scikit-learn computes.
     kept = [each for each in caught if each.category is not RuntimeWarning]
-    return Outcome(value, warned=tuple((w.category.__name__, str(w.message)) for w in kept))
+    return Outcome(value, warned=tuple((w.category.__name__, _shared(w.message)) for w in kept))
+
+
+def _shared(warning):
+    """Ours goes on to say which class or column it is about."""
+    return "".join(str(warning).partition("not defined in that case.")[:2])
 
 
 def _sorted_sets(text):

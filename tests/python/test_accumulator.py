@@ -2,9 +2,7 @@
 
 import pickle
 import sys
-import zlib
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -12,12 +10,11 @@ import patterns
 import polars as pl
 import pyarrow as pa
 import pytest
-from oracles import outcome, pair_auc, tied_rows
+from oracles import pair_auc, tied_rows
 
 import rocauc
 from rocauc import Accumulator
 
-DATA = Path(__file__).parents[1] / "data"
 
 
 def gathered(rng, batches, **settings):
@@ -186,6 +183,21 @@ def test_bounds_hold_the_exact_value():
         assert low <= accumulator.score() <= high
 
 
+def test_integers_round_down():
+    accumulator = Accumulator(mantissa_bits=8)
+    accumulator.update([0, 1], [0, 2**60 - 1])
+    assert accumulator.roc().at(threshold=2**60).alerts == 0
+
+
+@pytest.mark.parametrize("dtype", ["u1", "f4", "f8"])
+def test_scores_that_lost_no_bits_are_true_ties(dtype):
+    y_true, y_score = patterns.binary(20_000, dtype=dtype)
+    y_score[np.random.default_rng(1).random(len(y_score)) < 0.7] = 0
+    accumulator = gathered(np.random.default_rng(2), [(y_true, y_score)], mantissa_bits=8)
+    low, high = accumulator.bounds()
+    assert low <= rocauc.score(y_true, y_score) <= high <= low + (0 if dtype == "u1" else 1e-3)
+
+
 def test_rounded_thresholds_have_exact_counts_and_tiny_scores_keep_their_order():
     y_true, y_score = patterns.binary(20_000, "margins")
     accumulator = Accumulator(mantissa_bits=8)
@@ -278,7 +290,7 @@ def test_a_refused_call_changes_nothing(call, text):
 
 @pytest.mark.parametrize(
     "settings",
-    [{"mantissa_bits": 53}, {"mantissa_bits": -1}, {"pos_label": None}, {"pos_label": np.nan}],
+    [{"mantissa_bits": 53}, {"mantissa_bits": -1}, {"pos_label": [1]}, {"pos_label": np.nan}],
 )
 def test_bad_settings(settings):
     with pytest.raises(ValueError, match=r"mantissa_bits|label"):
@@ -312,61 +324,7 @@ def test_threads_share_one_and_it_merges_with_itself():
     accumulator.merge(accumulator)
     assert accumulator.score() == rocauc.score(y_true, y_score)
     assert repr(accumulator) == "Accumulator(pos_label=1, mantissa_bits=None, rows=800000)"
-
-
-@pytest.mark.parametrize(
-    ("name", "load", "expected"),
-    [
-        (
-            "v1-exact.bin",
-            Accumulator.from_bytes,
-            ("Accumulator(pos_label=1, mantissa_bits=None, rows=100)", 0.769),
-        ),
-        (
-            "v1-rounded-weighted.bin",
-            Accumulator.from_bytes,
-            ("Accumulator(pos_label='spam', mantissa_bits=3, rows=5)", pytest.approx(7 / 15)),
-        ),
-        (
-            "v1-exact.pickle",
-            pickle.loads,
-            ("Accumulator(pos_label=1, mantissa_bits=None, rows=100)", 0.769),
-        ),
-    ],
-)
-def test_stored_samples_still_open(name, load, expected):
-    accumulator = load((DATA / name).read_bytes())
-    assert (repr(accumulator), accumulator.score()) == expected
-
-
-def test_damaged_bytes_are_refused():
-    data = (DATA / "v1-exact.bin").read_bytes()
-    for size in range(len(data)):
-        with pytest.raises(ValueError, match="cut short"):
-            Accumulator.from_bytes(data[:size])
-        with pytest.raises(ValueError, match=r"damaged|not a rocauc|version"):
-            Accumulator.from_bytes(data[:size] + bytes([data[size] ^ 4]) + data[size + 1 :])
-    with pytest.raises(ValueError, match=r"format version 2.*Upgrade"):
-        Accumulator.from_bytes(data[:6] + b"\2\0" + data[8:])
-
-
-@pytest.mark.parametrize("name", ["v1-exact.bin", "v1-rounded-weighted.bin"])
-def test_damage_under_a_valid_checksum_never_panics(name):
-    rng, opened = np.random.default_rng(0), 0
-    for _ in range(4000):
-        body = np.frombuffer((DATA / name).read_bytes()[:-4], np.uint8).copy()
-        body[rng.integers(8, len(body), rng.integers(1, 3))] = rng.choice(
-            [0, 1, 127, 255, rng.integers(256)]
-        )
-        read = outcome(
-            Accumulator.from_bytes, body.tobytes() + zlib.crc32(body).to_bytes(4, "little")
-        )
-        calls = [] if read.error else [read.value.bounds, read.value.roc, read.value.to_bytes]
-        assert all(
-            isinstance(each.error, ValueError | None) for each in [read, *map(outcome, calls)]
-        )
-        opened += bool(calls)
-    assert 100 < opened < 3900
+    assert (accumulator.pos_label, accumulator.mantissa_bits, accumulator.rows) == (1, None, 800_000)
 
 
 BIG = [2**60, 2**60 + 1, None]

@@ -60,7 +60,8 @@ def test_either_warning_class_filters_ours(owner):
     with pytest.warns(owner.UndefinedMetricWarning) as caught:
         rocauc.score([1, 1], [1, 2])
     assert caught[0].filename == __file__
-    assert pickle.loads(pickle.dumps(caught[0].message)).args == caught[0].message.args
+    copy = pickle.loads(pickle.dumps(caught[0]))
+    assert (copy.category, copy.message.args) == (caught[0].category, caught[0].message.args)
     with warnings.catch_warnings():
         warnings.simplefilter("error")
         warnings.simplefilter("ignore", owner.UndefinedMetricWarning)

@@ -32,6 +32,7 @@ def check(y_true, y_score, ids, weights):
         rocauc.by_group(y_true, y_score, ids, sample_weight=weights, threads=2).auc, auc
     )
     scored = ~np.isnan(auc)
+    assert len(groups) == len(groups._replace(auc=auc)) == len(distinct)
     assert groups.skipped == (~scored).sum()
     by_name = {
         "rows": positives + negatives,

@@ -4,6 +4,7 @@ import coverage_study
 import numpy as np
 import patterns
 import pytest
+import scipy.optimize
 import scipy.special
 import scipy.stats
 from oracles import tied_rows
@@ -64,7 +65,7 @@ def variance(*by_class):
 
 def check_against_placements(y_true, a, b):
     of_a, of_b = placements(y_true, a), placements(y_true, b)
-    interval, test = rocauc.Roc(y_true, a).interval(0.9), rocauc.compare(y_true, a, b, threads=2)
+    interval, test = rocauc.Roc(y_true, a).interval(0.9, method="logit"), rocauc.compare(y_true, a, b, threads=2)
     assert interval.std_error**2 == pytest.approx(variance(*of_a), rel=1e-9)
     reach = (
         scipy.stats.norm.isf(0.05)
@@ -129,12 +130,47 @@ def test_the_bootstrap_has_the_exact_distribution_of_a_tiny_case():
     assert interval[1:4] == close((0, 2 / 3, np.sqrt(2 / 27)), 0.003)
 
 
-@pytest.mark.parametrize("auc", [0.7, 0.93])
-def test_the_default_interval_covers(auc):
-    assert 0.935 <= coverage_study.coverage(auc, 85, ["logit"], trials=20_000)["logit"] <= 0.965
+@pytest.mark.parametrize("model", coverage_study.MODELS)
+@pytest.mark.parametrize(("auc", "positives", "negatives"), [(0.98, 20, 400), (0.8, 400, 85)])
+def test_the_default_interval_covers(model, auc, positives, negatives):
+    method = rocauc.Roc(Y_TRUE, A).interval().method
+    cell = coverage_study.Cell(model, auc, positives, negatives)
+    assert coverage_study.coverage(cell, [method], [0.95], trials=3000)[method, 0.95] >= 0.93
 
 
-@pytest.mark.parametrize("method", ["logit", "delong", "bootstrap"])
+def test_the_robust_interval_against_its_definition():
+    def lower(auc, c, b):
+        def excess(x):
+            return (auc - x) ** 2 - c * x / auc - b * x * (auc - x)
+
+        return scipy.optimize.brentq(excess, 0, auc * (1 - 1e-9), xtol=1e-14) if auc else 0
+
+    rng = np.random.default_rng(1)
+    for _ in range(100):
+        (y_true, y_score), level = tied_rows(rng), rng.choice([0.5, 0.9, 0.99])
+        if (k := min(y_true.sum(), (1 - y_true).sum())) > 1:
+            p, auc = (1 + level) / 2, rocauc.score(y_true, y_score)
+            c = scipy.stats.t.ppf(p, k - 1) ** 2 * variance(*placements(y_true, y_score))
+            b = scipy.stats.norm.ppf(p) ** 2 / (2 * k)
+            expected = lower(auc, c, b), 1 - lower(1 - auc, c, b)
+            assert rocauc.Roc(y_true, y_score).interval(level)[1:3] == close(expected, 1e-8)
+
+
+@pytest.mark.parametrize(("positives", "negatives"), [(5, 5), (20, 400), (400, 20), (300, 300)])
+def test_a_misranked_pair_lowers_the_lower_bound(positives, negatives):
+    y_true, y_score = np.arange(positives + negatives) >= negatives, np.arange(positives + negatives)
+    perfect = rocauc.Roc(y_true, y_score).interval()
+    y_score[[negatives - 1, negatives]] = negatives, negatives - 1
+    assert rocauc.Roc(y_true, y_score).interval().low < perfect.low
+
+
+def test_a_difference_is_bounded_by_one():
+    y_true, a = [0, 0, 0, 1, 1, 1], np.array([1, 2, 4, 3, 5, 6])
+    assert rocauc.compare(y_true, a, -a).high == 1
+    assert rocauc.compare_unpaired(rocauc.Roc(y_true, -a), rocauc.Roc(y_true, a)).low == -1
+
+
+@pytest.mark.parametrize("method", ["robust", "logit", "delong", "bootstrap"])
 def test_one_row_in_a_class(method):
     with pytest.warns(rocauc.UndefinedMetricWarning, match="only one row"):
         interval = rocauc.Roc([0, 1, 0], [1, 2, 3]).interval(method=method)
@@ -155,17 +191,19 @@ def test_perfect_separation():
     def interval(rows, sign=1, **options):
         return rocauc.Roc(np.arange(rows) >= rows / 2, sign * np.arange(rows)).interval(**options)
 
-    few, many = interval(10), interval(200)
-    assert 0.5 < few.low < many.low < many.high == few.high == 1
-    assert interval(10, -1)[1:3] == close((0, 1 - few.low))
+    for method in ("robust", "logit"):
+        few, many = interval(10, method=method), interval(200, method=method)
+        assert 0.5 < few.low < many.low < many.high == few.high == 1
+        assert interval(10, -1, method=method)[1:3] == close((0, 1 - few.low))
     for method in ("delong", "bootstrap"):
         with pytest.warns(rocauc.UndefinedMetricWarning, match="variance is zero"):
             assert interval(10, method=method)[:3] == (1, 1, 1)
 
 
-def test_constant_scores_do_not_give_a_point():
-    interval = rocauc.Roc(Y_TRUE, np.zeros(90)).interval()
-    assert interval.low < 0.45 < 0.55 < interval.high
+@pytest.mark.parametrize(("method", "reach"), [("robust", 0.03), ("logit", 0.05)])
+def test_constant_scores_do_not_give_a_point(method, reach):
+    interval = rocauc.Roc(Y_TRUE, np.zeros(90)).interval(method=method)
+    assert interval.low < 0.5 - reach < 0.5 + reach < interval.high
 
 
 def test_identical_models():
@@ -183,8 +221,10 @@ def test_a_difference_without_variance_has_no_p_value():
     ("options", "text"),
     [
         *(({"level": level}, "level must be") for level in (0, 1, 95, np.nan, "0.9")),
-        *(({"resamples": count}, "resamples must be") for count in (1, -5, 2.5, 10**30)),
-        ({"method": "bca"}, "one of 'logit', 'delong', 'bootstrap'"),
+        *(({"method": "bootstrap", "resamples": count}, "resamples must be") for count in (1, -5, 2.5, 10**30)),
+        ({"method": "bca"}, "one of 'robust', 'logit', 'delong', 'bootstrap'"),
+        ({"resamples": 2000}, 'for method="bootstrap"'),
+        ({"method": "delong", "seed": 0}, 'for method="bootstrap"'),
         ({"seed": -1}, "seed must be"),
     ],
 )

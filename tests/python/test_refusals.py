@@ -170,24 +170,6 @@ def test_the_lowest_failing_class_is_reported_at_any_thread_count():
         assert str(caught.value) == str(expected.value)
 
 
-@pytest.mark.parametrize(
-    ("call", "advice"),
-    [
-        (lambda: rocauc.score([0, 1], [[0.9, 0.1], [0.2, 0.8]]), "y_score[:, 1]"),
-        (lambda: rocauc.metrics.roc_curve([0, 1], [[0.9, 0.1], [0.2, 0.8]]), "y_score[:, 1]"),
-        (lambda: rocauc.multi_class(Y_TRUE, np.log(ROWS)), "require_probabilities=False"),
-        (lambda: rocauc.multi_class([0, 1, 1, 0], ROWS), "labels=model.classes_"),
-        (lambda: rocauc.multi_class(np.eye(3)[Y_TRUE], ROWS), "argmax"),
-        (lambda: rocauc.score(["no", "yes"], [1, 2]), "pos_label="),
-        (lambda: rocauc.score([0.2, 0.7], [0, 1]), "swapped"),
-    ],
-)
-def test_common_mistakes_get_advice_in_a_note(call, advice):
-    with pytest.raises(ValueError) as caught:  # noqa: PT011
-        call()
-    assert advice in caught.value.__notes__[0]
-
-
 @pytest.mark.parametrize("value", [NAN, INF, -INF])
 def test_a_bad_score_is_found_in_a_column_that_is_never_ranked(value):
     y_score = np.c_[ROWS, [0, 0, value, 0]]

@@ -74,6 +74,8 @@ def test_at():
         for name in ("threshold", "alerts", "fpr", "tp", "tpr", "precision"):
             reached = [getattr(p, name) for p in points[1:]]
             for value in [*rng.choice(reached, 3), *rng.random(3) * max(reached), 0, 1]:
+                if name in ("alerts", "tp") and isinstance(roc.positives, int):
+                    value = int(value)
                 if name == "threshold":
                     expected = [p for p in points if p.threshold >= value][-1]
                     assert expected[1:6] == point(*rows, value)[1:6]
@@ -91,6 +93,40 @@ def test_at():
                         roc.at(precision=value)
                 else:
                     np.testing.assert_array_equal(roc.at(**{name: value}), expected)
+
+
+def test_rounding_moves_no_point():
+    roc = rocauc.Roc([0] * 10 + [1] * 4, [*range(1, 10), 20, 11, 12, 13, 30])
+    assert roc.at(fpr=1 - 0.9) == roc.at(specificity=0.9) == roc.at(fpr=0.1)
+    assert roc.at(fpr=1 - 0.9).tpr == 1
+    assert rocauc.Roc([0, 1] * 4, range(8), sample_weight=[0.1] * 8).at(fpr=0.75).tpr == 1
+    assert rocauc.Roc([0, 1] * 10, range(20), sample_weight=[0.1] * 20).at(tp=1.0).tpr == 1
+
+
+def test_one_weight_per_class_moves_no_point_that_a_rate_chose():
+    rng = np.random.default_rng(1)
+    for _ in range(200):
+        y_true, y_score = tied_rows(rng)
+        weights = rng.choice([0.1, 1 / 3, 0.7, 1e-9], 2)[y_true]
+        plain, weighted = (rocauc.Roc(y_true, y_score, sample_weight=w) for w in (None, weights))
+        table = plain.table()
+        goals = {"fpr": table["fpr"], "tpr": table["tpr"], "specificity": 1 - table["fpr"]}
+        for goal in ({name: rng.choice(rates)} for name, rates in goals.items()):
+            assert weighted.at(**goal).threshold == plain.at(**goal).threshold
+        assert weighted.best("youden").threshold == plain.best("youden").threshold
+
+
+@pytest.mark.parametrize("dtype", ["f2", "f4", "f8"])
+def test_a_python_threshold_is_rounded_to_the_scores_type(dtype):
+    y_score = np.array([0.1, 0.7, 0.7, 0.9, 2048], dtype)
+    accumulator = rocauc.Accumulator()
+    accumulator.update([0, 1, 0, 1, 1], y_score)
+    roc = rocauc.Roc([0, 1, 0, 1, 1], y_score)
+    for each in (roc, accumulator.roc(), pickle.loads(pickle.dumps(roc))):
+        for threshold in (0.1, 0.7, 0.9, 2049):
+            assert each.at(threshold=threshold).alerts == (y_score >= y_score.dtype.type(threshold)).sum()
+            exactly = np.float64(threshold)
+            assert each.at(threshold=exactly).alerts == (y_score.astype("f8") >= exactly).sum()
 
 
 def test_best():
@@ -114,6 +150,14 @@ def clipped_area(xs, ys, low, high):
     return area
 
 
+def check_standardized(roc, mcclish, tolerance, **rates):
+    if mcclish >= 0.5 - 1e-9:
+        assert roc.partial_auc(**rates, standardized=True) == pytest.approx(mcclish, abs=tolerance)
+        return
+    with pytest.warns(rocauc.UndefinedMetricWarning, match="chance"):
+        assert np.isnan(roc.partial_auc(**rates, standardized=True))
+
+
 def test_partial_auc():
     for rng, roc, (y_true, y_score, weights), points in cases():
         fpr, tpr = np.array([(p.fpr, p.tpr) for p in points]).T
@@ -123,17 +167,14 @@ def test_partial_auc():
             ("tpr", clipped_area(tpr, 1 - fpr, low, high), high - low - (high**2 - low**2) / 2),
         ]:
             assert roc.partial_auc(**{name: (low, high)}) == pytest.approx(area, abs=1e-14)
-            standardized = roc.partial_auc(**{name: (low, high)}, standardized=True)
-            assert standardized == pytest.approx(
-                (1 + (area - chance) / (high - low - chance)) / 2, abs=1e-9
+            check_standardized(
+                roc, (1 + (area - chance) / (high - low - chance)) / 2, 1e-9, **{name: (low, high)}
             )
             assert roc.partial_auc(**{name: (0, 1)}) == pytest.approx(roc.auc, abs=1e-14)
         expected = sklearn.metrics.roc_auc_score(
             y_true, y_score, sample_weight=weights, max_fpr=high
         )
-        assert roc.partial_auc(fpr=(0, high), standardized=True) == pytest.approx(
-            expected, abs=1e-12
-        )
+        check_standardized(roc, expected, 1e-12, fpr=(0, high))
 
 
 @pytest.mark.parametrize("strategy", ["quantile", "uniform"])
@@ -197,13 +238,17 @@ ROC = rocauc.Roc([0, 1, 1, 0], [0.1, 0.2, 0.3, 0.4])
 @pytest.mark.parametrize(
     ("request_", "text"),
     [
-        (lambda: ROC.at(), "exactly one of threshold, alerts, fpr, tp, tpr, precision. Got none"),
+        (lambda: ROC.at(), "exactly one of threshold, alerts, fpr, specificity, tp, tpr, precision. Got none"),
         (lambda: ROC.at(tp=1, fpr=0), "Got fpr and tp"),
         (lambda: ROC.at(fpr=1.5), "fpr must be between 0 and 1"),
         (lambda: ROC.at(tpr=np.nan), "tpr must be between 0 and 1"),
         (lambda: ROC.at(threshold=np.nan), "threshold must be a number"),
         (lambda: ROC.at(threshold="0.5"), "threshold must be a number"),
         (lambda: ROC.at(alerts=-1), "The fewest is alerts=0"),
+        (lambda: ROC.at(alerts=0.01), "whole"),
+        (lambda: ROC.at(tp=0.5), "whole"),
+        (lambda: ROC.at(specificity=90), "specificity must be between 0 and 1"),
+        (lambda: ROC.partial_auc(fpr=(0, 1), standardized="False"), "True or False"),
         (lambda: ROC.at(tp=3), "tp=0 to tp=2"),
         (lambda: ROC.at(precision=0.9), "The highest is precision=0.666"),
         (lambda: ROC.best(), "'youden', 'f1', or both"),
@@ -224,6 +269,12 @@ ROC = rocauc.Roc([0, 1, 1, 0], [0.1, 0.2, 0.3, 0.4])
 def test_bad_requests_say_what_is_possible(request_, text):
     with pytest.raises(ValueError, match=text):
         request_()
+
+
+def test_what_the_repr_shows_is_an_attribute():
+    roc = rocauc.Roc([0, 1, 1], [1, 2, 3])
+    assert repr(roc) == f"Roc(auc=1, positives={roc.positives}, negatives={roc.negatives})"
+    assert rocauc.Roc([0, 1, 1], [1, 2, 3], sample_weight=[0.5, 1, 2]).negatives == 0.5
 
 
 def test_a_roc_never_changes():

@@ -281,6 +281,34 @@ def test_a_threaded_call_does_not_wait_for_another_threads_long_one():
     assert run(script) == "True"
 
 
+@pytest.mark.parametrize(
+    "call",
+    [
+        "rocauc.score(y.tolist(), s.tolist())",
+        "rocauc.score(y, s)",
+        "rocauc.score([1, 1], [1, 2])",
+        "rocauc.score(['a', 'b'], [1, 2])",
+        "accumulator.update(['a', 'b'], [1, 2])",
+    ],
+)
+def test_a_daemon_thread_may_be_in_a_call_when_the_program_ends(call):
+    script = f"""
+    import contextlib, time, warnings
+    warnings.showwarning = lambda *_: time.sleep(0.001)
+    warnings.simplefilter("always")
+    (y, s), accumulator = data(20_000), rocauc.Accumulator(pos_label="a")
+    def work():
+        while True:
+            with contextlib.suppress(ValueError):
+                {call}
+    for _ in range(4):
+        threading.Thread(target=work, daemon=True).start()
+    time.sleep(0.1)
+    print("done")
+    """
+    assert [run(script) for _ in range(3)] == ["done"] * 3
+
+
 def test_writing_to_the_inputs_during_a_call_cannot_crash():
     script = """
     import warnings

@@ -1,0 +1,269 @@
+"""What to do about a refusal, as a note on it. Followed literally, each gives the right number.
+
+Advice that suits one kind of data misleads on another, so most of it is chosen by looking.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rocauc import _core
+from rocauc._convert.alignment import SCORES, spellings
+from rocauc._convert.buffer import Buffer
+from rocauc._types import Array
+
+_MAX_LISTED = 10
+#: How far from each other the sums of rows stray when probabilities are rounded, as to bfloat16.
+_SUM_SLACK = 0.02
+_TAKE_MULTILABEL = ("roc_auc_score", "average_precision_score")
+
+
+class Context(NamedTuple):
+    """A call as it went to the core."""
+
+    function: str
+    buffers: dict[str, Buffer]
+    options: dict[str, Any]
+
+    def scores(self) -> Array:
+        """`y_score`, in rows if it came flat."""
+        scores, columns = self.buffers["y_score"].nearest(), self.options.get("class_count")
+        return scores.reshape(-1, columns) if columns else scores
+
+    def labels(self) -> list[Any]:
+        return self.buffers["y_true"].distinct()
+
+
+def on_refusal(reason: _core.Refusal, context: Context) -> str | None:
+    advise = _BY_KIND.get(reason.kind) if "y_true" in context.buffers else None
+    return advise(reason, context) if advise else None
+
+
+def on_gaps(function: str, shape: Sequence[int]) -> str:
+    if function == "update":
+        return "A missing value counts as NaN. Leave those elements out with where=."
+    if function in _TAKE_MULTILABEL and len(shape) == 2 and shape[1] > 1:
+        return (
+            "A missing value counts as NaN. For multilabel data, score each column apart, without "
+            "the rows that it lacks. For multiclass data, drop those rows from every array."
+        )
+    return "A missing value counts as NaN. Drop those rows from every array."
+
+
+def which_have_one_class(warnings: Sequence[_core.Warning], context: Context) -> str:
+    """A sentence to follow the warning of one class."""
+    if "y_true" not in context.buffers or all(each.kind != "one_class" for each in warnings):
+        return ""
+    labels = context.buffers["y_true"]
+    if rows := [each.row for each in warnings if each.row is not None]:
+        return f" Rows with one class: {_listed(rows)}."
+    if not (columns := [each.column for each in warnings if each.column is not None]):
+        return f" Every label is {labels.decoded(labels.array.flat[:1]).tolist()[0]!r}."
+    if labels.array.shape[1:] not in ((), (1,)):
+        return f" Columns with one class: {_listed([_name(labels, at) for at in columns])}."
+    classes, present = context.buffers.get("labels", labels).distinct(), labels.distinct()
+    absent = [classes[at] for at in columns if classes[at] not in present]
+    return f" Classes that are not in y_true: {_listed(absent)}."
+
+
+def _name(table: Buffer, column: int) -> Any:
+    return table.names[column] if table.names else column
+
+
+def _listed(items: Sequence[Any]) -> str:
+    more = f" and {len(items) - _MAX_LISTED:,} more" if len(items) > _MAX_LISTED else ""
+    return ", ".join(map(repr, items[:_MAX_LISTED])) + more
+
+
+def _on_nan(reason: _core.Refusal, context: Context) -> str:
+    return on_gaps(context.function, context.buffers[reason.input or "y_score"].array.shape)
+
+
+def _on_infinity(reason: _core.Refusal, context: Context) -> str | None:
+    if (name := reason.input or "y_score") not in SCORES:
+        return None
+    scores = context.buffers[name].array
+    is_multiclass = context.function in ("multi_class", "roc_auc_score") and scores.size > len(
+        context.buffers["y_true"].array.flat
+    )
+    if is_multiclass and scores.max() < np.inf:
+        return "For logits or log-probabilities, call rocauc.multi_class with from_logits=True."
+    return (
+        "An infinite score, as from log(0), can still be ranked. Replace it with the largest "
+        "finite value of its sign, as numpy.nan_to_num does."
+    )
+
+
+def _on_matrix(reason: _core.Refusal, context: Context) -> str | None:
+    """One column was wanted."""
+    shape, shapes = tuple(reason.shape), {n: b.array.shape for n, b in context.buffers.items()}
+    scores = next((name for name in SCORES if shapes.get(name) == shape), None)
+    if shape[0] == 1 and shape[1] > 2:
+        return "This is one row. Flatten it with numpy.ravel."
+    if shapes.get("sample_weight") == shape:
+        if shapes["y_true"] != shape:
+            return "sample_weight takes one weight per row."
+        return (
+            "sample_weight takes one weight per row. For one AUC over every element, each with its "
+            "own weight, pass numpy.ravel of each array."
+        )
+    if shapes["y_true"] == shape:
+        return _on_label_matrix(context)
+    return _on_score_matrix(scores or "y_score", context) if shape[1] == 2 else None
+
+
+def _on_label_matrix(context: Context) -> str:
+    labels = context.buffers["y_true"]
+    if labels.names and not isinstance(labels.names, range):
+        return (
+            "For a table of labels use rocauc.metrics.roc_auc_score, which matches columns by name. "
+            'With average="micro" it gives one AUC over every element.'
+        )
+    hot = labels.array == 1
+    if (hot.sum(axis=1) == 1).all() and (hot | (labels.array == 0)).all():
+        return "For one-hot labels, pass numpy.argmax(y_true, axis=1)."
+    return (
+        "For one AUC over every element, as of a mask, pass numpy.ravel of each array. For the "
+        "mean over the columns of multilabel data, use rocauc.metrics.roc_auc_score."
+    )
+
+
+def _on_score_matrix(name: str, context: Context) -> str:
+    """Two columns over two labels."""
+    scores, labels, pos_label = context.buffers[name], context.labels(), None
+    if context.function not in ("multi_class", "roc_auc_score"):
+        pos_label = context.options.get("pos_label")
+    positive = 0 if len(labels) == 2 and labels[0] == pos_label else 1
+    matrix = scores.nearest().reshape(-1, 2)
+
+    def column(at: int) -> str:
+        if scores.array.ndim == 1:
+            return f"{name}[{at}::2]"
+        return f"{name}[{scores.names[at]!r}]" if scores.names else f"{name}[:, {at}]"
+
+    if _sum_alike(matrix):
+        return f"For two classes, pass the positive class's column only: {column(positive)}."
+    difference = f"{column(positive)} - {column(1 - positive)}"
+    return (
+        "These two columns are not probabilities, so neither ranks the rows by itself. If they are "
+        f"logits, call rocauc.multi_class with from_logits=True, or pass {difference}."
+    )
+
+
+def _sum_alike(scores: Array) -> bool:
+    """Whether the rows are probabilities, though perhaps rounded or in percent."""
+    sums = scores.sum(axis=1, dtype=np.float64)
+    return bool(scores.min() >= 0 and np.ptp(sums) <= 2 * _SUM_SLACK * sums.max())
+
+
+def _on_row_sums(_: _core.Refusal, context: Context) -> str:
+    scores = context.scores()
+    is_flat = context.buffers["y_score"].array.ndim == 1
+    by_class = f"numpy.reshape(y_score, ({scores.shape[1]}, -1)).T"
+    if _sum_alike(scores):
+        return (
+            "The rows sum to about the same, as those of rounded probabilities do. Call "
+            "rocauc.multi_class with require_probabilities=False."
+        )
+    if is_flat and _sum_alike(scores.reshape(scores.shape[::-1]).T):
+        return f"These flat scores run class by class, not row by row. Pass {by_class}."
+    if scores.shape[1] == len(context.buffers["y_true"].array) and _sum_alike(scores.T):
+        return "The columns sum to 1, not the rows. Pass numpy.transpose(y_score)."
+    layout = f" If the flat scores run class by class, first take {by_class}." if is_flat else ""
+    if scores.min() >= 0 and scores.max() <= 1:
+        return (
+            "If a class's column was left out, put it back. If each column is the probability from "
+            f"a model of its own, call rocauc.multi_class with require_probabilities=False.{layout}"
+        )
+    return f"For logits or log-probabilities, call rocauc.multi_class with from_logits=True.{layout}"
+
+
+def _on_extra_labels(_: _core.Refusal, context: Context) -> str:
+    """The labels and the score columns do not go together."""
+    labels = context.labels()
+    scores = context.buffers[next(name for name in SCORES if name in context.buffers)].array
+    columns = context.options.get("class_count") or (scores.shape[1] if scores.ndim == 2 else 1)
+    found = f"y_true holds the labels {_listed(labels)}."
+    if len(labels) <= columns:
+        return (
+            f"{found} For {columns} columns of scores use rocauc.multi_class, or give "
+            'rocauc.metrics.roc_auc_score multi_class="ovr" or "ovo".'
+        )
+    if context.function == "update":
+        return f'{found} If one of them means "unknown", leave its elements out with where=.'
+    advice = f'{found} If one of them means "unknown", drop its rows from every array.'
+    if context.function == "multi_class" and scores.size > len(context.buffers["y_true"].array):
+        return advice + " Flat scores need class_count=." * (columns == 1)
+    return f"{advice} If all are classes, rocauc.multi_class takes one column of scores for each."
+
+
+def _on_class_count(reason: _core.Refusal, context: Context) -> str:
+    labels, names = context.labels(), context.buffers["y_score"].names
+    if len(labels) > context.scores().shape[1]:
+        return _on_extra_labels(reason, context)
+    every = "model.classes_"
+    if names and all(isinstance(label, str) and label in names for label in labels):
+        every = "sorted(y_score.columns)"
+    return (
+        f"y_true holds only the labels {_listed(labels)}. If a class is absent from this fold, pass "
+        f"the label of every column: labels={every}."
+    )
+
+
+def _on_unlisted_labels(_: _core.Refusal, context: Context) -> str:
+    listed = set(context.buffers["labels"].distinct())
+    others = _listed([label for label in context.labels() if label not in listed])
+    return f'Not in labels: {others}. If that means "unknown", drop those rows from every array.'
+
+
+def _on_unordered_labels(_: _core.Refusal, context: Context) -> str:
+    names, labels = context.buffers["y_score"].names, context.buffers["labels"].distinct()
+    if names and not isinstance(names, range) and all({*spellings(c)} & {*names} for c in labels):
+        return "The columns are matched by their names. Pass labels=sorted(labels)."
+    rows = "numpy.asarray(y_score)"
+    if context.buffers["y_score"].array.ndim == 1:
+        rows = f"numpy.reshape(y_score, (-1, {len(labels)}))"
+    return (
+        f"Sort the columns along with their labels: pass {rows}[:, numpy.argsort(labels)] and "
+        "labels=sorted(labels)."
+    )
+
+
+def _on_label_format(reason: _core.Refusal, context: Context) -> str | None:
+    if reason.text().startswith("multiclass "):
+        return _on_extra_labels(reason, context)
+    if reason.text().startswith("multilabel"):
+        return _on_label_matrix(context)
+    if reason.text().startswith("continuous"):
+        return "y_true holds fractions. Are the labels and the scores swapped?"
+    return None
+
+
+def _always(advice: str) -> Callable[[_core.Refusal, Context], str]:
+    return lambda reason, context: advice
+
+
+_BY_KIND: dict[str, Callable[[_core.Refusal, Context], str | None]] = {
+    "nan": _on_nan,
+    "infinite": _on_infinity,
+    "not_vector": _on_matrix,
+    "not_probabilities": _on_row_sums,
+    "strategy_needed": _on_extra_labels,
+    "score_shape": _on_extra_labels,
+    "class_count": _on_class_count,
+    "labels_incomplete": _on_unlisted_labels,
+    "labels_unordered": _on_unordered_labels,
+    "label_format": _on_label_format,
+    "third_label": _always('If a label means "unknown", leave its elements out with where=.'),
+    "pos_label": _always(
+        "Pass pos_label= with the label that a high score stands for, in the labels' own type."
+    ),
+    "not_monotonic": _always(
+        "A negative weight turns the false-positive rate back, so there is no curve to take the "
+        "area of. Drop the rows of negative weight, if they can be done without."
+    ),
+    "unaveraged_one_vs_one": _always(
+        'rocauc.multi_class gives the matrix of pairs, with strategy="ovo" and average=None.'
+    ),
+}

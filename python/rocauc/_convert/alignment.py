@@ -1,0 +1,93 @@
+"""How a call's arguments relate: rows by their pandas index, and columns by their names."""
+
+from collections.abc import Sequence
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from rocauc._convert.buffer import Buffer
+from rocauc._convert.pandas import are_permuted, is_default
+from rocauc._convert.reading import Contents, adapter_for
+from rocauc._errors import refusal
+
+#: A model's output in a new Series has the default index, which says nothing about its rows.
+SCORES = ("y_score", "score_a", "score_b")
+
+
+def refuse_permuted_rows(containers: dict[str, Any], contents: dict[str, Contents]) -> None:
+    indexes = {
+        name: index
+        for name, container in containers.items()
+        if (index := adapter_for(type(container)).index(container)) is not None  # type: ignore[arg-type]
+    }
+    for (first, ours), (second, theirs) in combinations(indexes.items(), 2):
+        if ours is theirs or any(n in SCORES and is_default(indexes[n]) for n in (first, second)):
+            continue
+        if are_permuted(ours, theirs):
+            by_position = f"{second}.to_numpy()"
+            if contents[second].names or contents[second].order:
+                by_position = (
+                    f"{second}.set_axis({first}.index), since .to_numpy() drops names and orders"
+                )
+            raise ValueError(
+                f"{first} and {second} have the same index labels in different orders. To match "
+                f"their rows by label, pass {second}.reindex({first}.index). To match them by "
+                f"position, pass {by_position}."
+            )
+
+
+def in_order_of_label_columns(contents: Contents, name: str, wanted: Sequence[Any]) -> Contents:
+    """A table with its columns in the order of the label table's, if they have the same names."""
+    if contents.names is None:
+        return contents
+    columns = _columns_named(contents.names, [[each] for each in wanted], name)
+    if columns is None:
+        return contents
+    if isinstance(contents.names, range):
+        raise refusal(
+            f"y_true has its numbered columns in the order {wanted}, and {name} in the default one.",
+            f"To match them by number, pass {name}[y_true.columns]. To match them by position, "
+            f"pass {name}.to_numpy().",
+        )
+    return contents._replace(values=contents.values[:, columns], names=wanted)
+
+
+def in_order_of_classes(scores: Buffer, labels: Buffer) -> Buffer:
+    """Score columns in ascending order of the distinct `labels`, if they are named after them."""
+    names = scores.names
+    if names is None or isinstance(names, range) or len(names) < 2 or not labels.array.size:
+        return scores
+    # Finding the distinct labels takes long, and one number can show that it is needless.
+    [first] = labels.decoded(labels.array.flat[:1]).tolist()
+    if labels.classes is None and not set(spellings(first)) & set(names):
+        return scores
+    columns = _columns_named(names, [*map(spellings, labels.distinct())], "y_score")
+    if columns is None:
+        return scores
+    return scores._replace(array=scores.array[:, columns], names=[names[at] for at in columns])
+
+
+def spellings(label: Any) -> list[Any]:
+    """The column names that stand for a label. Whole numbers often become floats on the way."""
+    is_whole = isinstance(label, float) and label.is_integer()
+    return [label, str(label), *([str(int(label))] if is_whole else [])]
+
+
+def _columns_named(names: Sequence[Any], wanted: list[list[Any]], name: str) -> list[int] | None:
+    """The position of each wanted column, given its possible names. None if none has to move."""
+    if len(names) != len(wanted) or all(n in w for n, w in zip(names, wanted, strict=True)):
+        return None
+    position_of = {each: position for position, each in enumerate(names)}
+    found = [next((position_of[n] for n in own if n in position_of), -1) for own in wanted]
+    if np.array_equal(np.sort(found), np.arange(len(names))):
+        return found
+    # Numbers in a header may only count the columns, but a word is there for its meaning.
+    for position, (own, at) in enumerate(zip(wanted, found, strict=True)):
+        if at not in (-1, position) and isinstance(own[0], str) and not own[0].isdigit():
+            raise refusal(
+                f"The columns of {name} are {list(names)}, which are only partly named after "
+                f"{[each[0] for each in wanted]}, and are not in that order.",
+                "Rename the columns so that each has its own label's name.",
+            )
+    return None

@@ -1,0 +1,118 @@
+"""Scores and weights as arrays of a plain numeric dtype, in their exact order."""
+
+import numbers
+
+import numpy as np
+
+from rocauc._convert.buffer import Buffer
+from rocauc._convert.faults import complex_data, is_missing, is_nested, missing, ragged, without_nat
+from rocauc._convert.reading import Contents
+from rocauc._errors import refusal
+from rocauc._types import Array
+
+_ROUND_FIRST = "If rounding them is acceptable, cast them to float64 first."
+
+
+def scores(contents: Contents, name: str) -> Buffer:
+    """Only their order matters."""
+    return numeric(contents.decoded(), name)
+
+
+def thresholds(contents: Contents, name: str) -> Buffer:
+    """Scores that are quoted back, so they must have a dtype that keeps them apart."""
+    buffer = _without_dates(contents, name)
+    if (values := buffer.rank_values) is not None and (values[1:] == values[:-1]).any():
+        raise refusal(f"{name} has distinct values that no 64-bit type keeps apart.", _ROUND_FIRST)
+    return Buffer(buffer.nearest())
+
+
+def exact_scores(contents: Contents, name: str) -> Buffer:
+    """Scores that will meet those of other batches, so that no rounding at all is safe."""
+    buffer = _without_dates(contents, name)
+    if buffer.rank_values is not None:
+        raise refusal(f"{name} has values that no 64-bit type holds exactly.", _ROUND_FIRST)
+    return buffer
+
+
+def amounts(contents: Contents, name: str) -> Buffer:
+    """Weights and coordinates, which are used as float64 anyway."""
+    return Buffer(_without_dates(contents, name).nearest())
+
+
+def _without_dates(contents: Contents, name: str) -> Buffer:
+    array = contents.decoded()
+    if array.dtype.kind in "mM":
+        # As integers they would lose their unit.
+        raise ValueError(f"{name} holds dates or durations. Convert them to numbers of one unit.")
+    return numeric(array, name)
+
+
+def numeric(array: Array, name: str) -> Buffer:
+    """Dates become integers. Numbers that no 64-bit dtype holds become ranks."""
+    kind = array.dtype.kind
+    if kind in "mM":
+        return Buffer(without_nat(array, name).view(np.int64))
+    if kind == "O":
+        return object_numbers(array, name)
+    if kind not in "biuf":
+        raise _not_numeric()
+    if array.dtype.char != "g":
+        return Buffer(array)
+    with np.errstate(over="ignore"):
+        nearest = array.astype(np.float64)
+    if not np.isfinite(array).all() or (nearest == array).all():
+        return Buffer(nearest)
+    ranks, rank_values = _ranked(array)
+    return Buffer(ranks, rank_values=rank_values)
+
+
+def _not_numeric() -> ValueError:
+    return ValueError(
+        "dtype='numeric' is not compatible with arrays of bytes/strings."
+        "Convert your data to numeric values explicitly instead."
+    )
+
+
+def _ranked(array: Array) -> tuple[Array, Array]:
+    distinct, ranks = np.unique(array, return_inverse=True)
+    limit = np.finfo(np.float64).max
+    return ranks.reshape(array.shape), distinct.clip(-float(limit), float(limit)).astype(np.float64)
+
+
+def object_numbers(array: Array, name: str) -> Buffer:
+    kinds = set(map(type, array.flat))
+    if kinds <= {float, np.float64, np.float32, np.float16}:
+        return Buffer(array.astype(np.float64))
+    if kinds <= {bool, np.bool_}:
+        return Buffer(array.astype(np.bool_))
+    if any(map(is_nested, kinds)):
+        raise ragged(name)
+    if any(map(is_missing, array.flat)):
+        raise missing(array, name)
+    if any(issubclass(kind, complex | np.complexfloating) for kind in kinds):
+        raise complex_data(array)
+    if any(issubclass(kind, str | bytes) for kind in kinds):
+        raise _not_numeric()
+    if others := sorted(k.__name__ for k in kinds if not issubclass(k, numbers.Number | np.bool_)):
+        raise ValueError(f"{name} holds {others[0]} objects. Convert them to numbers.")
+
+    # Python's own numbers compare exactly, whatever their types.
+    items = [item.item() if isinstance(item, np.generic) else item for item in array.flat]
+    exact = np.array(items, object).reshape(array.shape)
+    if all(isinstance(item, int) for item in items):
+        for dtype in (np.int64, np.uint64):
+            if np.iinfo(dtype).min <= min(items) and max(items) <= np.iinfo(dtype).max:
+                return Buffer(exact.astype(dtype))
+    elif any(abs(item) == np.inf for item in items):
+        return Buffer(np.full(array.shape, np.inf))
+    ranks, nearest = _ranked(exact)
+    floats = nearest[ranks]
+    # A decimal that its float prints as can share that float with no other such decimal.
+    is_decimal = [kind.__name__ for kind in kinds] == ["Decimal"]
+    twins = (
+        type(item)(repr(f)) if is_decimal else f
+        for item, f in zip(items, floats.ravel().tolist(), strict=True)
+    )
+    if all(item == twin for item, twin in zip(items, twins, strict=True)):
+        return Buffer(floats)
+    return Buffer(ranks, rank_values=nearest)
