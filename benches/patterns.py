@@ -22,6 +22,13 @@ def _outliers(margin, rng):
     return np.where(rng.random(len(margin)) < 1e-3, np.sign(margin) * 1e30, margin)
 
 
+def _zipf(margin, rng):
+    """Counts, as a popularity score is: a few huge ties, ever smaller ones, and a long tail."""
+    scores = np.empty_like(margin)
+    scores[np.argsort(margin)] = np.sort(rng.zipf(1.2, len(margin)))
+    return scores
+
+
 #: Each maps a margin, which is normal within each class, to a score.
 SHAPES = {
     "smooth": lambda margin, rng: sigmoid(1.5 * margin - 1),
@@ -34,6 +41,7 @@ SHAPES = {
     "by-label": lambda margin, rng: sigmoid(1.5 * margin - 1),
     "rounded": lambda margin, rng: np.round(sigmoid(1.5 * margin - 1), 4),
     "outliers": _outliers,
+    "zipf": _zipf,
 }
 
 

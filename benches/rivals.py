@@ -10,13 +10,14 @@ import sklearn.metrics
 from race import Contestant
 
 LIBRARIES = ("scors", "rapidstats", "polars-ds")
+PUBLISHED = (*LIBRARIES, "scikit-learn", "MLstatkit")
 
 
 def _for_scors(y_true, y_score, weights=None):
-    # It takes neither float labels nor other scores than these.
+    # It takes neither float labels nor other scores than these, and weights of the scores' type.
     y_score = y_score if y_score.dtype in (np.float32, np.float64) else y_score.astype(np.float32)
     y_true = y_true.astype(np.uint8) if y_true.dtype.kind == "f" else y_true
-    return y_true, y_score, weights
+    return y_true, y_score, weights if weights is None else weights.astype(y_score.dtype)
 
 
 def _for_polars(y_true, y_score, *rest):

@@ -1,4 +1,8 @@
-"""What `compare.py` measures. A suite calls `run(name, make_input, size, contestants)` per row."""
+"""The suites of `compare.py` on synthetic scores.
+
+A suite calls `run(name, make_input, size, contestants, group=None)` for each row. The rows of a
+group also get a summary of their own.
+"""
 
 import io
 from functools import partial
@@ -86,7 +90,8 @@ def types(run):
 def shapes(run):
     for rows in (2 * MILLION, 10_000):
         for shape in patterns.SHAPES:
-            run(f"{shape}, {rows:,} rows", binary(rows, shape), rows, scorers(with_sklearn=False))
+            make, contestants = binary(rows, shape), scorers(with_sklearn=False)
+            run(f"{shape}, {rows:,} rows", make, rows, contestants, group=f"{rows:,} rows")
 
 
 @suite
