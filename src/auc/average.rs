@@ -8,6 +8,9 @@ use crate::base::{buffer, parallel};
 use crate::input::binary::Binary;
 use crate::input::shape::same_lengths;
 
+/// scikit-learn takes class totals that sum to no more than this as zero.
+const NEGLIGIBLE_WEIGHT: f64 = 1e-8;
+
 /// How the values of several classes or labels become one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Average {
@@ -59,15 +62,16 @@ impl Columns<'_> {
                 Ok(self.with_cells(|cells| metric(cells, threads))?.map(Averaged::One))
             }
             Average::Samples => {
-                let rows = each(self.scores.rows(), threads, |row, threads| {
-                    metric(&self.row(row), threads)
+                let rows = each(self.scores().rows(), threads, |row, threads| {
+                    Ok(located(metric(&self.row(row), threads)?, Warning::OneClassRow { row }))
                 })?;
                 let value = mean(rows.value, self.row_weights()?.as_deref())?;
                 Ok(Answer { value: Averaged::One(value), warnings: rows.warnings })
             }
             _ => self.average_of(average, || {
-                each(self.scores.columns(), threads, |column, threads| {
-                    metric(&self.column(column), threads)
+                each(self.scores().columns(), threads, |column, threads| {
+                    let answer = metric(&self.column(column), threads)?;
+                    Ok(located(answer, Warning::OneClassColumn { column }))
                 })
             }),
         }
@@ -75,8 +79,8 @@ impl Columns<'_> {
 
     /// Multilabel input needs one score column per label. The wording depends on the average.
     fn same_columns(&self, average: Average) -> Result<()> {
-        let (labels, scores) = (self.labels.columns(), self.scores.columns());
-        let cells = [self.labels.len(), self.scores.len()].into_iter();
+        let (labels, scores) = (self.labels.columns(), self.scores().columns());
+        let cells = [self.labels.len(), self.scores().len()].into_iter();
         match average {
             _ if labels == 1 || labels == scores => Ok(()),
             Average::Micro => same_lengths(cells.chain(self.weights.map(|_| self.labels.len()))),
@@ -92,10 +96,9 @@ impl Columns<'_> {
         per_column: impl FnOnce() -> Result<Answer<Vec<f64>>>,
     ) -> Result<Answer<Averaged>> {
         let totals = (average == Average::Weighted).then(|| self.positive_totals()).transpose()?;
-        if totals
-            .as_ref()
-            .is_some_and(|totals| pairwise(totals).abs() <= 1e-8 * self.weight_scale())
-        {
+        if totals.as_ref().is_some_and(|totals| {
+            pairwise(totals).abs() <= self.weight_scale().stored(NEGLIGIBLE_WEIGHT)
+        }) {
             return Ok(Answer::warned(Averaged::One(0.0), Warning::ZeroTotalWeight));
         }
         let Answer { value: values, warnings } = per_column()?;
@@ -107,12 +110,21 @@ impl Columns<'_> {
     }
 }
 
+/// The answer, with `place` saying where there was one class.
+fn located(mut answer: Answer<f64>, place: Warning) -> Answer<f64> {
+    for warning in answer.warnings.iter_mut().filter(|warning| **warning == Warning::OneClass) {
+        *warning = place;
+    }
+    answer
+}
+
 /// Solves `count` problems. Threads take whole problems if there are enough to go round.
 fn each(
     count: usize,
     threads: usize,
     solve: impl Fn(usize, usize) -> Result<Answer<f64>> + Sync,
 ) -> Result<Answer<Vec<f64>>> {
+    /// More than any machine needs to balance its threads. Beyond it, tiny problems share a task.
     const MAX_TASKS: usize = 4096;
     let (outer, inner) = if count >= 2 * threads { (threads, 1) } else { (1, threads) };
     let tasks = count.min(MAX_TASKS);

@@ -1,14 +1,17 @@
 //! The AUC of two classes.
 
-use crate::base::answer::{Answer, Warning};
+use crate::base::answer::Answer;
 use crate::base::array::Array;
 use crate::base::error::Result;
+use crate::base::number::Number;
 use crate::base::parallel::Threads;
 use crate::curve::points::{Keep, Points};
-use crate::curve::rates::weighted_auc;
+use crate::curve::weighted::WeightedPairs;
+use crate::input::arrays::Inputs;
 use crate::input::binary::Binary;
-use crate::input::labels::{LabelPair, Positives};
-use crate::input::{Inputs, Options, Scrutiny, checked};
+use crate::input::labels::LabelPair;
+use crate::input::options::Options;
+use crate::input::scrutiny::{Scrutiny, checked};
 use crate::kernel::count::count;
 use crate::kernel::key::with_key;
 use crate::kernel::tally::Tallier;
@@ -29,8 +32,8 @@ use crate::kernel::tally::Tallier;
 ///
 /// # Errors
 ///
-/// What scikit-learn's `roc_auc_score` refuses, in its order, and two labels of which neither is
-/// `pos_label`.
+/// What scikit-learn's `roc_auc_score` refuses, in its order, two labels of which neither is
+/// `pos_label`, and labels such as {1, 2} while `pos_label` is unstated.
 pub fn score<'a>(
     y_true: impl Into<Array<'a>>,
     y_score: impl Into<Array<'a>>,
@@ -38,42 +41,25 @@ pub fn score<'a>(
 ) -> Result<Answer<f64>> {
     let inputs = Inputs::new(y_true, y_score, options.sample_weight);
     checked(|scrutiny| {
-        let (positives, pair) = inputs.open_binary(options.pos_label, scrutiny)?;
-        checked_auc(&inputs, positives, pair.is_single(), None, options.threads, scrutiny)
+        let pair = inputs.open_binary(scrutiny)?;
+        let positive = pair.positive(options.pos_label)?;
+        auc_of_label(&inputs, pair, positive, None, options.threads, scrutiny)
     })
 }
 
-/// scikit-learn's binary path, where the greater label is the positive one.
-pub(crate) fn auc_of_greater(
+/// The AUC of `positive` against the other label of `pair`.
+pub(crate) fn auc_of_label(
     inputs: &Inputs,
     pair: LabelPair,
+    positive: Number,
     max_fpr: Option<f64>,
     threads: Threads,
     scrutiny: Scrutiny,
 ) -> Result<Answer<f64>> {
-    let positives = Positives::of(inputs.labels, pair, pair.high);
-    checked_auc(inputs, positives, pair.is_single(), max_fpr, threads, scrutiny)
-}
-
-fn checked_auc(
-    inputs: &Inputs,
-    positives: Positives,
-    is_single: bool,
-    max_fpr: Option<f64>,
-    threads: Threads,
-    scrutiny: Scrutiny,
-) -> Result<Answer<f64>> {
-    if is_single {
-        // No kernel will read the scores.
-        Scrutiny::Thorough.finite_scores(&inputs.scores)?;
-        return Ok(one_class());
+    match Binary::unless_one_class(inputs, pair, positive, scrutiny)? {
+        Some(problem) => auc(&problem, max_fpr, threads.for_work(inputs.scores.len())),
+        None => Ok(Answer::one_class()),
     }
-    let problem = Binary::check(inputs, positives, scrutiny)?;
-    auc(&problem, max_fpr, threads.for_work(inputs.scores.len()))
-}
-
-pub(crate) fn one_class() -> Answer<f64> {
-    Answer::warned(f64::NAN, Warning::OneClass)
 }
 
 /// The AUC of a problem that has both labels. `max_fpr` is less than 1.
@@ -84,7 +70,8 @@ pub(crate) fn auc(problem: &Binary, max_fpr: Option<f64>, threads: usize) -> Res
     with_key!(problem.domain(), K => match problem.weights {
         None => Ok(Answer::sure(count::<K>(problem, threads)?.auc())),
         Some(weights) => {
-            Ok(weighted_auc(&mut Tallier::<K>::default(), problem, weights.has_negative, threads)?.0)
+            let tallier = &mut Tallier::<K>::default();
+            Ok(WeightedPairs::of_rows(tallier, problem, weights.has_negative, threads)?.answer())
         }
     })
 }

@@ -4,11 +4,14 @@ use crate::base::array::{Array, Pick};
 use crate::base::buffer;
 use crate::base::error::{Error, Result};
 use crate::base::number::Number;
+use crate::base::scale::WeightScale;
+use crate::input::arrays::Inputs;
 use crate::input::binary::Binary;
 use crate::input::classes::Classes;
 use crate::input::labels::Positives;
+use crate::input::matrix::FiniteScores;
+use crate::input::shape;
 use crate::input::weights::Weights;
-use crate::input::{Inputs, shape, values};
 use crate::kernel::rows::{BLOCK, for_blocks};
 
 #[derive(Clone, Copy)]
@@ -22,36 +25,42 @@ enum Truth<'a> {
 pub(crate) struct Columns<'a> {
     truth: Truth<'a>,
     pub(super) labels: Array<'a>,
-    pub(super) scores: Array<'a>,
+    scores: FiniteScores<'a>,
     pub(super) weights: Option<Weights<'a>>,
 }
 
 impl<'a> Columns<'a> {
     pub(crate) fn of_classes(
         inputs: &Inputs<'a>,
+        scores: FiniteScores<'a>,
         classes: &'a Classes,
         column_of: &'a [usize],
     ) -> Result<Self> {
-        Self::new(inputs, Truth::Classes { classes, column_of })
+        Self::new(inputs, scores, Truth::Classes { classes, column_of })
     }
 
     pub(crate) fn of_indicators(inputs: &Inputs<'a>, positive: Number) -> Result<Self> {
-        let columns = Self::new(inputs, Truth::Indicators(positive))?;
+        inputs.same_rows()?;
         if !inputs.scores.is_matrix() {
             return Err(Error::NotMatrix);
         }
-        values::finite(&inputs.scores, "")?;
-        shape::not_empty(&inputs.scores).map(|()| columns)
+        let scores = FiniteScores::check(inputs.scores)?;
+        shape::not_empty(&inputs.scores)?;
+        Self::new(inputs, scores, Truth::Indicators(positive))
     }
 
-    fn new(inputs: &Inputs<'a>, truth: Truth<'a>) -> Result<Self> {
+    fn new(inputs: &Inputs<'a>, scores: FiniteScores<'a>, truth: Truth<'a>) -> Result<Self> {
         inputs.same_rows()?;
-        let weights = inputs.weights.map(Weights::survey).transpose()?;
-        Ok(Self { truth, labels: inputs.labels, scores: inputs.scores, weights })
+        let weights = inputs.weights.map(Weights::measure).transpose()?;
+        Ok(Self { truth, labels: inputs.labels, scores, weights })
     }
 
-    pub(super) fn weight_scale(&self) -> f64 {
-        self.weights.map_or(1.0, |weights| weights.scale())
+    pub(super) fn scores(&self) -> Array<'a> {
+        self.scores.array()
+    }
+
+    pub(super) fn weight_scale(&self) -> WeightScale {
+        self.weights.as_ref().map_or(WeightScale::Unweighted, Weights::scale)
     }
 
     pub(super) fn column(&self, column: usize) -> Binary<'a> {
@@ -64,11 +73,10 @@ impl<'a> Columns<'a> {
             }
         };
         let positives = Positives::Equal { labels, positive, only_other: None };
-        Binary { positives, scores: self.scores.column(column), weights: self.weights }
+        Binary::of_matrix(self.scores.column(column), positives, self.weights)
     }
 
     pub(super) fn row(&self, row: usize) -> Binary<'a> {
-        let scores = self.scores.transposed().column(row);
         let positives = match self.truth {
             Truth::Indicators(positive) => Positives::Equal {
                 labels: self.labels.transposed().column(row),
@@ -79,15 +87,18 @@ impl<'a> Columns<'a> {
                 let label = self.labels.number(row);
                 let class =
                     classes.labels.partition_point(|other| *other < label).min(classes.len() - 1);
-                Positives::OneHot { hot: &column_of[class..=class], columns: scores.len() }
+                Positives::OneHot {
+                    hot: &column_of[class..=class],
+                    columns: self.scores().columns(),
+                }
             }
         };
-        Binary { positives, scores, weights: None }
+        Binary::of_matrix(self.scores.row(row), positives, None)
     }
 
     /// Calls `solve` on the problem that has one row for each cell of the matrix.
     pub(super) fn with_cells<T>(&self, solve: impl FnOnce(&Binary) -> Result<T>) -> Result<T> {
-        let columns = self.scores.columns();
+        let columns = self.scores().columns();
         let mut hot;
         let positives = match self.truth {
             Truth::Indicators(positive) => {
@@ -106,19 +117,19 @@ impl<'a> Columns<'a> {
             }
         };
         let weights = self.weights.map(|weights| weights.repeated(columns));
-        solve(&Binary { positives, scores: self.scores, weights })
+        solve(&Binary::of_matrix(self.scores, positives, weights))
     }
 
     pub(super) fn row_weights(&self) -> Result<Option<Vec<f64>>> {
         let Some(weights) = self.weights else { return Ok(None) };
-        let mut all = buffer::filled(self.scores.rows(), 0.0)?;
+        let mut all = buffer::filled(self.scores().rows(), 0.0)?;
         weights.read(Pick::From(0), &mut all);
         Ok(Some(all))
     }
 
     /// The weight of each column's positives, added in row order as NumPy adds them.
     pub(super) fn positive_totals(&self) -> Result<Vec<f64>> {
-        let mut totals = buffer::filled(self.scores.columns(), 0.0)?;
+        let mut totals = buffer::filled(self.scores().columns(), 0.0)?;
         if let (Truth::Classes { classes, column_of }, None) = (self.truth, self.weights) {
             column_of
                 .iter()
@@ -127,7 +138,7 @@ impl<'a> Columns<'a> {
             return Ok(totals);
         }
         let (mut marks, mut weights) = ([0; BLOCK], [1.0; BLOCK]);
-        for_blocks(0..self.scores.rows(), |start, len| {
+        for_blocks(0..self.scores().rows(), |start, len| {
             self.weights.inspect(|all| all.read(Pick::From(start), &mut weights[..len]));
             for (column, total) in totals.iter_mut().enumerate() {
                 self.column(column).positives.mark(start, &mut marks[..len])?;

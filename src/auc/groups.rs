@@ -5,13 +5,17 @@
 
 use crate::base::answer::{Answer, Warning};
 use crate::base::array::{Array, Pick};
-use crate::base::error::{Result, ensure};
+use crate::base::error::{Argument, Result, ensure};
 use crate::base::number::Values;
 use crate::base::sums::mean;
 use crate::base::{buffer, parallel};
-use crate::curve::rates::weighted_auc;
+use crate::curve::weighted::WeightedPairs;
+use crate::input::arrays::Inputs;
 use crate::input::binary::Binary;
-use crate::input::{Inputs, Options, checked, shape, values};
+use crate::input::labels::Positives;
+use crate::input::options::Options;
+use crate::input::scrutiny::checked;
+use crate::input::{shape, values};
 use crate::kernel::count::Counter;
 use crate::kernel::key::{Bounds, Domain, Key, read_keys, with_key};
 use crate::kernel::rows::{BLOCK, Rows, Split, row_numbers};
@@ -20,6 +24,7 @@ use crate::kernel::tally::ranking::{Ranking, Run};
 
 /// The AUC of each group, by ascending id.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Groups {
     /// The distinct ids.
     pub groups: Values,
@@ -33,6 +38,7 @@ pub struct Groups {
 
 /// How much each group counts in a mean. With sample weights, a row counts as its weight.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Weighting {
     /// By its rows. This is the usual GAUC.
     #[default]
@@ -119,14 +125,15 @@ pub fn by_group<'a>(
 ) -> Result<Groups> {
     let (inputs, ids) = (Inputs::new(y_true, y_score, options.sample_weight), groups.into());
     checked(|scrutiny| {
-        let (positives, _) = inputs.open_binary(options.pos_label, scrutiny)?;
-        shape::same_rows([Some(inputs.labels), Some(inputs.scores), Some(ids), inputs.weights])?;
+        let pair = inputs.open_binary(scrutiny)?;
+        let positives = Positives::of(inputs.labels, pair, pair.positive(options.pos_label)?);
+        inputs.same_rows_as(ids)?;
         let problem = Binary::check(&inputs, positives, scrutiny)?;
         ensure!(
             ids.columns() == 1,
             "groups must be one column of ids. Combine several into one first."
         );
-        values::finite(&ids, "groups")?;
+        values::finite(&ids, Argument::Groups)?;
         let (rows, threads) = (ById { problem, ids }, options.threads.for_work(ids.len()));
         with_key!(Domain::of(ids.dtype()), G => with_key!(problem.domain(), K => rows.groups::<G, K>(threads)))
     })
@@ -165,7 +172,7 @@ impl<G: Key> Rows<G> for ById<'_> {
         }
         with_key!(self.problem.domain(), K => {
             let keys = &mut [K::default(); BLOCK][..out.len()];
-            read_keys(&self.problem.scores, Pick::From(start), keys)?;
+            read_keys(self.problem.scores(), Pick::From(start), keys)?;
             out.iter_mut().zip(keys).for_each(|(out, key)| *out = *key as u64);
         });
         Ok(())
@@ -231,12 +238,12 @@ impl ById<'_> {
                 rows.iter_mut()
                     .zip(run.payloads(0..run.len()))
                     .for_each(|(row, payload)| *row = payload as usize);
-                read_keys(&self.problem.scores, Pick::At(rows), keys)?;
+                read_keys(self.problem.scores(), Pick::At(rows), keys)?;
                 all.read(Pick::At(rows), weights);
                 bytemuck::cast_slice(weights)
             }
         };
-        let (bounds, unit) = (self.problem.domain().bounds(), self.problem.weight_scale().recip());
+        let (bounds, scale) = (self.problem.domain().bounds(), self.problem.weight_scale());
         groups.clear();
         for (id, [negatives, positives]) in run.ties() {
             let mut rows = Split {
@@ -252,13 +259,19 @@ impl ById<'_> {
                 rows.payloads = [&weights[negatives], &weights[positives]];
                 if rows.keys.iter().any(|keys| keys.is_empty()) {
                     let total = |weights: &[u64]| {
-                        weights.iter().fold(0.0, |sum, &bits| sum + f64::from_bits(bits)) * unit
+                        scale.actual(
+                            weights.iter().fold(0.0, |sum, &bits| sum + f64::from_bits(bits)),
+                        )
                     };
                     [f64::NAN, total(rows.payloads[0]), total(rows.payloads[1])]
                 } else {
-                    let (auc, totals) =
-                        weighted_auc(tallier, &rows, self.problem.has_negative_weight(), 1)?;
-                    [auc.value, totals[0] * unit, totals[1] * unit]
+                    let WeightedPairs { auc, negatives, positives } = WeightedPairs::of_rows(
+                        tallier,
+                        &rows,
+                        self.problem.has_negative_weight(),
+                        1,
+                    )?;
+                    [auc, scale.actual(negatives), scale.actual(positives)]
                 }
             };
             buffer::push(groups, ((!id).into(), fields))?;

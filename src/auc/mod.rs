@@ -5,4 +5,5 @@ pub(crate) mod binary;
 pub(crate) mod columns;
 pub(crate) mod groups;
 pub(crate) mod multiclass;
+pub(crate) mod strategy;
 pub(crate) mod wins;

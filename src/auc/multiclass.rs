@@ -2,32 +2,26 @@
 
 use super::average::{Average, Averaged};
 use super::columns::Columns;
+use super::strategy::Strategy;
 use super::wins::{self, Wins};
-use crate::auc::binary::{self, auc_of_greater};
+use crate::auc::binary::{self, auc_of_label};
 use crate::base::answer::{Answer, Warning};
 use crate::base::array::Array;
 use crate::base::buffer;
-use crate::base::error::{Error, Result, ensure};
+use crate::base::error::{Error, Result};
 use crate::base::parallel::Threads;
 use crate::base::sums::mean;
+use crate::input::arrays::Inputs;
 use crate::input::binary::Binary;
 use crate::input::classes::Classes;
-use crate::input::labels::Target;
-use crate::input::probabilities::rows_sum_to_one;
-use crate::input::{Inputs, Scrutiny, checked, shape};
+use crate::input::labels::{LabelPair, Target};
+use crate::input::logits::log_odds;
+use crate::input::matrix::FiniteScores;
+use crate::input::scrutiny::{Scrutiny, checked};
+use crate::input::shape;
 
 /// More classes than this have over 2^31 pairs.
 const MAX_PAIRED_CLASSES: usize = 1 << 16;
-
-/// How many classes become binary problems.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Strategy {
-    /// Each class against all the others.
-    #[default]
-    OneVsRest,
-    /// Each pair of classes, in both directions (Hand and Till).
-    OneVsOne,
-}
 
 /// The options of [`multi_class`].
 #[derive(Clone, Copy, Debug)]
@@ -44,6 +38,10 @@ pub struct MultiClassOptions<'a> {
     pub sample_weight: Option<Array<'a>>,
     /// Whether each row must sum to 1, as it must by default.
     pub require_probabilities: bool,
+    /// Whether the scores are logits or log-probabilities. Each class is then ranked as its softmax
+    /// probability would rank, but without saturating, and rows need not sum to 1. Minus infinity
+    /// is probability 0. This takes 8 bytes of memory for each score.
+    pub from_logits: bool,
     /// How many threads to use. The default is the caller's alone.
     pub threads: Threads,
 }
@@ -57,6 +55,7 @@ impl Default for MultiClassOptions<'_> {
             labels: None,
             sample_weight: None,
             require_probabilities: true,
+            from_logits: false,
             threads: Threads::default(),
         }
     }
@@ -64,8 +63,9 @@ impl Default for MultiClassOptions<'_> {
 
 /// The ROC AUC of several classes, from one column of scores per class.
 ///
-/// One or two columns over at most two labels take the binary path, with the greater label as
-/// the positive one.
+/// One column over at most two labels is a binary problem, with the greater label as the positive
+/// one. So are two columns of logits, which are ranked by the second less the first, unless
+/// [`Average::None`] asks for a value per column.
 ///
 /// ```
 /// use rocauc::MultiClassOptions;
@@ -83,59 +83,83 @@ impl Default for MultiClassOptions<'_> {
 ///
 /// # Errors
 ///
-/// What scikit-learn's `roc_auc_score` refuses, in its order.
+/// What scikit-learn's `roc_auc_score` refuses, in its order. Logits may be minus infinity, unless
+/// a whole row is.
 pub fn multi_class<'a>(
     y_true: impl Into<Array<'a>>,
     y_score: impl Into<Array<'a>>,
     options: &MultiClassOptions<'a>,
 ) -> Result<Answer<Averaged>> {
     let mut inputs = Inputs::new(y_true, y_score, options.sample_weight);
-    ensure!(options.class_count != Some(0), "class_count must be at least 1.");
-    match in_rows(inputs.scores, options.class_count) {
-        Ok(scores) => inputs.scores = scores,
-        Err(error) => {
-            return Inputs { weights: None, ..inputs }.open(Scrutiny::Thorough).and(Err(error));
-        }
+    if options.class_count == Some(0) {
+        return Err(Error::bad_option("class_count", "at least 1", 0));
     }
+    inputs.scores = shape::in_rows(inputs.scores, options.class_count).or_else(|error| {
+        // Bad labels and bad scores are reported before a bad shape.
+        match options.from_logits {
+            true => inputs.target(Scrutiny::Thorough),
+            false => Inputs { weights: None, ..inputs }.open(Scrutiny::Thorough),
+        }
+        .and(Err(error))
+    })?;
+    // A single logit is the log-odds already.
+    if !options.from_logits || inputs.scores.columns() < 2 {
+        return of_scores(&inputs, options);
+    }
+    let scores = log_odds(&inputs.scores, options.threads.for_work(inputs.scores.len()))
+        .or_else(|error| inputs.target(Scrutiny::Thorough).and(Err(error)))?;
+    let scores = shape::in_rows(Array::from(&scores), Some(inputs.scores.columns()))?;
+    of_scores(&Inputs { scores, ..inputs }, options)
+}
+
+/// Logits have been replaced by their log-odds.
+fn of_scores(inputs: &Inputs, options: &MultiClassOptions) -> Result<Answer<Averaged>> {
+    let columns = inputs.scores.columns();
+    let is_two_logits = options.from_logits && columns == 2;
     checked(|scrutiny| {
         let target = inputs.open(scrutiny)?;
         shape::vector(&inputs.labels)?;
         match target {
-            Target::Binary(pair) if inputs.scores.columns() <= 2 => {
-                Ok(auc_of_greater(&inputs, pair, None, options.threads, scrutiny)?
-                    .map(Averaged::One))
+            Target::Binary(pair) if columns <= 2 && !is_two_logits => {
+                of_greater_label(inputs, pair, options.threads, scrutiny)
+            }
+            Target::Binary(pair) if is_two_logits && options.average != Average::None => {
+                check_average(options)?;
+                if options.labels.is_some() {
+                    Classes::of(&inputs.labels, 1)?.columns(options.labels, columns)?;
+                }
+                let second = Inputs { scores: inputs.scores.column(1), ..*inputs };
+                of_greater_label(&second, pair, options.threads, scrutiny)
             }
             Target::Binary(_) | Target::Multiclass => {
-                check_scores(&inputs.scores, options)?;
-                of_classes(&inputs, options)
+                of_classes(inputs, check_scores(inputs.scores, options)?, options)
             }
             _ => Err(target.unsupported()),
         }
     })
 }
 
-fn in_rows(scores: Array, class_count: Option<usize>) -> Result<Array> {
-    let Some(class_count) = class_count else { return Ok(scores) };
-    if scores.is_matrix() {
-        let columns = scores.columns();
-        ensure!(
-            columns == class_count,
-            "class_count is {class_count}, but y_score has {columns} columns."
-        );
-        return Ok(scores);
-    }
-    scores.with_columns(class_count).ok_or(Error::PartialRow { values: scores.len(), class_count })
+fn of_greater_label(
+    inputs: &Inputs,
+    pair: LabelPair,
+    threads: Threads,
+    scrutiny: Scrutiny,
+) -> Result<Answer<Averaged>> {
+    Ok(auc_of_label(inputs, pair, pair.high, None, threads, scrutiny)?.map(Averaged::One))
 }
 
-/// The first checks of the multiclass path. Once they pass, every score is known to be finite.
-pub(crate) fn check_scores(scores: &Array, options: &MultiClassOptions) -> Result<()> {
-    if !scores.is_matrix() {
-        return Err(Error::ScoreShape(scores.shape()));
-    }
-    match options.require_probabilities {
-        true => rows_sum_to_one(scores, options.threads.for_work(scores.len()))?,
-        false => Scrutiny::Thorough.finite_scores(scores)?,
-    }
+/// The first checks of the multiclass path.
+pub(crate) fn check_scores<'a>(
+    scores: Array<'a>,
+    options: &MultiClassOptions,
+) -> Result<FiniteScores<'a>> {
+    let must_sum_to_one = options.require_probabilities && !options.from_logits;
+    let threads = options.threads.for_work(scores.len());
+    let scores = FiniteScores::per_class(scores, must_sum_to_one, threads)?;
+    check_average(options).map(|()| scores)
+}
+
+fn check_average(options: &MultiClassOptions) -> Result<()> {
     let one_vs_one = options.strategy == Strategy::OneVsOne;
     match options.average {
         Average::Samples => Err(Error::Average { one_vs_one }),
@@ -144,15 +168,28 @@ pub(crate) fn check_scores(scores: &Array, options: &MultiClassOptions) -> Resul
     }
 }
 
-/// The rest of the multiclass path.
-pub(crate) fn of_classes(inputs: &Inputs, options: &MultiClassOptions) -> Result<Answer<Averaged>> {
-    let threads = options.threads.for_work(inputs.scores.len());
+/// The rest of the multiclass path. `scores` are those of `inputs`.
+pub(crate) fn of_classes(
+    inputs: &Inputs,
+    scores: FiniteScores,
+    options: &MultiClassOptions,
+) -> Result<Answer<Averaged>> {
+    let (average, threads) = (options.average, options.threads.for_work(inputs.scores.len()));
     let classes = Classes::of(&inputs.labels, threads)?;
     let column_of = classes.columns(options.labels, inputs.scores.columns())?;
     match options.strategy {
-        Strategy::OneVsRest => one_vs_rest(inputs, &classes, &column_of, options.average, threads),
-        Strategy::OneVsOne => one_vs_one(inputs, &classes, &column_of, options.average, threads),
+        Strategy::OneVsRest => one_vs_rest(inputs, scores, &classes, &column_of, average, threads),
+        Strategy::OneVsOne => one_vs_one(inputs, &classes, &column_of, average, threads),
     }
+}
+
+/// A warning for each of `columns` columns that is undefined.
+fn one_class_columns(columns: usize, is_undefined: impl Fn(usize) -> bool) -> Result<Vec<Warning>> {
+    let mut warnings = Vec::new();
+    for column in (0..columns).filter(|&column| is_undefined(column)) {
+        buffer::push(&mut warnings, Warning::OneClassColumn { column })?;
+    }
+    Ok(warnings)
 }
 
 /// The AUC of one column, which is undefined before its weights are even looked at if it has one
@@ -163,8 +200,8 @@ pub(crate) fn column_auc(
     max_fpr: Option<f64>,
     threads: usize,
 ) -> Result<Answer<f64>> {
-    if !column.positives.are_mixed(column.scores.len())? {
-        return Ok(binary::one_class());
+    if !column.positives.are_mixed(column.scores().len())? {
+        return Ok(Answer::one_class());
     }
     check_labels()?;
     column.check_weights()?;
@@ -173,12 +210,13 @@ pub(crate) fn column_auc(
 
 fn one_vs_rest(
     inputs: &Inputs,
+    scores: FiniteScores,
     classes: &Classes,
     column_of: &[usize],
     average: Average,
     threads: usize,
 ) -> Result<Answer<Averaged>> {
-    let columns = Columns::of_classes(inputs, classes, column_of)?;
+    let columns = Columns::of_classes(inputs, scores, classes, column_of)?;
     if inputs.weights.is_some() || average == Average::Micro || wins::are_large(classes) {
         return columns.average(
             average,
@@ -192,8 +230,8 @@ fn one_vs_rest(
         for (class, &column) in column_of.iter().enumerate() {
             values[column] = wins.against_rest(class, inputs.scores.rows());
         }
-        let undefined = values.iter().filter(|value| value.is_nan()).count();
-        Ok(Answer { value: values, warnings: buffer::filled(undefined, Warning::OneClass)? })
+        let warnings = one_class_columns(values.len(), |column| values[column].is_nan())?;
+        Ok(Answer { value: values, warnings })
     })
 }
 
@@ -220,7 +258,8 @@ fn one_vs_one(
         for (a, b) in pairs.flat_map(|(a, b)| [(a, b), (b, a)]) {
             matrix[column_of[a] * columns + column_of[b]] = wins.against_one(a, b);
         }
-        let warnings = if present < columns { vec![Warning::OneClass] } else { Vec::new() };
+        let warnings =
+            one_class_columns(columns, |column| column_of.binary_search(&column).is_err())?;
         return Ok(Answer { value: Averaged::PerPair(matrix), warnings });
     }
     let pair_count = present * (present - 1) / 2;

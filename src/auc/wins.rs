@@ -19,7 +19,7 @@ use crate::kernel::cpu::prefetch;
 use crate::kernel::key::{Domain, Key, read_keys, with_key};
 use crate::kernel::rows::Split;
 
-use super::multiclass::Strategy;
+use super::strategy::Strategy;
 
 /// Neighbouring columns of a row-major matrix share cache lines, so this many are read together.
 const BAND_COLUMNS: usize = 16;

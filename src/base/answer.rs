@@ -25,12 +25,28 @@ impl<T> Answer<T> {
     }
 }
 
+impl Answer<f64> {
+    pub(crate) fn one_class() -> Self {
+        Self::warned(f64::NAN, Warning::OneClass)
+    }
+}
+
 /// Why a result is undefined or only a convention.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Warning {
     /// The labels hold one class.
     OneClass,
+    /// The class or label of one score column is absent, or is all there is.
+    OneClassColumn {
+        /// The column's position, from 0.
+        column: usize,
+    },
+    /// Under the samples average, a row has every label or none.
+    OneClassRow {
+        /// The row's position, from 0.
+        row: usize,
+    },
     /// The negatives' weights total zero or less.
     NoNegatives,
     /// The positives' weights total zero or less.
@@ -45,13 +61,23 @@ pub enum Warning {
     ZeroVariance,
     /// No group has both classes.
     NoScoredGroup,
+    /// A standardized partial AUC was asked for where the curve lies below the diagonal.
+    BelowChance,
 }
 
 impl fmt::Display for Warning {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        const ONE_CLASS: &str =
+            "Only one class is present in y_true. ROC AUC score is not defined in that case.";
         f.write_str(match self {
-            Self::OneClass => {
-                "Only one class is present in y_true. ROC AUC score is not defined in that case."
+            Self::OneClass => ONE_CLASS,
+            Self::OneClassColumn { column } => {
+                return write!(f, "{ONE_CLASS} This concerns column {column}.");
+            }
+            Self::OneClassRow { row } => return write!(f, "{ONE_CLASS} This concerns row {row}."),
+            Self::BelowChance => {
+                "The curve is below chance over this range, so the standardized partial AUC is not \
+                 defined."
             }
             Self::NoNegatives => {
                 "No negative samples in y_true, false positive value should be meaningless"

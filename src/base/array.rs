@@ -125,8 +125,8 @@ impl<'a> Array<'a> {
     /// Marks integer scores as ranks, where rank `r` stands for about `values[r]`. Scores of a
     /// type finer than `f64` keep their exact order this way; row sums and the thresholds of
     /// `roc_curve` use `values`.
-    #[doc(hidden)]
-    pub fn ranks_of(self, values: &'a [f64]) -> Self {
+    #[cfg(feature = "python")]
+    pub(crate) fn ranks_of(self, values: &'a [f64]) -> Self {
         Self { rank_values: Some(values), ..self }
     }
 

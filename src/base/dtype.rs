@@ -7,6 +7,7 @@ use crate::base::number::Number;
 /// The element type of an [`Array`](crate::Array).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs)]
+#[non_exhaustive]
 pub enum Dtype {
     Bool,
     I8,
@@ -25,6 +26,42 @@ pub enum Dtype {
 impl Dtype {
     pub(crate) fn is_float(self) -> bool {
         matches!(self, Self::F16 | Self::F32 | Self::F64)
+    }
+}
+
+/// The float type to which NumPy rounds a threshold before it compares scores with it. Scores of
+/// several types together have the greatest of theirs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum FloatWidth {
+    #[default]
+    Half,
+    Single,
+    /// Also that of integer scores.
+    Double,
+}
+
+impl FloatWidth {
+    pub(crate) fn of(dtype: Dtype) -> Self {
+        match dtype {
+            Dtype::F16 => Self::Half,
+            Dtype::F32 => Self::Single,
+            _ => Self::Double,
+        }
+    }
+
+    /// The nearest value of this width, with ties to even.
+    pub(crate) fn round(self, value: f64) -> f64 {
+        match self {
+            Self::Double => value,
+            Self::Single => f64::from(value as f32),
+            // `f16::from_f64` rounds twice, and so is wrong just beside a tie.
+            Self::Half if value.is_finite() => {
+                let power_of_two = f64::from_bits(value.to_bits() & f64::INFINITY.to_bits());
+                let spacing = power_of_two.max(f16::MIN_POSITIVE.into()) * f64::from(f16::EPSILON);
+                f16::from_f64((value / spacing).round_ties_even() * spacing).into()
+            }
+            Self::Half => value,
+        }
     }
 }
 
@@ -107,8 +144,8 @@ scalars! {
     f64: F64, Number::to_f64, f64::from;
 }
 
-/// The element types of an [`Array`](crate::Array): `bool`, the integers up to 64 bits, `half::f16`, `f32`
-/// and `f64`.
+/// The element types of an [`Array`](crate::Array): `bool`, the integers up to 64 bits,
+/// `usize`, `isize`, `half::f16`, `f32` and `f64`.
 #[allow(private_bounds)]
 pub trait Element: Stored {}
 
@@ -126,3 +163,7 @@ macro_rules! elements {
 }
 elements!(bool: Flag, i8: i8, i16: i16, i32: i32, i64: i64, u8: u8, u16: u16, u32: u32, u64: u64);
 elements!(f16: f16, f32: f32, f64: f64);
+#[cfg(target_pointer_width = "64")]
+elements!(isize: i64, usize: u64);
+#[cfg(target_pointer_width = "32")]
+elements!(isize: i32, usize: u32);

@@ -2,24 +2,78 @@
 
 use std::fmt;
 
+use crate::base::label::Label;
 use crate::base::number::Number;
 
 /// The result of every fallible call in this crate.
 pub type Result<T> = std::result::Result<T, Error>;
 
-/// A refusal. Its `Display` is the text that Python users see.
+/// One of a call's arrays. It displays as the argument's name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Argument {
+    /// The labels.
+    YTrue,
+    /// The scores.
+    YScore,
+    /// The first model's scores in [`compare`](crate::compare).
+    ScoreA,
+    /// The second model's scores.
+    ScoreB,
+    /// The weights.
+    SampleWeight,
+    /// The ids of [`by_group`](crate::by_group).
+    Groups,
+}
+
+impl fmt::Display for Argument {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::YTrue => "y_true",
+            Self::YScore => "y_score",
+            Self::ScoreA => "score_a",
+            Self::ScoreB => "score_b",
+            Self::SampleWeight => "sample_weight",
+            Self::Groups => "groups",
+        })
+    }
+}
+
+/// A refusal.
+///
+/// ```
+/// use rocauc::{Argument, Error};
+///
+/// let refused = rocauc::score(&[0, 1], &[0.5, f64::NAN], &Default::default());
+/// assert_eq!(refused, Err(Error::Nan { input: Argument::YScore }));
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the fields are the blanks in each variant's text")]
 pub enum Error {
-    /// An option has a value that the function does not take.
+    /// An option has a value that the call does not take.
+    BadOption { name: &'static str, expected: String, got: String },
+    /// The same, in the words of scikit-learn's `function`.
     Parameter { function: &'static str, name: &'static str, expected: &'static str, got: String },
     /// An array has no rows, or no columns.
     Empty { shape: Vec<usize> },
-    /// `input` holds a NaN. Its name is empty for the scores.
-    Nan { input: &'static str },
+    /// `input` holds a NaN.
+    Nan { input: Argument },
     /// `input` holds an infinity, and no NaN.
-    Infinite { input: &'static str, dtype: &'static str },
+    Infinite { input: Argument, dtype: &'static str },
+    /// Every logit of this row is minus infinity, so it has no probabilities.
+    NoFiniteLogit { row: usize },
+    /// A curve or a comparison needs both classes, and the labels hold one.
+    OneClass,
+    /// A curve needs both classes, and one has no weight.
+    WeightlessClass,
+    /// A weight is negative, in a call that takes none.
+    NegativeWeight,
+    /// An accumulator would hold two `others` besides `pos_label`, which may not have come yet.
+    ThirdLabel { pos_label: Label, others: Vec<Label>, has_pos_label: bool },
+    /// No threshold meets the `goal`, which is "alerts", "tp" or "precision". `limit` is the
+    /// furthest that one goes: the fewest alerts, the most positives or the highest precision.
+    Unreachable { goal: &'static str, asked: f64, limit: f64 },
     /// A matrix was given where one column is needed.
     NotVector { shape: Vec<usize> },
     /// Multilabel input came with a vector of scores.
@@ -72,13 +126,17 @@ pub enum Error {
     WeightedOneVsOne,
     /// One-vs-one over this many classes has too many pairs.
     TooManyPairs(usize),
-    /// A request that scikit-learn has no words for. The text says what is possible.
+    /// Any other request that cannot be met. The text says what is possible.
     Invalid(String),
     /// Bytes that are not an accumulator that this release can read.
     Format(String),
-    /// An array held a value that an earlier look had ruled out. Inside the crate this also sends
-    /// a call that hoped for clean input back to run every check.
+    /// Another thread wrote to an array during the call.
     InputChanged,
+    /// Never returned. A pass met a score that is not finite, or a third label, and sends the call
+    /// back to `input::checked` to find the right refusal. Other crates cannot name it.
+    #[doc(hidden)]
+    #[non_exhaustive]
+    Recheck,
     /// Memory, or a thread, could not be had.
     OutOfMemory,
     /// The hook of [`interruptible`](crate::interruptible) asked to stop.
@@ -86,8 +144,7 @@ pub enum Error {
 }
 
 /// How the caller's own values look in a message. Bindings print them as their language does.
-#[doc(hidden)]
-pub trait Printer {
+pub(crate) trait Printer {
     /// The label that the caller named as positive.
     fn pos_label(&self, label: Number) -> String {
         label.to_string()
@@ -105,8 +162,10 @@ pub trait Printer {
 
     /// Floats as an array: `[0 0.5 1]`.
     fn floats(&self, values: &[f64]) -> String {
+        /// scikit-learn's texts abridge longer arrays too.
+        const MAX_PRINTED: usize = 1000;
         match values {
-            [a, b, c, .., x, y, z] if values.len() > 1000 => {
+            [a, b, c, .., x, y, z] if values.len() > MAX_PRINTED => {
                 format!("[{a} {b} {c} ... {x} {y} {z}]")
             }
             _ => format!("[{}]", join(values, " ")),
@@ -127,15 +186,32 @@ fn tuple(shape: &[usize]) -> String {
     format!("({}{})", join(shape, ", "), if shape.len() == 1 { "," } else { "" })
 }
 
-fn named(input: &str) -> String {
-    if input.is_empty() { "Input".into() } else { format!("Input {input}") }
+/// scikit-learn leaves the scores unnamed.
+fn named(input: Argument) -> String {
+    if input == Argument::YScore { "Input".into() } else { format!("Input {input}") }
+}
+
+fn not_a_label(pos_label: &str, labels: &str) -> String {
+    format!("pos_label={pos_label} is not a valid label. It should be one of {labels}")
 }
 
 impl Error {
+    pub(crate) fn bad_option(
+        name: &'static str,
+        expected: impl ToString,
+        got: impl ToString,
+    ) -> Self {
+        Self::BadOption { name, expected: expected.to_string(), got: got.to_string() }
+    }
+
     /// The text of the refusal, with values as `print` shows them.
-    #[doc(hidden)]
-    pub fn describe(&self, print: &dyn Printer) -> String {
+    pub(crate) fn describe(&self, print: &dyn Printer) -> String {
         match self {
+            Self::BadOption { name, expected, got } => match *name {
+                "range" => format!("A range of rates needs {expected}. Got {got}."),
+                "costs" => format!("Costs must be {expected}. Got {got}."),
+                _ => format!("{name} must be {expected}. Got {got}."),
+            },
             Self::Parameter { function, name, expected, got } => {
                 format!(
                     "The '{name}' parameter of {function} must be {expected}. Got {got} instead."
@@ -146,13 +222,37 @@ impl Error {
                 if shape.first() == Some(&0) { "sample" } else { "feature" },
                 tuple(shape)
             ),
-            Self::Nan { input } => format!("{} contains NaN.", named(input)),
+            Self::Nan { input } => format!("{} contains NaN.", named(*input)),
             Self::Infinite { input, dtype } => {
                 format!(
                     "{} contains infinity or a value too large for dtype('{dtype}').",
-                    named(input)
+                    named(*input)
                 )
             }
+            Self::NoFiniteLogit { row } => {
+                format!("Every logit in row {row} is minus infinity, so it has no probabilities.")
+            }
+            Self::OneClass => "Only one class is present in y_true. A ROC curve needs both.".into(),
+            Self::WeightlessClass => {
+                "A class is absent or has no weight. A ROC curve needs both.".into()
+            }
+            Self::NegativeWeight => "Negative values in data passed to `sample_weight`.".into(),
+            Self::ThirdLabel { pos_label, others, has_pos_label: true } => format!(
+                "There are more than two labels: {}, besides pos_label={pos_label}.",
+                join(others, " and ")
+            ),
+            Self::ThirdLabel { pos_label, others, has_pos_label: false } => {
+                not_a_label(&pos_label.to_string(), &format!("[{}]", join(others, " ")))
+            }
+            Self::Unreachable { goal, asked, limit } => match *goal {
+                "alerts" => format!(
+                    "No threshold raises at most {asked} alerts. The fewest is alerts={limit}."
+                ),
+                "tp" => format!(
+                    "No threshold catches {asked} positives. The range is tp=0 to tp={limit}."
+                ),
+                _ => format!("No threshold reaches {goal} {asked}. The highest is {goal}={limit}."),
+            },
             Self::NotVector { shape } => {
                 format!("y should be a 1d array, got an array of shape {} instead.", tuple(shape))
             }
@@ -167,11 +267,9 @@ impl Error {
             }
             Self::LabelFormat(kind) => format!("{kind} format is not supported"),
             Self::StrategyNeeded => "multi_class must be in ('ovo', 'ovr')".into(),
-            Self::PosLabelAbsent { pos_label, labels } => format!(
-                "pos_label={} is not a valid label. It should be one of {}",
-                print.pos_label(*pos_label),
-                print.label_array(labels)
-            ),
+            Self::PosLabelAbsent { pos_label, labels } => {
+                not_a_label(&print.pos_label(*pos_label), &print.label_array(labels))
+            }
             Self::PosLabelNeeded { labels } => format!(
                 "y_true takes value in {{{}}} and pos_label is not specified: either make y_true \
                  take value in {{0, 1}} or {{-1, 1}} or pass pos_label explicitly.",
@@ -239,7 +337,9 @@ impl Error {
                 )
             }
             Self::Invalid(text) | Self::Format(text) => text.clone(),
-            Self::InputChanged => "An input was written to while it was being read.".into(),
+            Self::InputChanged | Self::Recheck => {
+                "An input was written to while it was being read.".into()
+            }
             Self::OutOfMemory => "Not enough memory for this call.".into(),
             Self::Interrupted => "The call was interrupted.".into(),
         }

@@ -84,6 +84,18 @@ macro_rules! number_from {
 number_from!(Int: bool, i8, i16, i32, i64, u8, u16, u32, u64);
 number_from!(Float: half::f16, f32, f64);
 
+impl From<isize> for Number {
+    fn from(value: isize) -> Self {
+        Self::Int(value as i128)
+    }
+}
+
+impl From<usize> for Number {
+    fn from(value: usize) -> Self {
+        Self::Int(value as i128)
+    }
+}
+
 /// Thresholds or group ids, in a type that holds the caller's values exactly.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Values {

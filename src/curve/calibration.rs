@@ -1,9 +1,11 @@
 //! Whether scores are probabilities: the observed rate of positives, bin by bin.
 
+use super::TOLERANCE;
 use super::roc::Roc;
 use crate::base::buffer;
 use crate::base::error::{Result, ensure};
 use crate::base::interrupt::pace;
+use crate::input::options::count_within;
 
 /// The most bins that [`Roc::calibration`] takes.
 pub const MAX_BINS: usize = 1_000_000;
@@ -12,6 +14,7 @@ const Z_95: f64 = 1.959_963_984_540_054;
 
 /// How [`Roc::calibration`] cuts the scores into bins.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Binning {
     /// Bins of about equal count, for scores on any scale.
     #[default]
@@ -22,6 +25,7 @@ pub enum Binning {
 
 /// One bin of a calibration table.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct CalibrationBin {
     /// A quantile bin's lowest score, or a uniform bin's lower edge.
     pub low: f64,
@@ -47,7 +51,7 @@ impl Roc {
     ///
     /// If `bins` is 0 or above [`MAX_BINS`], or uniform bins meet a score outside [0, 1].
     pub fn calibration(&self, bins: usize, binning: Binning) -> Result<Vec<CalibrationBin>> {
-        ensure!((1..=MAX_BINS).contains(&bins), "bins must be from 1 to {MAX_BINS}.");
+        count_within("bins", bins, 1..=MAX_BINS)?;
         let last = self.len() - 1;
         let (lowest, highest) = (self.threshold(last), self.threshold(1));
         ensure!(
@@ -86,11 +90,12 @@ impl Roc {
         self.points.tp[row] + self.points.fp[row]
     }
 
-    /// The row that flags the weight nearest to `weight`.
+    /// The row that flags the weight nearest to `weight`. Of two as near, it is the first.
     fn row_nearest(&self, weight: f64) -> usize {
         let under = self.rows_while(|row| self.flagged(row) <= weight) - 1;
         let over = (under + 1).min(self.len() - 1);
-        if self.flagged(over) - weight < weight - self.flagged(under) { over } else { under }
+        let (excess, shortfall) = (self.flagged(over) - weight, weight - self.flagged(under));
+        if excess < shortfall - TOLERANCE * weight { over } else { under }
     }
 
     fn bin(&self, above: usize, lowest_row: usize) -> Result<CalibrationBin> {

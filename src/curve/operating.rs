@@ -1,11 +1,13 @@
 //! Operating points: rows of a [`Roc`]'s table, and finding the one that meets a goal.
 
+use super::TOLERANCE;
 use super::roc::Roc;
-use crate::base::error::{Error, Result, ensure};
+use crate::base::error::{Error, Result};
 use crate::base::number::Number;
 
 /// What happens at one threshold. With weights, the counts are sums of weights.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct OperatingPoint {
     /// The lowest score that is flagged, or infinity if none is.
     pub threshold: Number,
@@ -28,14 +30,20 @@ pub struct OperatingPoint {
 }
 
 /// What [`Roc::at`] looks for. Among equally good points it takes the one with the fewest alerts.
+///
+/// Rounding never moves a point: a rate or a weight that is met to within 1e-9 of its size is met.
+/// Without weights, `Alerts` and `Tp` count rows and must be whole numbers.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Goal {
-    /// Flag the rows whose score is at least this.
+    /// Flag the rows whose score is at least this, by exact value.
     Threshold(Number),
     /// The most positives caught with at most this many alerts.
     Alerts(f64),
     /// The most positives caught with at most this false-positive rate.
     Fpr(f64),
+    /// The most positives caught at this specificity, `1 - fpr`, or better.
+    Specificity(f64),
     /// The fewest alerts that catch this many positives.
     Tp(f64),
     /// The fewest alerts that reach this true-positive rate.
@@ -44,8 +52,10 @@ pub enum Goal {
     Precision(f64),
 }
 
-/// What [`Roc::best`] optimizes. Among equally good points it takes the one with the fewest alerts.
+/// What [`Roc::best`] optimizes. Among points that are equally good, to within 1e-9, it takes the
+/// one with the fewest alerts.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Criterion {
     /// The greatest `tpr - fpr`.
     Youden,
@@ -60,10 +70,28 @@ pub enum Criterion {
     },
 }
 
-/// A power of two that brings `value` near 1. Products of scaled values neither overflow nor
-/// round differently, so exact ties stay exact.
+/// A power of two that brings `value` near 1, so that products of scaled values cannot overflow.
 fn normalizer(value: f64) -> f64 {
-    2_f64.powi(-(value.log2().clamp(-1000.0, 1000.0) as i32))
+    /// Keeps the power itself a normal float.
+    const MAX_EXPONENT: f64 = 1000.0;
+    2_f64.powi(-(value.log2().clamp(-MAX_EXPONENT, MAX_EXPONENT) as i32))
+}
+
+/// The greatest value that still keeps to `limit`, which is not negative.
+fn loose_limit(limit: f64) -> f64 {
+    limit * (1.0 + TOLERANCE)
+}
+
+/// The least value that still reaches `target`, which is not negative.
+fn loose_target(target: f64) -> f64 {
+    target * (1.0 - TOLERANCE)
+}
+
+fn rate(name: &'static str, rate: f64) -> Result<f64> {
+    match rate >= 0.0 && loose_target(rate) <= 1.0 {
+        true => Ok(rate),
+        false => Err(Error::bad_option(name, "between 0 and 1", rate)),
+    }
 }
 
 impl Roc {
@@ -98,12 +126,9 @@ impl Roc {
     ///
     /// # Errors
     ///
-    /// If no threshold meets the goal. The text names the nearest goal that is met.
+    /// [`Error::Unreachable`] if no threshold meets the goal, and [`Error::BadOption`] for a rate
+    /// outside [0, 1] or a fraction of a row.
     pub fn at(&self, goal: Goal) -> Result<OperatingPoint> {
-        let rate = |name: &str, rate: f64| {
-            ensure!((0.0..=1.0).contains(&rate), "{name} must be between 0 and 1. Got {rate}.");
-            Ok(rate)
-        };
         let last_within = |limit: f64, field: fn(OperatingPoint) -> f64| {
             self.fewest_alerts(self.rows_while(|row| field(self.point(row)) <= limit) - 1)
         };
@@ -112,28 +137,46 @@ impl Roc {
         };
         Ok(self.point(match goal {
             Goal::Threshold(threshold) => {
-                ensure!(!threshold.to_f64().is_nan(), "threshold must be a number. Got NaN.");
+                if threshold.to_f64().is_nan() {
+                    return Err(Error::bad_option("threshold", "a number", threshold));
+                }
                 self.rows_while(|row| self.threshold(row) >= threshold) - 1
             }
-            Goal::Alerts(alerts) => {
-                ensure!(
-                    alerts >= 0.0,
-                    "No threshold raises at most {alerts} alerts. The fewest is alerts=0."
-                );
-                last_within(alerts, |point| point.alerts)
+            Goal::Alerts(asked) if asked >= 0.0 => {
+                last_within(self.count("alerts", asked, loose_limit)?, |point| point.alerts)
             }
-            Goal::Fpr(fpr) => last_within(rate("fpr", fpr)?, |point| point.fpr),
-            Goal::Tp(tp) => {
-                let most = self.positives();
-                ensure!(
-                    (0.0..=most).contains(&tp),
-                    "No threshold catches {tp} positives. The range is tp=0 to tp={most}."
-                );
-                first_reaching(tp, |point| point.tp)
+            Goal::Alerts(asked) => {
+                return Err(Error::Unreachable { goal: "alerts", asked, limit: 0.0 });
             }
-            Goal::Tpr(tpr) => first_reaching(rate("tpr", tpr)?, |point| point.tpr),
+            Goal::Fpr(fpr) => last_within(loose_limit(rate("fpr", fpr)?), |point| point.fpr),
+            Goal::Specificity(specificity) => {
+                // Loose as a specificity and as a false-positive rate, so that the two goals agree.
+                let fpr = 1.0 - rate("specificity", specificity)?;
+                let limit = loose_limit(fpr).max(1.0 - loose_target(specificity));
+                last_within(limit, |point| point.fpr)
+            }
+            Goal::Tp(asked) => {
+                let limit = self.positives();
+                let target = (asked >= 0.0).then(|| self.count("tp", asked, loose_target));
+                match target.transpose()? {
+                    Some(target) if target <= limit => first_reaching(target, |point| point.tp),
+                    _ => return Err(Error::Unreachable { goal: "tp", asked, limit }),
+                }
+            }
+            Goal::Tpr(tpr) => first_reaching(loose_target(rate("tpr", tpr)?), |point| point.tpr),
             Goal::Precision(precision) => self.most_caught_at(rate("precision", precision)?)?,
         }))
+    }
+
+    /// A goal that is a count, as it is compared: a weight is loosened, and rows are exact.
+    fn count(&self, name: &'static str, asked: f64, loosen: fn(f64) -> f64) -> Result<f64> {
+        if self.is_weighted() {
+            return Ok(loosen(asked));
+        }
+        if (asked.round() - asked).abs() > TOLERANCE * asked {
+            return Err(Error::bad_option(name, "a whole number of rows", asked));
+        }
+        Ok(asked.round())
     }
 
     /// The first row that catches as many positives as `row`.
@@ -141,14 +184,12 @@ impl Roc {
         self.points.tp.partition_point(|&tp| tp < self.points.tp[row])
     }
 
-    fn most_caught_at(&self, precision: f64) -> Result<usize> {
+    fn most_caught_at(&self, asked: f64) -> Result<usize> {
         let precisions = (1..self.len()).map(|row| self.point(row).precision);
-        let Some(last) = precisions.clone().rposition(|reached| reached >= precision) else {
-            let highest = precisions.fold(0.0, f64::max);
-            let text = format!(
-                "No threshold reaches precision {precision}. The highest is precision={highest}."
-            );
-            return Err(Error::Invalid(text));
+        let Some(last) = precisions.clone().rposition(|reached| reached >= loose_target(asked))
+        else {
+            let limit = precisions.fold(0.0, f64::max);
+            return Err(Error::Unreachable { goal: "precision", asked, limit });
         };
         Ok(self.fewest_alerts(last + 1))
     }
@@ -165,27 +206,36 @@ impl Roc {
             Criterion::Youden => {
                 let (per_tp, per_fp) = (normalizer(positives), normalizer(negatives));
                 let (positives, negatives) = (positives * per_tp, negatives * per_fp);
-                self.first_best(|tp, fp| tp * per_tp * negatives - fp * per_fp * positives)
+                // The rates are multiplied by both totals, which spares a division for each row.
+                let merit = |tp, fp| tp * per_tp * negatives - fp * per_fp * positives;
+                self.first_best(merit, |_| positives * negatives)
             }
-            Criterion::F1 => self.first_best(|tp, fp| tp / (tp + fp + positives)),
+            Criterion::F1 => self.first_best(|tp, fp| tp / (tp + fp + positives), f64::abs),
             Criterion::Cost { fp: cost_fp, fn_: cost_fn } => {
                 let are_valid =
                     [cost_fp, cost_fn].iter().all(|cost| (0.0..f64::INFINITY).contains(cost));
-                ensure!(
-                    are_valid && cost_fp.max(cost_fn) > 0.0,
-                    "Costs must be finite, not negative, and not both zero. Got cost_fp={cost_fp} and cost_fn={cost_fn}."
-                );
+                if !are_valid || cost_fp.max(cost_fn) == 0.0 {
+                    return Err(Error::bad_option(
+                        "costs",
+                        "finite, not negative, and not both zero",
+                        format!("cost_fp={cost_fp} and cost_fn={cost_fn}"),
+                    ));
+                }
                 let [cost_fp, cost_fn] =
                     [cost_fp, cost_fn].map(|cost| cost * normalizer(cost_fp.max(cost_fn)));
-                self.first_best(|tp, fp| -(fp * unit * cost_fp + (positives - tp) * unit * cost_fn))
+                let cost =
+                    |tp: f64, fp: f64| fp * unit * cost_fp + (positives - tp) * unit * cost_fn;
+                self.first_best(|tp: f64, fp: f64| -cost(tp, fp), f64::abs)
             }
         };
         Ok(self.point(row))
     }
 
-    fn first_best(&self, merit: impl Fn(f64, f64) -> f64) -> usize {
-        let merits = self.points.tp.iter().zip(&self.points.fp).map(|(&tp, &fp)| merit(tp, fp));
-        let first = (0, f64::NEG_INFINITY);
-        merits.enumerate().fold(first, |best, next| if next.1 > best.1 { next } else { best }).0
+    /// The first row whose merit is the greatest, to within the tolerance of `size(greatest)`.
+    fn first_best(&self, merit: impl Fn(f64, f64) -> f64, size: impl Fn(f64) -> f64) -> usize {
+        let mut merits = self.points.tp.iter().zip(&self.points.fp).map(|(&tp, &fp)| merit(tp, fp));
+        let greatest = merits.clone().fold(f64::NEG_INFINITY, f64::max);
+        let enough = greatest - TOLERANCE * size(greatest);
+        merits.position(|merit| merit >= enough).unwrap_or(0)
     }
 }

@@ -2,15 +2,21 @@
 
 use std::sync::OnceLock;
 
-use super::area::{self, Sides};
 use super::points::{Keep, Points};
 use super::precision::AveragePrecision;
+use super::weighted::WeightedPairs;
+use super::{TOLERANCE, area};
+use crate::base::answer::{Answer, Warning};
 use crate::base::array::Array;
 use crate::base::buffer;
-use crate::base::error::{Result, ensure};
+use crate::base::dtype::FloatWidth;
+use crate::base::error::{Error, Result};
 use crate::base::number::Number;
+use crate::base::scale::WeightScale;
+use crate::input::arrays::Inputs;
 use crate::input::binary::Binary;
-use crate::input::{Inputs, Options, Scrutiny, checked};
+use crate::input::options::Options;
+use crate::input::scrutiny::checked;
 use crate::kernel::key::Domain;
 
 /// The ROC curve of one model, ranked once. Everything else is read off it.
@@ -28,8 +34,9 @@ use crate::kernel::key::Domain;
 pub struct Roc {
     pub(crate) points: Points,
     pub(crate) domain: Domain,
-    /// What the stored weights have been multiplied by. `None` if they count rows.
-    pub(crate) weight_scale: Option<f64>,
+    /// That of the scores as they were given. `domain` may be wider or narrower.
+    pub(crate) float_width: FloatWidth,
+    pub(crate) weight_scale: WeightScale,
     auc: OnceLock<f64>,
 }
 
@@ -40,19 +47,6 @@ pub enum RateRange {
     Fpr(f64, f64),
     /// The area to the right of the curve between two true-positive rates.
     Tpr(f64, f64),
-}
-
-/// The checks of `score`, and those of the calls that need a real curve: both classes, and no
-/// negative weight.
-pub(crate) fn two_classes<'a>(
-    inputs: &Inputs<'a>,
-    pos_label: Number,
-    scrutiny: Scrutiny,
-) -> Result<Binary<'a>> {
-    let (positives, pair) = inputs.open_binary(pos_label, scrutiny)?;
-    ensure!(!pair.is_single(), "Only one class is present in y_true. A ROC curve needs both.");
-    let problem = Binary::check(inputs, positives, scrutiny)?;
-    problem.refuse_negative_weights().map(|()| problem)
 }
 
 impl Roc {
@@ -68,39 +62,31 @@ impl Roc {
     ) -> Result<Self> {
         let inputs = Inputs::new(y_true, y_score, options.sample_weight);
         checked(|scrutiny| {
-            let problem = two_classes(&inputs, options.pos_label, scrutiny)?;
+            let problem = Binary::for_curve(&inputs, options.pos_label, scrutiny)?;
             let points =
                 Points::of(&problem, Keep::All, options.threads.for_work(inputs.scores.len()))?;
-            Self::of_points(
-                points,
-                problem.domain(),
-                problem.weights.map(|weights| weights.scale()),
-            )
+            let float_width = FloatWidth::of(inputs.scores.dtype());
+            Self::of_points(points, problem.domain(), float_width, problem.weight_scale())
         })
     }
 
     pub(crate) fn of_points(
         points: Points,
         domain: Domain,
-        weight_scale: Option<f64>,
+        float_width: FloatWidth,
+        weight_scale: WeightScale,
     ) -> Result<Self> {
-        let has_both = points.positives() > 0.0 && points.negatives() > 0.0;
-        ensure!(has_both, "A class is absent or has no weight. A ROC curve needs both.");
-        Ok(Self { points, domain, weight_scale, auc: OnceLock::new() })
+        match points.positives() > 0.0 && points.negatives() > 0.0 {
+            true => Ok(Self { points, domain, float_width, weight_scale, auc: OnceLock::new() }),
+            false => Err(Error::WeightlessClass),
+        }
     }
 
     /// The area under the curve. It is what [`score`](crate::score) gives.
     pub fn auc(&self) -> f64 {
-        *self.auc.get_or_init(|| {
-            if self.weight_scale.is_none() {
-                return area::counted_pairs(&self.points.fp, &self.points.tp).auc();
-            }
-            let mut sides = Sides::default();
-            sides.add(&self.points.fp, &self.points.tp);
-            let in_rates = || {
-                area::mean_height(0..self.len(), |row| (self.fpr(row), self.tpr(row)), (0.0, 1.0))
-            };
-            sides.share_below().unwrap_or_else(in_rates)
+        *self.auc.get_or_init(|| match self.is_weighted() {
+            true => WeightedPairs::of_points(&self.points).auc,
+            false => area::counted_pairs(&self.points.fp, &self.points.tp).auc(),
         })
     }
 
@@ -133,21 +119,35 @@ impl Roc {
 
     /// Whether the counts are sums of weights.
     pub fn is_weighted(&self) -> bool {
-        self.weight_scale.is_some()
+        self.weight_scale.is_weighted()
+    }
+
+    /// `value` rounded to the scores' own float type, or as it is for `f64` and integer scores.
+    /// [`Goal::Threshold`](crate::Goal::Threshold) compares by exact value, so use this to flag
+    /// the rows that a comparison in that type would. Batches of several types count as the widest.
+    ///
+    /// ```
+    /// let roc = rocauc::Roc::new(&[0, 1], &[0.1_f32, 0.7], &Default::default())?;
+    /// assert_eq!(roc.rounded_like_scores(0.7), f64::from(0.7_f32));
+    /// # Ok::<(), rocauc::Error>(())
+    /// ```
+    pub fn rounded_like_scores(&self, value: f64) -> f64 {
+        self.float_width.round(value)
     }
 
     /// The area over part of the curve. A tie that straddles an edge is cut along its diagonal.
-    /// If `standardized`, it is rescaled as McClish does: 0.5 for chance and 1 at best.
+    /// If `standardized`, it is rescaled as McClish does: 0.5 for chance and 1 at best. That
+    /// scale does not reach below chance, where the result is NaN with a warning.
     ///
     /// # Errors
     ///
     /// Unless `0 <= low < high <= 1`.
-    pub fn partial_auc(&self, range: RateRange, standardized: bool) -> Result<f64> {
+    pub fn partial_auc(&self, range: RateRange, standardized: bool) -> Result<Answer<f64>> {
         let (RateRange::Fpr(low, high) | RateRange::Tpr(low, high)) = range;
-        ensure!(
-            0.0 <= low && low < high && high <= 1.0,
-            "A range of rates needs 0 <= low < high <= 1. Got ({low}, {high})."
-        );
+        if !(0.0 <= low && low < high && high <= 1.0) {
+            let got = format!("({low}, {high})");
+            return Err(Error::bad_option("range", "0 <= low < high <= 1", got));
+        }
         let by_fpr = matches!(range, RateRange::Fpr(..));
         let point = |row| {
             if by_fpr {
@@ -159,8 +159,15 @@ impl Roc {
         let rows = self.rows_while(|row| point(row).0 <= low) - 1
             ..self.rows_while(|row| point(row).0 < high) + 1;
         let height = area::mean_height(rows, point, (low, high));
-        let chance = if by_fpr { low.midpoint(high) } else { 1.0 - low.midpoint(high) };
-        Ok(if standardized { area::standardized(height, chance) } else { height * (high - low) })
+        if !standardized {
+            return Ok(Answer::sure(height * (high - low)));
+        }
+        const CHANCE: f64 = 0.5;
+        let diagonal = if by_fpr { low.midpoint(high) } else { 1.0 - low.midpoint(high) };
+        Ok(match area::standardized(height, diagonal) {
+            area if area < CHANCE - TOLERANCE => Answer::warned(f64::NAN, Warning::BelowChance),
+            area => Answer::sure(if area < CHANCE { CHANCE } else { area }),
+        })
     }
 
     /// Some of the table's rows, ascending, that draw both curves as all of them would: between
@@ -173,7 +180,8 @@ impl Roc {
         let mut kept = vec![0, 1];
         let mut row = 1;
         while row + 1 < self.len() {
-            // Precision lies between these two anywhere up to `far`, and they only drift apart.
+            // Up to row `far`, precision is highest if only positives are added and lowest if only
+            // negatives are. The gap between those grows with `far`, so it can be bisected.
             let (tp, fp) = (&self.points.tp, &self.points.fp);
             let drift = |far: usize| tp[far] / (tp[far] + fp[row]) - tp[row] / (tp[row] + fp[far]);
             let moves =
@@ -213,6 +221,6 @@ impl Roc {
 
     #[inline]
     pub(crate) fn unscaled(&self, weight: f64) -> f64 {
-        weight * self.weight_scale.map_or(1.0, f64::recip)
+        self.weight_scale.actual(weight)
     }
 }

@@ -2,20 +2,26 @@
 
 use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
 
-use super::{boundary, delong, refuse_weights, tail};
+use super::{boundary, delong, refuse_weights};
 use crate::base::answer::{Answer, Warning};
 use crate::base::array::Array;
-use crate::base::error::Result;
-use crate::base::number::Number;
+use crate::base::error::{Argument, Result};
+use crate::base::label::PosLabel;
 use crate::base::parallel::Threads;
-use crate::curve::roc::{Roc, two_classes};
-use crate::input::{Inputs, checked};
+use crate::curve::roc::Roc;
+use crate::input::arrays::Inputs;
+use crate::input::binary::Binary;
+use crate::input::options::tail_of_level;
+use crate::input::scrutiny::checked;
+
+/// Beyond any quantile at a level that `f64` can tell from 1, even with one degree of freedom.
+const MAX_QUANTILE: f64 = 1e17;
 
 /// The options of [`compare`].
 #[derive(Clone, Copy, Debug)]
 pub struct CompareOptions {
-    /// The label that counts as positive. The default is 1.
-    pub pos_label: Number,
+    /// The label that counts as positive. Unstated, it is 1.
+    pub pos_label: PosLabel,
     /// The confidence level, between 0 and 1. The default is 0.95.
     pub level: f64,
     /// How many threads to use.
@@ -24,7 +30,7 @@ pub struct CompareOptions {
 
 impl Default for CompareOptions {
     fn default() -> Self {
-        Self { pos_label: Number::Int(1), level: 0.95, threads: Threads::default() }
+        Self { pos_label: PosLabel::Unstated, level: 0.95, threads: Threads::default() }
     }
 }
 
@@ -33,6 +39,7 @@ impl Default for CompareOptions {
 /// If the variance is undefined, or zero while the AUCs differ, the last four fields are NaN,
 /// with a warning.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Comparison {
     /// The first model's AUC.
     pub auc_a: f64,
@@ -40,9 +47,9 @@ pub struct Comparison {
     pub auc_b: f64,
     /// `auc_a - auc_b`.
     pub difference: f64,
-    /// The lower confidence bound of the difference.
+    /// The lower confidence bound of the difference, at least -1.
     pub low: f64,
-    /// Its upper confidence bound.
+    /// Its upper confidence bound, at most 1.
     pub high: f64,
     /// The difference in standard errors.
     pub statistic: f64,
@@ -68,11 +75,12 @@ pub fn compare<'a>(
     score_b: impl Into<Array<'a>>,
     options: &CompareOptions,
 ) -> Result<Answer<Comparison>> {
-    let (tail, y_true) = (tail(options.level)?, y_true.into());
-    let models = [score_a.into(), score_b.into()].map(|scores| Inputs::new(y_true, scores, None));
+    let (tail, y_true) = (tail_of_level(options.level)?, y_true.into());
+    let models = [(score_a.into(), Argument::ScoreA), (score_b.into(), Argument::ScoreB)]
+        .map(|(scores, scores_name)| Inputs { scores_name, ..Inputs::new(y_true, scores, None) });
     let (pairs, variance) = checked(|scrutiny| {
         let [a, b] =
-            models.each_ref().map(|inputs| two_classes(inputs, options.pos_label, scrutiny));
+            models.each_ref().map(|inputs| Binary::for_curve(inputs, options.pos_label, scrutiny));
         delong::paired([&a?, &b?], options.threads.for_work(y_true.len()))
     })?;
     Ok(test(pairs.map(|pairs| pairs.auc()), variance, tail, &Normal::standard()))
@@ -87,7 +95,7 @@ pub fn compare<'a>(
 pub fn compare_unpaired(roc_a: &Roc, roc_b: &Roc, level: f64) -> Result<Answer<Comparison>> {
     /// From here on Student's t and the normal differ by less than its own routines err.
     const MAX_FREEDOM: f64 = 1e7;
-    let tail = tail(level)?;
+    let tail = tail_of_level(level)?;
     refuse_weights(roc_a).and(refuse_weights(roc_b))?;
     let (a, b) = (delong::variance(roc_a)?, delong::variance(roc_b)?);
     let share =
@@ -117,8 +125,9 @@ fn test(
     let statistic = if std_error == 0.0 { 0.0 } else { difference / std_error };
     let p_value = if statistic.is_nan() { f64::NAN } else { 2.0 * null.sf(statistic.abs()) };
     // The library's own quantiles of Student's t go wrong at many degrees of freedom.
-    let reach = boundary(0.0, 1e17, |quantile| null.sf(quantile) >= tail) * std_error;
-    let (low, high) = (difference - reach, difference + reach);
+    let reach = boundary(0.0, MAX_QUANTILE, |quantile| null.sf(quantile) >= tail) * std_error;
+    let (low, high) =
+        ((difference - reach).clamp(-1.0, 1.0), (difference + reach).clamp(-1.0, 1.0));
     Answer {
         value: Comparison { auc_a, auc_b, difference, low, high, statistic, p_value },
         warnings,

@@ -70,7 +70,7 @@ pub(super) fn variance(roc: &Roc) -> Result<Answer<f64>> {
 
 /// Two models' pair counts on the same rows, and the variance of the difference of their AUCs.
 pub(super) fn paired(models: [&Binary; 2], threads: usize) -> Result<([Pairs; 2], Answer<f64>)> {
-    let mut differences = buffer::filled(models[0].scores.len(), 0.0)?;
+    let mut differences = buffer::filled(models[0].scores().len(), 0.0)?;
     let mut classes = buffer::filled(differences.len(), 0)?;
     let mut pairs = [Pairs::default(); 2];
     for ((model, sign), pairs) in models.into_iter().zip([1.0, -1.0]).zip(&mut pairs) {
@@ -87,7 +87,8 @@ pub(super) fn paired(models: [&Binary; 2], threads: usize) -> Result<([Pairs; 2]
     Ok((pairs, spread.variance()))
 }
 
-/// Adds `sign` times each row's placement to `totals`, short of a constant that two models share.
+/// Adds `sign` times each row's placement to `totals`. A positive's lacks twice the number of
+/// negatives, which is not known until the end and cancels between two models.
 fn add_placements<K: Key>(
     model: &Binary,
     sign: f64,

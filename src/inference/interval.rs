@@ -1,20 +1,26 @@
 //! Confidence intervals for one AUC.
 
-use super::{bootstrap, boundary, delong, normal_quantile, refuse_weights, tail};
+use super::{bootstrap, boundary, delong, quantiles, refuse_weights};
 use crate::base::answer::{Answer, Warning};
-use crate::base::error::{Result, ensure};
+use crate::base::error::Result;
 use crate::base::parallel::Threads;
 use crate::curve::roc::Roc;
+use crate::input::options::{count_within, tail_of_level};
 
 /// The most resamples that a bootstrap takes.
 pub const MAX_RESAMPLES: usize = 10_000_000;
 
 /// How an [`Interval`] is made.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Method {
-    /// DeLong's variance on the logit scale, which covers better with few positives. Where that
-    /// variance is zero, as under perfect separation, Newcombe's score interval stands in.
+    /// DeLong's variance, widened for what a small class may have missed. That variance is too
+    /// small whenever a sample lacks the few badly ranked cases, and the other methods then cover
+    /// far less often than they claim. It is this crate's own construction: cite `DeLong` instead.
     #[default]
+    Robust,
+    /// DeLong's variance on the logit scale, which keeps it inside (0, 1). Where that
+    /// variance is zero, as under perfect separation, Newcombe's score interval stands in.
     Logit,
     /// DeLong's symmetric interval, clipped to [0, 1], as pROC gives it.
     DeLong,
@@ -27,7 +33,7 @@ pub enum Method {
 pub struct IntervalOptions {
     /// The confidence level, between 0 and 1. The default is 0.95.
     pub level: f64,
-    /// The default is [`Method::Logit`].
+    /// The default is [`Method::Robust`].
     pub method: Method,
     /// For the bootstrap: from 2 to [`MAX_RESAMPLES`]. The default is 2000.
     pub resamples: usize,
@@ -51,6 +57,7 @@ impl Default for IntervalOptions {
 
 /// A confidence interval for an AUC.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Interval {
     /// The AUC.
     pub estimate: f64,
@@ -82,17 +89,21 @@ impl Roc {
     /// For weighted data, or a `level` or `resamples` out of range.
     pub fn interval(&self, options: &IntervalOptions) -> Result<Answer<Interval>> {
         let IntervalOptions { level, method, resamples, seed, threads } = *options;
-        let tail = tail(level)?;
-        ensure!(
-            (2..=MAX_RESAMPLES).contains(&resamples),
-            "resamples must be from 2 to {MAX_RESAMPLES}."
-        );
+        let tail = tail_of_level(level)?;
+        count_within("resamples", resamples, 2..=MAX_RESAMPLES)?;
         refuse_weights(self)?;
-        let (estimate, z) = (self.auc(), normal_quantile(tail));
+        let (estimate, z) = (self.auc(), quantiles::normal(tail));
         let Answer { value: variance, mut warnings } = delong::variance(self)?;
         let mut std_error = variance.sqrt();
         let (low, high) = match method {
             _ if variance.is_nan() => (f64::NAN, f64::NAN),
+            Method::Robust => {
+                let smaller_class = self.positives().min(self.negatives());
+                let spread = quantiles::student(tail, smaller_class - 1.0).powi(2) * variance;
+                let unseen = z * z / (2.0 * smaller_class);
+                let low = |auc| robust_low(auc, spread, unseen);
+                (low(estimate), 1.0 - low(1.0 - estimate))
+            }
             Method::Logit if variance == 0.0 => {
                 score_interval(estimate, self.positives(), self.negatives(), z)
             }
@@ -110,11 +121,23 @@ impl Roc {
                 (aucs.quantile(tail), aucs.quantile(1.0 - tail))
             }
         };
-        if variance == 0.0 && method != Method::Logit {
+        if variance == 0.0 && matches!(method, Method::DeLong | Method::Bootstrap) {
             warnings.push(Warning::ZeroVariance);
         }
         Ok(Answer { value: Interval { estimate, low, high, std_error, level, method }, warnings })
     }
+}
+
+/// The lesser root `x` of `(auc - x)^2 = spread * x / auc + unseen * x * (auc - x)`. The first term
+/// is the variance that was seen. The second allows for badly ranked cases that the sample missed.
+fn robust_low(auc: f64, spread: f64, unseen: f64) -> f64 {
+    if auc == 0.0 {
+        return 0.0;
+    }
+    // The quadratic formula for `x / auc`, arranged so that nothing is subtracted.
+    let seen = spread / (auc * auc);
+    let discriminant = (seen + unseen).powi(2) + 4.0 * seen;
+    auc * 2.0 / (2.0 + seen + unseen + discriminant.sqrt())
 }
 
 /// Every AUC within `z` standard errors of `estimate`, where the error is the one that this AUC

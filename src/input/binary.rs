@@ -1,78 +1,117 @@
 //! One two-class problem, checked and ready for the kernels.
 
-use super::labels::{LabelPair, Positives, Target};
+use super::arrays::Inputs;
+use super::labels::{LabelPair, Positives};
+use super::matrix::FiniteScores;
+use super::scrutiny::Scrutiny;
+use super::shape;
 use super::weights::Weights;
-use super::{Inputs, Scrutiny, shape};
 use crate::base::array::{Array, Pick};
-use crate::base::error::{Error, Result, ensure};
+use crate::base::error::{Error, Result};
+use crate::base::label::PosLabel;
 use crate::base::number::Number;
+use crate::base::scale::WeightScale;
 use crate::kernel::key::{Bounds, Domain, Key, read_keys};
 use crate::kernel::rows::{Rows, row_numbers};
 
-/// Row `i` is element `i` of `scores`, in row-major order. Its payload is its weight's bits, or
-/// without weights its index.
+/// Row `i` is element `i` of `scores`, in row-major order.
+///
+/// Only this module makes one, so a score that is not finite cannot go unnoticed: either the
+/// scores have been checked, or the problem is for a kernel, which reads every row. A call that
+/// would stop short at one class learns of that from [`Binary::unless_one_class`].
 #[derive(Clone, Copy)]
 pub(crate) struct Binary<'a> {
     pub(crate) positives: Positives<'a>,
-    pub(crate) scores: Array<'a>,
     pub(crate) weights: Option<Weights<'a>>,
+    scores: Array<'a>,
 }
 
 impl<'a> Binary<'a> {
+    /// The checks on shapes and scores that every problem needs. The weights are only measured.
+    fn new(inputs: &Inputs<'a>, positives: Positives<'a>, scrutiny: Scrutiny) -> Result<Self> {
+        inputs.same_rows()?;
+        shape::vector(&inputs.scores)?;
+        inputs.finite_scores(scrutiny)?;
+        inputs.weights.iter().try_for_each(shape::vector)?;
+        let weights = inputs.weights.map(Weights::measure).transpose()?;
+        Ok(Self { positives, scores: inputs.scores, weights })
+    }
+
     /// The checks that scikit-learn makes on the way to a curve.
     pub(crate) fn check(
         inputs: &Inputs<'a>,
         positives: Positives<'a>,
         scrutiny: Scrutiny,
     ) -> Result<Self> {
-        inputs.same_rows()?;
-        shape::vector(&inputs.scores)?;
-        scrutiny.finite_scores(&inputs.scores)?;
-        inputs.weights.iter().try_for_each(shape::vector)?;
-        let weights = inputs.weights.map(Weights::survey).transpose()?;
-        let problem = Self { positives, scores: inputs.scores, weights };
+        let problem = Self::new(inputs, positives, scrutiny)?;
         problem.check_weights().map(|()| problem)
+    }
+
+    /// As `check`, or `None` if there is one label. That is found before lengths or weights are
+    /// looked at, but after the scores are.
+    pub(crate) fn unless_one_class(
+        inputs: &Inputs<'a>,
+        pair: LabelPair,
+        positive: Number,
+        scrutiny: Scrutiny,
+    ) -> Result<Option<Self>> {
+        if pair.is_single() {
+            return inputs.finite_scores(Scrutiny::Thorough).map(|()| None);
+        }
+        Self::check(inputs, Positives::of(inputs.labels, pair, positive), scrutiny).map(Some)
+    }
+
+    /// The checks of `score`, and those of the calls that need a real curve: both classes, and no
+    /// negative weight.
+    pub(crate) fn for_curve(
+        inputs: &Inputs<'a>,
+        pos_label: PosLabel,
+        scrutiny: Scrutiny,
+    ) -> Result<Self> {
+        let pair = inputs.open_binary(scrutiny)?;
+        let problem = Self::unless_one_class(inputs, pair, pair.positive(pos_label)?, scrutiny)?;
+        let problem = problem.ok_or(Error::OneClass)?;
+        problem.weights.iter().try_for_each(Weights::not_negative).map(|()| problem)
+    }
+
+    /// The checks on one batch of many, which may have one class or no weight at all.
+    pub(crate) fn for_batch(
+        inputs: &Inputs<'a>,
+        positives: Positives<'a>,
+        scrutiny: Scrutiny,
+    ) -> Result<Self> {
+        let problem = Self::new(inputs, positives, scrutiny)?;
+        problem.weights.iter().try_for_each(Weights::finite)?;
+        problem.weights.iter().try_for_each(Weights::not_negative).map(|()| problem)
+    }
+
+    /// A column, a row or the cells of a matrix. The weights are still to be checked.
+    pub(crate) fn of_matrix(
+        scores: FiniteScores<'a>,
+        positives: Positives<'a>,
+        weights: Option<Weights<'a>>,
+    ) -> Self {
+        Self { positives, scores: scores.array(), weights }
     }
 
     pub(crate) fn check_weights(&self) -> Result<()> {
         self.weights.iter().try_for_each(Weights::check)
     }
 
+    pub(crate) fn scores(&self) -> &Array<'a> {
+        &self.scores
+    }
+
     pub(crate) fn domain(&self) -> Domain {
         Domain::of(self.scores.dtype())
     }
 
-    pub(crate) fn weight_scale(&self) -> f64 {
-        self.weights.map_or(1.0, |weights| weights.scale())
-    }
-
-    pub(crate) fn refuse_negative_weights(&self) -> Result<()> {
-        ensure!(!self.has_negative_weight(), "Negative values in data passed to `sample_weight`.");
-        Ok(())
+    pub(crate) fn weight_scale(&self) -> WeightScale {
+        self.weights.as_ref().map_or(WeightScale::Unweighted, Weights::scale)
     }
 
     pub(crate) fn has_negative_weight(&self) -> bool {
         self.weights.is_some_and(|weights| weights.has_negative)
-    }
-}
-
-impl<'a> Inputs<'a> {
-    /// The checks that `score` opens with. Gives the positive rows, and the labels.
-    pub(crate) fn open_binary(
-        &self,
-        pos_label: Number,
-        scrutiny: Scrutiny,
-    ) -> Result<(Positives<'a>, LabelPair)> {
-        let target = self.open(scrutiny)?;
-        shape::vector(&self.labels)?;
-        match target {
-            Target::Binary(pair) if self.scores.columns() <= 2 => {
-                pair.require(pos_label)?;
-                Ok((Positives::of(self.labels, pair, pos_label), pair))
-            }
-            Target::Binary(_) | Target::Multiclass => Err(Error::StrategyNeeded),
-            _ => Err(target.unsupported()),
-        }
     }
 }
 

@@ -1,13 +1,18 @@
 //! What kind of labels an array holds, and which of them are positive.
 
-use super::{Scrutiny, values};
+use super::scrutiny::Scrutiny;
+use super::values;
 use crate::base::array::{Array, Pick};
 use crate::base::dtype::{Scalar, with_scalar};
-use crate::base::error::{Error, Result};
+use crate::base::error::{Argument, Error, Result};
 use crate::base::interrupt::pace;
+use crate::base::label::PosLabel;
 use crate::base::number::Number;
 use crate::kernel::cpu::vectorized;
 use crate::kernel::rows::BLOCK;
+
+/// A search for a label starts with this few rows, since it usually ends there.
+const FIRST_LOOK: usize = 32;
 
 /// One or two distinct labels. They are equal if there is one.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -37,7 +42,16 @@ impl LabelPair {
         }
     }
 
-    /// 1, if the labels are from {0, 1} or {-1, 1}.
+    /// The label that `pos_label` stands for. Left unstated, 1 must not be the lesser of two.
+    pub(crate) fn positive(self, pos_label: PosLabel) -> Result<Number> {
+        let positive = pos_label.number();
+        if pos_label == PosLabel::Unstated && self.low == positive && !self.is_single() {
+            return Err(Error::PosLabelNeeded { labels: self.to_vec() });
+        }
+        self.require(positive).map(|()| positive)
+    }
+
+    /// scikit-learn's rule: 1, if the labels are from {0, 1} or {-1, 1}.
     pub(crate) fn implied_positive(self) -> Result<Number> {
         let (one, is_plain) = (Number::Int(1), (-1.0..=1.0).contains(&self.low.to_f64()));
         match is_plain && (self.is_single() || self.high == one) {
@@ -71,7 +85,7 @@ impl Target {
             return Ok(if is_wide { Self::Multilabel(pair) } else { Self::Binary(pair) });
         }
         if is_float && values::any(labels, |value| !is_whole(value))? {
-            values::finite(labels, "y_true")?;
+            values::finite(labels, Argument::YTrue)?;
             return Ok(Self::Unsupported(if is_wide {
                 "continuous-multioutput"
             } else {
@@ -114,9 +128,9 @@ fn first_two(labels: &Array) -> Result<LabelPair> {
 }
 
 fn holds_only(labels: &Array, pair: LabelPair) -> Result<bool> {
-    // No row is marked 2, so this reads until a third label stops it.
+    // Marks are 0 or 1, so a search for 2 reads on until a third label stops it.
     match Positives::of(*labels, pair, pair.high).first_marked(labels.len(), 2) {
-        Err(Error::InputChanged) => Ok(false),
+        Err(Error::Recheck) => Ok(false),
         other => other.map(|_| true),
     }
 }
@@ -124,7 +138,7 @@ fn holds_only(labels: &Array, pair: LabelPair) -> Result<bool> {
 /// Which rows are positive.
 #[derive(Clone, Copy)]
 pub(crate) enum Positives<'a> {
-    /// If `only_other` is set, reading any third label gives [`Error::InputChanged`].
+    /// If `only_other` is set, reading any third label gives [`Error::Recheck`].
     Equal { labels: Array<'a>, positive: Number, only_other: Option<Number> },
     /// The cells of a one-hot matrix, row by row, given each row's column.
     OneHot { hot: &'a [usize], columns: usize },
@@ -148,7 +162,7 @@ impl<'a> Positives<'a> {
                 let has_third = with_scalar!(labels.dtype(), T => {
                     mark_equal::<T>(&labels, positive, only_other.unwrap_or(positive), start, out)
                 });
-                if has_third && only_other.is_some() { Err(Error::InputChanged) } else { Ok(()) }
+                if has_third && only_other.is_some() { Err(Error::Recheck) } else { Ok(()) }
             }
             Self::OneHot { hot, columns } => {
                 out.fill(0);
@@ -170,8 +184,7 @@ impl<'a> Positives<'a> {
 
     fn first_marked(&self, len: usize, mark: u8) -> Result<Option<usize>> {
         let mut block = [0; BLOCK];
-        // The answer is usually in the first few rows.
-        let (mut start, mut stride) = (0, 32);
+        let (mut start, mut stride) = (0, FIRST_LOOK);
         while start < len {
             let block = &mut block[..stride.min(len - start)];
             pace(start, block.len())?;

@@ -1,7 +1,7 @@
 //! Checks on the shapes of arrays.
 
 use crate::base::array::Array;
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Result, ensure};
 
 pub(crate) fn not_empty(array: &Array) -> Result<()> {
     if array.len() == 0 { Err(Error::Empty { shape: array.shape() }) } else { Ok(()) }
@@ -25,4 +25,18 @@ pub(crate) fn same_lengths(lengths: impl Iterator<Item = usize> + Clone) -> Resu
         true => Ok(()),
         false => Err(Error::Lengths(lengths.collect())),
     }
+}
+
+/// Scores as a matrix of `class_count` columns, if that is given. Flat ones are row-major.
+pub(crate) fn in_rows(scores: Array, class_count: Option<usize>) -> Result<Array> {
+    let Some(class_count) = class_count else { return Ok(scores) };
+    if scores.is_matrix() {
+        let columns = scores.columns();
+        ensure!(
+            columns == class_count,
+            "class_count is {class_count}, but y_score has {columns} columns."
+        );
+        return Ok(scores);
+    }
+    scores.with_columns(class_count).ok_or(Error::PartialRow { values: scores.len(), class_count })
 }

@@ -2,7 +2,7 @@
 
 use crate::base::array::{Array, Pick};
 use crate::base::dtype::{Dtype, Scalar, with_scalar};
-use crate::base::error::{Error, Result};
+use crate::base::error::{Argument, Error, Result};
 use crate::kernel::cpu::vectorized;
 use crate::kernel::rows::{BLOCK, for_blocks};
 
@@ -34,7 +34,7 @@ pub(crate) fn any(array: &Array, test: impl Fn(f64) -> bool) -> Result<bool> {
 }
 
 /// `input` names the array in the refusal.
-pub(crate) fn finite(array: &Array, input: &'static str) -> Result<()> {
+pub(crate) fn finite(array: &Array, input: Argument) -> Result<()> {
     if !array.dtype().is_float() || !any(array, |value| !value.is_finite())? {
         return Ok(());
     }
@@ -43,7 +43,7 @@ pub(crate) fn finite(array: &Array, input: &'static str) -> Result<()> {
     }
     let dtype = match array.dtype() {
         // scikit-learn widens half-precision weights before it looks at them.
-        Dtype::F16 if input != "sample_weight" => "float16",
+        Dtype::F16 if input != Argument::SampleWeight => "float16",
         Dtype::F32 => "float32",
         _ => "float64",
     };

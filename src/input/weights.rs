@@ -2,19 +2,14 @@
 
 use super::values::{self, read_floats};
 use crate::base::array::{Array, Pick};
-use crate::base::error::{Error, Result};
+use crate::base::error::{Argument, Error, Result};
+use crate::base::scale::WeightScale;
 use crate::kernel::cpu::vectorized;
-
-/// Weights that could overflow a sum are multiplied by this power of two. That rounds only
-/// weights below 1e-287, which are then 570 decades below the largest.
-pub(crate) const SHRINK: f64 = 1.0 / (1_u128 << 70) as f64;
-/// Below this, even 2^64 weights sum to a finite number.
-pub(crate) const SAFE_WEIGHT: f64 = f64::MAX * SHRINK;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Weights<'a> {
     pub(super) array: Array<'a>,
-    /// How many rows in a row share each weight.
+    /// How many consecutive rows share each weight.
     repeat: usize,
     /// The greatest magnitude, which is not finite if any weight is not.
     pub(crate) largest: f64,
@@ -22,9 +17,9 @@ pub(crate) struct Weights<'a> {
 }
 
 impl<'a> Weights<'a> {
-    /// Looks the weights over without judging them, since not every path goes on to use them.
-    pub(crate) fn survey(array: Array<'a>) -> Result<Self> {
-        // As integers, magnitudes order with NaN on top.
+    /// Finds their range but refuses nothing, since not every path goes on to use them.
+    pub(crate) fn measure(array: Array<'a>) -> Result<Self> {
+        // Compared by their bits, magnitudes keep their order and NaN is the greatest.
         let (mut largest, mut negative) = (0, 0);
         values::for_floats(&array, |block| {
             (largest, negative) = vectorized!(_ => block.iter().fold((largest, negative), |(most, any), &weight| {
@@ -43,7 +38,7 @@ impl<'a> Weights<'a> {
         if self.largest.is_finite() {
             return Ok(());
         }
-        values::finite(&self.array, "sample_weight").and(Err(Error::InputChanged))
+        values::finite(&self.array, Argument::SampleWeight).and(Err(Error::InputChanged))
     }
 
     /// The checks that scikit-learn makes before it draws a curve.
@@ -52,9 +47,13 @@ impl<'a> Weights<'a> {
         if self.largest == 0.0 { Err(Error::AllWeightsZero) } else { Ok(()) }
     }
 
-    /// What `read` multiplies each weight by.
-    pub(crate) fn scale(&self) -> f64 {
-        if self.largest > SAFE_WEIGHT { SHRINK } else { 1.0 }
+    pub(crate) fn not_negative(&self) -> Result<()> {
+        if self.has_negative { Err(Error::NegativeWeight) } else { Ok(()) }
+    }
+
+    /// The scale in which `read` gives them.
+    pub(crate) fn scale(&self) -> WeightScale {
+        WeightScale::for_weights_up_to(self.largest)
     }
 
     pub(crate) fn repeated(self, repeat: usize) -> Self {
@@ -70,8 +69,8 @@ impl<'a> Weights<'a> {
             }
             _ => read_floats(&self.array, pick, out),
         }
-        if self.scale() != 1.0 {
-            out.iter_mut().for_each(|weight| *weight *= SHRINK);
+        if let scale @ WeightScale::Shrunk = self.scale() {
+            out.iter_mut().for_each(|weight| *weight = scale.stored(*weight));
         }
     }
 }

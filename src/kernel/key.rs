@@ -266,8 +266,7 @@ ordered!(Flag => |flag: Flag| i64::from(flag.is_set()));
 
 /// Fills `out` with keys. `K` is the key type of the array's domain.
 ///
-/// A value that is not finite gives [`Error::InputChanged`]: callers either have ruled it out,
-/// or take that as the cue to run the full checks.
+/// A value that is not finite gives [`Error::Recheck`].
 pub(crate) fn read_keys<K: Key>(array: &Array, pick: Pick, out: &mut [K]) -> Result<()> {
     with_scalar!(array.dtype(), T => read_keys_of::<T, K>(array, pick, out))
 }
@@ -290,5 +289,5 @@ fn read_keys_of<T: Ordered, K: Key>(array: &Array, pick: Pick, out: &mut [K]) ->
         array.read(pick, out, convert);
         faults >= 0 && narrow_faults >= 0
     });
-    if finite { Ok(()) } else { Err(Error::InputChanged) }
+    if finite { Ok(()) } else { Err(Error::Recheck) }
 }

@@ -10,10 +10,12 @@ use crate::base::sums::SegmentSums;
 use crate::curve::area::direction;
 use crate::curve::points::{Keep, Points};
 use crate::curve::precision::precision;
+use crate::input::arrays::Inputs;
 use crate::input::binary::Binary;
 use crate::input::labels::{Positives, Target};
+use crate::input::scrutiny::{Scrutiny, checked};
+use crate::input::shape;
 use crate::input::values::read_floats;
-use crate::input::{Inputs, Scrutiny, checked, shape};
 use crate::kernel::key::Domain;
 
 /// The options of [`roc_curve`] and [`precision_recall_curve`].
@@ -57,7 +59,8 @@ fn points(inputs: &Inputs, options: &CurveOptions, keep: Keep) -> Result<Points>
         let positives = match (inputs.target(scrutiny)?, options.pos_label) {
             (Target::Binary(pair), given) => {
                 let positive = given.map_or_else(|| pair.implied_positive(), Ok)?;
-                // With some other positive label, the pass would not check the labels.
+                // If neither label is the positive one, the kernel's pass could not notice a third.
+                // This refusal only sends the call on to its thorough run, which accepts them.
                 if scrutiny == Scrutiny::Hopeful {
                     pair.require(positive)?;
                 }

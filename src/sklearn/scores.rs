@@ -1,9 +1,10 @@
 //! The metrics that take binary, multiclass or multilabel input.
 
 use crate::auc::average::{Average, Averaged};
-use crate::auc::binary::auc_of_greater;
+use crate::auc::binary::auc_of_label;
 use crate::auc::columns::Columns;
-use crate::auc::multiclass::{self, MultiClassOptions, Strategy, column_auc};
+use crate::auc::multiclass::{self, MultiClassOptions, column_auc};
+use crate::auc::strategy::Strategy;
 use crate::base::answer::Answer;
 use crate::base::array::Array;
 use crate::base::buffer;
@@ -11,10 +12,14 @@ use crate::base::error::{Error, Result};
 use crate::base::number::Number;
 use crate::base::parallel::Threads;
 use crate::curve::precision::average_precision;
+use crate::input::arrays::Inputs;
 use crate::input::binary::Binary;
 use crate::input::classes::Classes;
 use crate::input::labels::{Positives, Target};
-use crate::input::{Inputs, Options, Scrutiny, checked, shape};
+use crate::input::matrix::FiniteScores;
+use crate::input::options::{Options, check_max_fpr};
+use crate::input::scrutiny::checked;
+use crate::input::shape;
 
 /// The options of [`roc_auc_score`], named as in scikit-learn.
 #[derive(Clone, Copy, Debug, Default)]
@@ -33,25 +38,6 @@ pub struct RocAucOptions<'a> {
     pub threads: Threads,
 }
 
-impl RocAucOptions<'_> {
-    /// `max_fpr` as a float, if it is in range.
-    ///
-    /// # Errors
-    ///
-    /// [`Error::Parameter`] if it is not.
-    #[doc(hidden)]
-    pub fn check_max_fpr(rate: Number) -> Result<f64> {
-        let expected = "a float in the range (0.0, 1.0] or None";
-        let refusal = || Error::Parameter {
-            function: "roc_auc_score",
-            name: "max_fpr",
-            expected,
-            got: rate.to_string(),
-        };
-        Some(rate.to_f64()).filter(|&rate| rate > 0.0 && rate <= 1.0).ok_or_else(refusal)
-    }
-}
-
 /// The ROC AUC of binary, multiclass or multilabel input. Of two labels the greater is positive.
 ///
 /// # Errors
@@ -63,23 +49,23 @@ pub fn roc_auc_score<'a>(
     options: &RocAucOptions<'a>,
 ) -> Result<Answer<Averaged>> {
     let RocAucOptions { average, labels, threads, .. } = *options;
-    let max_fpr =
-        options.max_fpr.map(RocAucOptions::check_max_fpr).transpose()?.filter(|&rate| rate < 1.0);
+    let max_fpr = options.max_fpr.map(check_max_fpr).transpose()?.filter(|&rate| rate < 1.0);
     let inputs = Inputs::new(y_true, y_score, options.sample_weight);
     checked(|scrutiny| match inputs.open(scrutiny)? {
         Target::Binary(pair) if inputs.scores.columns() <= 2 => {
-            Ok(auc_of_greater(&inputs, pair, max_fpr, threads, scrutiny)?.map(Averaged::One))
+            Ok(auc_of_label(&inputs, pair, pair.high, max_fpr, threads, scrutiny)?
+                .map(Averaged::One))
         }
         Target::Binary(_) | Target::Multiclass => {
             max_fpr.map_or(Ok(()), |rate| Err(Error::PartialMultiClass(rate)))?;
             let strategy = options.multi_class.ok_or(Error::StrategyNeeded)?;
             let options =
                 MultiClassOptions { strategy, average, labels, threads, ..Default::default() };
-            multiclass::check_scores(&inputs.scores, &options)?;
+            let scores = multiclass::check_scores(inputs.scores, &options)?;
             if (strategy, average) == (Strategy::OneVsOne, Average::None) {
                 return Err(Error::UnaveragedOneVsOne);
             }
-            multiclass::of_classes(&inputs, &options)
+            multiclass::of_classes(&inputs, scores, &options)
         }
         Target::Multilabel(pair) => {
             // Labels that imply no positive are refused, but only by a column that has both.
@@ -94,7 +80,8 @@ pub fn roc_auc_score<'a>(
     })
 }
 
-/// The mean of the precisions at each threshold, weighted by the recall gained there.
+/// The mean of the precisions at each threshold, weighted by the recall gained there. As in
+/// scikit-learn, an unstated `pos_label` is 1 whatever the labels.
 ///
 /// # Errors
 ///
@@ -106,22 +93,23 @@ pub fn average_precision_score<'a>(
     options: &Options<'a>,
 ) -> Result<Answer<Averaged>> {
     let inputs = Inputs::new(y_true, y_score, options.sample_weight);
-    let threads = options.threads.for_work(inputs.scores.len());
+    let (pos_label, threads) =
+        (options.pos_label.number(), options.threads.for_work(inputs.scores.len()));
     let metric = |column: &Binary, threads| {
         column.check_weights().and_then(|()| average_precision(column, threads))
     };
     inputs.weights.iter().try_for_each(shape::vector)?;
     checked(|scrutiny| match inputs.target(scrutiny)? {
         Target::Binary(pair) => {
-            pair.require(options.pos_label)?;
-            let positives = Positives::of(inputs.labels, pair, options.pos_label);
+            pair.require(pos_label)?;
+            let positives = Positives::of(inputs.labels, pair, pos_label);
             Ok(average_precision(&Binary::check(&inputs, positives, scrutiny)?, threads)?
                 .map(Averaged::One))
         }
         target @ Target::Unsupported(_) => Err(target.unsupported()),
-        target if options.pos_label != Number::Int(1) => Err(Error::PosLabelFixed(target.name())),
+        target if pos_label != Number::Int(1) => Err(Error::PosLabelFixed(target.name())),
         Target::Multilabel(_) => {
-            Columns::of_indicators(&inputs, options.pos_label)?.average(average, &metric, threads)
+            Columns::of_indicators(&inputs, pos_label)?.average(average, &metric, threads)
         }
         Target::Multiclass => {
             let classes = Classes::of(&inputs.labels, threads)?;
@@ -129,8 +117,8 @@ pub fn average_precision_score<'a>(
                 return Err(Error::ScoreShape(inputs.scores.shape()));
             }
             let column_of = buffer::collect(0..classes.len())?;
-            let columns = Columns::of_classes(&inputs, &classes, &column_of)?;
-            Scrutiny::Thorough.finite_scores(&inputs.scores)?;
+            let scores = FiniteScores::check(inputs.scores)?;
+            let columns = Columns::of_classes(&inputs, scores, &classes, &column_of)?;
             columns.average(average, &metric, threads)
         }
     })

@@ -2,18 +2,24 @@
 
 use std::ops::Range;
 
-use super::side::{Ledger, Side};
-use super::store::{Store, with_store};
-use super::{Accumulator, AnyStore, F64_MANTISSA_BITS, Label, MAX_ROWS_IN_PLACE, Seen};
+use super::MAX_ROWS_IN_PLACE;
+use super::accumulator::Accumulator;
+use super::any_store::{AnyStore, with_store};
+use super::header::Header;
+use super::rounding::Rounding;
+use super::side::{Budget, Side};
+use super::store::Store;
 use crate::base::array::{Array, Pick};
 use crate::base::buffer;
+use crate::base::dtype::FloatWidth;
 use crate::base::error::{Error, Result};
+use crate::base::label::Label;
 use crate::base::number::Number;
+use crate::input::arrays::Inputs;
 use crate::input::binary::Binary;
-use crate::input::values::read_floats;
-use crate::input::weights::Weights;
-use crate::input::{Inputs, Scrutiny, checked, shape};
-use crate::kernel::key::{Bounds, Domain, Key, read_keys};
+use crate::input::labels::Positives;
+use crate::input::scrutiny::{Scrutiny, checked};
+use crate::kernel::key::{Bounds, Domain, Key};
 use crate::kernel::layout::split::split_by_class;
 use crate::kernel::rows::{BLOCK, Rows, for_blocks};
 
@@ -35,8 +41,8 @@ impl Accumulator {
     ///
     /// # Errors
     ///
-    /// For scores or weights that are not finite, a negative weight, a third label, or lengths
-    /// that differ. Nothing is then changed.
+    /// For scores or weights that are not finite, a negative weight, a third label, labels such as
+    /// {1, 2} while the positive one is unstated, or lengths that differ. Nothing is then changed.
     pub fn update<'a>(
         &mut self,
         y_true: impl Into<Array<'a>>,
@@ -56,52 +62,53 @@ impl Accumulator {
 
     /// Whether adding these scores, however few, may read all the earlier ones.
     #[cfg(feature = "python")]
-    pub(crate) fn is_review_due(&self, y_score: &Array) -> bool {
-        self.stores.get(&self.domain_of(y_score)).is_some_and(AnyStore::is_review_due)
+    pub(crate) fn is_pooling_due(&self, y_score: &Array) -> bool {
+        self.stores.get(&self.domain_of(y_score)).is_some_and(AnyStore::is_pooling_due)
     }
 
     fn domain_of(&self, y_score: &Array) -> Domain {
-        self.mantissa_bits.map_or(Domain::of(y_score.dtype()), |_| Domain::F64)
+        self.header.rounding.map_or(Domain::of(y_score.dtype()), |_| Rounding::DOMAIN)
     }
 
-    fn add(&mut self, mut header: Self, rows: &Rounded) -> Result<()> {
-        self.check_merge(&header)?;
-        let (domain, len) = (self.domain_of(&rows.problem.scores), rows.problem.scores.len());
-        let fits = len <= MAX_ROWS_IN_PLACE && self.scale() == header.scale();
+    /// `header` is that of the batch alone.
+    fn add(&mut self, header: Header, rows: &Rounded) -> Result<()> {
+        let merged = self.header.merged(&header)?;
+        let (domain, len) = (self.domain_of(rows.problem.scores()), rows.problem.scores().len());
+        let is_same_scale = self.header.weight_scale.one_row() == header.weight_scale.one_row();
+        let fits = len <= MAX_ROWS_IN_PLACE && is_same_scale;
         if let Some(store) =
-            self.stores.get_mut(&domain).filter(|store| fits && !store.is_review_due())
+            self.stores.get_mut(&domain).filter(|store| fits && !store.is_pooling_due())
         {
             with_store!(store, store => append_or_undo(&mut store.sides, rows))?;
-            self.note_rows_of(&header);
+            self.finish_adding(merged);
             return Ok(());
         }
         // Pooling cannot be undone, so the rows wait apart until all have passed.
-        let store = header.stores.entry(domain).or_insert(AnyStore::new(domain));
-        with_store!(store, store => fill(store, rows))?;
-        self.absorb(header)
+        let mut store = AnyStore::new(domain);
+        with_store!(&mut store, store => fill(store, rows))?;
+        self.absorb(Self { header, stores: [(domain, store)].into() })
     }
 
-    /// An accumulator that knows all about a batch but holds no rows yet, and those rows.
+    /// Checks a batch, and gives its header and its rows.
     fn open<'a>(
         &self,
         inputs: &Inputs<'a>,
         names: Option<&[Label]>,
         scrutiny: Scrutiny,
-    ) -> Result<(Self, Rounded<'a>)> {
-        let positive = match (names, &self.pos_label) {
+    ) -> Result<(Header, Rounded<'a>)> {
+        let positive = match (names, self.pos_label()) {
             (Some(names), label) => {
                 names.iter().position(|name| name == label).map(|code| Number::Int(code as i128))
             }
             (None, Label::Number(number)) => Some(*number),
             (None, Label::Text(_)) => None,
         };
+        // No label equals NaN, which suits a batch that cannot hold the positive one.
         let positive = positive.unwrap_or(Number::Float(f64::NAN));
-        let (positives, pair) = inputs.open_binary(positive, scrutiny)?;
-        shape::vector(&inputs.scores)?;
-        let weights = inputs.weights.map(Weights::survey).transpose()?;
-        weights.iter().try_for_each(Weights::finite)?;
-        let problem = Binary { positives, scores: inputs.scores, weights };
-        problem.refuse_negative_weights()?;
+        let pair = inputs.open_binary(scrutiny)?;
+        pair.require(positive)?;
+        let problem =
+            Binary::for_batch(inputs, Positives::of(inputs.labels, pair, positive), scrutiny)?;
 
         let name = |code: Number| match names {
             None => Ok(code.into()),
@@ -115,32 +122,33 @@ impl Accumulator {
             .find(|&label| label != positive)
             .map(name)
             .transpose()?;
-        let header = Self {
-            seen: Seen { positive: pair.low == positive || pair.high == positive, negative },
+        let header = Header {
+            has_positive: pair.low == positive || pair.high == positive,
+            negative,
             rows: inputs.scores.len() as u64,
-            weight_scale: weights.map(|weights| weights.scale()),
-            ..self.empty_like()
+            weight_scale: problem.weight_scale(),
+            float_width: FloatWidth::of(inputs.scores.dtype()),
+            ..self.header.emptied()
         };
-        let dropped_bits = self.mantissa_bits.map(|bits| F64_MANTISSA_BITS - bits);
-        Ok((header, Rounded { problem, dropped_bits }))
+        Ok((header, Rounded { problem, rounding: self.header.rounding }))
     }
 }
 
 fn fill<K: Key>(store: &mut Store<K>, rows: &Rounded) -> Result<()> {
-    let (len, unit) = (rows.problem.scores.len(), rows.problem.weight_scale());
+    let (len, scale) = (rows.problem.scores().len(), rows.problem.weight_scale());
     for start in (0..len).step_by(ROWS_PER_STRETCH) {
-        store.review(Ledger { unit, rows: start })?;
+        store.pool_if_due(Budget { scale, rows: start })?;
         let end = len.min(start + ROWS_PER_STRETCH);
         append(&mut store.sides, rows, start..end)?;
-        store.settle(Ledger { unit, rows: end });
+        store.pool_latest(Budget { scale, rows: end });
     }
     Ok(())
 }
 
 fn append_or_undo<K: Key>(sides: &mut [Side<K>; 2], rows: &Rounded) -> Result<()> {
-    let before = sides.each_ref().map(Side::mark);
-    append(sides, rows, 0..rows.problem.scores.len()).inspect_err(|_| {
-        sides.iter_mut().zip(before).for_each(|(side, mark)| side.rewind(mark));
+    let before = sides.each_ref().map(Side::extents);
+    append(sides, rows, 0..rows.problem.scores().len()).inspect_err(|_| {
+        sides.iter_mut().zip(before).for_each(|(side, extents)| side.rewind(extents));
     })
 }
 
@@ -154,7 +162,8 @@ fn append<K: Key>(sides: &mut [Side<K>; 2], rows: &Rounded, range: Range<usize>)
         rows.keys(Pick::From(start), &mut keys[..len])?;
         rows.problem.positives.mark(start, &mut classes[..len])?;
         all_weights.read(Pick::From(start), &mut weights[..len]);
-        // Each row is written to both classes, and stays in its own unless it weighs nothing.
+        // To avoid a branch, each row is written to both classes. Only its own then moves on to
+        // the next place, and not even that if the row weighs nothing.
         let mut sizes = [0; 2];
         for ((&key, &class), &weight) in keys[..len].iter().zip(&classes).zip(&weights) {
             for (own, ((keys, weights), size)) in (0..).zip(parts.iter_mut().zip(&mut sizes)) {
@@ -170,16 +179,15 @@ fn append<K: Key>(sides: &mut [Side<K>; 2], rows: &Rounded, range: Range<usize>)
     })
 }
 
-/// Rows whose scores are, if `dropped_bits` is set, read as `f64` and rounded down. Rounding by
-/// value treats every score type alike.
+/// A batch's rows, with the keys that the accumulator stores.
 struct Rounded<'a> {
     problem: Binary<'a>,
-    dropped_bits: Option<u32>,
+    rounding: Option<Rounding>,
 }
 
 impl<K: Key> Rows<K> for Rounded<'_> {
     fn len(&self) -> usize {
-        self.problem.scores.len()
+        self.problem.scores().len()
     }
 
     fn bounds(&self) -> Bounds<K> {
@@ -187,15 +195,10 @@ impl<K: Key> Rows<K> for Rounded<'_> {
     }
 
     fn keys(&self, pick: Pick, out: &mut [K]) -> Result<()> {
-        let Some(dropped_bits) = self.dropped_bits else { return self.problem.keys(pick, out) };
-        let floats = &mut [0.0; BLOCK][..out.len()];
-        read_floats(&self.problem.scores, pick, floats);
-        read_keys(&Array::from(&*floats), Pick::From(0), out)?;
-        let kept = K::truncate(-1 << dropped_bits);
-        // The lowest scores round up instead, since there is no finite value below them.
-        let lowest = K::truncate(-(f64::MAX.to_bits().cast_signed() & kept.into()));
-        out.iter_mut().for_each(|key| *key = K::truncate((*key).into() & kept.into()).max(lowest));
-        Ok(())
+        match self.rounding {
+            Some(rounding) => rounding.read(self.problem.scores(), pick, out),
+            None => self.problem.keys(pick, out),
+        }
     }
 
     fn classes(&self, start: usize, out: &mut [u8]) -> Result<()> {

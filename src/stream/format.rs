@@ -1,33 +1,37 @@
 //! An accumulator as bytes. `docs/large-data.md` defines the format, and every release must go
 //! on reading every version of it.
 
-use super::store::{AnyStore, Store, with_store};
-use super::{Accumulator, Label, MAX_ROWS, Seen};
+use super::accumulator::Accumulator;
+use super::any_store::{AnyStore, with_store};
+use super::envelope::{Format, Reader, code_of, seal};
+use super::header::{Header, MAX_ROWS};
+use super::rounding::Rounding;
+use super::store::Store;
 use crate::base::buffer;
-use crate::base::error::{Error, Result};
+use crate::base::dtype::FloatWidth;
+use crate::base::error::Result;
 use crate::base::interrupt::pace;
+use crate::base::label::Label;
 use crate::base::number::Number;
+use crate::base::scale::WeightScale;
 use crate::curve::roc::Roc;
-use crate::input::weights::{SAFE_WEIGHT, SHRINK};
 use crate::kernel::key::{Domain, Key};
 use crate::kernel::tally::Steps;
 
-const MAGIC: &[u8; 6] = b"ROCAUC";
-const VERSION: u16 = 1;
+const FORMAT: Format = Format { magic: b"ROCAUC", version: 2, noun: "accumulator" };
+/// In place of `mantissa_bits`.
 const EXACT: u8 = 255;
+const NO_LABEL: u8 = 0;
+const INTEGER_LABEL: u8 = 1;
+const FLOAT_LABEL: u8 = 2;
+const TEXT_LABEL: u8 = 3;
 /// A domain's code is its position here.
 const DOMAINS: [Domain; 6] =
     [Domain::F16, Domain::F32, Domain::F64, Domain::I32, Domain::I64, Domain::U64];
-/// A weight scale's code is its position here.
-const WEIGHT_SCALES: [Option<f64>; 3] = [None, Some(1.0), Some(SHRINK)];
-
-fn code_of<T: PartialEq>(table: &[T], value: &T) -> u8 {
-    table.iter().position(|entry| entry == value).expect("the table has every value") as u8
-}
-
-fn damaged(what: &str) -> Error {
-    Error::Format(format!("The accumulator's bytes are damaged: {what}."))
-}
+/// A width's code is its position here.
+const FLOAT_WIDTHS: [FloatWidth; 3] = [FloatWidth::Half, FloatWidth::Single, FloatWidth::Double];
+/// Room for a store's code, its lengths and the checksum, so that a large buffer is allocated once.
+const FIXED_BYTES: usize = 64;
 
 impl Accumulator {
     /// The state in a versioned format with a checksum, the same on every platform.
@@ -36,76 +40,108 @@ impl Accumulator {
     ///
     /// Only for lack of memory, or an interrupt.
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
-        let mut out = [&MAGIC[..], &VERSION.to_le_bytes(), &self.rows.to_le_bytes()].concat();
-        out.push(self.mantissa_bits.map_or(EXACT, |bits| bits as u8));
-        out.extend([code_of(&WEIGHT_SCALES, &self.weight_scale), self.seen.positive.into()]);
-        write_label(&mut out, Some(&self.pos_label));
-        write_label(&mut out, self.seen.negative.as_ref());
+        let mut out = FORMAT.begin();
+        write_header(&mut out, &self.header);
         out.push(self.stores.len() as u8);
         for store in self.stores.values() {
-            with_store!(store, store => write_store(&mut out, store.compacted(self.scale())?.as_ref().unwrap_or(store)))?;
+            with_store!(store, store => {
+                let compacted = store.compacted(self.header.weight_scale)?;
+                write_store(&mut out, compacted.as_ref().unwrap_or(store))?
+            });
         }
-        let checksum = crc32fast::hash(&out);
-        buffer::extend(&mut out, &checksum.to_le_bytes())?;
-        Ok(out)
+        seal(out)
     }
 
     /// Reads what [`to_bytes`](Self::to_bytes) wrote, in this release or an earlier one.
     ///
     /// # Errors
     ///
-    /// [`Error::Format`] if the bytes are something else, cut short, damaged, or of a newer version.
+    /// [`Error::Format`](crate::Error::Format) if the bytes are something else, cut short, damaged,
+    /// or of a newer version.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        if !bytes.starts_with(&MAGIC[..MAGIC.len().min(bytes.len())]) {
-            return Err(Error::Format("These bytes are not a rocauc accumulator.".into()));
+        let mut reader = FORMAT.open(bytes)?;
+        let mut read = Self::without_rows(read_header(&mut reader)?);
+        for _ in 0..reader.byte()? {
+            let domain = reader.coded(&DOMAINS)?;
+            if read.header.rounding.is_some() && domain != Rounding::DOMAIN {
+                return Err(reader.damaged("rounded scores are not float64"));
+            }
+            let mut store = AnyStore::new(domain);
+            let scale = read.header.weight_scale;
+            with_store!(&mut store, store => read_store(&mut reader, store, scale))?;
+            if read.stores.insert(domain, store).is_some() {
+                return Err(reader.damaged("a score type is listed twice"));
+            }
         }
-        let mut reader = Reader(bytes);
-        reader.take(MAGIC.len())?;
-        let version = u16::from_le_bytes(reader.array()?);
-        if version > VERSION {
-            return Err(Error::Format(format!(
-                "The accumulator's bytes are in format version {version}, and this release reads up to {VERSION}. Upgrade rocauc."
-            )));
+        if reader.version == 1 {
+            read.upgrade_from_version_1();
         }
-        let (body, checksum) = reader.0.split_last_chunk().ok_or_else(cut_short)?;
-        if crc32fast::hash(&bytes[..bytes.len() - 4]) != u32::from_le_bytes(*checksum)
-            || version == 0
-        {
-            return Err(damaged("the checksum does not match, so they were changed or cut short"));
+        reader.finish(read.is_consistent()).map(|()| read)
+    }
+
+    /// Version 1 has the scores' width only as its stores show it, and does not tell which rounded
+    /// scores lost bits. So all of them may have.
+    fn upgrade_from_version_1(&mut self) {
+        for (domain, store) in &mut self.stores {
+            self.header.float_width = self.header.float_width.max(match domain {
+                Domain::F16 => FloatWidth::Half,
+                Domain::F32 => FloatWidth::Single,
+                _ => FloatWidth::Double,
+            });
+            if let (Some(rounding), AnyStore::Wide(store)) = (self.header.rounding, store) {
+                for side in &mut store.sides {
+                    let keys = side.singles.iter_mut().chain(&mut side.pooled);
+                    keys.for_each(|key| *key = rounding.stored(*key, true));
+                }
+            }
         }
-        Reader(body).accumulator()
     }
 
     /// Whether counts and sums are such as rows could have left. Later arithmetic relies on it.
     fn is_consistent(&self) -> bool {
-        let total = self.total_weight();
-        self.rows <= MAX_ROWS
-            && match self.weight_scale {
-                None => total == self.rows as f64,
-                Some(_) => total <= 2.0 * SAFE_WEIGHT * self.rows as f64,
+        let (total, rows) = (self.total_weight(), self.rows() as f64);
+        self.rows() <= MAX_ROWS
+            && match self.header.weight_scale {
+                WeightScale::Unweighted => total == rows,
+                // Doubled, to allow for the rounding of the sum.
+                _ => total <= 2.0 * WeightScale::MAX_STORED * rows,
             }
     }
 }
 
+fn write_header(out: &mut Vec<u8>, header: &Header) {
+    out.extend(header.rows.to_le_bytes());
+    out.extend([
+        header.rounding.map_or(EXACT, |rounding| rounding.mantissa_bits() as u8),
+        code_of(&WeightScale::ALL, &header.weight_scale),
+        header.has_positive.into(),
+        code_of(&FLOAT_WIDTHS, &header.float_width),
+    ]);
+    write_label(out, header.is_pos_label_stated.then_some(&header.pos_label));
+    write_label(out, header.negative.as_ref());
+}
+
 fn write_label(out: &mut Vec<u8>, label: Option<&Label>) {
     match label {
-        None => out.push(0),
+        None => out.push(NO_LABEL),
         Some(Label::Number(Number::Int(value))) => {
-            out.extend([1].into_iter().chain(value.to_le_bytes()))
+            out.extend([INTEGER_LABEL].into_iter().chain(value.to_le_bytes()))
         }
         Some(Label::Number(Number::Float(value))) => {
-            out.extend([2].into_iter().chain(value.to_le_bytes()))
+            out.extend([FLOAT_LABEL].into_iter().chain(value.to_le_bytes()))
         }
-        Some(Label::Text(text)) => {
-            out.extend([3].into_iter().chain((text.len() as u64).to_le_bytes()).chain(text.bytes()))
-        }
+        Some(Label::Text(text)) => out.extend(
+            [TEXT_LABEL].into_iter().chain((text.len() as u64).to_le_bytes()).chain(text.bytes()),
+        ),
     }
 }
 
 fn write_store<K: Key>(out: &mut Vec<u8>, store: &Store<K>) -> Result<()> {
     let pooled: usize = store.sides.iter().map(|side| side.pooled.len()).sum();
-    // With room for the lengths and the checksum, so that a large buffer is allocated once.
-    buffer::reserve(out, store.entries() * size_of::<K>() + pooled * 8 + 64)?;
+    buffer::reserve(
+        out,
+        store.entries() * size_of::<K>() + pooled * size_of::<f64>() + FIXED_BYTES,
+    )?;
     out.push(code_of(&DOMAINS, &store.domain));
     for side in &store.sides {
         for keys in [&side.singles, &side.pooled] {
@@ -120,132 +156,98 @@ fn write_store<K: Key>(out: &mut Vec<u8>, store: &Store<K>) -> Result<()> {
     Ok(())
 }
 
-fn cut_short() -> Error {
-    damaged("they are cut short")
+fn read_header(reader: &mut Reader) -> Result<Header> {
+    let rows = u64::from_le_bytes(reader.array()?);
+    let mantissa_bits = Some(reader.byte()?).filter(|&bits| bits != EXACT).map(u32::from);
+    let (weight_scale, has_positive) = (reader.coded(&WeightScale::ALL)?, reader.flag()?);
+    let float_width =
+        if reader.version == 1 { FloatWidth::default() } else { reader.coded(&FLOAT_WIDTHS)? };
+    let settings = match read_label(reader)? {
+        Some(pos_label) => Accumulator::new(pos_label, mantissa_bits).ok(),
+        None if reader.version == 1 => None,
+        None => Accumulator::with_mantissa_bits(mantissa_bits).ok(),
+    };
+    let settings = settings.ok_or_else(|| reader.damaged("the settings are impossible"))?.header;
+    let negative = read_label(reader)?;
+    Ok(Header { rows, weight_scale, has_positive, float_width, negative, ..settings })
 }
 
-/// The bytes not yet read.
-struct Reader<'a>(&'a [u8]);
+fn read_label(reader: &mut Reader) -> Result<Option<Label>> {
+    Ok(match reader.coded(&[NO_LABEL, INTEGER_LABEL, FLOAT_LABEL, TEXT_LABEL])? {
+        NO_LABEL => None,
+        INTEGER_LABEL => Some(Number::Int(i128::from_le_bytes(reader.array()?)).into()),
+        FLOAT_LABEL => Some(f64::from_le_bytes(reader.array()?).into()),
+        _ => match str::from_utf8(reader.list(1)?) {
+            Ok(text) => Some(Label::Text(text.into())),
+            Err(_) => return Err(reader.damaged("a label is not UTF-8")),
+        },
+    })
+}
 
-impl<'a> Reader<'a> {
-    fn take(&mut self, len: usize) -> Result<&'a [u8]> {
-        self.0.split_off(..len).ok_or_else(cut_short)
-    }
-
-    fn array<const N: usize>(&mut self) -> Result<[u8; N]> {
-        self.take(N)?.try_into().map_err(|_| cut_short())
-    }
-
-    fn byte(&mut self) -> Result<u8> {
-        self.array().map(|[byte]| byte)
-    }
-
-    fn coded<T: Copy>(&mut self, table: &[T]) -> Result<T> {
-        table.get(usize::from(self.byte()?)).copied().ok_or_else(|| damaged("a code is unknown"))
-    }
-
-    /// A count, and that many items of `size` bytes. Only bytes that are really there come back,
-    /// so no allocation is sized by the count alone.
-    fn list(&mut self, size: usize) -> Result<&'a [u8]> {
-        let count = usize::try_from(u64::from_le_bytes(self.array()?)).ok();
-        self.take(count.and_then(|count| count.checked_mul(size)).ok_or_else(cut_short)?)
-    }
-
-    fn label(&mut self) -> Result<Option<Label>> {
-        Ok(Some(match self.coded(&[0, 1, 2, 3])? {
-            0 => return Ok(None),
-            1 => Label::Number(Number::Int(i128::from_le_bytes(self.array()?))),
-            2 => f64::from_le_bytes(self.array()?).into(),
-            _ => Label::Text(
-                str::from_utf8(self.list(1)?).map_err(|_| damaged("a label is not UTF-8"))?.into(),
-            ),
-        }))
-    }
-
-    fn accumulator(mut self) -> Result<Accumulator> {
-        let rows = u64::from_le_bytes(self.array()?);
-        let mantissa_bits = Some(self.byte()?).filter(|&bits| bits != EXACT).map(u32::from);
-        let (weight_scale, positive) = (self.coded(&WEIGHT_SCALES)?, self.coded(&[false, true])?);
-        let settings =
-            self.label()?.and_then(|pos_label| Accumulator::new(pos_label, mantissa_bits).ok());
-        let settings = settings.ok_or_else(|| damaged("the settings are impossible"))?;
-        let seen = Seen { positive, negative: self.label()? };
-        let mut read = Accumulator { seen, rows, weight_scale, ..settings };
-        for _ in 0..self.byte()? {
-            let domain = self.coded(&DOMAINS)?;
-            let mut store = AnyStore::new(domain);
-            with_store!(&mut store, store => self.store(store, weight_scale.is_some()))?;
-            if read.stores.insert(domain, store).is_some() {
-                return Err(damaged("a score type is listed twice"));
-            }
-        }
-        if self.0.is_empty() && read.is_consistent() {
-            Ok(read)
-        } else {
-            Err(damaged("the counts do not add up"))
+fn read_store<K: Key>(reader: &mut Reader, store: &mut Store<K>, scale: WeightScale) -> Result<()> {
+    let is_possible =
+        |weight: &f64| *weight >= 0.0 && (scale.is_weighted() || weight.fract() == 0.0);
+    for side in &mut store.sides {
+        side.singles = read_keys(reader, store.domain)?;
+        side.pooled = read_keys(reader, store.domain)?;
+        let weights = reader.take(side.pooled.len() * size_of::<f64>())?.as_chunks().0;
+        side.weights = buffer::collect(weights.iter().map(|&bytes| f64::from_le_bytes(bytes)))?;
+        if !side.weights.iter().all(is_possible) {
+            return Err(reader.damaged("a weight is impossible"));
         }
     }
+    Ok(())
+}
 
-    fn store<K: Key>(&mut self, store: &mut Store<K>, is_weighted: bool) -> Result<()> {
-        for side in &mut store.sides {
-            side.singles = self.keys(store.domain)?;
-            side.pooled = self.keys(store.domain)?;
-            let weights = self.take(side.pooled.len() * 8)?.as_chunks().0;
-            side.weights = buffer::collect(weights.iter().map(|&bytes| f64::from_le_bytes(bytes)))?;
-            if !side
-                .weights
-                .iter()
-                .all(|&weight| weight >= 0.0 && (is_weighted || weight.fract() == 0.0))
-            {
-                return Err(damaged("a weight is impossible"));
-            }
-        }
-        Ok(())
-    }
-
-    fn keys<K: Key>(&mut self, domain: Domain) -> Result<Vec<K>> {
-        let keys = buffer::collect(self.list(size_of::<K>())?.chunks_exact(size_of::<K>()).map(
-            |bytes| {
-                let mut wide = [0; 8];
-                wide[..size_of::<K>()].copy_from_slice(bytes);
-                K::truncate(i64::from_le_bytes(wide))
-            },
-        ))?;
-        let (least, most) = domain.bounds::<K>();
-        if keys.iter().all(|key| (least..=most).contains(key)) {
-            Ok(keys)
-        } else {
-            Err(damaged("a score is not finite"))
-        }
+fn read_keys<K: Key>(reader: &mut Reader, domain: Domain) -> Result<Vec<K>> {
+    let key = |bytes: &[u8]| {
+        let mut wide = [0; size_of::<i64>()];
+        wide[..size_of::<K>()].copy_from_slice(bytes);
+        K::truncate(i64::from_le_bytes(wide))
+    };
+    let keys = buffer::collect(reader.list(size_of::<K>())?.chunks_exact(size_of::<K>()).map(key))?;
+    let (least, most) = domain.bounds::<K>();
+    match keys.iter().all(|key| (least..=most).contains(key)) {
+        true => Ok(keys),
+        false => Err(reader.damaged("a score is not finite")),
     }
 }
 
 impl Roc {
-    /// The curve as the bytes of an [`Accumulator`] that holds its rows.
+    /// The curve as the bytes of an [`Accumulator`] that holds its rows, labelled 0 and 1.
     ///
     /// # Errors
     ///
     /// Only for lack of memory, or an interrupt.
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
-        let mut store = AnyStore::new(self.domain);
-        let steps =
-            Steps { keys: &self.points.keys[1..], tp: &self.points.tp, fp: &self.points.fp };
-        with_store!(&mut store, store => store.extend(steps, 1.0, self.weight_scale.unwrap_or(1.0)))?;
+        let Self { domain, float_width, weight_scale, ref points, .. } = *self;
+        let mut store = AnyStore::new(domain);
+        let steps = Steps { keys: &points.keys[1..], tp: &points.tp, fp: &points.fp };
+        with_store!(&mut store, store => store.extend(steps, weight_scale, weight_scale))?;
         // Weights do not tell how many rows they came from.
         let rows = if self.is_weighted() {
             MAX_ROWS
         } else {
             (self.positives() + self.negatives()) as u64
         };
-        let (seen, stores) =
-            (Seen { positive: true, negative: Some(0.into()) }, [(self.domain, store)].into());
-        Accumulator {
-            seen,
+        let header = Header {
+            has_positive: true,
+            negative: Some(0.into()),
             rows,
-            weight_scale: self.weight_scale,
-            stores,
-            ..Accumulator::default()
-        }
-        .to_bytes()
+            weight_scale,
+            float_width,
+            ..Header::new(None, None)
+        };
+        Accumulator { header, stores: [(domain, store)].into() }.to_bytes()
+    }
+
+    /// The inverse of [`to_bytes`](Self::to_bytes): exact without weights, and with them up to the
+    /// rounding of their sums. The bytes of an accumulator give its curve.
+    ///
+    /// # Errors
+    ///
+    /// As [`Accumulator::from_bytes`] and [`Accumulator::roc`].
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        Accumulator::from_bytes(bytes)?.roc()
     }
 }

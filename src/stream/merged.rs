@@ -2,13 +2,14 @@
 
 use std::cmp::Ordering;
 
-use super::Accumulator;
-use super::store::{Store, with_store};
-use super::weave::Weave;
+use super::any_store::{Stores, with_store};
+use super::interleave::Interleaver;
+use super::store::Store;
 use crate::base::buffer;
 use crate::base::error::Result;
 use crate::base::interrupt::pace;
 use crate::base::number::Number;
+use crate::base::scale::WeightScale;
 use crate::curve::area::counted_pairs;
 use crate::curve::points::{Keep, Points};
 use crate::kernel::count::{Counter, Pairs};
@@ -16,48 +17,25 @@ use crate::kernel::key::{Domain, Key};
 use crate::kernel::rows::Rows;
 use crate::kernel::tally::{Steps, Tallier};
 
-impl Accumulator {
-    /// The tally, and the domain of its keys: `None` if no domain holds them all.
-    pub(super) fn points(&self) -> Result<(Points, Option<Domain>)> {
-        let mut tallies = Vec::new();
-        for (&domain, store) in &self.stores {
-            let points = with_store!(store, store => store.points(self.scale()))?;
-            tallies.extend((points.len() > 1).then_some((points, domain)));
-        }
-        if tallies.len() > 1 {
-            return merge(&tallies);
-        }
-        let (points, domain) =
-            tallies.pop().map_or_else(|| Ok((Points::with_capacity(0)?, Domain::F64)), Ok)?;
-        Ok((points, Some(domain)))
+/// The tally, and the domain of its keys: `None` if no domain holds them all.
+pub(super) fn tally(stores: &Stores, scale: WeightScale) -> Result<(Points, Option<Domain>)> {
+    let mut tallies = Vec::new();
+    for (&domain, store) in stores {
+        let points = with_store!(store, store => store.points(scale))?;
+        tallies.extend((points.len() > 1).then_some((points, domain)));
     }
-
-    /// The AUC if every tie were lost, and if every tie were won.
-    pub(super) fn tie_bounds(&self, points: &Points, auc: f64) -> (f64, f64) {
-        let steps = points
-            .fp
-            .windows(2)
-            .zip(points.tp.windows(2))
-            .map(|(fp, tp)| (fp[1] - fp[0], tp[1] - tp[0]));
-        if self.weight_scale.is_none() {
-            let pairs = counted_pairs(&points.fp, &points.tp);
-            let ties: u128 =
-                steps.map(|(negatives, positives)| negatives as u128 * positives as u128).sum();
-            let with = |half_wins| Pairs { half_wins, ..pairs }.auc();
-            return (with(pairs.half_wins - ties), with(pairs.half_wins + ties));
-        }
-        let tied: f64 =
-            steps.map(|(fp, tp)| fp / points.negatives() * (tp / points.positives())).sum();
-        // No order of adding this many weights can err by more.
-        let rounding = 4.0 * (self.rows as f64 + 4.0) * f64::EPSILON;
-        ((auc - tied / 2.0 - rounding).max(0.0), (auc + tied / 2.0 + rounding).min(1.0))
+    if tallies.len() > 1 {
+        return merge(&tallies);
     }
+    let (points, domain) =
+        tallies.pop().map_or_else(|| Ok((Points::with_capacity(0)?, Domain::F64)), Ok)?;
+    Ok((points, Some(domain)))
 }
 
 impl<K: Key> Store<K> {
-    fn points(&self, unit: f64) -> Result<Points> {
+    fn points(&self, scale: WeightScale) -> Result<Points> {
         let mut points = Points::with_capacity(self.entries())?;
-        self.tally(unit, |steps| points.append(steps))?;
+        self.tally(scale, |steps| points.append(steps))?;
         Ok(points.trimmed())
     }
 
@@ -67,7 +45,7 @@ impl<K: Key> Store<K> {
             return Counter::default().count_split(&self.singles(), 1);
         }
         let mut pairs = Pairs::default();
-        self.tally(1.0, |steps| {
+        self.tally(WeightScale::Unweighted, |steps| {
             pairs = counted_pairs(steps.fp, steps.tp).below(pairs);
             Ok(())
         })?;
@@ -75,17 +53,21 @@ impl<K: Key> Store<K> {
     }
 
     /// Passes the tally of both lists to `visit`, a stretch at a time.
-    fn tally(&self, unit: f64, mut visit: impl FnMut(Steps<K>) -> Result<()>) -> Result<()> {
+    fn tally(
+        &self,
+        scale: WeightScale,
+        mut visit: impl FnMut(Steps<K>) -> Result<()>,
+    ) -> Result<()> {
         let (singles, pooled) = (self.singles(), self.pooled());
         if singles.len() == 0 {
             return Tallier::default().tally(&pooled, true, 1, visit);
         }
-        if pooled.len() == 0 && unit == 1.0 {
+        if pooled.len() == 0 && scale.one_row() == 1.0 {
             return Tallier::default().tally(&singles, false, 1, visit);
         }
-        let mut weave = Weave::new(Points::of_rows(&pooled, true, Keep::All, 1)?, unit)?;
-        Tallier::default().tally(&singles, false, 1, |steps| weave.add(steps, &mut visit))?;
-        weave.finish(visit)
+        let mut both = Interleaver::new(Points::of_rows(&pooled, true, Keep::All, 1)?, scale)?;
+        Tallier::default().tally(&singles, false, 1, |steps| both.add(steps, &mut visit))?;
+        both.finish(visit)
     }
 }
 

@@ -3,24 +3,30 @@
 use super::MAX_ROWS_IN_PLACE;
 use crate::base::buffer;
 use crate::base::error::Result;
+use crate::base::scale::WeightScale;
 use crate::kernel::key::Key;
 use crate::kernel::layout::table::Table;
 use crate::kernel::rows::{BLOCK, Lookahead};
 
 /// Rows wait until there are this many, so that the table is in the cache for most of them.
-const MIN_SETTLED: usize = 1 << 13;
+const MIN_WAITING: usize = 1 << 13;
+/// A table may take this many eighths of the memory that all rows would as singles. Both classes'
+/// tables and lists together then take about as much as those.
+const TABLE_EIGHTHS: usize = 3;
+/// Pooling empties lists. They keep room for one in this many of the rows so far, for the next ones.
+const ROWS_PER_SPARE_ENTRY: usize = 8;
 
 /// What a store needs to know of its accumulator in order to pool.
 #[derive(Clone, Copy)]
-pub(super) struct Ledger {
-    /// The weight of a single.
-    pub(super) unit: f64,
+pub(super) struct Budget {
+    /// That of the pooled weights.
+    pub(super) scale: WeightScale,
     /// The rows so far, which bound the memory that the state may take.
     pub(super) rows: usize,
 }
 
 /// The length and the capacity of each list of a [`Side`].
-pub(super) struct Mark([(usize, usize); 3]);
+pub(super) struct Extents([(usize, usize); 3]);
 
 fn extent<T>(list: &Vec<T>) -> (usize, usize) {
     (list.len(), list.capacity())
@@ -31,7 +37,7 @@ fn restore<T>(list: &mut Vec<T>, (len, capacity): (usize, usize)) {
     list.shrink_to(capacity);
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Side<K> {
     pub(super) singles: Vec<K>,
     pub(super) pooled: Vec<K>,
@@ -54,50 +60,48 @@ impl<K: Key> Side<K> {
         buffer::push(&mut self.weights, weight)
     }
 
-    pub(super) fn mark(&self) -> Mark {
-        Mark([extent(&self.singles), extent(&self.pooled), extent(&self.weights)])
+    pub(super) fn extents(&self) -> Extents {
+        Extents([extent(&self.singles), extent(&self.pooled), extent(&self.weights)])
     }
 
-    /// Takes back what was appended since `mark`, and the memory for it.
-    pub(super) fn rewind(&mut self, Mark([singles, pooled, weights]): Mark) {
+    /// Takes back what was appended since `extents`, and the memory for it.
+    pub(super) fn rewind(&mut self, Extents([singles, pooled, weights]): Extents) {
         restore(&mut self.singles, singles);
         restore(&mut self.pooled, pooled);
         restore(&mut self.weights, weights);
     }
 
     /// Pools the rows through a table from now on. False if there is no room for one, or it gave up.
-    pub(super) fn start_table(&mut self, distinct: usize, ledger: Ledger) -> bool {
-        self.table = self.table.take().or_else(|| Table::new(distinct, Self::table_bytes(ledger)));
-        self.settle(ledger);
+    pub(super) fn start_table(&mut self, distinct: usize, budget: Budget) -> bool {
+        self.table = self.table.take().or_else(|| Table::new(distinct, Self::table_bytes(budget)));
+        self.pool_latest(budget);
         self.table.is_some()
     }
 
-    /// Both classes' tables and lists together then take about what single rows would.
-    fn table_bytes(ledger: Ledger) -> usize {
-        (ledger.rows / 8 * 3).saturating_mul(size_of::<K>())
+    fn table_bytes(budget: Budget) -> usize {
+        (budget.rows / 8 * TABLE_EIGHTHS).saturating_mul(size_of::<K>())
     }
 
     /// Pools the rows that are not in the table yet. If it gives up, the rest stay as they are.
-    pub(super) fn settle(&mut self, ledger: Ledger) {
+    pub(super) fn pool_latest(&mut self, budget: Budget) {
         let entries = self.singles.len() + self.pooled.len();
-        let Some(mut table) = self.table.take_if(|table| entries >= table.len() + MIN_SETTLED)
+        let Some(mut table) = self.table.take_if(|table| entries >= table.len() + MIN_WAITING)
         else {
             return;
         };
-        table.allow(Self::table_bytes(ledger));
+        table.allow(Self::table_bytes(budget));
         let is_whole =
-            self.settle_pooled(&mut table) && self.settle_singles(&mut table, ledger.unit);
+            self.pool_weighted(&mut table) && self.pool_singles(&mut table, budget.scale.one_row());
         self.table = is_whole.then_some(table);
 
-        // The room that this leaves is kept for the next rows, unless they were most of the rows.
-        let spare = (ledger.rows / 8).min(MAX_ROWS_IN_PLACE);
+        let spare = (budget.rows / ROWS_PER_SPARE_ENTRY).min(MAX_ROWS_IN_PLACE);
         self.singles.shrink_to(self.singles.len() + spare);
         self.pooled.shrink_to(self.pooled.len() + spare);
         self.weights.shrink_to(self.weights.len() + spare);
     }
 
     /// Moves each entry's weight to the first with its key, and closes the gaps.
-    fn settle_pooled(&mut self, table: &mut Table<K, u32>) -> bool {
+    fn pool_weighted(&mut self, table: &mut Table<K, u32>) -> bool {
         let (mut kept, mut read, mut places) = (table.len(), table.len(), [0; BLOCK]);
         while read < self.pooled.len() {
             let keys = &self.pooled[read..self.pooled.len().min(read + BLOCK)];
@@ -120,7 +124,7 @@ impl<K: Key> Side<K> {
         self.pooled.len() == kept
     }
 
-    fn settle_singles(&mut self, table: &mut Table<K, u32>, unit: f64) -> bool {
+    fn pool_singles(&mut self, table: &mut Table<K, u32>, row_weight: f64) -> bool {
         let (mut read, mut places) = (0, [0; BLOCK]);
         for keys in self.singles.chunks(BLOCK) {
             let room = buffer::reserve(&mut self.pooled, BLOCK)
@@ -130,7 +134,7 @@ impl<K: Key> Side<K> {
             let Some(entries) = found else { break };
             // Only a new key leaves the inner loop, which so keeps its lists in registers.
             let mut rest = &places[..keys.len()];
-            while let Some(new) = add_known(rest, entries, &mut self.weights, unit) {
+            while let Some(new) = add_known(rest, entries, &mut self.weights, row_weight) {
                 rest = &rest[new..];
                 let (key, position) = &mut entries[rest[0] as usize];
                 self.pooled.push(*key);
@@ -144,16 +148,16 @@ impl<K: Key> Side<K> {
     }
 }
 
-/// Adds `unit` to the weight of each place's key, and stops at the first key that has none yet.
+/// Adds `row_weight` to the weight of each place's key, and stops at the first key that has none yet.
 #[inline(never)]
 fn add_known<K>(
     places: &[u32],
     entries: &[(K, u32)],
     weights: &mut [f64],
-    unit: f64,
+    row_weight: f64,
 ) -> Option<usize> {
     places.iter().position(|&at| {
         let position = entries[at as usize].1 as usize;
-        weights.get_mut(position.wrapping_sub(1)).map(|weight| *weight += unit).is_none()
+        weights.get_mut(position.wrapping_sub(1)).map(|weight| *weight += row_weight).is_none()
     })
 }

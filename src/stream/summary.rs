@@ -1,60 +1,71 @@
 //! A range of scores reduced to a few numbers, and the AUC of several such ranges.
 
-use super::Accumulator;
-use super::store::with_store;
-use crate::auc::binary::one_class;
-use crate::base::answer::{Answer, Warning};
+use super::envelope::{Format, code_of, seal};
+use crate::base::answer::Answer;
 use crate::base::error::{Error, Result, ensure};
-use crate::curve::area::counted_pairs;
+use crate::base::scale::WeightScale;
+use crate::curve::weighted::WeightedPairs;
 use crate::kernel::count::Pairs;
 
-/// All that a distributed AUC needs from one range of scores. See [`Accumulator::split`].
+const FORMAT: Format = Format { magic: b"ROCSUM", version: 1, noun: "summary" };
+/// With fewer rows than this in each class, no count of two ranges' pairs can overflow.
+const MAX_CLASS_ROWS: u64 = 1 << 60;
+
+/// All that a distributed AUC needs from one range of scores. See
+/// [`Accumulator::split`](crate::Accumulator::split).
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Summary {
     /// Whether the negative and the positive label have been seen.
-    pub labels_seen: [bool; 2],
-    /// The rows or the weight of the negatives and of the positives, times `weight_scale`.
-    pub totals: [f64; 2],
-    /// `None` if no batch had weights.
-    pub weight_scale: Option<f64>,
-    /// Without weights: 2 for each pair in the range that the positive wins, 1 for each tie.
-    pub half_wins: u128,
-    /// The AUC within the range, which is NaN if it has one class.
-    pub auc: f64,
+    pub(super) labels_seen: [bool; 2],
+    pub(super) totals: Totals,
 }
 
-impl Accumulator {
-    /// These rows as a [`Summary`].
-    ///
-    /// # Errors
-    ///
-    /// Only for lack of memory, or an interrupt.
-    pub fn summary(&self) -> Result<Summary> {
-        let (labels_seen, weight_scale) =
-            ([self.seen.negative.is_some(), self.seen.positive], self.weight_scale);
-        if weight_scale.is_some() {
-            let points = self.points()?.0;
-            let totals = [points.negatives(), points.positives()];
-            return Ok(Summary {
-                labels_seen,
-                totals,
-                weight_scale,
-                half_wins: 0,
-                auc: points.into_auc()?.value,
-            });
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Totals {
+    Counted(Pairs),
+    Weighted(WeightedPairs, WeightScale),
+}
+
+impl Totals {
+    fn scale(self) -> WeightScale {
+        match self {
+            Self::Counted(_) => WeightScale::Unweighted,
+            Self::Weighted(_, scale) => scale,
         }
-        let pairs = match self.stores.values().collect::<Vec<_>>()[..] {
-            [store] => with_store!(store, store => store.pairs())?,
-            _ => self.points().map(|(points, _)| counted_pairs(&points.fp, &points.tp))?,
+    }
+
+    fn as_weights(self, scale: WeightScale) -> WeightedPairs {
+        let (auc, totals) = match self {
+            Self::Counted(pairs) => (pairs.auc(), [pairs.negatives as f64, pairs.positives as f64]),
+            Self::Weighted(pairs, _) => (pairs.auc, [pairs.negatives, pairs.positives]),
         };
-        let totals = [pairs.negatives as f64, pairs.positives as f64];
-        Ok(Summary {
-            labels_seen,
-            totals,
-            weight_scale,
-            half_wins: pairs.half_wins,
-            auc: pairs.auc(),
-        })
+        let [negatives, positives] = totals.map(|total| self.scale().convert(total, scale));
+        WeightedPairs { auc, negatives, positives }
+    }
+
+    /// These rows together with rows whose scores are all greater.
+    fn below(self, above: Self) -> Result<Self> {
+        let both = if let (Self::Counted(pairs), Self::Counted(above)) = (self, above) {
+            Self::Counted(pairs.below(above))
+        } else {
+            let scale = self.scale().max(above.scale());
+            Self::Weighted(self.as_weights(scale).below(above.as_weights(scale)), scale)
+        };
+        ensure!(both.is_possible(), "A summary holds impossible counts.");
+        Ok(both)
+    }
+
+    fn is_possible(self) -> bool {
+        match self {
+            Self::Counted(Pairs { half_wins, negatives, positives }) => {
+                negatives.max(positives) < MAX_CLASS_ROWS
+                    && half_wins <= 2 * u128::from(negatives) * u128::from(positives)
+            }
+            Self::Weighted(WeightedPairs { auc, negatives, positives }, _) => {
+                [negatives, positives].iter().all(|total| (0.0..f64::INFINITY).contains(total))
+                    && (auc.is_nan() || (0.0..=1.0).contains(&auc))
+            }
+        }
     }
 }
 
@@ -63,46 +74,68 @@ impl Summary {
     ///
     /// # Errors
     ///
-    /// If both labels were seen and every weight is zero, or the numbers are not those of a summary.
+    /// If both labels were seen and every weight is zero, or there are more than 2^60 rows.
     pub fn auc(ranges: &[Self]) -> Result<Answer<f64>> {
         if (0..2).any(|class| !ranges.iter().any(|range| range.labels_seen[class])) {
-            return Ok(one_class());
+            return Ok(Answer::one_class());
         }
-        let Some(scale) = ranges.iter().filter_map(|range| range.weight_scale).reduce(f64::min)
-        else {
-            return Self::counted_auc(ranges);
-        };
-        let weight = |range: &Self, class: usize| {
-            range.totals[class] * (scale / range.weight_scale.unwrap_or(1.0))
-        };
-        let [negatives, positives] =
-            [0, 1].map(|class| ranges.iter().map(|range| weight(range, class)).sum::<f64>());
-        match (negatives > 0.0, positives > 0.0) {
-            (false, false) => return Err(Error::AllWeightsZero),
-            (false, true) => return Ok(Answer::warned(f64::NAN, Warning::NoNegatives)),
-            (true, false) => return Ok(Answer::warned(f64::NAN, Warning::NoPositives)),
-            (true, true) => {}
+        match ranges[1..].iter().try_fold(ranges[0].totals, |all, next| all.below(next.totals))? {
+            Totals::Counted(pairs) if pairs.auc().is_nan() => Ok(Answer::one_class()),
+            Totals::Counted(pairs) => Ok(Answer::sure(pairs.auc())),
+            Totals::Weighted(pairs, _) if pairs.negatives + pairs.positives == 0.0 => {
+                Err(Error::AllWeightsZero)
+            }
+            Totals::Weighted(pairs, _) => Ok(pairs.answer()),
         }
-        let (mut wins, mut losses, mut fpr_below, mut tpr_below) = (0.0, 0.0, 0.0, 0.0);
-        for range in ranges {
-            let (fpr, tpr) = (weight(range, 0) / negatives, weight(range, 1) / positives);
-            let auc = if range.auc.is_nan() { 0.0 } else { range.auc };
-            wins += tpr * (fpr_below + fpr * auc);
-            losses += fpr * (tpr_below + tpr * (1.0 - auc));
-            (fpr_below, tpr_below) = (fpr_below + fpr, tpr_below + tpr);
-        }
-        Ok(Answer::sure(wins / (wins + losses)))
     }
 
-    fn counted_auc(ranges: &[Self]) -> Result<Answer<f64>> {
-        let mut all = Pairs::default();
-        for range in ranges {
-            let [negatives, positives] = range.totals.map(|total| total as u64);
-            let fits = negatives.max(positives).max(all.negatives).max(all.positives) < 1 << 60
-                && range.half_wins < 1 << 110;
-            ensure!(fits, "A summary holds impossible counts.");
-            all = all.below(Pairs { half_wins: range.half_wins, negatives, positives });
+    /// Whether no row was seen. The parts of a split accumulator remember its labels, so this is
+    /// false for a range that merely got none of its rows.
+    pub fn is_empty(&self) -> bool {
+        self.labels_seen == [false; 2]
+    }
+
+    /// The summary as a few bytes, to send to another process.
+    ///
+    /// # Errors
+    ///
+    /// Only for lack of memory.
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        let mut out = FORMAT.begin();
+        out.extend(self.labels_seen.map(u8::from));
+        out.push(code_of(&WeightScale::ALL, &self.totals.scale()));
+        match self.totals {
+            Totals::Counted(Pairs { half_wins, negatives, positives }) => {
+                out.extend(half_wins.to_le_bytes());
+                out.extend([negatives, positives].map(u64::to_le_bytes).as_flattened());
+            }
+            Totals::Weighted(WeightedPairs { auc, negatives, positives }, _) => {
+                out.extend([auc, negatives, positives].map(f64::to_le_bytes).as_flattened());
+            }
         }
-        Ok(if all.auc().is_nan() { one_class() } else { Answer::sure(all.auc()) })
+        seal(out)
+    }
+
+    /// Reads what [`to_bytes`](Self::to_bytes) wrote.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Format`] if the bytes are something else, cut short, damaged, or of a newer version.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        let mut reader = FORMAT.open(bytes)?;
+        let labels_seen = [reader.flag()?, reader.flag()?];
+        let totals = match reader.coded(&WeightScale::ALL)? {
+            WeightScale::Unweighted => Totals::Counted(Pairs {
+                half_wins: u128::from_le_bytes(reader.array()?),
+                negatives: u64::from_le_bytes(reader.array()?),
+                positives: u64::from_le_bytes(reader.array()?),
+            }),
+            scale => {
+                let mut float = || reader.array().map(f64::from_le_bytes);
+                let (auc, negatives, positives) = (float()?, float()?, float()?);
+                Totals::Weighted(WeightedPairs { auc, negatives, positives }, scale)
+            }
+        };
+        reader.finish(totals.is_possible()).map(|()| Self { labels_seen, totals })
     }
 }

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use super::side::{Ledger, Side};
+use super::side::{Budget, Side};
 use super::store::Store;
+use crate::base::scale::WeightScale;
 use crate::kernel::key::{Domain, Key};
 
-const LEDGER: Ledger = Ledger { unit: 1.0, rows: 1_000_000 };
+const BUDGET: Budget = Budget { scale: WeightScale::Unweighted, rows: 1_000_000 };
 
 fn totals(side: &Side<i32>) -> BTreeMap<i32, f64> {
     let singles = side.singles.iter().map(|&key| (key, 1.0));
@@ -32,7 +33,7 @@ fn a_table_that_gives_up_loses_no_row() {
             let mut side = Side::default();
             let ordinary = (0..20_000).map(|row| row % 700);
             side.singles.extend(ordinary.clone());
-            assert!(side.start_table(700, LEDGER) && side.singles.is_empty());
+            assert!(side.start_table(700, BUDGET) && side.singles.is_empty());
 
             side.singles.extend(ordinary.clone());
             for key in ordinary.clone().chain(awkward.iter().copied()).chain(ordinary) {
@@ -42,7 +43,7 @@ fn a_table_that_gives_up_loses_no_row() {
                 }
             }
             let expected = totals(&side);
-            assert!(!side.start_table(700, LEDGER));
+            assert!(!side.start_table(700, BUDGET));
             assert_eq!(totals(&side), expected);
         }
     }
@@ -53,8 +54,8 @@ fn keys_that_defeat_the_hash_are_still_pooled() {
     let (mut store, keys) = (Store::<i32>::new(Domain::I32), colliding(40));
     for _ in 0..100 {
         store.sides[1].singles.extend(keys.iter().cycle().take(20_000));
-        store.review(LEDGER).unwrap();
-        store.settle(LEDGER);
+        store.pool_if_due(BUDGET).unwrap();
+        store.pool_latest(BUDGET);
         assert!(store.entries() < 500_000);
     }
     assert_eq!(totals(&store.sides[1]), keys.into_iter().map(|key| (key, 50_000.0)).collect());

@@ -42,7 +42,7 @@ fn the_curve() -> rocauc::Result<()> {
     assert_eq!(roc.table().map(|point| point.tp).collect::<Vec<_>>(), [0.0, 1.0, 1.0, 2.0, 2.0]);
     assert_eq!(roc.at(Goal::Alerts(2.0))?.threshold, 0.8.into());
     assert_eq!(roc.best(Criterion::Cost { fp: 1.0, fn_: 20.0 })?.alerts, 3.0);
-    assert_eq!(roc.partial_auc(RateRange::Fpr(0.0, 0.5), false)?, 0.25);
+    assert_eq!(roc.partial_auc(RateRange::Fpr(0.0, 0.5), false)?.value, 0.25);
     assert_eq!(
         roc.calibration(2, Binning::Uniform)?.iter().map(|bin| bin.count).collect::<Vec<_>>(),
         [3.0, 1.0]

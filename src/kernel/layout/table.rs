@@ -11,7 +11,7 @@ const MAX_BYTES: usize = 8 << 20;
 const MAX_SEARCH: usize = 32;
 
 /// Linear probing. A free entry holds a key that could never be stored there: see [`vacant`].
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Table<K, V> {
     /// Its length is a power of two.
     entries: Vec<(K, V)>,

@@ -3,19 +3,20 @@
 use crate::base::buffer;
 use crate::base::error::Result;
 use crate::base::interrupt::checkpoint;
+use crate::base::scale::WeightScale;
 use crate::curve::points::Points;
 use crate::kernel::key::Key;
 use crate::kernel::tally::Steps;
 
-/// Steps passed on at a time.
+/// Steps passed on at a time: few enough to stay in the cache.
 const STRETCH: usize = 4096;
 
-pub(super) struct Weave<K> {
+pub(super) struct Interleaver<K> {
     held: Points,
     /// The last row of `held` that has been passed on.
     row: usize,
-    /// What the passing counts are multiplied by.
-    unit: f64,
+    /// That of `held` and of the sum. The passing tally counts rows.
+    scale: WeightScale,
     /// The passing tally's true and false positives so far.
     passed: [f64; 2],
     keys: Vec<K>,
@@ -23,11 +24,11 @@ pub(super) struct Weave<K> {
     fp: Vec<f64>,
 }
 
-impl<K: Key> Weave<K> {
-    pub(super) fn new(held: Points, unit: f64) -> Result<Self> {
+impl<K: Key> Interleaver<K> {
+    pub(super) fn new(held: Points, scale: WeightScale) -> Result<Self> {
         let (keys, totals) =
             (buffer::filled(STRETCH, K::default())?, || buffer::filled(STRETCH + 1, 0.0));
-        Ok(Self { held, row: 0, unit, passed: [0.0; 2], keys, tp: totals()?, fp: totals()? })
+        Ok(Self { held, row: 0, scale, passed: [0.0; 2], keys, tp: totals()?, fp: totals()? })
     }
 
     /// Visits the sum of both tallies, down to the last key of `steps`.
@@ -54,15 +55,15 @@ impl<K: Key> Weave<K> {
         last_row: usize,
         mut visit: impl FnMut(Steps<K>) -> Result<()>,
     ) -> Result<()> {
-        let (held, unit) = (&self.held, self.unit);
+        let (held, row_weight) = (&self.held, self.scale.one_row());
         let (keys, tp, fp) = (&mut self.keys[..], &mut self.tp[..], &mut self.fp[..]);
         let (held_keys, mut step, mut row) = (&held.keys[1..=last_row], 0, self.row);
         while step < steps.keys.len() || row < last_row {
             checkpoint()?;
             let mut len = 0;
             loop {
-                tp[len] = steps.tp[step] * unit + held.tp[row];
-                fp[len] = steps.fp[step] * unit + held.fp[row];
+                tp[len] = steps.tp[step] * row_weight + held.tp[row];
+                fp[len] = steps.fp[step] * row_weight + held.fp[row];
                 // `None` is less than any key, so a list that has ended never leads.
                 let passing = steps.keys.get(step).copied();
                 let waiting = held_keys.get(row).map(|&key| K::truncate(key));

@@ -1,0 +1,57 @@
+//! The units in which sums of weights are held, so that they cannot overflow.
+
+/// This power of two rounds only weights below 1e-287, which are then 570 decades below the
+/// largest.
+const SHRINK: f64 = 1.0 / (1_u128 << 70) as f64;
+
+/// What a stored total means. Totals of two scales are added in the greater one.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum WeightScale {
+    /// There are no weights: totals count rows, exactly.
+    #[default]
+    Unweighted,
+    /// Totals are sums of the weights as given.
+    Plain,
+    /// Each weight was first multiplied by 2^-70.
+    Shrunk,
+}
+
+impl WeightScale {
+    /// Stored formats give a scale as its position here.
+    pub(crate) const ALL: [Self; 3] = [Self::Unweighted, Self::Plain, Self::Shrunk];
+    /// No stored weight is greater, so that even 2^64 of them sum to a finite number.
+    pub(crate) const MAX_STORED: f64 = f64::MAX * SHRINK;
+
+    /// The scale for weights whose greatest magnitude is `largest`.
+    pub(crate) fn for_weights_up_to(largest: f64) -> Self {
+        if largest > Self::MAX_STORED { Self::Shrunk } else { Self::Plain }
+    }
+
+    pub(crate) fn is_weighted(self) -> bool {
+        self != Self::Unweighted
+    }
+
+    /// The caller's `weight` as it is stored.
+    #[inline]
+    pub(crate) fn stored(self, weight: f64) -> f64 {
+        weight * self.one_row()
+    }
+
+    /// A stored total in the caller's units, where it may overflow.
+    #[inline]
+    pub(crate) fn actual(self, stored: f64) -> f64 {
+        stored * if self == Self::Shrunk { SHRINK.recip() } else { 1.0 }
+    }
+
+    /// The stored weight of a row that weighs 1.
+    #[inline]
+    pub(crate) fn one_row(self) -> f64 {
+        if self == Self::Shrunk { SHRINK } else { 1.0 }
+    }
+
+    /// A total of this scale in the scale `to`.
+    #[inline]
+    pub(crate) fn convert(self, stored: f64, to: Self) -> f64 {
+        stored * (to.one_row() / self.one_row())
+    }
+}

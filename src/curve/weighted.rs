@@ -1,0 +1,103 @@
+//! The AUC of weighted rows. Every call that gives one finishes it here.
+
+use super::area::{self, Sides};
+use super::points::{Keep, Points};
+use crate::base::answer::{Answer, Warning};
+use crate::base::error::Result;
+use crate::kernel::key::Key;
+use crate::kernel::rows::Rows;
+use crate::kernel::tally::Tallier;
+
+/// Steps turned into rates at a time, on the stack.
+const RATES_AT_ONCE: usize = 256;
+
+/// What the kernel's `Pairs` is for counted rows: a range of scores, reduced to what the AUC of it
+/// and other ranges needs. It holds the share of pairs won, since their weight could overflow.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct WeightedPairs {
+    /// NaN unless both classes weigh more than zero.
+    pub(crate) auc: f64,
+    pub(crate) negatives: f64,
+    pub(crate) positives: f64,
+}
+
+impl WeightedPairs {
+    /// For weights of any size and sign.
+    pub(crate) fn of_rows<K: Key>(
+        tallier: &mut Tallier<K>,
+        rows: &dyn Rows<K>,
+        has_negative_weight: bool,
+        threads: usize,
+    ) -> Result<Self> {
+        // Ordinary weights need no curve in memory.
+        if !has_negative_weight {
+            let (mut sides, mut negatives, mut positives) = (Sides::default(), 0.0, 0.0);
+            tallier.tally(rows, true, threads, |steps| {
+                sides.add(steps.fp, steps.tp);
+                (negatives, positives) = (steps.fp[steps.keys.len()], steps.tp[steps.keys.len()]);
+                Ok(())
+            })?;
+            if let Some(auc) = sides.share_below() {
+                return Ok(Self { auc, negatives, positives });
+            }
+        }
+        let points = Points::of_rows(rows, true, Keep::RocCorners, threads)?;
+        let pairs = Self::from_rates(&points);
+        if has_negative_weight {
+            area::direction(&points.into_rates().value.fp)?;
+        }
+        Ok(pairs)
+    }
+
+    /// For a tally without negative weights. Given the same tally, `of_rows` has the same bits
+    /// unless the weights are extreme.
+    pub(crate) fn of_points(points: &Points) -> Self {
+        let mut sides = Sides::default();
+        sides.add(&points.fp, &points.tp);
+        match sides.share_below() {
+            Some(auc) => Self { auc, negatives: points.negatives(), positives: points.positives() },
+            None => Self::from_rates(points),
+        }
+    }
+
+    /// The slower way, which no size or sign of weight upsets.
+    fn from_rates(points: &Points) -> Self {
+        let (negatives, positives) = (points.negatives(), points.positives());
+        let mut sides = Sides::default();
+        let (mut fpr, mut tpr) = ([0.0; RATES_AT_ONCE + 1], [0.0; RATES_AT_ONCE + 1]);
+        for start in (0..points.len()).step_by(RATES_AT_ONCE) {
+            let len = fpr.len().min(points.len() - start);
+            fpr.iter_mut().zip(&points.fp[start..]).for_each(|(rate, fp)| *rate = fp / negatives);
+            tpr.iter_mut().zip(&points.tp[start..]).for_each(|(rate, tp)| *rate = tp / positives);
+            sides.add(&fpr[..len], &tpr[..len]);
+        }
+        let is_defined = negatives > 0.0 && positives > 0.0;
+        Self {
+            auc: if is_defined { sides.area_of_rates() } else { f64::NAN },
+            negatives,
+            positives,
+        }
+    }
+
+    /// These rows together with rows whose scores are all greater. No weight is negative.
+    pub(crate) fn below(self, above: Self) -> Self {
+        let (negatives, positives) =
+            (self.negatives + above.negatives, self.positives + above.positives);
+        // The share of all pairs that the positives of one range make with the negatives of another.
+        let share = |of: Self, with: Self| of.positives / positives * (with.negatives / negatives);
+        let (mut won, mut lost) = (share(above, self), share(self, above));
+        for range in [self, above].into_iter().filter(|range| !range.auc.is_nan()) {
+            won += share(range, range) * range.auc;
+            lost += share(range, range) * (1.0 - range.auc);
+        }
+        Self { auc: won / (won + lost), negatives, positives }
+    }
+
+    /// The AUC, with a warning for each class that has no weight.
+    pub(crate) fn answer(self) -> Answer<f64> {
+        let classes =
+            [(self.negatives, Warning::NoNegatives), (self.positives, Warning::NoPositives)];
+        let weightless = classes.into_iter().filter(|&(total, _)| total <= 0.0);
+        Answer { value: self.auc, warnings: weightless.map(|(_, warning)| warning).collect() }
+    }
+}

@@ -1,0 +1,12 @@
+//! All that the Python bindings use beyond the public API. None of it is promised to other crates.
+//!
+//! Three methods belong here too, though a module cannot re-export them:
+//!
+//! - `Error::describe` gives a refusal's text with values as a [`Printer`] shows them.
+//! - `Array::ranks_of` marks integer scores as the ranks of values too fine for any dtype.
+//! - `Accumulator::is_pooling_due` tells whether the next batch may take long, however small.
+
+pub(crate) use crate::base::buffer;
+pub(crate) use crate::base::error::Printer;
+pub(crate) use crate::input::options::check_max_fpr;
+pub(crate) use crate::stream::MAX_ROWS_IN_PLACE;

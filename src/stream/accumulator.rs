@@ -1,0 +1,283 @@
+//! [`Accumulator`]: merging, and the results so far.
+
+use super::any_store::{AnyStore, Stores, with_store};
+use super::header::Header;
+use super::merged;
+use super::rounding::Rounding;
+use super::side::Budget;
+use super::summary::{Summary, Totals};
+use crate::base::answer::Answer;
+use crate::base::error::{Error, Result, ensure};
+use crate::base::label::Label;
+use crate::curve::area::counted_pairs;
+use crate::curve::points::Points;
+use crate::curve::roc::Roc;
+use crate::curve::weighted::WeightedPairs;
+use crate::kernel::count::Pairs;
+use crate::kernel::key::Domain;
+
+/// Collects rows batch by batch, and merges with others. However the rows were batched or
+/// merged, the AUC is that of [`score`](crate::score): bit for bit without weights, and with them up
+/// to the rounding of their sums.
+///
+/// ```
+/// use rocauc::{Accumulator, Batch};
+///
+/// let mut first = Accumulator::default();
+/// first.update(&[0, 0], &[0.1, 0.4], &Batch::default())?;
+/// let mut second = Accumulator::default();
+/// second.update(&[true, true], &[0.35_f32, 0.8], &Batch::default())?;
+///
+/// first.merge(&Accumulator::from_bytes(&second.to_bytes()?)?)?;
+/// assert_eq!(first.score()?.value, 0.75);
+/// # Ok::<(), rocauc::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Accumulator {
+    pub(super) header: Header,
+    pub(super) stores: Stores,
+}
+
+impl Default for Accumulator {
+    /// An exact one, whose positive label is [unstated](crate::PosLabel::Unstated).
+    fn default() -> Self {
+        Self::without_rows(Header::new(None, None))
+    }
+}
+
+impl Accumulator {
+    /// With `mantissa_bits`, each score is rounded down to that many bits of mantissa. Memory then
+    /// stops growing with the rows, and [`bounds`](Self::bounds) tells what the rounding can cost.
+    ///
+    /// # Errors
+    ///
+    /// If `mantissa_bits` is above 52, or `pos_label` is NaN.
+    pub fn new(pos_label: impl Into<Label>, mantissa_bits: Option<u32>) -> Result<Self> {
+        let (pos_label, rounding) =
+            (pos_label.into(), mantissa_bits.map(Rounding::keeping).transpose()?);
+        if matches!(pos_label, Label::Number(number) if number.to_f64().is_nan()) {
+            return Err(Error::bad_option("pos_label", "a number or a string", pos_label));
+        }
+        Ok(Self::without_rows(Header::new(Some(pos_label), rounding)))
+    }
+
+    /// As [`new`](Self::new), with the positive label [unstated](crate::PosLabel::Unstated). The
+    /// batch or merge that shows 1 to be the lesser of two labels is then refused.
+    ///
+    /// # Errors
+    ///
+    /// If `mantissa_bits` is above 52.
+    pub fn with_mantissa_bits(mantissa_bits: Option<u32>) -> Result<Self> {
+        Ok(Self::without_rows(Header::new(None, mantissa_bits.map(Rounding::keeping).transpose()?)))
+    }
+
+    pub(super) fn without_rows(header: Header) -> Self {
+        Self { header, stores: Stores::new() }
+    }
+
+    /// An empty one with the same settings.
+    pub fn empty_like(&self) -> Self {
+        Self::without_rows(self.header.emptied())
+    }
+
+    /// The label that counts as positive, which is 1 if it is unstated.
+    pub fn pos_label(&self) -> &Label {
+        &self.header.pos_label
+    }
+
+    /// Whether the positive label was stated, here or in an accumulator that was merged in.
+    pub fn is_pos_label_stated(&self) -> bool {
+        self.header.is_pos_label_stated
+    }
+
+    /// The bits of mantissa that are kept, or `None` for all.
+    pub fn mantissa_bits(&self) -> Option<u32> {
+        self.header.rounding.map(Rounding::mantissa_bits)
+    }
+
+    /// The number of rows so far.
+    pub fn rows(&self) -> u64 {
+        self.header.rows
+    }
+
+    /// The bytes of memory that the state holds.
+    pub fn memory(&self) -> usize {
+        self.stores.values().map(|store| with_store!(store, store => store.memory())).sum()
+    }
+
+    /// Adds the rows of `other`. If either states that the positive label is 1, the result does.
+    ///
+    /// # Errors
+    ///
+    /// If the settings differ, or the labels of the two would be refused in one batch. Nothing is
+    /// then changed.
+    pub fn merge(&mut self, other: &Self) -> Result<()> {
+        let header = self.header.merged(&other.header)?;
+
+        // Whatever can fail comes first, and changes only how the rows are held.
+        let budget = self.budget();
+        for (&domain, theirs) in &other.stores {
+            let ours = self.stores.entry(domain).or_insert_with(|| AnyStore::new(domain));
+            ours.make_room_for(theirs, budget)?;
+        }
+        let scale = header.weight_scale;
+        for (domain, ours) in &mut self.stores {
+            with_store!(ours, ours => ours.rescale(self.header.weight_scale, scale));
+            if let Some(theirs) = other.stores.get(domain) {
+                ours.append(theirs, other.header.weight_scale, scale);
+            }
+        }
+        self.finish_adding(header);
+        Ok(())
+    }
+
+    /// The last step of adding rows, once they are in the stores. `header` counts them in.
+    pub(super) fn finish_adding(&mut self, header: Header) {
+        self.header = header;
+        let budget = self.budget();
+        for store in self.stores.values_mut() {
+            with_store!(store, store => store.pool_latest(budget));
+        }
+    }
+
+    /// As [`merge`](Self::merge), without a copy if this one is still empty.
+    ///
+    /// # Errors
+    ///
+    /// As `merge`.
+    pub fn absorb(&mut self, mut other: Self) -> Result<()> {
+        if self.rows() > 0 {
+            return self.merge(&other);
+        }
+        // Only so that a refusal names the two in this order.
+        self.header.merged(&other.header)?;
+        other.merge(self).map(|()| *self = other)
+    }
+
+    /// The AUC so far: NaN, with a warning, until both classes have come. Under `mantissa_bits`
+    /// it is that of the rounded scores.
+    ///
+    /// # Errors
+    ///
+    /// If both labels have come and every weight is zero.
+    pub fn score(&self) -> Result<Answer<f64>> {
+        Summary::auc(&[self.summary()?])
+    }
+
+    /// A low and a high value that hold the AUC of the unrounded scores, and the
+    /// [`score`](Self::score). Pairs that round alike count as all lost and as all won, unless
+    /// neither score lost a bit. So without `mantissa_bits` both values are the score.
+    ///
+    /// # Errors
+    ///
+    /// As `score`.
+    pub fn bounds(&self) -> Result<Answer<(f64, f64)>> {
+        let score = self.score()?;
+        let Some(rounding) = self.header.rounding.filter(|_| !score.value.is_nan()) else {
+            return Ok(score.map(|auc| (auc, auc)));
+        };
+        let (points, _) = merged::tally(&self.stores, self.header.weight_scale)?;
+        let ties = rounding.doubtful_ties(&points);
+        if !self.header.weight_scale.is_weighted() {
+            let ties: u128 = ties.map(|(fp, tp)| fp as u128 * tp as u128).sum();
+            let points = rounding.without_marks(points);
+            let pairs = counted_pairs(&points.fp, &points.tp);
+            let with = |half_wins| Pairs { half_wins, ..pairs }.auc();
+            return Ok(Answer::sure((with(pairs.half_wins - ties), with(pairs.half_wins + ties))));
+        }
+        let tied: f64 =
+            ties.map(|(fp, tp)| fp / points.negatives() * (tp / points.positives())).sum();
+        // No order of adding this many weights can err by more.
+        let sum_error = 4.0 * (self.rows() as f64 + 4.0) * f64::EPSILON;
+        let reach = tied / 2.0 + sum_error;
+        Ok(score.map(|auc| ((auc - reach).max(0.0), (auc + reach).min(1.0))))
+    }
+
+    /// The curve of the rows so far. Under `mantissa_bits` its thresholds are rounded scores, and
+    /// the counts at each are exact.
+    ///
+    /// # Errors
+    ///
+    /// Unless both classes have come, and one 64-bit type holds all the scores exactly.
+    pub fn roc(&self) -> Result<Roc> {
+        let Header { float_width, weight_scale, has_positive, .. } = self.header;
+        if has_positive != self.header.negative.is_some() {
+            return Err(Error::OneClass);
+        }
+        let (points, domain) = self.points()?;
+        let text = "The scores mix types so that no 64-bit type holds them all as thresholds.";
+        let domain = domain.ok_or_else(|| Error::Invalid(text.into()))?;
+        Roc::of_points(points, domain, float_width, weight_scale)
+    }
+
+    /// Cuts the rows into `edges.len() + 1` accumulators by score, with equal scores pooled. Part
+    /// `i` has the scores from `edges[i - 1]` up to but not including `edges[i]`.
+    ///
+    /// This is the first half of a distributed AUC: merge every worker's part `i`, and pass each
+    /// result's [`summary`](Self::summary) to [`Summary::auc`].
+    ///
+    /// # Errors
+    ///
+    /// Unless the edges ascend.
+    pub fn split(self, edges: &[f64]) -> Result<Vec<Self>> {
+        ensure!(edges.is_sorted(), "The edges must ascend.");
+        let Header { weight_scale, rounding, .. } = self.header;
+        let mut parts = vec![Self::without_rows(self.header); edges.len() + 1];
+        for (domain, store) in self.stores {
+            let ranges = store.cut_into_ranges(edges, weight_scale, rounding)?;
+            for (part, range) in parts.iter_mut().zip(ranges) {
+                part.stores.insert(domain, range);
+            }
+        }
+        for part in &mut parts {
+            // Pooled weights no longer tell how many rows they came from, so a weighted part that
+            // has any goes on claiming them all.
+            if !weight_scale.is_weighted() || part.total_weight() == 0.0 {
+                part.header.rows = part.total_weight() as u64;
+            }
+        }
+        Ok(parts)
+    }
+
+    /// These rows as a [`Summary`].
+    ///
+    /// # Errors
+    ///
+    /// Only for lack of memory, or an interrupt.
+    pub fn summary(&self) -> Result<Summary> {
+        let Header { weight_scale, rounding, has_positive, .. } = self.header;
+        let totals = if weight_scale.is_weighted() {
+            Totals::Weighted(WeightedPairs::of_points(&self.points()?.0), weight_scale)
+        } else if let ([store], None) = (&self.stores.values().collect::<Vec<_>>()[..], rounding) {
+            Totals::Counted(with_store!(store, store => store.pairs())?)
+        } else {
+            let (points, _) = self.points()?;
+            Totals::Counted(counted_pairs(&points.fp, &points.tp))
+        };
+        Ok(Summary { labels_seen: [self.header.negative.is_some(), has_positive], totals })
+    }
+
+    /// The tally of the scores as results see them, and the domain of its keys if they have one.
+    fn points(&self) -> Result<(Points, Option<Domain>)> {
+        let (points, domain) = merged::tally(&self.stores, self.header.weight_scale)?;
+        Ok(match self.header.rounding {
+            Some(rounding) => (rounding.without_marks(points), domain),
+            None => (points, domain),
+        })
+    }
+
+    pub(super) fn total_weight(&self) -> f64 {
+        let scale = self.header.weight_scale;
+        self.stores
+            .values()
+            .map(|store| with_store!(store, store => store.total_weight(scale)))
+            .sum()
+    }
+
+    fn budget(&self) -> Budget {
+        Budget {
+            scale: self.header.weight_scale,
+            rows: self.rows().try_into().unwrap_or(usize::MAX),
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! What every stored format shares: a name, a version, little-endian fields and a checksum.
+
+use crate::base::buffer;
+use crate::base::error::{Error, Result};
+
+pub(super) struct Format {
+    pub(super) magic: &'static [u8; 6],
+    /// The version that is written. Every earlier one is read too.
+    pub(super) version: u16,
+    /// What refusals call the thing stored.
+    pub(super) noun: &'static str,
+}
+
+impl Format {
+    /// The bytes before the body.
+    pub(super) fn begin(&self) -> Vec<u8> {
+        [&self.magic[..], &self.version.to_le_bytes()].concat()
+    }
+
+    /// The body, once the name, the version and the checksum have passed.
+    pub(super) fn open<'a>(&'static self, bytes: &'a [u8]) -> Result<Reader<'a>> {
+        let Self { magic, version: newest, noun } = *self;
+        if !bytes.starts_with(&magic[..magic.len().min(bytes.len())]) {
+            return Err(Error::Format(format!("These bytes are not a rocauc {noun}.")));
+        }
+        let mut reader = Reader { rest: bytes, format: self, version: 0 };
+        reader.take(magic.len())?;
+        let version = u16::from_le_bytes(reader.array()?);
+        if version > newest {
+            return Err(Error::Format(format!(
+                "The {noun}'s bytes are in format version {version}, and this release reads up to {newest}. Upgrade rocauc."
+            )));
+        }
+        let (body, checksum) = reader.rest.split_last_chunk().ok_or_else(|| reader.cut_short())?;
+        let covered = &bytes[..bytes.len() - checksum.len()];
+        if crc32fast::hash(covered) != u32::from_le_bytes(*checksum) || version == 0 {
+            return Err(
+                reader.damaged("the checksum does not match, so they were changed or cut short")
+            );
+        }
+        Ok(Reader { rest: body, version, ..reader })
+    }
+}
+
+/// Appends the checksum.
+pub(super) fn seal(mut bytes: Vec<u8>) -> Result<Vec<u8>> {
+    let checksum = crc32fast::hash(&bytes);
+    buffer::extend(&mut bytes, &checksum.to_le_bytes()).map(|()| bytes)
+}
+
+/// The byte that stands for `value`: its position in `table`.
+pub(super) fn code_of<T: PartialEq>(table: &[T], value: &T) -> u8 {
+    table.iter().position(|entry| entry == value).expect("the table has every value") as u8
+}
+
+pub(super) struct Reader<'a> {
+    rest: &'a [u8],
+    format: &'static Format,
+    pub(super) version: u16,
+}
+
+impl<'a> Reader<'a> {
+    pub(super) fn damaged(&self, what: &str) -> Error {
+        Error::Format(format!("The {}'s bytes are damaged: {what}.", self.format.noun))
+    }
+
+    fn cut_short(&self) -> Error {
+        self.damaged("they are cut short")
+    }
+
+    /// Ends the reading. `is_consistent` is the verdict on what was read.
+    pub(super) fn finish(self, is_consistent: bool) -> Result<()> {
+        match self.rest.is_empty() && is_consistent {
+            true => Ok(()),
+            false => Err(self.damaged("the counts do not add up")),
+        }
+    }
+
+    pub(super) fn take(&mut self, len: usize) -> Result<&'a [u8]> {
+        self.rest.split_off(..len).ok_or_else(|| self.cut_short())
+    }
+
+    pub(super) fn array<const N: usize>(&mut self) -> Result<[u8; N]> {
+        self.take(N)?.try_into().map_err(|_| self.cut_short())
+    }
+
+    pub(super) fn byte(&mut self) -> Result<u8> {
+        self.array().map(|[byte]| byte)
+    }
+
+    /// The inverse of [`code_of`].
+    pub(super) fn coded<T: Copy>(&mut self, table: &[T]) -> Result<T> {
+        table
+            .get(usize::from(self.byte()?))
+            .copied()
+            .ok_or_else(|| self.damaged("a code is unknown"))
+    }
+
+    pub(super) fn flag(&mut self) -> Result<bool> {
+        self.coded(&[false, true])
+    }
+
+    /// A count, and that many items of `size` bytes. Only bytes that are really there come back,
+    /// so no allocation is sized by the count alone.
+    pub(super) fn list(&mut self, size: usize) -> Result<&'a [u8]> {
+        let count = usize::try_from(u64::from_le_bytes(self.array()?)).ok();
+        self.take(count.and_then(|count| count.checked_mul(size)).ok_or_else(|| self.cut_short())?)
+    }
+}

@@ -1,0 +1,87 @@
+//! All that an accumulator knows apart from its rows, and the rules for putting two together.
+
+use super::rounding::Rounding;
+use crate::base::dtype::FloatWidth;
+use crate::base::error::{Error, Result, ensure};
+use crate::base::label::{Label, PosLabel};
+use crate::base::scale::WeightScale;
+use crate::input::labels::LabelPair;
+
+/// Counts are held as `f64`, which is exact up to here.
+pub(super) const MAX_ROWS: u64 = 1 << 53;
+
+#[derive(Clone, Debug)]
+pub(super) struct Header {
+    pub(super) pos_label: Label,
+    /// If not, `pos_label` is 1, and must not turn out to be the lesser label.
+    pub(super) is_pos_label_stated: bool,
+    pub(super) rounding: Option<Rounding>,
+    pub(super) has_positive: bool,
+    /// The other label, once it has come.
+    pub(super) negative: Option<Label>,
+    pub(super) rows: u64,
+    pub(super) weight_scale: WeightScale,
+    /// That of the scores as they came, which rounded stores no longer show.
+    pub(super) float_width: FloatWidth,
+}
+
+impl Header {
+    /// One of no rows. `None` leaves the positive label unstated.
+    pub(super) fn new(pos_label: Option<Label>, rounding: Option<Rounding>) -> Self {
+        Self {
+            is_pos_label_stated: pos_label.is_some(),
+            pos_label: pos_label.unwrap_or_else(|| PosLabel::Unstated.number().into()),
+            rounding,
+            has_positive: false,
+            negative: None,
+            rows: 0,
+            weight_scale: WeightScale::default(),
+            float_width: FloatWidth::default(),
+        }
+    }
+
+    /// The same settings, and no rows.
+    pub(super) fn emptied(&self) -> Self {
+        Self::new(self.is_pos_label_stated.then(|| self.pos_label.clone()), self.rounding)
+    }
+
+    /// The header of both sets of rows, if they can be one.
+    pub(super) fn merged(&self, other: &Self) -> Result<Self> {
+        let pos_label = self.pos_label.clone();
+        ensure!(
+            pos_label == other.pos_label,
+            "Cannot merge pos_label={pos_label} with pos_label={}.",
+            other.pos_label
+        );
+        ensure!(
+            self.rounding == other.rounding,
+            "Cannot merge accumulators that differ in mantissa_bits."
+        );
+        let has_positive = self.has_positive || other.has_positive;
+        if let (Some(ours), Some(theirs)) = (&self.negative, &other.negative)
+            && ours != theirs
+        {
+            let others = vec![ours.clone(), theirs.clone()];
+            return Err(Error::ThirdLabel { pos_label, others, has_pos_label: has_positive });
+        }
+        let negative = self.negative.as_ref().or(other.negative.as_ref()).cloned();
+        let is_pos_label_stated = self.is_pos_label_stated || other.is_pos_label_stated;
+        if let Some(Label::Number(negative)) = negative
+            && has_positive
+            && !is_pos_label_stated
+        {
+            LabelPair::new(PosLabel::Unstated.number(), negative).positive(PosLabel::Unstated)?;
+        }
+        ensure!(self.rows + other.rows <= MAX_ROWS, "An accumulator holds at most 2^53 rows.");
+        Ok(Self {
+            pos_label,
+            is_pos_label_stated,
+            rounding: self.rounding,
+            has_positive,
+            negative,
+            rows: self.rows + other.rows,
+            weight_scale: self.weight_scale.max(other.weight_scale),
+            float_width: self.float_width.max(other.float_width),
+        })
+    }
+}

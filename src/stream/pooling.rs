@@ -1,0 +1,105 @@
+//! When and how a store's equal keys are pooled.
+//!
+//! Now and then a sample shows whether enough keys repeat to be worth it. If they are few, a hash
+//! table then pools new rows as they come. Otherwise a sort pools them all, from time to time.
+
+use super::distinct::estimate_distinct;
+use super::side::{Budget, Side};
+use super::store::Store;
+use crate::base::error::Result;
+use crate::base::scale::WeightScale;
+use crate::kernel::key::Key;
+use crate::kernel::tally::Tallier;
+use crate::kernel::tally::ranking::{Ranking, Run};
+
+/// Below this many bytes, pooling is not worth looking into.
+const MIN_BYTES_TO_POOL: usize = 1 << 19;
+/// Pooling before the state is stored must shrink it to this share.
+const MAX_STORED_SHARE: f64 = 0.67;
+/// Pooling as rows come is done again and again, so it must save much more.
+const MAX_POOLED_SHARE: f64 = 0.25;
+
+impl<K: Key> Store<K> {
+    const POOLED_BYTES: usize = size_of::<K>() + size_of::<f64>();
+
+    /// What the entries take, without spare room.
+    fn bytes(&self) -> usize {
+        let bytes = |side: &Side<K>| {
+            side.singles.len() * size_of::<K>() + side.pooled.len() * Self::POOLED_BYTES
+        };
+        self.sides.iter().map(bytes).sum()
+    }
+
+    /// Whether `pool_if_due` would read every row.
+    pub(super) fn is_pooling_due(&self) -> bool {
+        self.bytes() >= self.next_look_at.max(MIN_BYTES_TO_POOL)
+    }
+
+    /// Pools if it is time to look, and pooling would pay.
+    pub(super) fn pool_if_due(&mut self, budget: Budget) -> Result<()> {
+        if !self.is_pooling_due() {
+            return Ok(());
+        }
+        let (distinct, pooled_bytes) = self.estimate_pooled()?;
+        let pays_at = (pooled_bytes as f64 / MAX_POOLED_SHARE) as usize;
+        if self.bytes() > pays_at && !self.start_tables(distinct, budget) {
+            self.sides = self.pool(budget.scale)?.sides;
+        }
+        // Distinct keys never get fewer, so an earlier look would be wasted. Growth by half between two
+        // looks keeps their total cost linear.
+        self.next_look_at = pays_at.max(self.bytes()) / 2 * 3;
+        Ok(())
+    }
+
+    /// False unless both classes now have a table.
+    fn start_tables(&mut self, distinct: [usize; 2], budget: Budget) -> bool {
+        self.sides.iter_mut().zip(distinct).all(|(side, keys)| side.start_table(keys, budget))
+    }
+
+    /// Pools the latest rows, if there is a table for it. It reads no others and cannot fail.
+    pub(super) fn pool_latest(&mut self, budget: Budget) {
+        self.sides.iter_mut().for_each(|side| side.pool_latest(budget));
+    }
+
+    /// The same rows with equal keys pooled, if that pays.
+    pub(super) fn compacted(&self, scale: WeightScale) -> Result<Option<Self>> {
+        let pays = (self.estimate_pooled()?.1 as f64) < self.bytes() as f64 * MAX_STORED_SHARE;
+        pays.then(|| self.pool(scale)).transpose()
+    }
+
+    /// About how many distinct keys each class has, and the bytes that all would take if pooled.
+    fn estimate_pooled(&self) -> Result<([usize; 2], usize)> {
+        let of = |side: &Side<K>| estimate_distinct([&side.singles, &side.pooled]);
+        let distinct = [of(&self.sides[0])?, of(&self.sides[1])?];
+        Ok((distinct, (distinct[0] + distinct[1]) * Self::POOLED_BYTES))
+    }
+
+    /// The same rows with equal keys pooled, and every list descending.
+    pub(super) fn pool(&self, scale: WeightScale) -> Result<Self> {
+        let mut counted = Self::new(self.domain);
+        counted.reserve_pooled(self)?;
+        counted.append_pooled(self, scale, scale);
+        Tallier::default().tally(&self.singles(), false, 1, |steps| {
+            counted.extend(steps, WeightScale::Unweighted, scale)
+        })?;
+
+        let mut pooled = Self::new(self.domain);
+        Ranking::new(&counted.pooled(), true, 1)?.for_each(1, &mut Run::default(), |run| {
+            for (key, ranks) in run.ties() {
+                for (side, ranks) in pooled.sides.iter_mut().zip(ranks) {
+                    let weight: f64 = run.payloads(ranks).map(f64::from_bits).sum();
+                    if weight > 0.0 {
+                        side.push_pooled(key, weight)?;
+                    }
+                }
+            }
+            Ok(())
+        })?;
+        pooled
+            .sides
+            .iter_mut()
+            .zip(counted.sides)
+            .for_each(|(side, counted)| side.singles = counted.singles);
+        Ok(pooled)
+    }
+}
