@@ -102,6 +102,18 @@ fn multi_class(criterion: &mut Criterion) {
             }
             ((0..rows).map(|_| random.random_range(0..classes as i64)).collect::<Vec<_>>(), scores)
         };
+        let logits = MultiClassOptions {
+            class_count: Some(classes),
+            from_logits: true,
+            ..Default::default()
+        };
+        measure(
+            criterion,
+            &format!("from_logits/{classes} classes"),
+            rows * classes,
+            make,
+            |(labels, scores)| rocauc::multi_class(labels, scores, &logits).unwrap(),
+        );
         for strategy in [Strategy::OneVsRest, Strategy::OneVsOne] {
             let options =
                 MultiClassOptions { class_count: Some(classes), strategy, ..Default::default() };
@@ -165,7 +177,7 @@ fn the_rest(criterion: &mut Criterion) {
     measure(criterion, "Roc::at", MILLION, curve(MILLION), |roc| {
         roc.at(Goal::Tpr(black_box(0.8))).unwrap()
     });
-    for method in [Method::Logit, Method::Bootstrap] {
+    for method in [Method::Robust, Method::Logit, Method::Bootstrap] {
         let options = IntervalOptions { method, ..Default::default() };
         measure(criterion, &format!("interval/{method:?}"), 10_000, curve(10_000), |roc| {
             roc.interval(&options).unwrap()

@@ -70,7 +70,8 @@ libfuzzer_sys::fuzz_target!(|case: Case| {
     let (labels, scores, other) =
         (labels.array(label_columns), scores.array(columns), other.array(0));
     let sample_weight = case.flag.then_some(other);
-    let options = Options { sample_weight, ..Options::default() };
+    let pos_label = if case.choice & 4 != 0 { 1.into() } else { PosLabel::Unstated };
+    let options = Options { pos_label, sample_weight, ..Options::default() };
     let averages =
         [Average::Macro, Average::Weighted, Average::Micro, Average::Samples, Average::None];
     let average = averages[usize::from(case.choice % 5)];
@@ -85,6 +86,7 @@ libfuzzer_sys::fuzz_target!(|case: Case| {
             average,
             sample_weight,
             require_probabilities: false,
+            from_logits: case.choice & 8 != 0,
             ..Default::default()
         },
     );
@@ -131,8 +133,10 @@ libfuzzer_sys::fuzz_target!(|case: Case| {
 fn look_around(roc: &Roc, [a, b]: [f64; 2], count: u8) {
     for goal in [
         Goal::Threshold(a.into()),
+        Goal::Threshold(roc.rounded_like_scores(a).into()),
         Goal::Alerts(a),
         Goal::Fpr(a),
+        Goal::Specificity(a),
         Goal::Tp(a),
         Goal::Tpr(a),
         Goal::Precision(a),
@@ -143,7 +147,7 @@ fn look_around(roc: &Roc, [a, b]: [f64; 2], count: u8) {
         .map(|criterion| roc.best(criterion));
     _ = [RateRange::Fpr(a, b), RateRange::Tpr(a, b)].map(|range| roc.partial_auc(range, true));
     _ = [Binning::Quantile, Binning::Uniform].map(|binning| roc.calibration(count.into(), binning));
-    for method in [Method::Logit, Method::DeLong, Method::Bootstrap] {
+    for method in [Method::Robust, Method::Logit, Method::DeLong, Method::Bootstrap] {
         _ = roc.interval(&IntervalOptions {
             level: a,
             method,

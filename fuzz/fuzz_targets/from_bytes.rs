@@ -1,14 +1,25 @@
-//! No bytes make an accumulator panic, even with a right header and checksum.
+//! No bytes make an accumulator or a summary panic, even with a right header and checksum.
 #![no_main]
 
-use rocauc::{Accumulator, Binning, IntervalOptions};
+use rocauc::{Accumulator, Binning, IntervalOptions, Summary};
+
+fn sealed(start: &[u8], body: &[u8]) -> Vec<u8> {
+    let mut bytes = [start, body].concat();
+    bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
+    bytes
+}
 
 libfuzzer_sys::fuzz_target!(|body: &[u8]| {
-    _ = Accumulator::from_bytes(body);
-    let mut bytes = [b"ROCAUC\x01\x00", body].concat();
-    bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
-    let Ok(mut read) = Accumulator::from_bytes(&bytes) else { return };
+    _ = (Accumulator::from_bytes(body), Summary::from_bytes(body));
+    if let Ok(summary) = Summary::from_bytes(&sealed(b"ROCSUM\x01\x00", body)) {
+        _ = Summary::auc(&[summary; 3]);
+    }
+    for start in [b"ROCAUC\x01\x00", b"ROCAUC\x02\x00"] {
+        _ = Accumulator::from_bytes(&sealed(start, body)).map(look_around);
+    }
+});
 
+fn look_around(mut read: Accumulator) {
     let copy = Accumulator::from_bytes(&read.to_bytes().unwrap()).unwrap();
     _ = read.merge(&copy);
     _ = read.bounds();
@@ -20,4 +31,4 @@ libfuzzer_sys::fuzz_target!(|body: &[u8]| {
         );
     }
     _ = read.split(&[0.0, 1.0]);
-});
+}

@@ -70,8 +70,8 @@ pub(crate) fn auc(problem: &Binary, max_fpr: Option<f64>, threads: usize) -> Res
     with_key!(problem.domain(), K => match problem.weights {
         None => Ok(Answer::sure(count::<K>(problem, threads)?.auc())),
         Some(weights) => {
-            let tallier = &mut Tallier::<K>::default();
-            Ok(WeightedPairs::of_rows(tallier, problem, weights.has_negative, threads)?.answer())
+            let tallier = &mut Tallier::<K, _>::default();
+            Ok(WeightedPairs::of_rows(tallier, problem, &weights, weights.has_negative, threads)?.answer())
         }
     })
 }

@@ -5,7 +5,7 @@
 
 use crate::base::answer::{Answer, Warning};
 use crate::base::array::{Array, Pick};
-use crate::base::error::{Argument, Result, ensure};
+use crate::base::error::{Result, ensure};
 use crate::base::number::Values;
 use crate::base::sums::mean;
 use crate::base::{buffer, parallel};
@@ -15,10 +15,12 @@ use crate::input::binary::Binary;
 use crate::input::labels::Positives;
 use crate::input::options::Options;
 use crate::input::scrutiny::checked;
+use crate::input::weights::Weights;
 use crate::input::{shape, values};
 use crate::kernel::count::Counter;
 use crate::kernel::key::{Bounds, Domain, Key, read_keys, with_key};
-use crate::kernel::rows::{BLOCK, Rows, Split, row_numbers};
+use crate::kernel::payload::{Payload, Payloads, RowNumber, RowNumbers, ScoreKey, Weight};
+use crate::kernel::rows::{BLOCK, Rows, Split};
 use crate::kernel::tally::Tallier;
 use crate::kernel::tally::ranking::{Ranking, Run};
 
@@ -129,18 +131,13 @@ pub fn by_group<'a>(
         let positives = Positives::of(inputs.labels, pair, pair.positive(options.pos_label)?);
         inputs.same_rows_as(ids)?;
         let problem = Binary::check(&inputs, positives, scrutiny)?;
-        ensure!(
-            ids.columns() == 1,
-            "groups must be one column of ids. Combine several into one first."
-        );
-        values::finite(&ids, Argument::Groups)?;
+        values::group_ids(&ids)?;
         let (rows, threads) = (ById { problem, ids }, options.threads.for_work(ids.len()));
         with_key!(Domain::of(ids.dtype()), G => with_key!(problem.domain(), K => rows.groups::<G, K>(threads)))
     })
 }
 
-/// Rows whose key is their group's id. The payload is the score's key, or with weights the row's
-/// index.
+/// Rows whose key is their group's id.
 struct ById<'a> {
     problem: Binary<'a>,
     ids: Array<'a>,
@@ -166,116 +163,130 @@ impl<G: Key> Rows<G> for ById<'_> {
         self.problem.positives.mark(start, out)
     }
 
-    fn payloads(&self, start: usize, out: &mut [u64]) -> Result<()> {
-        if self.problem.weights.is_some() {
-            return row_numbers(start, out);
-        }
-        with_key!(self.problem.domain(), K => {
-            let keys = &mut [K::default(); BLOCK][..out.len()];
-            read_keys(self.problem.scores(), Pick::From(start), keys)?;
-            out.iter_mut().zip(keys).for_each(|(out, key)| *out = *key as u64);
-        });
-        Ok(())
-    }
-
     fn sources(&self) -> [Option<Array<'_>>; 3] {
         let [scores, labels, _] = Rows::<G>::sources(&self.problem);
         [scores, labels, Some(self.ids)]
     }
 }
 
+impl Payloads<ScoreKey> for ById<'_> {
+    fn read_payloads(&self, start: usize, out: &mut [ScoreKey]) -> Result<()> {
+        with_key!(self.problem.domain(), K => read_score_keys::<K>(self.problem.scores(), start, out))
+    }
+}
+
+fn read_score_keys<K: Key>(scores: &Array, start: usize, out: &mut [ScoreKey]) -> Result<()> {
+    let keys = &mut [K::default(); BLOCK][..out.len()];
+    read_keys(scores, Pick::From(start), keys)?;
+    out.iter_mut().zip(keys).for_each(|(out, key)| *out = ScoreKey((*key).into()));
+    Ok(())
+}
+
+/// One row of a [`Groups`].
+#[derive(Clone, Copy)]
+struct Group {
+    id: i64,
+    auc: f64,
+    negatives: f64,
+    positives: f64,
+}
+
 #[derive(Default)]
-struct Scratch<G, K> {
-    run: Run<G>,
+struct Scratch<K> {
     rows: Vec<usize>,
     keys: Vec<K>,
-    weights: Vec<f64>,
+    weights: Vec<Weight>,
     counter: Counter<K>,
-    tallier: Tallier<K>,
-    groups: Vec<(i64, [f64; 3])>,
+    tallier: Tallier<K, Weight>,
+    groups: Vec<Group>,
 }
 
 impl ById<'_> {
     fn groups<G: Key, K: Key>(&self, threads: usize) -> Result<Groups> {
-        let ranking = Ranking::<G>::new(self, true, threads)?;
-        let runs =
-            parallel::map(threads, ranking.len(), |scratch: &mut Scratch<G, K>, position| {
-                ranking.load(position, &mut scratch.run)?;
-                self.groups_in_run(scratch)
-            })?;
+        match &self.problem.weights {
+            None => self.by_runs(self, threads, Self::count_groups::<G, K>),
+            // A row cannot carry both its score and its weight, so it fetches them afterwards.
+            Some(weights) => self.by_runs(&RowNumbers, threads, |rows, run, scratch| {
+                rows.weigh_groups::<G, K>(weights, run, scratch)
+            }),
+        }
+    }
+
+    /// Ranks the rows by id. `score_run` appends the groups of one run to its scratch.
+    fn by_runs<G: Key, K: Key, P: Payload>(
+        &self,
+        payloads: &dyn Payloads<P>,
+        threads: usize,
+        score_run: impl Fn(&Self, &Run<G, P>, &mut Scratch<K>) -> Result<()> + Sync,
+    ) -> Result<Groups> {
+        let ranking = Ranking::<G, P>::new(self, payloads, threads)?;
+        let of_run = |(run, scratch): &mut (Run<G, P>, Scratch<K>), position| {
+            ranking.load(position, run)?;
+            scratch.groups.clear();
+            score_run(self, run, scratch)?;
+            buffer::collect(scratch.groups.iter().copied())
+        };
+        let runs = parallel::map(threads, ranking.len(), of_run)?;
         let count = runs.iter().map(Vec::len).sum();
         let (mut ids, mut auc) = (buffer::with_capacity(count)?, buffer::with_capacity(count)?);
         let (mut negatives, mut positives) =
             (buffer::with_capacity(count)?, buffer::with_capacity(count)?);
         for run in runs {
-            ids.extend(run.iter().map(|&(id, _)| id));
-            for (field, column) in
-                [&mut auc, &mut negatives, &mut positives].into_iter().enumerate()
-            {
-                column.extend(run.iter().map(|(_, fields)| fields[field]));
-            }
+            ids.extend(run.iter().map(|group| group.id));
+            auc.extend(run.iter().map(|group| group.auc));
+            negatives.extend(run.iter().map(|group| group.negatives));
+            positives.extend(run.iter().map(|group| group.positives));
         }
         Ok(Groups { groups: Domain::of(self.ids.dtype()).values(ids), auc, negatives, positives })
     }
 
-    /// Each group's id, with its AUC, negatives and positives.
-    fn groups_in_run<G: Key, K: Key>(
+    fn count_groups<G: Key, K: Key>(
         &self,
-        scratch: &mut Scratch<G, K>,
-    ) -> Result<Vec<(i64, [f64; 3])>> {
-        let Scratch { run, rows, keys, weights, counter, tallier, groups } = scratch;
-        let keys = buffer::scratch(keys, run.len())?;
-        let weights = match self.problem.weights {
-            None => {
-                keys.iter_mut()
-                    .zip(run.payloads(0..run.len()))
-                    .for_each(|(key, payload)| *key = K::truncate(payload as i64));
-                &[][..]
-            }
-            Some(all) => {
-                let (rows, weights) =
-                    (buffer::scratch(rows, keys.len())?, buffer::scratch(weights, keys.len())?);
-                rows.iter_mut()
-                    .zip(run.payloads(0..run.len()))
-                    .for_each(|(row, payload)| *row = payload as usize);
-                read_keys(self.problem.scores(), Pick::At(rows), keys)?;
-                all.read(Pick::At(rows), weights);
-                bytemuck::cast_slice(weights)
-            }
-        };
-        let (bounds, scale) = (self.problem.domain().bounds(), self.problem.weight_scale());
-        groups.clear();
-        for (id, [negatives, positives]) in run.ties() {
-            let mut rows = Split {
-                keys: [&keys[negatives.clone()], &keys[positives.clone()]],
-                payloads: [&[]; 2],
-                bounds,
-            };
-            let fields = if weights.is_empty() {
-                let has_both = negatives.len() * positives.len() > 0;
-                let auc = if has_both { counter.count_split(&rows, 1)?.auc() } else { f64::NAN };
-                [auc, negatives.len() as i64 as f64, positives.len() as i64 as f64]
-            } else {
-                rows.payloads = [&weights[negatives], &weights[positives]];
-                if rows.keys.iter().any(|keys| keys.is_empty()) {
-                    let total = |weights: &[u64]| {
-                        scale.actual(
-                            weights.iter().fold(0.0, |sum, &bits| sum + f64::from_bits(bits)),
-                        )
-                    };
-                    [f64::NAN, total(rows.payloads[0]), total(rows.payloads[1])]
-                } else {
-                    let WeightedPairs { auc, negatives, positives } = WeightedPairs::of_rows(
-                        tallier,
-                        &rows,
-                        self.problem.has_negative_weight(),
-                        1,
-                    )?;
-                    [auc, scale.actual(negatives), scale.actual(positives)]
-                }
-            };
-            buffer::push(groups, ((!id).into(), fields))?;
+        run: &Run<G, ScoreKey>,
+        Scratch { keys, counter, groups, .. }: &mut Scratch<K>,
+    ) -> Result<()> {
+        let (keys, bounds) = (buffer::scratch(keys, run.len())?, self.problem.domain().bounds());
+        for (key, score) in keys.iter_mut().zip(run.payloads(0..run.len())) {
+            *key = K::truncate(score.0);
         }
-        buffer::collect(groups.iter().copied())
+        for (id, [negatives, positives]) in run.ties() {
+            let rows = Split { keys: [&keys[negatives], &keys[positives]], bounds };
+            // Through `i64`, which converts faster.
+            let [negatives, positives] = rows.keys.map(|keys| keys.len() as i64 as f64);
+            let has_both = rows.keys.iter().all(|keys| !keys.is_empty());
+            let auc = if has_both { counter.count_split(&rows, 1)?.auc() } else { f64::NAN };
+            buffer::push(groups, Group { id: (!id).into(), auc, negatives, positives })?;
+        }
+        Ok(())
+    }
+
+    fn weigh_groups<G: Key, K: Key>(
+        &self,
+        all_weights: &Weights,
+        run: &Run<G, RowNumber>,
+        Scratch { rows, keys, weights, tallier, groups, .. }: &mut Scratch<K>,
+    ) -> Result<()> {
+        let rows = buffer::scratch(rows, run.len())?;
+        rows.iter_mut().zip(run.payloads(0..run.len())).for_each(|(row, number)| *row = number.0);
+        let (keys, weights) =
+            (buffer::scratch(keys, run.len())?, buffer::scratch(weights, run.len())?);
+        read_keys(self.problem.scores(), Pick::At(rows), keys)?;
+        all_weights.read(Pick::At(rows), weights);
+        let (bounds, scale) = (self.problem.domain().bounds(), all_weights.scale());
+        for (id, [negatives, positives]) in run.ties() {
+            let rows = Split { keys: [&keys[negatives.clone()], &keys[positives.clone()]], bounds };
+            let weights = [&weights[negatives], &weights[positives]];
+            let pairs = if weights.iter().any(|weights| weights.is_empty()) {
+                let [negatives, positives] =
+                    weights.map(|weights| weights.iter().fold(0.0, |sum, weight| sum + weight));
+                WeightedPairs { auc: f64::NAN, negatives, positives }
+            } else {
+                WeightedPairs::of_rows(tallier, &rows, &weights, all_weights.has_negative, 1)?
+            };
+            let [negatives, positives] =
+                [pairs.negatives, pairs.positives].map(|total| scale.actual(total));
+            buffer::push(groups, Group { id: (!id).into(), auc: pairs.auc, negatives, positives })?;
+        }
+        Ok(())
     }
 }

@@ -203,7 +203,7 @@ fn conceded_by_pair<K: Key>(
         let bounds = Domain::of(column.dtype()).bounds();
         let of_rival = |other| {
             let keys = [own, class_keys(column, classes, other, &mut rival)?];
-            Ok(count(&Split { keys, payloads: [&[]; 2], bounds }, threads)?.half_wins)
+            Ok(count(&Split { keys, bounds }, threads)?.half_wins)
         };
         let mut wins: Vec<_> = (0..classes.len())
             .filter(|&other| other != class)

@@ -7,7 +7,8 @@ use crate::base::dtype::{Dtype, Element, Scalar, with_scalar};
 use crate::base::number::Number;
 
 /// Labels, scores, weights or group ids. Calls take anything that converts to one: a slice, a
-/// `&Vec` or a `&[T; N]` of [`Element`]s.
+/// `&Vec` or a `&[T; N]` of [`Element`]s. With the `ndarray` feature, so does a view of, or a
+/// reference to, an array of one or two dimensions.
 ///
 /// ```
 /// let probabilities = [0.9, 0.1, 0.3, 0.7, 0.6, 0.4];

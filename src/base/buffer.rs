@@ -7,6 +7,14 @@ use crate::base::error::{Error, Result};
 #[cfg(target_os = "linux")]
 const HUGE_PAGE_WORTHY: usize = 4 << 20;
 
+/// The usual page size. Where pages are larger, the advice may be refused, which does no harm.
+#[cfg(target_os = "linux")]
+const PAGE_BYTES: usize = 4096;
+/// A full buffer grows by this many fifths, not twofold, to keep the slack small.
+const GROWTH_FIFTHS: usize = 2;
+/// Keeps a small buffer from being reallocated for every item.
+const MIN_GROWTH: usize = 16;
+
 pub(crate) fn with_capacity<T>(capacity: usize) -> Result<Vec<T>> {
     let mut buffer = Vec::new();
     reserve_exact(&mut buffer, capacity)?;
@@ -25,13 +33,13 @@ pub(crate) fn collect<T>(items: impl ExactSizeIterator<Item = T>) -> Result<Vec<
     Ok(buffer)
 }
 
-/// Makes room for `more` items. Grows by 40%, not twofold, to keep the slack small.
+/// Makes room for `more` items.
 #[inline]
 pub(crate) fn reserve<T>(buffer: &mut Vec<T>, more: usize) -> Result<()> {
     if buffer.capacity() - buffer.len() >= more {
         return Ok(());
     }
-    reserve_exact(buffer, more.max(buffer.len() / 5 * 2).max(16))
+    reserve_exact(buffer, more.max(buffer.len() / 5 * GROWTH_FIFTHS).max(MIN_GROWTH))
 }
 
 #[inline]
@@ -70,7 +78,7 @@ fn advise_huge_pages(start: *mut u8, bytes: usize) {
     if bytes >= HUGE_PAGE_WORTHY {
         // Whole pages on both sides: advice on part of a mapping splits it, and `realloc` must
         // then copy it.
-        let before = start.addr() % 4096;
+        let before = start.addr() % PAGE_BYTES;
         // SAFETY: MADV_HUGEPAGE changes how pages are backed, never their contents or their
         // validity. On a range that it does not like it fails, and nothing changes.
         unsafe {

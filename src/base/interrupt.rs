@@ -42,6 +42,7 @@ pub(crate) fn checkpoint() -> Result<()> {
 /// A checkpoint for loops: it asks only when `start..start + len` ends a stretch of items.
 #[inline]
 pub(crate) fn pace(start: usize, len: usize) -> Result<()> {
+    /// About a millisecond of work: prompt to stop, and too long for the asking to cost anything.
     const STRETCH: usize = 1 << 17;
     if start / STRETCH == (start + len) / STRETCH { Ok(()) } else { checkpoint() }
 }

@@ -6,6 +6,8 @@ pub(crate) mod buffer;
 pub(crate) mod dtype;
 pub(crate) mod elementary;
 pub(crate) mod error;
+#[cfg(feature = "ndarray")]
+mod from_ndarray;
 pub(crate) mod interrupt;
 pub(crate) mod label;
 pub(crate) mod number;

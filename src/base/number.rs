@@ -53,7 +53,8 @@ impl PartialOrd for Number {
         match (*self, *other) {
             (Self::Int(a), Self::Int(b)) => Some(a.cmp(&b)),
             (Self::Float(a), Self::Float(b)) => a.partial_cmp(&b),
-            // Rounding keeps order, so only a tie needs the second look, and then `b` is whole.
+            // Rounding `a` can only turn an order into a tie. In a tie `b` is whole, so the two can
+            // be compared again as integers.
             (Self::Int(a), Self::Float(b)) => {
                 Some((a as f64).partial_cmp(&b)?.then_with(|| a.cmp(&(b as i128))))
             }

@@ -4,6 +4,9 @@ use std::ops::Add;
 
 use crate::base::error::{Error, Result};
 
+/// NumPy halves longer arrays, at a multiple of its eight running sums.
+const NUMPY_BLOCK: usize = 128;
+
 /// The sum in the order that NumPy adds a contiguous array. Checks whose verdict turns on
 /// rounding need that very order.
 #[inline(always)]
@@ -12,7 +15,7 @@ pub(crate) fn pairwise<T: Copy + Default + Add<Output = T>>(values: &[T]) -> T {
     let Some((&(mut lanes), blocks)) = blocks.split_first() else {
         return rest.iter().fold(T::default(), |sum, &value| sum + value);
     };
-    if values.len() > 128 {
+    if values.len() > NUMPY_BLOCK {
         return by_halves(values);
     }
     for block in blocks {
@@ -23,7 +26,7 @@ pub(crate) fn pairwise<T: Copy + Default + Add<Output = T>>(values: &[T]) -> T {
 }
 
 fn by_halves<T: Copy + Default + Add<Output = T>>(values: &[T]) -> T {
-    let (left, right) = values.split_at(values.len() / 16 * 8);
+    let (left, right) = values.split_at(values.len() / 2 / 8 * 8);
     pairwise(left) + pairwise(right)
 }
 
@@ -51,6 +54,7 @@ pub(crate) struct SegmentSums {
 }
 
 impl SegmentSums {
+    /// One 256-bit vector. It is the same on every CPU, so that the order of adding is too.
     const LANES: usize = 4;
     /// The lanes are emptied this often, which keeps the rounding error of a long sum small.
     const STRETCH: usize = 1024;

@@ -1,9 +1,15 @@
 //! Areas under a curve of straight segments.
 
+use super::TOLERANCE;
 use crate::base::error::{Error, Result};
 use crate::base::sums::SegmentSums;
 use crate::kernel::count::Pairs;
 use crate::kernel::cpu::vectorized;
+
+/// Within this range no product overflowed, and those that underflowed are too small to matter.
+const SAFE_AREAS: std::ops::Range<f64> = 1e-200..1e300;
+/// A pair is worth up to two half wins, and floats hold every whole number up to 2^53.
+const MAX_PAIRS_AS_FLOAT: u128 = 1 << 52;
 
 /// Twice the areas below and above a curve that rises from the origin. Taking the first as a
 /// share of both, not of a product of totals, makes a perfect ranking exactly 1.
@@ -21,13 +27,13 @@ impl Sides {
     /// large that their sum, which should be 2, is lost.
     pub(crate) fn area_of_rates(self) -> f64 {
         let [below, above] = self.0.totals();
-        below / if (below + above - 2.0).abs() < 1e-9 { below + above } else { 2.0 }
+        below / if (below + above - 2.0).abs() < TOLERANCE { below + above } else { 2.0 }
     }
 
     /// The share below, unless the products came near the limits of `f64`.
     pub(crate) fn share_below(self) -> Option<f64> {
         let [below, above] = self.0.totals();
-        (1e-200..1e300).contains(&(below + above)).then_some(below / (below + above))
+        SAFE_AREAS.contains(&(below + above)).then_some(below / (below + above))
     }
 }
 
@@ -39,7 +45,7 @@ pub(crate) fn counted_pairs(fp: &[f64], tp: &[f64]) -> Pairs {
     let half_wins =
         |fp: [f64; 2], tp: [f64; 2]| (fp[1] - fp[0], (tp[0] - first_tp) + (tp[1] - first_tp));
     // Whole numbers below 2^53 add exactly as floats, which is far faster.
-    let half_wins = if u128::from(negatives) * u128::from(positives) < 1 << 52 {
+    let half_wins = if u128::from(negatives) * u128::from(positives) < MAX_PAIRS_AS_FLOAT {
         let product = |fp, tp| half_wins(fp, tp).0 * half_wins(fp, tp).1;
         whole(vectorized!(_ => SegmentSums::of(fp, tp, product))).into()
     } else {

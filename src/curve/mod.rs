@@ -9,8 +9,8 @@ pub(crate) mod rates;
 pub(crate) mod roc;
 pub(crate) mod weighted;
 
-/// Values that differ by less than this share of their size count as equal when a point is chosen.
-/// It is far above the rounding of a sum of weights, and below one row among a billion.
+/// Values that differ by less than this share of their size count as equal on a curve.
+/// It is far above the rounding of a sum of weights, and only one row among a billion.
 const TOLERANCE: f64 = 1e-9;
 
 /// How many of `0..len` pass `test`, if it passes some first ones and no others. It looks where

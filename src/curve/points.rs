@@ -1,10 +1,12 @@
 //! A whole tally in memory: the points that every curve is drawn through.
 
+use crate::base::array::Pick;
 use crate::base::buffer;
 use crate::base::error::Result;
 use crate::input::binary::Binary;
 use crate::kernel::key::{Key, with_key};
-use crate::kernel::rows::Rows;
+use crate::kernel::payload::{NoPayloads, Payload, Payloads};
+use crate::kernel::rows::{BLOCK, Rows, for_blocks};
 use crate::kernel::tally::{Steps, Tallier};
 
 /// Which points to keep. The first and the last always stay.
@@ -41,20 +43,22 @@ impl Points {
     }
 
     pub(crate) fn of(problem: &Binary, keep: Keep, threads: usize) -> Result<Self> {
-        let is_weighted = problem.weights.is_some();
-        with_key!(problem.domain(), K => Self::of_rows::<K>(problem, is_weighted, keep, threads))
+        with_key!(problem.domain(), K => match &problem.weights {
+            Some(weights) => Self::of_rows::<K, _>(problem, weights, keep, threads),
+            None => Self::of_rows::<K, _>(problem, &NoPayloads, keep, threads),
+        })
     }
 
-    pub(crate) fn of_rows<K: Key>(
+    pub(crate) fn of_rows<K: Key, P: Payload>(
         rows: &dyn Rows<K>,
-        is_weighted: bool,
+        weights: &dyn Payloads<P>,
         keep: Keep,
         threads: usize,
     ) -> Result<Self> {
-        // Pages that stay untouched cost nothing, and go back below.
+        // Room for a point per row. Pages that stay untouched cost nothing, and `trimmed` frees them.
         let mut points = Self::with_capacity(rows.len())?;
         let mut thinner = Thinner::default();
-        Tallier::default().tally(rows, is_weighted, threads, |steps| {
+        Tallier::default().tally(rows, weights, threads, |steps| {
             points.append(match keep {
                 Keep::All => steps,
                 Keep::RocCorners => thinner.thin(steps, |a, b| (a.0 != b.0) | (a.1 != b.1))?,
@@ -64,12 +68,46 @@ impl Points {
         if let Some((key, (tp, fp), _)) = thinner.last {
             points.append(Steps { keys: &[key], tp: &[0.0, tp], fp: &[0.0, fp] })?;
         }
+        if points.tp.get(1).is_some_and(|&tp| tp < 0.0) {
+            points.sign_leading_zeros(rows, weights)?;
+        }
         Ok(points.trimmed())
+    }
+
+    /// scikit-learn adds `0 * weight` to the false positives for each positive row. So they are
+    /// -0.0 for as long as all rows are positives of negative weight, and its refusal of a rate that
+    /// turns back prints them so.
+    fn sign_leading_zeros<K: Key, P: Payload>(
+        &mut self,
+        rows: &dyn Rows<K>,
+        source: &dyn Payloads<P>,
+    ) -> Result<()> {
+        let (mut keys, mut classes, mut weights) =
+            ([K::default(); BLOCK], [0; BLOCK], [P::default(); BLOCK]);
+        let mut greatest_other = None;
+        for_blocks(0..rows.len(), |start, len| {
+            rows.keys(Pick::From(start), &mut keys[..len])?;
+            rows.classes(start, &mut classes[..len])?;
+            source.read_payloads(start, &mut weights[..len])?;
+            for ((&key, &class), weight) in
+                keys[..len].iter().zip(&classes).zip(weights.map(P::weight))
+            {
+                if weight > 0.0 || (weight < 0.0 && class == 0) {
+                    greatest_other = greatest_other.max(Some(key.into()));
+                }
+            }
+            Ok(())
+        })?;
+        let leading = self.keys[1..].partition_point(|&key| Some(key) > greatest_other);
+        self.fp[1..][..leading].fill(-0.0);
+        Ok(())
     }
 
     /// Without its spare room, if that is much.
     pub(crate) fn trimmed(mut self) -> Self {
-        if self.len() < self.keys.capacity() / 8 * 7 {
+        /// Giving back less than this fraction is not worth the copy that it may take.
+        const WORTH_FREEING: usize = 8;
+        if self.len() < self.keys.capacity() / WORTH_FREEING * (WORTH_FREEING - 1) {
             self.keys.shrink_to_fit();
             self.tp.shrink_to_fit();
             self.fp.shrink_to_fit();

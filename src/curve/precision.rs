@@ -6,7 +6,13 @@ use crate::base::sums::SegmentSums;
 use crate::input::binary::Binary;
 use crate::kernel::cpu::vectorized;
 use crate::kernel::key::with_key;
+use crate::kernel::payload::NoPayloads;
 use crate::kernel::tally::Tallier;
+
+/// Weights below this are multiplied by 2^`GAIN_EXPONENT`. That lifts even the least float far
+/// above the subnormal ones, and being a power of two it changes no bit of the result.
+const TINY_WEIGHT: f64 = 1e-200;
+const GAIN_EXPONENT: i32 = 300;
 
 /// 0 where nothing is flagged, as in scikit-learn.
 #[inline(always)]
@@ -27,7 +33,7 @@ pub(crate) struct AveragePrecision {
 
 impl AveragePrecision {
     pub(crate) fn new(largest_weight: f64) -> Self {
-        let gain = if largest_weight < 1e-200 { 2_f64.powi(300) } else { 1.0 };
+        let gain = if largest_weight < TINY_WEIGHT { 2_f64.powi(GAIN_EXPONENT) } else { 1.0 };
         Self { gain, sums: SegmentSums::default(), first: None, positives: 0.0 }
     }
 
@@ -57,11 +63,17 @@ impl AveragePrecision {
 
 pub(crate) fn average_precision(problem: &Binary, threads: usize) -> Result<Answer<f64>> {
     let mut average = AveragePrecision::new(problem.weights.map_or(1.0, |weights| weights.largest));
-    with_key!(problem.domain(), K => {
-        Tallier::<K>::default().tally(problem, problem.weights.is_some(), threads, |steps| {
-            average.add(steps.tp, steps.fp);
-            Ok(())
-        })
+    let mut add = |tp: &[f64], fp: &[f64]| {
+        average.add(tp, fp);
+        Ok(())
+    };
+    with_key!(problem.domain(), K => match &problem.weights {
+        Some(weights) => {
+            Tallier::<K, _>::default().tally(problem, weights, threads, |steps| add(steps.tp, steps.fp))
+        }
+        None => {
+            Tallier::<K, _>::default().tally(problem, &NoPayloads, threads, |steps| add(steps.tp, steps.fp))
+        }
     })?;
     Ok(average.finish())
 }

@@ -5,6 +5,7 @@ use super::points::{Keep, Points};
 use crate::base::answer::{Answer, Warning};
 use crate::base::error::Result;
 use crate::kernel::key::Key;
+use crate::kernel::payload::{Payloads, Weight};
 use crate::kernel::rows::Rows;
 use crate::kernel::tally::Tallier;
 
@@ -24,15 +25,16 @@ pub(crate) struct WeightedPairs {
 impl WeightedPairs {
     /// For weights of any size and sign.
     pub(crate) fn of_rows<K: Key>(
-        tallier: &mut Tallier<K>,
+        tallier: &mut Tallier<K, Weight>,
         rows: &dyn Rows<K>,
+        weights: &dyn Payloads<Weight>,
         has_negative_weight: bool,
         threads: usize,
     ) -> Result<Self> {
         // Ordinary weights need no curve in memory.
         if !has_negative_weight {
             let (mut sides, mut negatives, mut positives) = (Sides::default(), 0.0, 0.0);
-            tallier.tally(rows, true, threads, |steps| {
+            tallier.tally(rows, weights, threads, |steps| {
                 sides.add(steps.fp, steps.tp);
                 (negatives, positives) = (steps.fp[steps.keys.len()], steps.tp[steps.keys.len()]);
                 Ok(())
@@ -41,7 +43,7 @@ impl WeightedPairs {
                 return Ok(Self { auc, negatives, positives });
             }
         }
-        let points = Points::of_rows(rows, true, Keep::RocCorners, threads)?;
+        let points = Points::of_rows(rows, weights, Keep::RocCorners, threads)?;
         let pairs = Self::from_rates(&points);
         if has_negative_weight {
             area::direction(&points.into_rates().value.fp)?;

@@ -65,7 +65,8 @@ impl Replicates {
     }
 }
 
-/// From the rows of each class at each level, descending. Within a level the classes tie.
+/// The pairs, given how many rows of each class lie at each level. A *level* is a run of scores
+/// that the AUC cannot tell apart. Levels descend, and within one the classes tie.
 fn pairs(negatives: &[u64], positives: &[u64]) -> Pairs {
     let mut pairs = Pairs::default();
     for (&negatives, &positives) in negatives.iter().zip(positives) {
@@ -142,6 +143,7 @@ impl Stratum {
     /// Two rows from each random word, by Lemire's multiplication. The few words that would
     /// favour some rows are thrown away.
     fn draw_rows(&self, random: &mut Generator, counts: &mut [u64]) -> Result<()> {
+        /// Words drawn between two chances to be interrupted.
         const STRETCH: usize = 1 << 14;
         let (level_of, mut generator) = (&self.level_of[..], random.clone());
         let biased_below = ((1 << 32) % self.rows) as u32;

@@ -2,7 +2,7 @@
 
 use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
 
-use super::{boundary, delong, refuse_weights};
+use super::{DEFAULT_LEVEL, boundary, delong, refuse_weights};
 use crate::base::answer::{Answer, Warning};
 use crate::base::array::Array;
 use crate::base::error::{Argument, Result};
@@ -30,7 +30,7 @@ pub struct CompareOptions {
 
 impl Default for CompareOptions {
     fn default() -> Self {
-        Self { pos_label: PosLabel::Unstated, level: 0.95, threads: Threads::default() }
+        Self { pos_label: PosLabel::Unstated, level: DEFAULT_LEVEL, threads: Threads::default() }
     }
 }
 

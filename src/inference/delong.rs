@@ -13,6 +13,7 @@ use crate::curve::roc::Roc;
 use crate::input::binary::Binary;
 use crate::kernel::count::Pairs;
 use crate::kernel::key::{Key, with_key};
+use crate::kernel::payload::RowNumbers;
 use crate::kernel::tally::Walk;
 use crate::kernel::tally::ranking::{Ranking, Run};
 
@@ -96,13 +97,13 @@ fn add_placements<K: Key>(
     threads: usize,
 ) -> Result<Pairs> {
     let (mut walk, mut pairs) = (Walk::<K>::default(), Pairs::default());
-    Ranking::new(model, true, threads)?.for_each(threads, &mut Run::default(), |run| {
-        let steps = walk.along(run, false)?;
+    Ranking::new(model, &RowNumbers, threads)?.for_each(threads, &mut Run::default(), |run| {
+        let steps = walk.along(run)?;
         pairs = counted_pairs(steps.fp, steps.tp).below(pairs);
         for (step, origin) in run.steps() {
             let placement =
                 placements(steps.tp, steps.fp, step, 0.0)[usize::from(run.is_positive(origin))];
-            totals[run.payload(origin) as usize] += sign * placement;
+            totals[run.payload(origin).0] += sign * placement;
         }
         Ok(())
     })?;

@@ -1,6 +1,6 @@
 //! Confidence intervals for one AUC.
 
-use super::{bootstrap, boundary, delong, quantiles, refuse_weights};
+use super::{DEFAULT_LEVEL, bootstrap, boundary, delong, quantiles, refuse_weights};
 use crate::base::answer::{Answer, Warning};
 use crate::base::error::Result;
 use crate::base::parallel::Threads;
@@ -9,6 +9,9 @@ use crate::input::options::{count_within, tail_of_level};
 
 /// The most resamples that a bootstrap takes.
 pub const MAX_RESAMPLES: usize = 10_000_000;
+
+/// This leaves 50 resamples beyond each end of a 95% interval.
+const DEFAULT_RESAMPLES: usize = 2000;
 
 /// How an [`Interval`] is made.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -46,9 +49,9 @@ pub struct IntervalOptions {
 impl Default for IntervalOptions {
     fn default() -> Self {
         Self {
-            level: 0.95,
+            level: DEFAULT_LEVEL,
             method: Method::default(),
-            resamples: 2000,
+            resamples: DEFAULT_RESAMPLES,
             seed: None,
             threads: Threads::default(),
         }

@@ -9,6 +9,8 @@ mod quantiles;
 use crate::base::error::{Result, ensure};
 use crate::curve::roc::Roc;
 
+const DEFAULT_LEVEL: f64 = 0.95;
+
 fn refuse_weights(roc: &Roc) -> Result<()> {
     ensure!(
         !roc.is_weighted(),

@@ -12,7 +12,7 @@ use crate::base::label::PosLabel;
 use crate::base::number::Number;
 use crate::base::scale::WeightScale;
 use crate::kernel::key::{Bounds, Domain, Key, read_keys};
-use crate::kernel::rows::{Rows, row_numbers};
+use crate::kernel::rows::Rows;
 
 /// Row `i` is element `i` of `scores`, in row-major order.
 ///
@@ -109,10 +109,6 @@ impl<'a> Binary<'a> {
     pub(crate) fn weight_scale(&self) -> WeightScale {
         self.weights.as_ref().map_or(WeightScale::Unweighted, Weights::scale)
     }
-
-    pub(crate) fn has_negative_weight(&self) -> bool {
-        self.weights.is_some_and(|weights| weights.has_negative)
-    }
 }
 
 impl<K: Key> Rows<K> for Binary<'_> {
@@ -138,11 +134,5 @@ impl<K: Key> Rows<K> for Binary<'_> {
             Positives::OneHot { .. } => None,
         };
         [Some(self.scores), labels, self.weights.map(|weights| weights.array)]
-    }
-
-    fn payloads(&self, start: usize, out: &mut [u64]) -> Result<()> {
-        let Some(weights) = &self.weights else { return row_numbers(start, out) };
-        weights.read(Pick::From(start), bytemuck::cast_slice_mut(out));
-        Ok(())
     }
 }

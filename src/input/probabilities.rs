@@ -10,9 +10,14 @@ use crate::base::sums::pairwise;
 use crate::base::{buffer, parallel};
 use crate::kernel::cpu::{prefetch, vectorized};
 
-/// Values read at a time, unless one row has more.
+/// Values read at a time, unless one row has more. They fit the first cache.
 const BLOCK_VALUES: usize = 2048;
+/// Enough work to pay for handing out a task.
 const BLOCKS_PER_TASK: usize = 32;
+/// The defaults of `numpy.allclose`, with which scikit-learn makes this check.
+const ABSOLUTE_TOLERANCE: f64 = 1e-8;
+const RELATIVE_TOLERANCE: f64 = 1e-5;
+const CACHE_LINE_BYTES: usize = 64;
 
 /// Rows are summed in their own precision and as NumPy sums a row-major matrix. So the verdict
 /// does not depend on the layout, and is scikit-learn's even at the edge of the tolerance.
@@ -50,7 +55,8 @@ pub(crate) fn rows_sum_to_one(scores: &Array, threads: usize) -> Result<()> {
     .map(drop)
 }
 
-/// Meanwhile it fetches the start of as many rows from `ahead` on, `row_bytes` apart.
+/// Whether every row sums to 1. For each, it also prefetches the start of one row of the next
+/// block, whose rows lie `row_bytes` apart from `ahead` on.
 #[inline(always)]
 fn all_rows<T>(
     values: &[T],
@@ -61,10 +67,11 @@ fn all_rows<T>(
     let mut all_pass = true;
     for row in values.chunks_exact(columns) {
         prefetch(ahead);
-        prefetch(ahead.wrapping_add(64));
+        prefetch(ahead.wrapping_add(CACHE_LINE_BYTES));
         ahead = ahead.wrapping_add(row_bytes);
         let sum = sum(row);
-        all_pass &= ((sum - 1.0).abs() <= 1e-8 + 1e-5 * sum.abs()) & sum.is_finite();
+        all_pass &= ((sum - 1.0).abs() <= ABSOLUTE_TOLERANCE + RELATIVE_TOLERANCE * sum.abs())
+            & sum.is_finite();
     }
     all_pass
 }

@@ -2,7 +2,7 @@
 
 use crate::base::array::{Array, Pick};
 use crate::base::dtype::{Dtype, Scalar, with_scalar};
-use crate::base::error::{Argument, Error, Result};
+use crate::base::error::{Argument, Error, Result, ensure};
 use crate::kernel::cpu::vectorized;
 use crate::kernel::rows::{BLOCK, for_blocks};
 
@@ -48,4 +48,12 @@ pub(crate) fn finite(array: &Array, input: Argument) -> Result<()> {
         _ => "float64",
     };
     Err(Error::Infinite { input, dtype })
+}
+
+pub(crate) fn group_ids(ids: &Array) -> Result<()> {
+    ensure!(
+        ids.columns() == 1,
+        "groups must be one column of ids. Combine several into one first."
+    );
+    finite(ids, Argument::Groups)
 }

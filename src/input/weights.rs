@@ -5,6 +5,7 @@ use crate::base::array::{Array, Pick};
 use crate::base::error::{Argument, Error, Result};
 use crate::base::scale::WeightScale;
 use crate::kernel::cpu::vectorized;
+use crate::kernel::payload::{Payloads, Weight};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Weights<'a> {
@@ -72,5 +73,12 @@ impl<'a> Weights<'a> {
         if let scale @ WeightScale::Shrunk = self.scale() {
             out.iter_mut().for_each(|weight| *weight = scale.stored(*weight));
         }
+    }
+}
+
+impl Payloads<Weight> for Weights<'_> {
+    fn read_payloads(&self, start: usize, out: &mut [Weight]) -> Result<()> {
+        self.read(Pick::From(start), out);
+        Ok(())
     }
 }

@@ -6,6 +6,7 @@ pub(crate) mod count;
 pub(crate) mod cpu;
 pub(crate) mod key;
 pub(crate) mod layout;
+pub(crate) mod payload;
 pub(crate) mod rows;
 pub(crate) mod tally;
 #[cfg(test)]

@@ -1,9 +1,10 @@
-//! The kernels' input: rows of a key, a class and perhaps a payload, read a block at a time.
+//! The kernels' input: rows of a key and a class, read a block at a time.
 
 use std::ops::Range;
 
 use super::cpu::prefetch_once;
 use super::key::{Bounds, Key};
+use super::payload::{Payloads, Weight};
 use crate::base::array::{Array, Pick};
 use crate::base::error::Result;
 use crate::base::interrupt::pace;
@@ -23,20 +24,10 @@ pub(crate) trait Rows<K>: Sync {
     /// 1 for a positive row and 0 for a negative one.
     fn classes(&self, start: usize, out: &mut [u8]) -> Result<()>;
 
-    /// A word that travels with each row through a sort.
-    fn payloads(&self, start: usize, out: &mut [u64]) -> Result<()> {
-        row_numbers(start, out)
-    }
-
     /// The arrays behind the rows, if they are worth prefetching.
     fn sources(&self) -> [Option<Array<'_>>; 3] {
         [None; 3]
     }
-}
-
-pub(crate) fn row_numbers(start: usize, out: &mut [u64]) -> Result<()> {
-    out.iter_mut().zip(start as u64..).for_each(|(out, row)| *out = row);
-    Ok(())
 }
 
 /// Calls `visit(start, len)` on each block of `range`, with pauses for an interrupt.
@@ -69,8 +60,6 @@ pub(crate) fn spread(len: usize, count: usize) -> impl ExactSizeIterator<Item = 
 /// Keys that are already apart by class: the negatives, then the positives.
 pub(crate) struct Split<'a, K> {
     pub(crate) keys: [&'a [K]; 2],
-    /// Laid out as `keys`, or empty if nobody will ask.
-    pub(crate) payloads: [&'a [u64]; 2],
     pub(crate) bounds: Bounds<K>,
 }
 
@@ -109,9 +98,12 @@ impl<K: Key> Rows<K> for Split<'_, K> {
         out[negatives..].fill(1);
         Ok(())
     }
+}
 
-    fn payloads(&self, start: usize, out: &mut [u64]) -> Result<()> {
-        copy_across(self.payloads, start, out);
+/// The weights of a [`Split`], laid out as its keys.
+impl Payloads<Weight> for [&[Weight]; 2] {
+    fn read_payloads(&self, start: usize, out: &mut [Weight]) -> Result<()> {
+        copy_across(*self, start, out);
         Ok(())
     }
 }

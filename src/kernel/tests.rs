@@ -10,6 +10,7 @@ use super::count::{self, Counter, Pairs};
 use super::key::{Bounds, Key};
 use super::layout::slots::BATCH;
 use super::layout::sort::{MIN_SLOTTED, Sorter};
+use super::payload::{NoPayloads, Payload, Payloads};
 use super::rows::{BLOCK, Rows};
 use super::tally::Tallier;
 use super::tally::ranking;
@@ -43,13 +44,6 @@ impl<K: Key> Rows<K> for Plain<K> {
 
     fn classes(&self, start: usize, out: &mut [u8]) -> Result<()> {
         out.copy_from_slice(&self.classes[start..][..out.len()]);
-        Ok(())
-    }
-
-    fn payloads(&self, start: usize, out: &mut [u64]) -> Result<()> {
-        out.iter_mut()
-            .zip(&self.weights[start..])
-            .for_each(|(out, weight)| *out = weight.to_bits());
         Ok(())
     }
 }
@@ -245,26 +239,35 @@ fn sort_is_stable() {
     check_sort::<i64>();
 }
 
+fn tally<K: Key, P: Payload>(
+    tallier: &mut Tallier<K, P>,
+    rows: &Plain<K>,
+    weights: &dyn Payloads<P>,
+    threads: usize,
+) -> Result<Vec<(K, f64, f64)>> {
+    let mut got = Vec::new();
+    tallier.tally(rows, weights, threads, |steps| {
+        got.extend(
+            (0..steps.keys.len()).map(|i| (steps.keys[i], steps.tp[i + 1], steps.fp[i + 1])),
+        );
+        Ok(())
+    })?;
+    Ok(got)
+}
+
 fn check_tally<K: Key>() {
-    let mut tallier = Tallier::default();
+    let (mut counting, mut weighing) = (Tallier::default(), Tallier::default());
     for (name, pattern) in PATTERNS {
         for len in
             [0, 1, 2, 70, 70_000].into_iter().chain(around(&[BLOCK, ranking::MAX_DIRECT_ROWS]))
         {
             let rows = rows::<K>(len, pattern, |_, draw| draw < 0.3);
             for (is_weighted, threads) in [(false, 1), (true, 1), (false, 3), (true, 3)] {
-                let mut got = Vec::new();
-                let tallied = tallier.tally(&rows, is_weighted, threads, |steps| {
-                    got.extend(
-                        (0..steps.keys.len())
-                            .map(|i| (steps.keys[i], steps.tp[i + 1], steps.fp[i + 1])),
-                    );
-                    Ok(())
-                });
-                assert!(
-                    tallied.is_ok() && got == naive_tally(&rows, is_weighted),
-                    "{name}, {len} rows"
-                );
+                let got = match is_weighted {
+                    true => tally(&mut weighing, &rows, &[&rows.weights[..], &[]], threads),
+                    false => tally(&mut counting, &rows, &NoPayloads, threads),
+                };
+                assert!(got == Ok(naive_tally(&rows, is_weighted)), "{name}, {len} rows");
             }
         }
     }

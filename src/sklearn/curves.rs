@@ -34,6 +34,7 @@ pub struct CurveOptions<'a> {
 
 /// Rates by descending threshold, starting at an infinite one.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct RocCurve {
     /// The false-positive rates.
     pub fpr: Vec<f64>,
@@ -45,6 +46,7 @@ pub struct RocCurve {
 
 /// Precision and recall by ascending threshold, then a last point (1, 0) that has no threshold.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct PrecisionRecallCurve {
     /// The share of flagged rows that are positive.
     pub precision: Vec<f64>,

@@ -32,6 +32,9 @@ use crate::kernel::key::Domain;
 /// assert_eq!(first.score()?.value, 0.75);
 /// # Ok::<(), rocauc::Error>(())
 /// ```
+///
+/// Like that of a `Vec`, `clone` aborts if memory runs out. To get an error instead, merge into
+/// [`empty_like`](Self::empty_like).
 #[derive(Clone, Debug)]
 pub struct Accumulator {
     pub(super) header: Header,

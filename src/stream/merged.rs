@@ -14,6 +14,7 @@ use crate::curve::area::counted_pairs;
 use crate::curve::points::{Keep, Points};
 use crate::kernel::count::{Counter, Pairs};
 use crate::kernel::key::{Domain, Key};
+use crate::kernel::payload::NoPayloads;
 use crate::kernel::rows::Rows;
 use crate::kernel::tally::{Steps, Tallier};
 
@@ -60,13 +61,14 @@ impl<K: Key> Store<K> {
     ) -> Result<()> {
         let (singles, pooled) = (self.singles(), self.pooled());
         if singles.len() == 0 {
-            return Tallier::default().tally(&pooled, true, 1, visit);
+            return Tallier::default().tally(&pooled, &self.weights(), 1, visit);
         }
         if pooled.len() == 0 && scale.one_row() == 1.0 {
-            return Tallier::default().tally(&singles, false, 1, visit);
+            return Tallier::default().tally(&singles, &NoPayloads, 1, visit);
         }
-        let mut both = Interleaver::new(Points::of_rows(&pooled, true, Keep::All, 1)?, scale)?;
-        Tallier::default().tally(&singles, false, 1, |steps| both.add(steps, &mut visit))?;
+        let mut both =
+            Interleaver::new(Points::of_rows(&pooled, &self.weights(), Keep::All, 1)?, scale)?;
+        Tallier::default().tally(&singles, &NoPayloads, 1, |steps| both.add(steps, &mut visit))?;
         both.finish(visit)
     }
 }

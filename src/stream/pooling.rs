@@ -9,6 +9,7 @@ use super::store::Store;
 use crate::base::error::Result;
 use crate::base::scale::WeightScale;
 use crate::kernel::key::Key;
+use crate::kernel::payload::NoPayloads;
 use crate::kernel::tally::Tallier;
 use crate::kernel::tally::ranking::{Ranking, Run};
 
@@ -79,22 +80,26 @@ impl<K: Key> Store<K> {
         let mut counted = Self::new(self.domain);
         counted.reserve_pooled(self)?;
         counted.append_pooled(self, scale, scale);
-        Tallier::default().tally(&self.singles(), false, 1, |steps| {
+        Tallier::default().tally(&self.singles(), &NoPayloads, 1, |steps| {
             counted.extend(steps, WeightScale::Unweighted, scale)
         })?;
 
         let mut pooled = Self::new(self.domain);
-        Ranking::new(&counted.pooled(), true, 1)?.for_each(1, &mut Run::default(), |run| {
-            for (key, ranks) in run.ties() {
-                for (side, ranks) in pooled.sides.iter_mut().zip(ranks) {
-                    let weight: f64 = run.payloads(ranks).map(f64::from_bits).sum();
-                    if weight > 0.0 {
-                        side.push_pooled(key, weight)?;
+        Ranking::new(&counted.pooled(), &counted.weights(), 1)?.for_each(
+            1,
+            &mut Run::default(),
+            |run| {
+                for (key, ranks) in run.ties() {
+                    for (side, ranks) in pooled.sides.iter_mut().zip(ranks) {
+                        let weight: f64 = run.payloads(ranks).sum();
+                        if weight > 0.0 {
+                            side.push_pooled(key, weight)?;
+                        }
                     }
                 }
-            }
-            Ok(())
-        })?;
+                Ok(())
+            },
+        )?;
         pooled
             .sides
             .iter_mut()

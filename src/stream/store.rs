@@ -43,7 +43,6 @@ impl<K: Key> Store<K> {
     pub(super) fn singles(&self) -> Split<'_, K> {
         Split {
             keys: self.sides.each_ref().map(|side| &side.singles[..]),
-            payloads: [&[]; 2],
             bounds: self.domain.bounds(),
         }
     }
@@ -51,9 +50,13 @@ impl<K: Key> Store<K> {
     pub(super) fn pooled(&self) -> Split<'_, K> {
         Split {
             keys: self.sides.each_ref().map(|side| &side.pooled[..]),
-            payloads: self.sides.each_ref().map(|side| bytemuck::cast_slice(&side.weights)),
             bounds: self.domain.bounds(),
         }
+    }
+
+    /// The weights of [`pooled`](Self::pooled).
+    pub(super) fn weights(&self) -> [&[f64]; 2] {
+        self.sides.each_ref().map(|side| &side.weights[..])
     }
 
     pub(super) fn rescale(&mut self, from: WeightScale, to: WeightScale) {

@@ -7,26 +7,7 @@ use rocauc::{
     Strategy, Threads,
 };
 
-/// Every pair, by the type's own comparison.
-fn by_pairs<T: PartialOrd>(positives: &[T], negatives: &[T]) -> f64 {
-    let wins = |high| {
-        negatives
-            .iter()
-            .map(|low| usize::from(high > low) + usize::from(high >= low))
-            .sum::<usize>()
-    };
-    positives.iter().map(wins).sum::<usize>() as f64
-        / (2 * positives.len() * negatives.len()) as f64
-}
-
-fn of_class<T: Copy>(labels: &[u8], scores: impl Iterator<Item = T>, class: usize) -> Vec<T> {
-    labels
-        .iter()
-        .zip(scores)
-        .filter(|(label, _)| usize::from(**label) == class)
-        .map(|(_, score)| score)
-        .collect()
-}
+use crate::naive::{by_pairs, of_class};
 
 fn check<T: Element + Copy + PartialOrd>(values: &[T]) {
     let mut random = Random::seed_from_u64(0);
@@ -79,7 +60,7 @@ fn integers_at_the_ends_of_their_types() {
             check(&[least, least + 1, 0, 1, most / 2, most / 2 + 1, most - 1, most]);
         )*};
     }
-    check_integer!(i8, i16, i32, i64, u8, u16, u32, u64);
+    check_integer!(i8, i16, i32, i64, u8, u16, u32, u64, isize, usize);
     check(&[false, true]);
 }
 

@@ -21,6 +21,7 @@ use crate::kernel::layout::census::census;
 use crate::kernel::layout::partition::Partition;
 use crate::kernel::layout::split::{likely_rare_class, rare_keys, split_by_class};
 use crate::kernel::layout::splitters::Plan;
+use crate::kernel::payload::NoPayloads;
 use crate::kernel::rows::{BLOCK, Rows, Split, for_blocks};
 
 /// Up to here the whole input works within the second-level cache.
@@ -132,7 +133,7 @@ impl<K: Key> Counter<K> {
         {
             return Ok(pairs);
         }
-        let partition = Partition::new::<false>(rows, &plan, threads)?;
+        let partition = Partition::new(rows, &NoPayloads, &plan, threads)?;
         let buckets = parallel::map(threads, partition.len(), |counter: &mut Self, bucket| {
             counter.count_bucket(&partition, bucket)
         })?;

@@ -14,27 +14,29 @@ use crate::base::error::Result;
 use crate::base::{buffer, parallel};
 use crate::kernel::cpu::prefetch;
 use crate::kernel::key::{Bounds, Key};
+use crate::kernel::payload::{Payload, Payloads};
 use crate::kernel::rows::{BLOCK, Lookahead, Rows, for_blocks};
 
 /// Keys in a chunk. Longer ones read back faster, and waste more at the end of each stream.
 const CHUNK: usize = 512;
 const MAX_STREAMS: usize = 2 * MAX_BUCKETS;
 
-pub(crate) struct Partition<K> {
+pub(crate) struct Partition<K, P = ()> {
     splitters: Splitters<K>,
-    arenas: Vec<Arena<K>>,
+    arenas: Vec<Arena<K, P>>,
 }
 
-impl<K: Key> Partition<K> {
+impl<K: Key, P: Payload> Partition<K, P> {
     /// Without payloads, a bucket of one key is only counted.
-    pub(crate) fn new<const PAYLOADS: bool>(
+    pub(crate) fn new(
         rows: &dyn Rows<K>,
+        source: &dyn Payloads<P>,
         plan: &Plan<K>,
         threads: usize,
     ) -> Result<Self> {
         let splitters = Splitters::fit(plan, rows.bounds())?;
         let arenas = parallel::map(threads, threads, |(), part| {
-            Arena::fill::<PAYLOADS>(rows, parallel::share(rows.len(), threads, part), &splitters)
+            Arena::fill(rows, source, parallel::share(rows.len(), threads, part), &splitters)
         })?;
         Ok(Self { splitters, arenas })
     }
@@ -53,20 +55,16 @@ impl<K: Key> Partition<K> {
     }
 
     /// One class of a bucket, in pieces: keys, and payloads if there are any.
-    pub(crate) fn pieces(
-        &self,
-        bucket: usize,
-        class: usize,
-    ) -> impl Iterator<Item = (&[K], &[u64])> {
+    pub(crate) fn pieces(&self, bucket: usize, class: usize) -> impl Iterator<Item = (&[K], &[P])> {
         self.arenas.iter().flat_map(move |arena| arena.pieces(2 * bucket + class))
     }
 }
 
 /// Invariant: a stream's chunks are written in full, except its last, which is written up to
 /// the stream's cursor. `payloads` is empty, or written wherever `keys` is.
-struct Arena<K> {
+struct Arena<K, P> {
     keys: Vec<MaybeUninit<K>>,
-    payloads: Vec<MaybeUninit<u64>>,
+    payloads: Vec<MaybeUninit<P>>,
     /// Where each stream writes next.
     cursors: Box<[usize; MAX_STREAMS]>,
     chunks: Chunks,
@@ -104,9 +102,10 @@ fn uninit<T>(len: usize) -> Result<Vec<MaybeUninit<T>>> {
     Ok(buffer)
 }
 
-impl<K: Key> Arena<K> {
-    fn fill<const PAYLOADS: bool>(
+impl<K: Key, P: Payload> Arena<K, P> {
+    fn fill(
         rows: &dyn Rows<K>,
+        source: &dyn Payloads<P>,
         range: Range<usize>,
         splitters: &Splitters<K>,
     ) -> Result<Self> {
@@ -115,7 +114,7 @@ impl<K: Key> Arena<K> {
         let is_mixed = |(low, high): Bounds<K>| low < high;
         let mut arena = Self {
             keys: uninit(chunks * CHUNK)?,
-            payloads: uninit(if PAYLOADS { chunks * CHUNK } else { 0 })?,
+            payloads: uninit(if P::IS_CARRIED { chunks * CHUNK } else { 0 })?,
             cursors: buffer::collect((0..MAX_STREAMS).map(|stream| stream * CHUNK))?
                 .try_into()
                 .expect("one for each stream"),
@@ -123,26 +122,27 @@ impl<K: Key> Arena<K> {
                 next: buffer::filled(chunks, 0)?,
                 filled: buffer::filled(streams, 0)?,
                 keeps: (0..streams)
-                    .map(|s| PAYLOADS || is_mixed(splitters.bounds(s / 2)))
+                    .map(|s| P::IS_CARRIED || is_mixed(splitters.bounds(s / 2)))
                     .collect(),
                 taken: streams,
             },
         };
         let (mut keys, mut classes) = ([K::default(); BLOCK], [0; BLOCK]);
-        let (mut payloads, mut cells, mut positions) = ([0; BLOCK], [0; BLOCK], [0; BLOCK]);
+        let (mut payloads, mut cells, mut positions) =
+            ([P::default(); BLOCK], [0; BLOCK], [0; BLOCK]);
         for_blocks(range, |start, len| {
             let (keys, cells) = (&mut keys[..len], &mut cells[..len]);
             rows.keys(Pick::From(start), keys)?;
             rows.classes(start, &mut classes[..len])?;
-            if PAYLOADS {
-                rows.payloads(start, &mut payloads[..len])?;
+            if P::IS_CARRIED {
+                source.read_payloads(start, &mut payloads[..len])?;
             }
             let stream_of = splitters.locate(keys, &classes, cells);
             // These loops wait on memory anyway, so each fetches one input of the next block.
             let mut ahead = Lookahead::new(rows, start + BLOCK);
             arena.claim(cells, stream_of, &mut positions, &mut ahead);
             scatter::<_, 1>(keys, &mut positions, &mut arena.keys, &mut ahead);
-            if PAYLOADS {
+            if P::IS_CARRIED {
                 scatter::<_, 2>(&payloads[..len], &mut positions, &mut arena.payloads, &mut ahead);
             }
             Ok(())
@@ -175,7 +175,7 @@ impl<K: Key> Arena<K> {
         self.chunks.filled[stream] * CHUNK + self.cursors[stream] % CHUNK
     }
 
-    fn pieces(&self, stream: usize) -> impl Iterator<Item = (&[K], &[u64])> {
+    fn pieces(&self, stream: usize) -> impl Iterator<Item = (&[K], &[P])> {
         let cursor = self.cursors[stream];
         let follow =
             move |&chunk: &usize| (chunk != cursor / CHUNK).then(|| self.chunks.next[chunk]);

@@ -10,6 +10,7 @@ use crate::base::buffer;
 use crate::base::error::Result;
 use crate::kernel::cpu::vectorized;
 use crate::kernel::key::Key;
+use crate::kernel::payload::{Payload, Payloads};
 use crate::kernel::rows::Rows;
 
 /// A stretch of a tally. `tp` and `fp` are one longer than `keys`: they start with the totals
@@ -23,24 +24,24 @@ pub(crate) struct Steps<'a, K> {
 
 /// Buffers that one tally leaves for the next.
 #[derive(Default)]
-pub(crate) struct Tallier<K> {
-    run: Run<K>,
+pub(crate) struct Tallier<K, P> {
+    run: Run<K, P>,
     walk: Walk<K>,
 }
 
-impl<K: Key> Tallier<K> {
-    /// Passes the whole tally to `visit`, a stretch at a time. If `is_weighted`, payloads are the
-    /// bits of `f64` weights, and a key whose rows all weigh zero is left out.
+impl<K: Key, P: Payload> Tallier<K, P> {
+    /// Passes the whole tally to `visit`, a stretch at a time. If the payloads are weights,
+    /// a key whose rows all weigh zero is left out.
     pub(crate) fn tally(
         &mut self,
         rows: &dyn Rows<K>,
-        is_weighted: bool,
+        weights: &dyn Payloads<P>,
         threads: usize,
         mut visit: impl FnMut(Steps<K>) -> Result<()>,
     ) -> Result<()> {
-        (self.walk.totals, self.walk.has_steps) = ((0.0, 0.0), false);
-        let ranking = Ranking::new(rows, is_weighted, threads)?;
-        ranking.for_each(threads, &mut self.run, |run| visit(self.walk.along(run, is_weighted)?))
+        self.walk.totals = (0.0, 0.0);
+        let ranking = Ranking::new(rows, weights, threads)?;
+        ranking.for_each(threads, &mut self.run, |run| visit(self.walk.along(run)?))
     }
 }
 
@@ -51,12 +52,11 @@ pub(crate) struct Walk<K> {
     fp: Vec<f64>,
     counts: Vec<i32>,
     totals: (f64, f64),
-    has_steps: bool,
 }
 
 impl<K: Key> Walk<K> {
     /// The steps of the next run.
-    pub(crate) fn along(&mut self, run: &Run<K>, is_weighted: bool) -> Result<Steps<'_, K>> {
+    pub(crate) fn along<P: Payload>(&mut self, run: &Run<K, P>) -> Result<Steps<'_, K>> {
         let (sorted, origins) = run.sorted();
         let rows = sorted.len() + run.counted.len();
         let keys = buffer::scratch(&mut self.keys, rows)?;
@@ -65,22 +65,14 @@ impl<K: Key> Walk<K> {
         (tp[0], fp[0]) = self.totals;
 
         // First one step per row.
-        let (mut has_weightless, is_first) = (false, !self.has_steps);
+        let mut has_weightless = false;
         if sorted.is_empty() {
             for (i, &(key, [negatives, positives])) in run.counted.iter().enumerate() {
                 (keys[i], tp[i + 1], fp[i + 1]) =
                     (key, tp[i] + positives as f64, fp[i] + negatives as f64);
             }
-        } else if is_weighted {
+        } else if P::IS_WEIGHT {
             has_weightless = add_weights(run, self.totals, &mut tp[1..], &mut fp[1..]);
-            if is_first || self.totals.1.to_bits() == (-0.0_f64).to_bits() {
-                // scikit-learn adds `0 * weight` for a positive, and a refusal may print the -0.
-                let adds_minus_zero = |&&origin: &&u32| match f64::from_bits(run.payload(origin)) {
-                    0.0 => true,
-                    weight => weight < 0.0 && run.is_positive(origin),
-                };
-                fp[1..][..origins.iter().take_while(adds_minus_zero).count()].fill(-0.0);
-            }
         } else {
             let (counts, totals) = (buffer::scratch(&mut self.counts, rows)?, self.totals);
             match run.packed_below {
@@ -99,28 +91,27 @@ impl<K: Key> Walk<K> {
             for (row, &origin) in origins.iter().enumerate() {
                 let is_last = keys.get(row + 1) != Some(&keys[row]);
                 (keys[steps], tp[steps + 1], fp[steps + 1]) = (keys[row], tp[row + 1], fp[row + 1]);
-                has_weight |= !has_weightless || run.payload(origin) << 1 != 0;
+                has_weight |= !has_weightless || run.payload(origin).weight() != 0.0;
                 steps += usize::from(is_last & has_weight);
                 has_weight &= !is_last;
             }
         }
         self.totals = (tp[steps], fp[steps]);
-        self.has_steps |= steps > 0;
         Ok(Steps { keys: &keys[..steps], tp: &tp[..=steps], fp: &fp[..=steps] })
     }
 }
 
 /// Writes the running totals, and tells whether any row weighs zero.
 #[inline(never)]
-fn add_weights<K: Key>(
-    run: &Run<K>,
+fn add_weights<K: Key, P: Payload>(
+    run: &Run<K, P>,
     mut totals: (f64, f64),
     tp: &mut [f64],
     fp: &mut [f64],
 ) -> bool {
     let mut least = u64::MAX;
     for ((&origin, tp), fp) in run.sorted().1.iter().zip(tp).zip(fp) {
-        let weight = run.payload(origin);
+        let weight = run.payload(origin).weight().to_bits();
         let if_positive = weight & u64::from(run.is_positive(origin)).wrapping_neg();
         totals.0 += f64::from_bits(if_positive);
         totals.1 += f64::from_bits(weight ^ if_positive);

@@ -13,6 +13,7 @@ use crate::kernel::layout::census::{Counted, census};
 use crate::kernel::layout::partition::Partition;
 use crate::kernel::layout::sort::Sorter;
 use crate::kernel::layout::splitters::Plan;
+use crate::kernel::payload::{Payload, Payloads};
 use crate::kernel::rows::{BLOCK, Rows, for_blocks};
 
 /// Up to here the rows are sorted in one piece.
@@ -21,11 +22,11 @@ const ROWS_PER_BUCKET: usize = 4096;
 
 /// The rows of a range of keys. Equal keys are never in two runs.
 #[derive(Default)]
-pub(crate) struct Run<K> {
+pub(crate) struct Run<K, P> {
     sorter: Sorter<K>,
     /// Complemented, so that an ascending sort ranks them downwards. Negatives come first.
     unsorted: Vec<K>,
-    payloads: Vec<u64>,
+    payloads: Vec<P>,
     negatives: usize,
     /// If set, `unsorted` holds `2 * (top - key) + class`, which needs no origins to be sorted.
     pub(in crate::kernel) packed_below: Option<K>,
@@ -33,7 +34,7 @@ pub(crate) struct Run<K> {
     pub(in crate::kernel) counted: Vec<Counted<K>>,
 }
 
-impl<K: Key> Run<K> {
+impl<K: Key, P: Payload> Run<K, P> {
     /// The complemented keys in order, and each one's place among the unsorted rows.
     pub(in crate::kernel) fn sorted(&self) -> (&[K], &[u32]) {
         self.sorter.sorted(self.unsorted.len())
@@ -45,7 +46,7 @@ impl<K: Key> Run<K> {
     }
 
     #[inline(always)]
-    pub(crate) fn payload(&self, origin: u32) -> u64 {
+    pub(crate) fn payload(&self, origin: u32) -> P {
         self.payloads[origin as usize]
     }
 
@@ -53,7 +54,7 @@ impl<K: Key> Run<K> {
         self.unsorted.len()
     }
 
-    pub(crate) fn payloads(&self, ranks: Range<usize>) -> impl Iterator<Item = u64> {
+    pub(crate) fn payloads(&self, ranks: Range<usize>) -> impl Iterator<Item = P> {
         self.sorted().1[ranks].iter().map(|&origin| self.payload(origin))
     }
 
@@ -82,37 +83,38 @@ impl<K: Key> Run<K> {
         })
     }
 
-    fn clear(&mut self, rows: usize, has_payloads: bool) -> Result<()> {
+    fn clear(&mut self, rows: usize) -> Result<()> {
         self.counted.clear();
         self.packed_below = None;
         self.unsorted.clear();
         self.payloads.clear();
         buffer::reserve(&mut self.unsorted, rows)?;
-        buffer::reserve(&mut self.payloads, if has_payloads { rows } else { 0 })
+        buffer::reserve(&mut self.payloads, if P::IS_CARRIED { rows } else { 0 })
     }
 
     fn sort(&mut self, (low, high): Bounds<K>) -> Result<()> {
         self.sorter.sort(&self.unsorted, (!high, !low)).map(drop)
     }
 
-    fn load_rows(&mut self, rows: &dyn Rows<K>, has_payloads: bool) -> Result<()> {
+    fn load_rows(&mut self, rows: &dyn Rows<K>, source: &dyn Payloads<P>) -> Result<()> {
         let len = rows.len();
-        self.clear(len, has_payloads)?;
+        self.clear(len)?;
         let to_keys = buffer::scratch(&mut self.unsorted, len)?;
-        let to_payloads = buffer::scratch(&mut self.payloads, if has_payloads { len } else { 0 })?;
-        let (mut keys, mut classes, mut payloads) = ([K::default(); BLOCK], [0; BLOCK], [0; BLOCK]);
+        let to_payloads = buffer::scratch(&mut self.payloads, if P::IS_CARRIED { len } else { 0 })?;
+        let (mut keys, mut classes, mut payloads) =
+            ([K::default(); BLOCK], [0; BLOCK], [P::default(); BLOCK]);
         // Negatives fill from the front and positives from the back.
         let mut free = 0..len;
         for_blocks(0..len, |start, len| {
             rows.keys(Pick::From(start), &mut keys[..len])?;
             rows.classes(start, &mut classes[..len])?;
-            if has_payloads {
-                rows.payloads(start, &mut payloads[..len])?;
+            if P::IS_CARRIED {
+                source.read_payloads(start, &mut payloads[..len])?;
             }
             for ((&key, &class), &payload) in keys[..len].iter().zip(&classes).zip(&payloads) {
                 let to = take_end(&mut free, class != 0);
                 to_keys[to] = !key;
-                if has_payloads {
+                if P::IS_CARRIED {
                     to_payloads[to] = payload;
                 }
             }
@@ -124,21 +126,16 @@ impl<K: Key> Run<K> {
         self.sort(rows.bounds())
     }
 
-    fn load_bucket(
-        &mut self,
-        partition: &Partition<K>,
-        bucket: usize,
-        has_payloads: bool,
-    ) -> Result<()> {
+    fn load_bucket(&mut self, partition: &Partition<K, P>, bucket: usize) -> Result<()> {
         let (sizes, bounds) = (partition.sizes(bucket), partition.bounds(bucket));
-        if bounds.0 == bounds.1 && !has_payloads {
-            self.clear(0, false)?;
+        if bounds.0 == bounds.1 && !P::IS_CARRIED {
+            self.clear(0)?;
             self.counted.extend((sizes != [0, 0]).then_some((bounds.0, sizes)));
             return Ok(());
         }
-        self.clear(sizes[0] + sizes[1], has_payloads)?;
+        self.clear(sizes[0] + sizes[1])?;
         let (top, span) = (bounds.1.into(), bounds.1.into().abs_diff(bounds.0.into()));
-        if !has_payloads && span < K::MAX.into() as u64 / 2 {
+        if !P::IS_CARRIED && span < K::MAX.into() as u64 / 2 {
             for class in 0..2 {
                 let pack = move |&key: &K| K::truncate(2 * (top - key.into()) + class as i64);
                 partition.pieces(bucket, class).for_each(
@@ -166,31 +163,32 @@ fn take_end(free: &mut Range<usize>, from_back: bool) -> usize {
     taken
 }
 
-pub(crate) struct Ranking<'a, K> {
-    source: Source<'a, K>,
-    has_payloads: bool,
+pub(crate) struct Ranking<'a, K, P> {
+    source: Source<'a, K, P>,
 }
 
-enum Source<'a, K> {
-    Rows(&'a dyn Rows<K>),
+enum Source<'a, K, P> {
+    Rows(&'a dyn Rows<K>, &'a dyn Payloads<P>),
     Census(Vec<Counted<K>>),
-    Partition(Partition<K>),
+    Partition(Partition<K, P>),
 }
 
-impl<'a, K: Key> Ranking<'a, K> {
-    pub(crate) fn new(rows: &'a dyn Rows<K>, has_payloads: bool, threads: usize) -> Result<Self> {
+impl<'a, K: Key, P: Payload> Ranking<'a, K, P> {
+    pub(crate) fn new(
+        rows: &'a dyn Rows<K>,
+        payloads: &'a dyn Payloads<P>,
+        threads: usize,
+    ) -> Result<Self> {
         if rows.len() <= MAX_DIRECT_ROWS {
-            return Ok(Self { source: Source::Rows(rows), has_payloads });
+            return Ok(Self { source: Source::Rows(rows, payloads) });
         }
         let plan = Plan::new(rows, ROWS_PER_BUCKET)?;
-        let source = if has_payloads {
-            Source::Partition(Partition::new::<true>(rows, &plan, threads)?)
-        } else if let Some(counted) = census(rows, &plan.sample, threads)? {
-            Source::Census(counted)
-        } else {
-            Source::Partition(Partition::new::<false>(rows, &plan, threads)?)
+        let counted = if P::IS_CARRIED { None } else { census(rows, &plan.sample, threads)? };
+        let source = match counted {
+            Some(counted) => Source::Census(counted),
+            None => Source::Partition(Partition::new(rows, payloads, &plan, threads)?),
         };
-        Ok(Self { source, has_payloads })
+        Ok(Self { source })
     }
 
     /// The number of runs.
@@ -199,16 +197,14 @@ impl<'a, K: Key> Ranking<'a, K> {
     }
 
     /// Sorts the run at `position` into `run`. The first has the greatest keys.
-    pub(crate) fn load(&self, position: usize, run: &mut Run<K>) -> Result<()> {
+    pub(crate) fn load(&self, position: usize, run: &mut Run<K, P>) -> Result<()> {
         match &self.source {
-            Source::Rows(rows) => run.load_rows(*rows, self.has_payloads),
+            Source::Rows(rows, payloads) => run.load_rows(*rows, *payloads),
             Source::Census(counted) => {
-                run.clear(0, false)?;
+                run.clear(0)?;
                 buffer::extend(&mut run.counted, counted).map(|()| run.counted.reverse())
             }
-            Source::Partition(partition) => {
-                run.load_bucket(partition, self.len() - 1 - position, self.has_payloads)
-            }
+            Source::Partition(partition) => run.load_bucket(partition, self.len() - 1 - position),
         }
     }
 
@@ -217,8 +213,8 @@ impl<'a, K: Key> Ranking<'a, K> {
     pub(crate) fn for_each(
         &self,
         threads: usize,
-        run: &mut Run<K>,
-        mut visit: impl FnMut(&Run<K>) -> Result<()>,
+        run: &mut Run<K, P>,
+        mut visit: impl FnMut(&Run<K, P>) -> Result<()>,
     ) -> Result<()> {
         if threads == 1 {
             return (0..self.len()).try_for_each(|position| {
@@ -227,7 +223,7 @@ impl<'a, K: Key> Ranking<'a, K> {
                 visit(run)
             });
         }
-        let wave: Vec<Mutex<Run<K>>> = (0..8 * threads).map(|_| Mutex::default()).collect();
+        let wave: Vec<Mutex<Run<K, P>>> = (0..8 * threads).map(|_| Mutex::default()).collect();
         for first in (0..self.len()).step_by(wave.len()) {
             let wave = &wave[..wave.len().min(self.len() - first)];
             parallel::map(threads, wave.len(), |(), i| self.load(first + i, &mut lock(&wave[i])))?;
