@@ -19,7 +19,7 @@ use crate::kernel::cpu::prefetch;
 use crate::kernel::key::{Domain, Key, read_keys, with_key};
 use crate::kernel::rows::Split;
 
-use super::multiclass::Strategy;
+use super::strategy::Strategy;
 
 /// Neighbouring columns of a row-major matrix share cache lines, so this many are read together.
 const BAND_COLUMNS: usize = 16;
@@ -203,7 +203,7 @@ fn conceded_by_pair<K: Key>(
         let bounds = Domain::of(column.dtype()).bounds();
         let of_rival = |other| {
             let keys = [own, class_keys(column, classes, other, &mut rival)?];
-            Ok(count(&Split { keys, payloads: [&[]; 2], bounds }, threads)?.half_wins)
+            Ok(count(&Split { keys, bounds }, threads)?.half_wins)
         };
         let mut wins: Vec<_> = (0..classes.len())
             .filter(|&other| other != class)

@@ -7,7 +7,8 @@ use crate::base::dtype::{Dtype, Element, Scalar, with_scalar};
 use crate::base::number::Number;
 
 /// Labels, scores, weights or group ids. Calls take anything that converts to one: a slice, a
-/// `&Vec` or a `&[T; N]` of [`Element`]s.
+/// `&Vec` or a `&[T; N]` of [`Element`]s. With the `ndarray` feature, so does a view of, or a
+/// reference to, an array of one or two dimensions.
 ///
 /// ```
 /// let probabilities = [0.9, 0.1, 0.3, 0.7, 0.6, 0.4];
@@ -125,8 +126,8 @@ impl<'a> Array<'a> {
     /// Marks integer scores as ranks, where rank `r` stands for about `values[r]`. Scores of a
     /// type finer than `f64` keep their exact order this way; row sums and the thresholds of
     /// `roc_curve` use `values`.
-    #[doc(hidden)]
-    pub fn ranks_of(self, values: &'a [f64]) -> Self {
+    #[cfg(feature = "python")]
+    pub(crate) fn ranks_of(self, values: &'a [f64]) -> Self {
         Self { rank_values: Some(values), ..self }
     }
 

@@ -4,8 +4,13 @@ pub(crate) mod answer;
 pub(crate) mod array;
 pub(crate) mod buffer;
 pub(crate) mod dtype;
+pub(crate) mod elementary;
 pub(crate) mod error;
+#[cfg(feature = "ndarray")]
+mod from_ndarray;
 pub(crate) mod interrupt;
+pub(crate) mod label;
 pub(crate) mod number;
 pub(crate) mod parallel;
+pub(crate) mod scale;
 pub(crate) mod sums;

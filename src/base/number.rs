@@ -53,7 +53,8 @@ impl PartialOrd for Number {
         match (*self, *other) {
             (Self::Int(a), Self::Int(b)) => Some(a.cmp(&b)),
             (Self::Float(a), Self::Float(b)) => a.partial_cmp(&b),
-            // Rounding keeps order, so only a tie needs the second look, and then `b` is whole.
+            // Rounding `a` can only turn an order into a tie. In a tie `b` is whole, so the two can
+            // be compared again as integers.
             (Self::Int(a), Self::Float(b)) => {
                 Some((a as f64).partial_cmp(&b)?.then_with(|| a.cmp(&(b as i128))))
             }
@@ -83,6 +84,18 @@ macro_rules! number_from {
 }
 number_from!(Int: bool, i8, i16, i32, i64, u8, u16, u32, u64);
 number_from!(Float: half::f16, f32, f64);
+
+impl From<isize> for Number {
+    fn from(value: isize) -> Self {
+        Self::Int(value as i128)
+    }
+}
+
+impl From<usize> for Number {
+    fn from(value: usize) -> Self {
+        Self::Int(value as i128)
+    }
+}
 
 /// Thresholds or group ids, in a type that holds the caller's values exactly.
 #[derive(Clone, Debug, PartialEq)]

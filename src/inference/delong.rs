@@ -13,6 +13,7 @@ use crate::curve::roc::Roc;
 use crate::input::binary::Binary;
 use crate::kernel::count::Pairs;
 use crate::kernel::key::{Key, with_key};
+use crate::kernel::payload::RowNumbers;
 use crate::kernel::tally::Walk;
 use crate::kernel::tally::ranking::{Ranking, Run};
 
@@ -70,7 +71,7 @@ pub(super) fn variance(roc: &Roc) -> Result<Answer<f64>> {
 
 /// Two models' pair counts on the same rows, and the variance of the difference of their AUCs.
 pub(super) fn paired(models: [&Binary; 2], threads: usize) -> Result<([Pairs; 2], Answer<f64>)> {
-    let mut differences = buffer::filled(models[0].scores.len(), 0.0)?;
+    let mut differences = buffer::filled(models[0].scores().len(), 0.0)?;
     let mut classes = buffer::filled(differences.len(), 0)?;
     let mut pairs = [Pairs::default(); 2];
     for ((model, sign), pairs) in models.into_iter().zip([1.0, -1.0]).zip(&mut pairs) {
@@ -87,7 +88,8 @@ pub(super) fn paired(models: [&Binary; 2], threads: usize) -> Result<([Pairs; 2]
     Ok((pairs, spread.variance()))
 }
 
-/// Adds `sign` times each row's placement to `totals`, short of a constant that two models share.
+/// Adds `sign` times each row's placement to `totals`. A positive's lacks twice the number of
+/// negatives, which is not known until the end and cancels between two models.
 fn add_placements<K: Key>(
     model: &Binary,
     sign: f64,
@@ -95,13 +97,13 @@ fn add_placements<K: Key>(
     threads: usize,
 ) -> Result<Pairs> {
     let (mut walk, mut pairs) = (Walk::<K>::default(), Pairs::default());
-    Ranking::new(model, true, threads)?.for_each(threads, &mut Run::default(), |run| {
-        let steps = walk.along(run, false)?;
+    Ranking::new(model, &RowNumbers, threads)?.for_each(threads, &mut Run::default(), |run| {
+        let steps = walk.along(run)?;
         pairs = counted_pairs(steps.fp, steps.tp).below(pairs);
         for (step, origin) in run.steps() {
             let placement =
                 placements(steps.tp, steps.fp, step, 0.0)[usize::from(run.is_positive(origin))];
-            totals[run.payload(origin) as usize] += sign * placement;
+            totals[run.payload(origin).0] += sign * placement;
         }
         Ok(())
     })?;
