@@ -77,11 +77,11 @@ def _listed(items: Sequence[Any]) -> str:
 
 
 def _on_nan(reason: _core.Refusal, context: Context) -> str:
-    return on_gaps(context.function, context.buffers[reason.input or "y_score"].array.shape)
+    return on_gaps(context.function, context.buffers[reason.argument or ""].array.shape)
 
 
 def _on_infinity(reason: _core.Refusal, context: Context) -> str | None:
-    if (name := reason.input or "y_score") not in SCORES:
+    if (name := reason.argument or "") not in SCORES:
         return None
     scores = context.buffers[name].array
     is_multiclass = context.function in ("multi_class", "roc_auc_score") and scores.size > len(

@@ -42,7 +42,7 @@ class Call:
         scores: Converter = numbers.scores,
         is_batch: bool = False,
     ) -> None:
-        self._function = function
+        self._function, self._absent = function, dict.fromkeys(arguments.keys() - {"where"})
         try:
             self.buffers = convert(function, arguments, scores=scores, is_batch=is_batch)
         except MissingValueError as error:
@@ -51,7 +51,7 @@ class Call:
     def run(self, kernel: Callable[..., T | _core.Warned], /, **options: Any) -> T:
         """Calls `kernel` with the buffers and the options, all by name."""
         context = _advice.Context(self._function, self.buffers, options)
-        arguments = options | {name: each.for_core() for name, each in self.buffers.items()}
+        arguments = self._absent | options | {name: each.for_core() for name, each in self.buffers.items()}
         if (pos_label := options.get("pos_label")) is not None:
             arguments["pos_label"] = code_of(self.buffers["y_true"], pos_label)
         return _finish(kernel, arguments, context)

@@ -83,9 +83,10 @@ def roc_auc_score(
     options = {
         "average": _options.average(name, average),
         "max_fpr": None if max_fpr is None else _max_fpr(max_fpr),
-        "strategy": _options.sklearn_choice(name, "multi_class", multi_class, "ovo", "ovr", "raise"),
-        "threads": _options.threads(threads),
     }
+    strategy = _options.sklearn_choice(name, "multi_class", multi_class, "ovo", "ovr", "raise")
+    options["strategy"] = None if strategy == "raise" else strategy
+    options["threads"] = _options.threads(threads)
     arrays = {"y_true": y_true, "y_score": y_score, "sample_weight": sample_weight}
     return Call(name, arrays | {"labels": labels}).run(_core.roc_auc_score, **options)
 

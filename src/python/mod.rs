@@ -1,34 +1,46 @@
-//! The extension module `rocauc._core`: arrays in, the public Rust API, Python objects out.
+//! The extension module `rocauc._core`: plain buffers and named options in, results out.
+//!
+//! It computes through the public API and [`crate::internal`] alone. It calls no Python code but
+//! the main thread's signal handlers; `python/rocauc/_call.py` tells why.
 
-mod arrays;
-mod call;
-mod errors;
-mod grouped;
+mod arguments;
+mod detach;
 mod metrics;
-mod options;
+mod reports;
+mod results;
 mod roc;
 mod stream;
 mod strings;
 
 #[pyo3::pymodule(gil_used = false)]
 mod _core {
+    use numpy::{PyArray1, PyArrayMethods};
+    use pyo3::prelude::*;
+
     #[pymodule_export]
-    use super::strings::distinct_strings;
-    #[pymodule_export]
-    const FIRST_CODE: usize = super::arrays::FIRST_CODE;
-    #[pymodule_export]
-    use super::grouped::{by_group, group_mean};
+    use super::arguments::{NotPlain, Ranks, is_plain};
     #[pymodule_export]
     use super::metrics::{
-        auc, average_precision_score, multi_class, precision_recall_curve, roc_auc_score,
-        roc_curve, score,
+        auc, average_precision_score, by_group, expected_of_max_fpr, group_mean, multi_class,
+        precision_recall_curve, roc_auc_score, roc_curve, score,
     };
+    #[pymodule_export]
+    use super::reports::{Refusal, Refused, Warned, Warning};
     #[pymodule_export]
     use super::roc::{Roc, compare, compare_unpaired};
     #[pymodule_export]
     use super::stream::{Accumulator, auc_of_ranges};
+    #[pymodule_export]
+    use super::strings::distinct_strings;
 
     #[pymodule_export]
     #[allow(non_upper_case_globals)]
     const __version__: &str = env!("CARGO_PKG_VERSION");
+
+    /// The numpy crate imports NumPy on first use, which must not be left to some call's thread.
+    #[pymodule_init]
+    fn init(module: &Bound<PyModule>) -> PyResult<()> {
+        PyArray1::<f64>::zeros(module.py(), 0, false).try_readonly()?;
+        Ok(())
+    }
 }

@@ -3,39 +3,27 @@
 use std::cell::Cell;
 use std::sync::{Mutex, PoisonError};
 
-use pyo3::IntoPyObjectExt;
-use pyo3::exceptions::{PyRuntimeError, PyValueError};
+use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 use pyo3::sync::MutexExt;
-use pyo3::types::{PyBytes, PyString};
+use pyo3::types::PyBytes;
 
-use super::arrays::{FIRST_CODE, Role, bytes};
-use super::call::{Call, Common, delivered, detached};
-use super::options::{self, number, repr};
+use super::arguments::{Buffer, not_plain, views};
+use super::detach::detached;
+use super::reports::Refusal;
+use super::results::bytes;
 use super::roc::Roc;
-use crate::stream::MAX_ROWS_IN_PLACE;
-use crate::{Batch, Label, Result, Summary};
-
-type Object<'py> = Bound<'py, PyAny>;
-type SummaryFields = ([bool; 2], [f64; 2], Option<f64>, u128, f64);
-
-fn label(value: &Object) -> PyResult<Label> {
-    if let Ok(text) = value.cast::<PyString>() {
-        return Ok(Label::Text(text.to_str()?.into()));
-    }
-    let refusal = || {
-        PyValueError::new_err(format!(
-            "An accumulator's labels are numbers or strings, not {}.",
-            repr(value)
-        ))
-    };
-    number(value).map(Label::from).ok_or_else(refusal)
-}
+use crate::internal::MAX_ROWS_IN_PLACE;
+use crate::{Answer, Batch, Label, Result, Summary};
 
 #[pyclass(frozen, module = "rocauc._core")]
 pub(super) struct Accumulator {
     state: Mutex<crate::Accumulator>,
-    pos_label: Py<PyAny>,
+    // The settings never change, so they are read without the lock.
+    #[pyo3(get)]
+    pos_label: Label,
+    #[pyo3(get)]
+    mantissa_bits: Option<u32>,
 }
 
 thread_local! {
@@ -43,12 +31,9 @@ thread_local! {
 }
 
 impl Accumulator {
-    fn of(py: Python, state: crate::Accumulator) -> PyResult<Self> {
-        let pos_label = match state.pos_label() {
-            Label::Number(number) => (*number).into_py_any(py),
-            Label::Text(text) => text.into_py_any(py),
-        };
-        Ok(Self { pos_label: pos_label?, state: state.into() })
+    fn of(state: crate::Accumulator) -> Self {
+        let (pos_label, mantissa_bits) = (state.pos_label().clone(), state.mantissa_bits());
+        Self { state: state.into(), pos_label, mantissa_bits }
     }
 
     fn locked<T>(
@@ -93,51 +78,61 @@ impl Accumulator {
 }
 
 fn values_in(state: &crate::Accumulator) -> usize {
-    state.memory() / 8
+    state.memory() / size_of::<f64>()
 }
 
 #[pymethods]
 impl Accumulator {
     #[new]
-    fn new(pos_label: Object, mantissa_bits: Option<Object>) -> PyResult<Self> {
-        let bits = |bits: Object| {
-            options::count(&bits, "mantissa_bits").map(|bits| bits.min(u32::MAX as usize) as u32)
-        };
-        let state =
-            crate::Accumulator::new(label(&pos_label)?, mantissa_bits.map(bits).transpose()?)?;
-        Self::of(pos_label.py(), state)
+    fn new(pos_label: Option<Label>, mantissa_bits: Option<usize>) -> PyResult<Self> {
+        let bits = mantissa_bits.map(|bits| bits.try_into().unwrap_or(u32::MAX));
+        Ok(Self::of(match pos_label {
+            Some(label) => crate::Accumulator::new(label, bits)?,
+            None => crate::Accumulator::with_mantissa_bits(bits)?,
+        }))
     }
 
     #[staticmethod]
     fn from_bytes(py: Python, data: &[u8]) -> PyResult<Self> {
-        Self::of(py, detached(py, data.len() / 8, || crate::Accumulator::from_bytes(data))??)
+        let values = data.len() / size_of::<f64>();
+        Ok(Self::of(detached(py, values, || crate::Accumulator::from_bytes(data))??))
     }
 
-    fn update(&self, py: Python, common: Common) -> PyResult<()> {
-        let call = Call::new("update", common, Role::ExactScores)?
-            .with_pos_label(self.pos_label.bind(py).clone());
-        let names = call.labels.classes.as_ref().map(|classes| {
-            let unused = (0..FIRST_CODE).map(|_| Ok(f64::NAN.into()));
-            unused
-                .chain(classes.try_iter()?.map(|class| label(&class?)))
-                .collect::<PyResult<Vec<_>>>()
-        });
-        let names = names.transpose()?;
-        let (y_true, y_score) = (call.labels.view(), call.scores.view());
-        let batch = Batch { sample_weight: call.weights(), label_names: names.as_deref() };
+    #[pyo3(signature = (y_true, y_score, sample_weight, label_names=None, score_order=None))]
+    fn update(
+        &self,
+        py: Python,
+        y_true: Buffer,
+        y_score: Buffer,
+        sample_weight: Option<Buffer>,
+        label_names: Option<Vec<Label>>,
+        score_order: Option<u64>,
+    ) -> PyResult<()> {
+        if ![&y_true, &y_score].into_iter().chain(&sample_weight).all(Buffer::is_vector) {
+            return Err(not_plain());
+        }
+        let (y_true, y_score, values) = views(&y_true, &y_score);
+        let sample_weight = sample_weight.as_ref().map(Buffer::view);
+        let batch = Batch { sample_weight, label_names: label_names.as_deref(), score_order };
         let update = |state: &mut crate::Accumulator, more: usize| {
-            detached(py, call.values() + more, || state.update(y_true, y_score, &batch))
+            let updated = detached(py, values + more, || state.update(y_true, y_score, &batch))?;
+            updated.map_err(|error| {
+                let pos_label = match &self.pos_label {
+                    Label::Number(number) => number.to_string(),
+                    Label::Text(text) => text.clone(),
+                };
+                Refusal { error, pos_label: Some(pos_label) }.into()
+            })
         };
         // Such a batch is gathered apart in any case, so other threads need not wait for that.
-        if call.values() > MAX_ROWS_IN_PLACE {
+        if values > MAX_ROWS_IN_PLACE {
             let mut apart = self.locked(py, |state| Ok(state.empty_like()))?;
-            update(&mut apart, 0)?.map_err(|error| call.raise(error))?;
+            update(&mut apart, 0)?;
             return self.absorb(py, apart);
         }
         self.locked(py, |state| {
-            update(state, if state.is_review_due(&y_score) { values_in(state) } else { 0 })
-        })?
-        .map_err(|error| call.raise(error))
+            update(state, if state.is_pooling_due(&y_score) { values_in(state) } else { 0 })
+        })
     }
 
     /// Through a copy, so that no call holds two locks and `a.merge(a)` works.
@@ -149,12 +144,12 @@ impl Accumulator {
         self.absorb(py, copy)
     }
 
-    fn score(&self, py: Python) -> PyResult<f64> {
-        delivered(py, self.read(py, crate::Accumulator::score)?)
+    fn score(&self, py: Python) -> PyResult<Answer<f64>> {
+        self.read(py, crate::Accumulator::score)
     }
 
-    fn bounds(&self, py: Python) -> PyResult<(f64, f64)> {
-        delivered(py, self.read(py, crate::Accumulator::bounds)?)
+    fn bounds(&self, py: Python) -> PyResult<Answer<(f64, f64)>> {
+        self.read(py, crate::Accumulator::bounds)
     }
 
     fn roc(&self, py: Python) -> PyResult<Roc> {
@@ -165,12 +160,15 @@ impl Accumulator {
         bytes(py, &self.read(py, crate::Accumulator::to_bytes)?)
     }
 
-    /// `pos_label`, `mantissa_bits`, the number of rows, and the bytes of memory.
-    fn describe<'py>(&self, py: Python<'py>) -> PyResult<(Object<'py>, Option<u32>, u64, usize)> {
-        let pos_label = self.pos_label.bind(py).clone();
-        self.locked(py, |state| {
-            Ok((pos_label, state.mantissa_bits(), state.rows(), state.memory()))
-        })
+    #[getter]
+    fn rows(&self, py: Python) -> PyResult<u64> {
+        self.locked(py, |state| Ok(state.rows()))
+    }
+
+    /// In bytes.
+    #[getter]
+    fn memory(&self, py: Python) -> PyResult<usize> {
+        self.locked(py, |state| Ok(state.memory()))
     }
 
     /// Empties this accumulator into one part per range of scores. Gives the first part, which
@@ -189,21 +187,16 @@ impl Accumulator {
         parts.into_iter().map(|(range, part)| Ok((range, bytes(py, &part)?))).collect()
     }
 
-    fn summary(&self, py: Python) -> PyResult<SummaryFields> {
-        let Summary { labels_seen, totals, weight_scale, half_wins, auc } =
-            self.read(py, crate::Accumulator::summary)?;
-        Ok((labels_seen, totals, weight_scale, half_wins, auc))
+    /// All that `auc_of_ranges` needs of these rows, as bytes. `None` if no row was seen.
+    fn summary<'py>(&self, py: Python<'py>) -> PyResult<Option<Bound<'py, PyBytes>>> {
+        let summary = self.read(py, crate::Accumulator::summary)?;
+        (!summary.is_empty()).then(|| bytes(py, &summary.to_bytes()?)).transpose()
     }
 }
 
+/// From the summaries of ranges of scores, ascending.
 #[pyfunction]
-pub(super) fn auc_of_ranges(py: Python, ranges: Vec<SummaryFields>) -> PyResult<f64> {
-    let summary = |(labels_seen, totals, weight_scale, half_wins, auc)| Summary {
-        labels_seen,
-        totals,
-        weight_scale,
-        half_wins,
-        auc,
-    };
-    delivered(py, Summary::auc(&ranges.into_iter().map(summary).collect::<Vec<_>>())?)
+pub(super) fn auc_of_ranges(summaries: Vec<Bound<PyBytes>>) -> PyResult<Answer<f64>> {
+    let summaries = summaries.iter().map(|summary| Summary::from_bytes(summary.as_bytes()));
+    Ok(Summary::auc(&summaries.collect::<Result<Vec<_>>>()?)?)
 }

@@ -6,6 +6,9 @@ use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::exceptions::PyMemoryError;
 use pyo3::prelude::*;
 
+/// Hashing this many strings takes some hundredths of a second.
+const ROWS_PER_SIGNAL_CHECK: usize = 1 << 20;
+
 type Numbered<'py> = (Bound<'py, PyArray1<usize>>, Bound<'py, PyArray1<usize>>);
 
 /// Numbers fixed-width strings in order of first appearance. Gives each row's number, and each
@@ -21,7 +24,7 @@ pub(super) fn distinct_strings<'py>(
     let out_of_memory = |_| PyMemoryError::new_err(());
     numbers.try_reserve_exact(strings.len()).map_err(out_of_memory)?;
     for (row, string) in strings.enumerate() {
-        if row % (1 << 20) == 0 {
+        if row % ROWS_PER_SIGNAL_CHECK == 0 {
             py.check_signals()?;
         }
         seen.try_reserve(1).and_then(|()| firsts.try_reserve(1)).map_err(out_of_memory)?;

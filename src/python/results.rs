@@ -1,0 +1,105 @@
+//! Results as Python objects. A struct becomes a dict of its fields.
+
+use numpy::{Element, IntoPyArray, PyArrayMethods};
+use pyo3::IntoPyObjectExt;
+use pyo3::prelude::*;
+use pyo3::types::PyBytes;
+
+use crate::metrics::{PrecisionRecallCurve, RocCurve};
+use crate::{Averaged, Comparison, Groups, Interval, Label, Number, Values};
+
+pub(super) type Object<'py> = Bound<'py, PyAny>;
+
+/// A dict with these names as its keys.
+macro_rules! fields {
+    ($py:expr, $($name:ident: $value:expr),* $(,)?) => {{
+        let dict = pyo3::types::PyDict::new($py);
+        $(dict.set_item(pyo3::intern!($py, stringify!($name)), $value)?;)*
+        Ok(dict.into_any())
+    }};
+}
+pub(super) use fields;
+
+macro_rules! into_python {
+    ($($kind:ty: |$value:ident, $py:ident| $body:expr;)*) => {$(
+        impl<'py> IntoPyObject<'py> for $kind {
+            type Target = PyAny;
+            type Output = Object<'py>;
+            type Error = PyErr;
+
+            fn into_pyobject(self, $py: Python<'py>) -> PyResult<Object<'py>> {
+                let $value = self;
+                $body
+            }
+        }
+    )*};
+}
+
+into_python! {
+    Number: |number, py| match number {
+        Number::Int(value) => value.into_bound_py_any(py),
+        Number::Float(value) => value.into_bound_py_any(py),
+    };
+    Label: |label, py| match label {
+        Label::Number(number) => number.into_pyobject(py),
+        Label::Text(text) => text.into_bound_py_any(py),
+    };
+    Values: |values, py| Ok(match values {
+        Values::Float(values) => array(py, values),
+        Values::Int(values) => array(py, values),
+        Values::UInt(values) => array(py, values),
+    });
+    Averaged: |averaged, py| match averaged {
+        Averaged::One(value) => value.into_bound_py_any(py),
+        Averaged::PerClass(values) => Ok(array(py, values)),
+        Averaged::PerPair(values) => {
+            let side = values.len().isqrt();
+            Ok(values.into_pyarray(py).reshape([side, side])?.into_any())
+        }
+    };
+    RocCurve: |curve, py| fields!(py,
+        fpr: array(py, curve.fpr),
+        tpr: array(py, curve.tpr),
+        thresholds: array(py, curve.thresholds),
+    );
+    PrecisionRecallCurve: |curve, py| fields!(py,
+        precision: array(py, curve.precision),
+        recall: array(py, curve.recall),
+        thresholds: curve.thresholds,
+    );
+    Groups: |groups, py| fields!(py,
+        groups: groups.groups,
+        auc: array(py, groups.auc),
+        positives: array(py, groups.positives),
+        negatives: array(py, groups.negatives),
+    );
+    Interval: |interval, py| fields!(py,
+        estimate: interval.estimate,
+        low: interval.low,
+        high: interval.high,
+        std_error: interval.std_error,
+        level: interval.level,
+    );
+    Comparison: |test, py| fields!(py,
+        auc_a: test.auc_a,
+        auc_b: test.auc_b,
+        difference: test.difference,
+        low: test.low,
+        high: test.high,
+        statistic: test.statistic,
+        p_value: test.p_value,
+    );
+}
+
+pub(super) fn array<T: Element>(py: Python<'_>, values: Vec<T>) -> Object<'_> {
+    values.into_pyarray(py).into_any()
+}
+
+/// Unlike `PyBytes::new`, this reports a failed allocation, and lets Ctrl-C in.
+pub(super) fn bytes<'py>(py: Python<'py>, data: &[u8]) -> PyResult<Bound<'py, PyBytes>> {
+    /// Copying this much to fresh memory takes some hundredths of a second.
+    const STRETCH: usize = 1 << 24;
+    PyBytes::new_with_writer(py, data.len(), |out| {
+        data.chunks(STRETCH).try_for_each(|part| out.write_all(part).map(|()| py.check_signals())?)
+    })
+}
