@@ -3,94 +3,107 @@
 from collections.abc import Iterator
 from functools import partial
 from itertools import pairwise
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
-from rocauc import _core, _ranges, _shuffles
+from rocauc._distributed import dask_blocks, dask_rows, ranges
 from rocauc._types import Label
 
 __all__ = ["score"]
 
+#: Each argument's blocks, delayed.
+_Blocks: TypeAlias = dict[str, list[Any]]
+#: The same rows of each argument.
+_Batch: TypeAlias = dict[str, Any]
 
-def score(y_true: Any, y_score: Any, *, pos_label: Label = 1, sample_weight: Any = None) -> float:
+
+def score(
+    y_true: Any, y_score: Any, *, pos_label: Label | None = None, sample_weight: Any = None
+) -> float:
     """What `rocauc.score` gives on all the rows, computed on the current Dask scheduler.
 
-    The arguments are Dask arrays of one shape, or Series. Rows are matched by position, not by
-    index. They are computed twice, so persist them if they are costly. No rows come to the
-    client. Weights must not be negative.
+    The arguments are Dask arrays of one shape, or Series. Columns of one frame stay together
+    through any shuffle. Others are matched by position, and refused if Dask may reorder their rows.
+    They are computed twice, so persist them if they are costly. No rows come to the client.
+    Weights must not be negative.
     """
     import dask.dataframe as dd
     from dask import compute, delayed
 
-    given = {"label": y_true, "score": y_score, "weight": sample_weight}
-    columns = _blocks(
-        {name: each for name, each in given.items() if name != "weight" or each is not None}
-    )
-    sizes = {name: [delayed(_size)(block) for block in blocks] for name, blocks in columns.items()}
-    sketches = [delayed(_sketch)(block) for block in columns["score"]]
-    sizes, cuts = compute(sizes, delayed(_ranges.edges)(sketches))
+    given = {"y_true": y_true, "y_score": y_score}
+    if sample_weight is not None:
+        given["sample_weight"] = sample_weight
+    columns, share_their_rows = dask_rows.line_up(_of_one_shape(given))
+    blocks = {name: _flat_blocks(column) for name, column in columns.items()}
 
-    split = delayed(partial(_split, cuts=cuts, pos_label=pos_label))
-    parts = [split(batch) for batch in _batches(columns, sizes)]
+    look = delayed(dask_blocks.seen)
+    seen, orders, cuts = compute(
+        {
+            name: [look(block, name == "y_true" and not share_their_rows) for block in own]
+            for name, own in blocks.items()
+        },
+        [delayed(dask_blocks.orders)(block) for block in blocks["y_score"]],
+        delayed(ranges.edges)([delayed(_sketch)(block) for block in blocks["y_score"]]),
+    )
+    order = dask_blocks.common_order("y_score", orders)
+
+    split = delayed(partial(_split, cuts=cuts, order=order, pos_label=pos_label))
+    if share_their_rows and all(each == seen["y_true"] for each in seen.values()):
+        # Whole blocks need no sizes, so a random step may give other rows this time.
+        whole = zip(*blocks.values(), strict=True)
+        parts = [split(dict(zip(blocks, batch, strict=True))) for batch in whole]
+    else:
+        parts = list(_parts_by_position(blocks, seen, split))
     frame = dd.from_delayed(parts, meta=_frame([]), verify_meta=False)
     shuffled = frame.shuffle("range", npartitions=len(cuts) + 1, ignore_index=True)
     summaries = compute(*map(delayed(_summarize), shuffled.to_delayed()))
-    return _core.auc_of_ranges(_ranges.in_order(each for some in summaries for each in some))
+    return ranges.auc(each for some in summaries for each in some)
 
 
-def _blocks(columns: dict[str, Any]) -> dict[str, list[Any]]:
-    """Each column's delayed blocks. Laid end to end, they list the same rows in the same order."""
+def _of_one_shape(columns: dict[str, Any]) -> dict[str, Any]:
+    """Single columns, or arrays chunked alike, so that flat blocks list the elements alike."""
     if not all(hasattr(type(each), "to_delayed") for each in columns.values()):
         raise ValueError("rocauc.dask.score takes Dask arrays or Series. For others use score.")
-    graphs = [_shuffles.task_names(each.__dask_graph__()) for each in columns.values()]
-    is_shuffled = any(map(_shuffles.is_pending, graphs))
-    if is_shuffled and len(set(map(_shuffles.identity, graphs))) > 1:
-        raise ValueError(
-            "The arguments come from separate shuffles or merges, so their rows have no common "
-            "order. Take them as Series of one frame, or persist that frame first."
-        )
-    if any(each.ndim > 1 and tuple(each.shape[1:]) != (1,) for each in columns.values()):
-        shapes = [each.shape for each in columns.values()]
-        if (
-            not all(hasattr(type(each), "rechunk") for each in columns.values())
-            or len(set(shapes)) > 1
-        ):
-            raise ValueError(f"Pass single columns, or arrays of the same shape. Got {shapes}.")
-        columns = {name: each.rechunk(columns["score"].chunks) for name, each in columns.items()}
-    # The optimizer would give each column a shuffle of its own, and so an order of its own.
-    blocks = {
-        name: each.to_delayed(optimize_graph=not is_shuffled) for name, each in columns.items()
-    }
-    return {name: list(getattr(each, "flat", each)) for name, each in blocks.items()}
+    if all(each.ndim == 1 or tuple(each.shape[1:]) == (1,) for each in columns.values()):
+        return columns
+    shapes = [each.shape for each in columns.values()]
+    if not all(hasattr(type(each), "rechunk") for each in columns.values()) or len(set(shapes)) > 1:
+        raise ValueError(f"Pass single columns, or arrays of the same shape. Got {shapes}.")
+    return {name: each.rechunk(columns["y_score"].chunks) for name, each in columns.items()}
 
 
-def _batches(columns: dict[str, list[Any]], sizes: dict[str, list[int]]) -> Iterator[Any]:
-    """Pieces that lie within one block of every column, as each column's block and slice."""
-    starts = {name: np.cumsum([0, *each]) for name, each in sizes.items()}
+def _flat_blocks(column: Any) -> list[Any]:
+    from dask import delayed
+
+    blocks = column.to_delayed(optimize_graph=False)
+    return list(map(delayed(dask_blocks.flat), getattr(blocks, "flat", blocks)))
+
+
+def _parts_by_position(
+    blocks: _Blocks, seen: dict[str, list[dask_blocks.Seen]], split: Any
+) -> Iterator[Any]:
+    """Splits each run of rows that lies within one block of every argument."""
+    from dask import delayed
+
+    starts = {name: np.cumsum([0, *(each.size for each in own)]) for name, own in seen.items()}
     if len(set(totals := [int(each[-1]) for each in starts.values()])) > 1:
         raise ValueError(f"Found input variables with inconsistent numbers of samples: {totals}")
+    checked: _Blocks = {name: [] for name in blocks}
+    for name, own in blocks.items():
+        for block, found in zip(own, seen[name], strict=True):
+            checked[name].append(delayed(dask_blocks.unchanged)(block, name, *found))
+            if not found.size:
+                # It is in no run, but must be checked: it could have rows this time.
+                yield delayed(_no_parts)(checked[name][-1])
 
-    def piece(name: str, start: int, end: int) -> tuple[Any, int, int]:
+    def run(name: str, start: int, end: int) -> Any:
         block = int(np.searchsorted(starts[name], start, "right")) - 1
-        return (
-            columns[name][block],
-            int(start - starts[name][block]),
-            int(end - starts[name][block]),
-        )
+        offset = int(starts[name][block])
+        return delayed(dask_blocks.rows)(checked[name][block], start - offset, end - offset)
 
-    edges = np.unique(np.concatenate(list(starts.values())))
-    if len(edges) == 1:
-        _ranges.refuse_no_rows()
-    return ({name: piece(name, *rows) for name in columns} for rows in pairwise(edges))
-
-
-def _flat(block: Any) -> Any:
-    return np.ravel(block) if isinstance(block, np.ndarray) else block
-
-
-def _size(block: Any) -> int:
-    return len(_flat(block))
+    for start, end in pairwise(np.unique(np.concatenate(list(starts.values()))).tolist()):
+        yield split({name: run(name, start, end) for name in blocks})
 
 
 def _frame(parts: list[tuple[int, bytes]]) -> Any:
@@ -102,19 +115,27 @@ def _frame(parts: list[tuple[int, bytes]]) -> Any:
     return pd.DataFrame({"range": numbers, "part": data})
 
 
-def _sketch(scores: Any) -> _ranges.Sketch:
-    return _ranges.sketch(_flat(scores))
+def _no_parts(_block: Any) -> Any:
+    return _frame([])
 
 
-def _split(batch: dict[str, Any], cuts: list[float], pos_label: Label) -> Any:
-    rows = {
-        name: getattr(block, "iloc", _flat(block))[start:end]
-        for name, (block, start, end) in batch.items()
+def _sketch(scores: Any) -> ranges.Sketch:
+    return ranges.sketch(dask_blocks.comparable(scores))
+
+
+def _split(
+    batch: _Batch, cuts: list[float], order: dask_blocks.Order, pos_label: Label | None
+) -> Any:
+    dask_rows.refuse_reordered(batch)
+    dask_blocks.common_order("y_score", [{order}, dask_blocks.orders(batch["y_score"])])
+    # The indexes have had their say, and a slice of one would be misread.
+    batch = {
+        name: each.reset_index(drop=True) if dask_rows.is_pandas(each) else each
+        for name, each in batch.items()
     }
-    return _frame(
-        list(_ranges.split([(rows["label"], rows["score"], rows.get("weight"))], cuts, pos_label))
-    )
+    rows = batch["y_true"], dask_blocks.comparable(batch["y_score"]), batch.get("sample_weight")
+    return _frame(list(ranges.split([rows], cuts, pos_label)))
 
 
 def _summarize(frame: Any) -> list[tuple[int, Any]]:
-    return _ranges.summarize(zip(frame["range"], frame["part"], strict=True))
+    return ranges.summarize(zip(frame["range"], frame["part"], strict=True))

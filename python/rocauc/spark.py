@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import Any, TypeAlias
 
-from rocauc import _core, _ranges
+from rocauc._distributed import ranges, spark_columns
 from rocauc._types import Label
 
 __all__ = ["score"]
@@ -23,7 +23,7 @@ def score(
     label_col: str,
     score_col: str,
     *,
-    pos_label: Label = 1,
+    pos_label: Label | None = None,
     weight_col: str | None = None,
 ) -> float:
     """What `rocauc.score` gives on all the rows of `frame`.
@@ -36,33 +36,30 @@ def score(
     if not hasattr(frame, "mapInArrow") or not all(isinstance(name, str) for name in names):
         raise ValueError("rocauc.spark.score takes a Spark DataFrame and the names of its columns.")
     columns = _columns(frame, label_col, score_col, pos_label, weight_col)
-    sketches = _stage(columns.select("score"), _sketch).repartition(1)
+    sketches = _stage(spark_columns.rough_scores(columns), _sketch).repartition(1)
     [cuts] = _results(_stage(sketches, _edges))
+    columns, cuts = spark_columns.without_decimal_scores(columns, cuts)
 
     parts = _stage(columns, partial(_split, cuts=cuts, pos_label=pos_label))
     summaries = _results(_stage(parts.repartition(len(cuts) + 1, "range"), _summarize))
-    return _core.auc_of_ranges(_ranges.in_order(each for some in summaries for each in some))
+    return ranges.auc(each for some in summaries for each in some)
 
 
 def _columns(
-    frame: Any, label_col: str, score_col: str, pos_label: Label, weight_col: str | None
+    frame: Any, label_col: str, score_col: str, pos_label: Label | None, weight_col: str | None
 ) -> Any:
     from pyspark.ml.functions import vector_to_array
     from pyspark.sql import functions
 
-    scores, extra = (
-        frame[score_col],
-        [] if weight_col is None else [frame[weight_col].alias("weight")],
-    )
+    labels, scores = spark_columns.named(frame, label_col), spark_columns.named(frame, score_col)
+    extra = [] if weight_col is None else [spark_columns.named(frame, weight_col).alias("weight")]
     if frame.select(scores).schema[0].dataType.simpleString() == "vector":
-        if pos_label not in (0, 1):
+        if pos_label not in (None, 0, 1):
             raise ValueError(_VECTOR_LABELS)
-        vector = vector_to_array(scores)
-        scores = functions.when(scores.isNotNull(), functions.get(vector, int(pos_label)))
-        extra.append(
-            functions.when(frame[score_col].isNotNull(), functions.size(vector)).alias("size")
-        )
-    return frame.select(frame[label_col].alias("label"), scores.alias("score"), *extra)
+        vector, is_present = vector_to_array(scores), scores.isNotNull()
+        scores = functions.when(is_present, functions.get(vector, 0 if pos_label == 0 else 1))
+        extra.append(functions.when(is_present, functions.size(vector)).alias("size"))
+    return frame.select(labels.alias("label"), scores.alias("score"), *extra)
 
 
 def _stage(frame: Any, work: Callable[[Iterator[Any]], _Rows]) -> Any:
@@ -70,7 +67,7 @@ def _stage(frame: Any, work: Callable[[Iterator[Any]], _Rows]) -> Any:
         import pyarrow as pa
 
         def row(number: int, part: bytes) -> Any:
-            return pa.record_batch({"range": [number], "part": [part]})
+            return pa.record_batch([[number], [part]], names=["range", "part"])
 
         try:
             yield from (row(*each) for each in work(batches))
@@ -98,15 +95,15 @@ def _results(frame: Any) -> list[Any]:
 
 
 def _sketch(batches: Iterator[Any]) -> _Rows:
-    sketches = (_ranges.sketch(batch["score"]) for batch in batches)
-    yield 0, pickle.dumps(_ranges.merge_sketches(sketches))
+    sketches = (ranges.sketch(batch["score"]) for batch in batches)
+    yield 0, pickle.dumps(ranges.merge_sketches(sketches))
 
 
 def _edges(batches: Iterator[Any]) -> _Rows:
-    yield 0, pickle.dumps(_ranges.edges(pickle.loads(part) for _, part in _rows(batches)))
+    yield 0, pickle.dumps(ranges.edges(pickle.loads(part) for _, part in _rows(batches)))
 
 
-def _batch(batch: Any) -> _ranges.Batch:
+def _batch(batch: Any) -> ranges.Batch:
     if "size" in batch.schema.names:
         if set(batch["size"].unique().to_pylist()) - {2, None}:
             raise ValueError("A vector of scores must have two elements, one per class.")
@@ -119,9 +116,9 @@ def _batch(batch: Any) -> _ranges.Batch:
     )
 
 
-def _split(batches: Iterator[Any], cuts: list[float], pos_label: Label) -> _Rows:
-    return _ranges.split(map(_batch, batches), cuts, pos_label)
+def _split(batches: Iterator[Any], cuts: list[float], pos_label: Label | None) -> _Rows:
+    return ranges.split(map(_batch, batches), cuts, pos_label)
 
 
 def _summarize(batches: Iterator[Any]) -> _Rows:
-    yield 0, pickle.dumps(_ranges.summarize(_rows(batches)))
+    yield 0, pickle.dumps(ranges.summarize(_rows(batches)))

@@ -3,6 +3,7 @@
 import os
 import shutil
 import sys
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
@@ -42,6 +43,54 @@ def test_column_types(spark):
     assert rocauc.spark.score(frame, "y", "big", pos_label="yes") == 0.5
     frame = frame.select((frame.y == "yes").alias("y"), frame.p.cast("decimal(4, 2)"))
     assert rocauc.spark.score(frame, "y", "p") == 1
+
+
+def test_a_quotient_of_decimals(spark):
+    rng = np.random.default_rng(0)
+    y_true, debt, income = rng.integers([[0], [1], [1]], [[2], [60], [60]], size=(3, 2000))
+    frame = spark.createDataFrame(pd.DataFrame({"y": y_true, "debt": debt, "income": income}))
+    ratio = frame.debt.cast("decimal(18, 2)") / frame.income.cast("decimal(18, 2)")
+    got = rocauc.spark.score(frame.withColumn("ratio", ratio), "y", "ratio")
+    assert got == rocauc.score(y_true, debt / income)
+
+
+def test_decimals_that_share_a_float_stay_apart(spark):
+    y_true, leading, last = np.random.default_rng(0).integers([[2], [9], [9]], size=(3, 500))
+    weights = last + 1
+    rows = [
+        (int(y), Decimal(f"{a}.{b:037}"), int(w))
+        for y, a, b, w in zip(y_true, leading, last, weights, strict=True)
+    ]
+    schema = "y int, s decimal(38, 37), w int"
+    frame, ranks = spark.createDataFrame(rows, schema).repartition(3), 10 * leading + last
+    assert rocauc.spark.score(frame, "y", "s") == rocauc.score(y_true, ranks)
+    expected = rocauc.score(y_true, ranks, sample_weight=weights)
+    assert rocauc.spark.score(frame, "y", "s", weight_col="w") == pytest.approx(expected, abs=1e-12)
+    with pytest.raises(ValueError, match="contains NaN"):
+        rocauc.spark.score(spark.createDataFrame([*rows, (1, None, 1)], schema), "y", "s")
+    with pytest.raises(ValueError, match="0 sample"):
+        rocauc.spark.score(frame.limit(0), "y", "s")
+
+
+def test_column_names(spark):
+    up, down = f.col("id"), -f.col("id")
+    frame = spark.range(2, numPartitions=1).select(
+        up.alias("is.bad"),
+        down.alias("p 0"),
+        up.alias("p 0.5"),
+        (up + 1).alias("a`b"),
+        f.struct(up.alias("b")).alias("a"),
+        down.alias("a.b"),
+    )
+    assert rocauc.spark.score(frame, "is.bad", "p 0.5", weight_col="a`b") == 1
+    assert rocauc.spark.score(frame, "a.b", "`a.b`") == 0
+
+
+def test_labels_1_and_2_need_pos_label_even_in_separate_partitions(spark):
+    frame = spark.range(1, 3, numPartitions=2)
+    assert rocauc.spark.score(frame, "id", "id", pos_label=2) == 1
+    with pytest.raises(ValueError, match="pos_label is not specified"):
+        rocauc.spark.score(frame, "id", "id")
 
 
 def test_probability_vectors(spark):

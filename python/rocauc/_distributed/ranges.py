@@ -3,7 +3,7 @@
 1. `sketch` each partition's scores, and turn all sketches into `edges` that cut even ranges.
 2. `split` each partition at the edges, with equal scores pooled.
 3. The engine shuffles the parts, so that those of one range meet.
-4. `summarize` each range in a few numbers. Only these go to the driver.
+4. `summarize` each range in a few numbers. Only these go to the driver, which finds the `auc`.
 
 The edges decide only how even the work is, never the result.
 """
@@ -56,7 +56,7 @@ def edges(sketches: Iterable[Sketch]) -> list[float]:
 
 
 def split(
-    batches: Iterable[Batch], cuts: list[float], pos_label: Label
+    batches: Iterable[Batch], cuts: list[float], pos_label: Label | None
 ) -> Iterator[tuple[int, bytes]]:
     """A partition as pairs of a range's number and a part."""
     accumulator = Accumulator(pos_label=pos_label)
@@ -84,12 +84,12 @@ def summarize(parts: Iterable[tuple[int, bytes]]) -> list[tuple[int, Any]]:
     return summaries
 
 
-def in_order(summaries: Iterable[tuple[int, Any]]) -> list[Any]:
-    """What `_core.auc_of_ranges` takes."""
+def auc(summaries: Iterable[tuple[int, Any]]) -> float:
+    """The AUC of all rows, from the numbered summaries of their ranges in any order."""
     ranges = [summary for _, summary in sorted(summaries)]
     if not any(any(labels_seen) for labels_seen, *_ in ranges):
         refuse_no_rows()
-    return ranges
+    return _core.auc_of_ranges(ranges)
 
 
 def refuse_no_rows() -> None:

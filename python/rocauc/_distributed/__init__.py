@@ -1,0 +1,1 @@
+"""What `rocauc.dask` and `rocauc.spark` are built from. Importing it imports neither engine."""

@@ -1,0 +1,79 @@
+"""Columns of one Dask frame, rebuilt so that they share one computation of it.
+
+Dask optimizes each collection apart. It then joins Parquet files by how many columns are read, and
+repeats shuffles and random steps, so two Series of one frame can list different rows. Here the
+frame is optimized once, and what the columns do to it is not optimized at all.
+
+Dask does not export its expression classes, so this file alone imports them.
+"""
+
+import sys
+from typing import Any
+
+
+def is_frame(value: object) -> bool:
+    """Whether this is a Dask DataFrame, Series or Index."""
+    dd = sys.modules.get("dask.dataframe")
+    return dd is not None and isinstance(value, dd.DataFrame | dd.Series)
+
+
+def on_one_frame(columns: dict[str, Any]) -> dict[str, Any] | None:
+    """The same columns, never to be optimized again. None if they are not of one frame."""
+    if not all(map(is_frame, columns.values())):
+        return None
+    from dask.dataframe.dask_expr import new_collection
+
+    expressions = [column.expr for column in columns.values()]
+    shared = _shared_ancestors(expressions, {})
+    if not shared:
+        return None
+    frame = next(iter(shared.values()))
+    optimized = _needed_part(frame, expressions).optimize()
+    return {
+        name: new_collection(column.expr.substitute(frame, optimized))
+        for name, column in columns.items()
+    }
+
+
+def _shared_ancestors(steps: list[Any], known: dict[str, dict[str, Any]]) -> dict[str, Any]:
+    """The steps that all rows of all `steps` pass through and keep the order of, nearest first."""
+    for step in steps:
+        if step._name not in known:
+            known[step._name] = {step._name: step} | _shared_ancestors(_row_inputs(step), known)
+    first, *others = [known[step._name] for step in steps] or [{}]
+    return {name: step for name, step in first.items() if all(name in each for each in others)}
+
+
+def _row_inputs(step: Any) -> list[Any]:
+    """The inputs whose order of rows `step` keeps. A kind that is not listed may reorder them."""
+    from dask.dataframe.dask_expr._cumulative import CumulativeAggregations
+    from dask.dataframe.dask_expr._expr import Blockwise, MapOverlap
+    from dask.dataframe.dask_expr._repartition import Repartition
+    from dask.dataframe.dask_expr._rolling import RollingReduction
+
+    if isinstance(step, Repartition | CumulativeAggregations | MapOverlap | RollingReduction):
+        is_grouped = isinstance(step, RollingReduction) and step.groupby_kwargs is not None
+        return [] if is_grouped else [step.frame]
+    if not isinstance(step, Blockwise):
+        return []
+    # The rest are scalars and lookup tables, of which every partition gets the whole.
+    inputs = [each for each in step.dependencies() if each.ndim > 0]
+    most = max((each.npartitions for each in inputs), default=0)
+    return [each for each in inputs if each.npartitions == most]
+
+
+def _needed_part(frame: Any, expressions: list[Any]) -> Any:
+    """`frame` without the columns that nothing reads, so that they need not be loaded."""
+    from dask.dataframe.dask_expr._expr import Projection
+
+    readers = [
+        step
+        for expression in expressions
+        for step in expression.walk()
+        if any(each._name == frame._name for each in step.dependencies())
+    ]
+    is_wanted_whole = any(expression._name == frame._name for expression in expressions)
+    if frame.ndim < 2 or is_wanted_whole or not all(type(each) is Projection for each in readers):
+        return frame
+    read = {column for reader in readers for column in reader.columns}
+    return frame[[column for column in frame.columns if column in read]]

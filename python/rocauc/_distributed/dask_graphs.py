@@ -1,0 +1,94 @@
+"""Where a Dask collection's rows come from, as the shape of its task graph shows."""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Mapping
+from typing import Any, NamedTuple, TypeAlias
+
+Tasks: TypeAlias = Mapping[Hashable, Any]
+_Inputs: TypeAlias = Mapping[Hashable, set[Hashable]]
+
+
+def layered_graph(collection: Any) -> Any:
+    """The collection's `HighLevelGraph`. A frame's tasks make a single layer."""
+    from dask.base import tokenize
+    from dask.highlevelgraph import HighLevelGraph
+
+    graph = collection.__dask_graph__()
+    if isinstance(graph, HighLevelGraph):
+        return graph
+    return HighLevelGraph.from_collections(tokenize(collection.__dask_keys__()), graph)
+
+
+def sources(collection: Any) -> dict[str, Tasks]:
+    """The layers that depend on no other, by name.
+
+    Array operations define where each element goes, so only a source can leave the order open.
+    An array that was made from a frame has all of that frame's tasks as one source.
+    """
+    graph = layered_graph(collection)
+    return {name: layer for name, layer in graph.layers.items() if not graph.dependencies[name]}
+
+
+class Flow(NamedTuple):
+    """How rows move through a source."""
+
+    #: Rows cross between partitions, as in a shuffle, a sort or a merge.
+    crosses: bool
+    #: Partitions are folded into one, or each meets a whole table, as in a group-by or a small
+    #: merge. The order of the rows can then depend on where the input was cut.
+    combines: bool
+    #: The most partitions that any step of the rows has. It tells how the input was cut.
+    width: int
+
+
+def flow(tasks: Tasks) -> Flow:
+    from dask.core import get_dependencies
+
+    tasks = dict(tasks)
+    needs = {key: (get_dependencies(tasks, key) & tasks.keys()) - {key} for key in tasks}
+    partition_counts = Counter(map(_step, tasks))
+    single = {key for key in tasks if partition_counts[_step(key)] == 1}
+    # Beside a partition, the single result of a step is a scalar or a lookup table.
+    row_inputs = {key: own - single or own for key, own in needs.items()}
+    with_rows = _upstream(tasks.keys() - set().union(*needs.values()), row_inputs)
+    steps = defaultdict(list)
+    for key in with_rows:
+        steps[_step(key)].append(key)
+
+    def combines(key: Hashable) -> bool:
+        return len(needs[key]) > 1 if key in single else not needs[key].isdisjoint(single)
+
+    return Flow(
+        crosses=any(_cross(keys, row_inputs) for keys in steps.values() if len(keys) > 1),
+        combines=any(map(combines, with_rows)),
+        width=max(map(len, steps.values()), default=0),
+    )
+
+
+def _cross(partitions: list[Hashable], row_inputs: _Inputs) -> bool:
+    """Links each partition to the original ones that its rows can come from.
+
+    If m partitions only cut n originals at other places, there are at most m + n - 1 links.
+    """
+    links = 0
+    originals: set[Hashable] = set()
+    for count, partition in enumerate(partitions, start=1):
+        own = {key for key in _upstream({partition}, row_inputs) if not row_inputs[key]}
+        links += len(own)
+        originals |= own
+        if links > count + len(originals) - 1:
+            return True
+    return False
+
+
+def _upstream(keys: set[Hashable], inputs: _Inputs) -> set[Hashable]:
+    """These tasks, and all that lead to them."""
+    reached = set(keys)
+    while keys := {each for key in keys for each in inputs[key]} - reached:
+        reached |= keys
+    return reached
+
+
+def _step(key: Hashable) -> Hashable:
+    """A partition's key is that of its step, followed by its position."""
+    return key[0] if isinstance(key, tuple) else key

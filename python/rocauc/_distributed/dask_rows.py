@@ -1,0 +1,93 @@
+"""Whether the rows of a call's Dask arguments line up.
+
+Arguments of one frame or one array are computed from the same tasks, so they line up whatever
+those tasks do. All others are matched by position. That needs an order which Dask is not free to
+choose: no rows may cross between partitions, and a second run must give the same labels.
+"""
+
+import sys
+import zlib
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rocauc._distributed.dask_frames import is_frame, on_one_frame
+from rocauc._distributed.dask_graphs import Flow, flow, sources
+from rocauc._errors import refusal
+
+_USE_ONE_FRAME = (
+    "Pass every argument as a column of one Dask frame, merging on a key if they are in two. For "
+    "arrays, run `frame = frame.persist()` first, and make them all from that frame."
+)
+
+
+class LinedUp(NamedTuple):
+    #: To be computed in one graph, with no further optimization.
+    collections: dict[str, Any]
+    #: Whether a random step would be shared. If not, the first must be shown to have none.
+    share_their_rows: bool
+
+
+def line_up(collections: dict[str, Any], *, beside_plain_arrays: bool = False) -> LinedUp:
+    """Refuses collections whose rows have no common order."""
+    if not beside_plain_arrays and (columns := on_one_frame(collections)):
+        return LinedUp(columns, share_their_rows=True)
+    # An array of a frame was optimized when it was made. A Series must match it.
+    collections = {
+        name: each.optimize() if is_frame(each) else each for name, each in collections.items()
+    }
+    own = {name: sources(each) for name, each in collections.items()}
+    first, *others = own.values()
+    shared = set() if beside_plain_arrays else set(first).intersection(*others)
+    _refuse_open_orders(
+        [(name, flow(own[name][layer])) for name in own for layer in own[name].keys() - shared]
+    )
+    return LinedUp(collections, share_their_rows=first.keys() <= shared)
+
+
+def _refuse_open_orders(flows: list[tuple[str, Flow]]) -> None:
+    # The optimizer may have cut one frame's files differently for each argument.
+    are_cut_apart = len({each.width for _, each in flows if each.combines}) > 1
+    for name, each in flows:
+        if each.crosses or (each.combines and are_cut_apart):
+            raise refusal(
+                f"{name} comes from a Dask shuffle, sort, merge or group-by that the other "
+                "arguments do not share, so their rows have no common order.",
+                _USE_ONE_FRAME,
+            )
+
+
+def checksum(values: Any) -> int:
+    """Tells whether two runs gave the same values in the same order."""
+    array = np.asarray(values)
+    return zlib.crc32((array.astype(str) if array.dtype.hasobject else array).tobytes())
+
+
+def changed_between_runs(name: str) -> ValueError:
+    return refusal(
+        f"{name} has other rows each time that Dask computes it, so they cannot be matched with "
+        "those of the other arguments.",
+        _USE_ONE_FRAME,
+    )
+
+
+def is_pandas(value: object) -> bool:
+    pd = sys.modules.get("pandas")
+    return pd is not None and isinstance(value, pd.Series | pd.DataFrame)
+
+
+def refuse_reordered(computed: dict[str, Any]) -> None:
+    """Refuses pandas rows whose indexes hold the same labels in two orders."""
+    indexes = [(name, each.index) for name, each in computed.items() if is_pandas(each)]
+    for name, index in indexes[1:]:
+        first_name, first = indexes[0]
+        # A prediction that was never given an index says nothing about its order.
+        is_default = isinstance(index, sys.modules["pandas"].RangeIndex) and index.step == 1
+        if is_default or len(index) != len(first) or index.equals(first):
+            continue
+        if index.is_unique and index.isin(first).all():
+            raise refusal(
+                f"The indexes of {first_name} and {name} hold the same labels in different orders.",
+                'To match rows by index, pass the columns of `a.to_frame("a").assign(b=b)`. To '
+                "match them by position, pass `.reset_index(drop=True)` of each.",
+            )

@@ -1,0 +1,66 @@
+"""Spark columns by name, and decimal scores as numbers that keep their exact order."""
+
+import math
+from typing import Any
+
+#: Distinct decimals of this many digits have distinct nearest floats.
+_FLOAT_DIGITS = 15
+#: Spark's ranks are 32-bit integers.
+_RANKS_PER_RANGE = 2**31
+
+
+def named(frame: Any, name: str) -> Any:
+    """The column or the nested field. Spark alone would read "p 0.5" as a field of "p 0"."""
+    is_nested = "." in name and _has_field(frame.schema, name.split("."))
+    if name in frame.columns and not is_nested:
+        name = "`" + name.replace("`", "``") + "`"
+    return frame[name]
+
+
+def _has_field(kind: Any, path: list[str]) -> bool:
+    from pyspark.sql.types import StructType
+
+    for name in path:
+        if not isinstance(kind, StructType) or name not in kind.names:
+            return False
+        kind = kind[name].dataType
+    return True
+
+
+def rough_scores(columns: Any) -> Any:
+    """The column "score", good enough to cut ranges by."""
+    scores = columns["score"]
+    return columns.select(scores.cast("double").alias("score") if _digits(columns) else scores)
+
+
+def without_decimal_scores(columns: Any, cuts: list[float]) -> tuple[Any, list[float]]:
+    """`columns` with decimal scores replaced by numbers in the same order, and `cuts` to match.
+
+    No 64-bit type keeps wide decimals apart. Rounding never reverses two of them, so their floats
+    can pick their ranges, and Spark then ranks the decimals themselves within each range.
+    """
+    from pyspark.ml.feature import Bucketizer
+    from pyspark.sql import Window, functions
+
+    if not (digits := _digits(columns)):
+        return columns, cuts
+    rounded = columns["score"].cast("double")
+    if digits <= _FLOAT_DIGITS:
+        return columns.withColumn("score", rounded), cuts
+    # Bucketizer needs at least one cut.
+    edges = [-math.inf, *(cuts or [0.0]), math.inf]
+    bucketizer = Bucketizer(splits=edges, inputCol="rounded", outputCol="range")
+    ranged = bucketizer.transform(columns.withColumn("rounded", rounded))
+    rank = functions.dense_rank().over(Window.partitionBy("range").orderBy("score"))
+    # A null score has a null range, and so stays null.
+    position = ranged["range"].cast("long") * _RANKS_PER_RANGE + rank
+    ranked = ranged.withColumn("score", position).select(*columns.columns)
+    return ranked, [float(number * _RANKS_PER_RANGE) for number in range(1, len(edges) - 1)]
+
+
+def _digits(columns: Any) -> int | None:
+    """The precision of the scores, if they are decimals."""
+    from pyspark.sql.types import DecimalType
+
+    kind = columns.schema["score"].dataType
+    return int(kind.precision) if isinstance(kind, DecimalType) else None
