@@ -23,6 +23,10 @@ _Marks: TypeAlias = _Points | Mapping[str, Any] | float
 
 #: A thinned curve strays from the full one by less than this: a pixel in 5,000.
 _TOLERANCE = 2e-4
+#: Where a guide has its points, from 0 to 1. They crowd toward both ends, since a log or a logit
+#: axis bends a straight line there.
+_GUIDE_STEPS = np.concatenate([[0], 1 / (1 + np.exp(np.linspace(30, -30, 1201))), [1]])
+_GOALS = {"threshold", "alerts", "fpr", "specificity", "tp", "tpr", "precision"}
 
 
 def roc(models: _Models, *, mark: _Marks | None = None, ax: Axes | None = None) -> Axes:
@@ -132,7 +136,7 @@ def _points(model: Roc, mark: Any) -> list[OperatingPoint]:
     if isinstance(mark, OperatingPoint):
         return [mark]
     if isinstance(mark, Mapping):
-        if not mark.keys() <= {"threshold", "alerts", "fpr", "tp", "tpr", "precision"}:
+        if not mark.keys() <= _GOALS:
             raise ValueError(f"The keys of mark must be model names or a goal. Got {list(mark)}.")
         return [model.at(**mark)]
     if isinstance(mark, list | tuple | np.ndarray):
@@ -147,13 +151,18 @@ def _axes(ax: Axes | None, x_label: str, y_label: str, *, are_rates: bool = True
         _, ax = pyplot.subplots(figsize=(5, 5), layout="constrained")
     ax.set(xlabel=x_label, ylabel=y_label)
     if are_rates:
-        ax.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02))
+        # Fixed limits would stay below 0 if the caller then chose a log scale.
+        ax.update_datalim([(0, 0), (1, 1)])
+        ax.margins(0.02)
     return ax
 
 
 def _shown(name: str) -> str:
-    """matplotlib hides a label that starts with an underscore."""
-    return f"\N{ZERO WIDTH SPACE}{name}" if str(name).startswith("_") else str(name)
+    """matplotlib reads dollar signs as mathematics, and hides a label that starts with `_`."""
+    from matplotlib import rcParams
+
+    text = str(name).replace("$", r"\$") if rcParams["text.parse_math"] else str(name)
+    return f"\N{ZERO WIDTH SPACE}{text}" if text.startswith("_") else text
 
 
 def _label(name: str, figure: str) -> str:
@@ -161,9 +170,16 @@ def _label(name: str, figure: str) -> str:
 
 
 def _guide(ax: Axes, label: str, x: list[float], y: list[float]) -> None:
-    """Once, however often the same Axes is drawn on."""
-    if all(line.get_label() != label for line in ax.get_lines()):
-        ax.plot(x, y, color="gray", label=label, linestyle="--", linewidth=1, zorder=1)
+    """The line between two points, on any scale. Once, however often the Axes is drawn on."""
+    from matplotlib.lines import Line2D
+
+    if any(line.get_label() == label for line in ax.get_lines()):
+        return
+    xs, ys = (np.interp(_GUIDE_STEPS, [0, 1], ends) for ends in (x, y))
+    ax.add_artist(Line2D(xs, ys, color="gray", label=label, linestyle="--", linewidth=1, zorder=1))
+    # Only the ends count toward the limits. The tiny steps would stretch a log axis.
+    ax.update_datalim(np.transpose([x, y]))
+    ax.autoscale_view()
 
 
 def _threshold_text(model: Roc, point: OperatingPoint) -> str:

@@ -1,3 +1,6 @@
+import io
+from xml.etree import ElementTree
+
 import matplotlib.pyplot as plt
 import numpy as np
 import patterns
@@ -36,6 +39,52 @@ def test_legends():
         f"base rate {base_rate:.3g}",
     ]
     assert set(legend(rocauc.plot.calibration({"A": A}))) == {"A", "perfect calibration"}
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+@pytest.mark.parametrize("is_set_first", [True, False])
+@pytest.mark.parametrize(
+    "scales", [{"xscale": "log"}, {"yscale": "log"}, {"xscale": "log", "yscale": "log"}]
+)
+@pytest.mark.parametrize(
+    ("draw", "height"),
+    [
+        (rocauc.plot.roc, lambda x: x),
+        (rocauc.plot.calibration, lambda x: x),
+        (rocauc.plot.precision_recall, lambda x: A.at(tpr=1).tp / 400),
+    ],
+)
+def test_guides_on_log_axes(draw, height, scales, is_set_first):
+    _, ax = plt.subplots()
+    ax.set(**(scales if is_set_first else {}))
+    draw(A, ax=ax).set(**scales)
+    lowest = {"xscale": ax.get_xlim()[0], "yscale": ax.get_ylim()[0]}
+    assert all(lowest[axis] > 1e-4 for axis in scales)
+    [guide] = [line for line in ax.get_lines() if line.get_linestyle() == "--"]
+    # matplotlib joins the points with lines that are straight on the screen.
+    drawn = ax.transData.transform(guide.get_xydata())
+    for x in (1e-4, 0.003, 0.05, 0.5, 0.9):
+        across, up = ax.transData.transform((x, height(x)))
+        assert np.interp(across, *drawn.T) == pytest.approx(up, abs=0.5)
+
+
+@pytest.mark.parametrize("name", ["$1k to $5k", r"$\nosuchcommand$", r"a\$b$", "_$x$"])
+@pytest.mark.parametrize("draw", ["roc", "precision_recall", "calibration"])
+def test_names_stay_text(draw, name):
+    ax = getattr(rocauc.plot, draw)({name: A})
+    with plt.rc_context({"svg.fonttype": "none"}):
+        ax.figure.savefig(picture := io.StringIO(), format="svg")
+    assert any(name in text for text in ElementTree.fromstring(picture.getvalue()).itertext())
+
+
+def test_a_specificity_is_a_goal():
+    point = A.at(fpr=0.1)
+    assert dots(rocauc.plot.roc(A, mark={"specificity": 0.9})) == [(point.fpr, point.tpr)]
+
+
+@pytest.mark.parametrize("draw", [rocauc.plot.roc, rocauc.plot.precision_recall])
+def test_rates_are_shown_from_0_to_1(draw):
+    assert draw(A).axis() == pytest.approx((-0.02, 1.02, -0.02, 1.02))
 
 
 def test_drawing_twice_on_given_axes():
