@@ -29,7 +29,7 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
-      - run: cargo test --locked
+      - run: cargo test --locked --features ndarray
       - uses: PyO3/maturin-action@v1
         with:
           target: ${{ matrix.target }}
@@ -39,9 +39,67 @@ jobs:
         run: |
           python -m pip install dist/*.whl pytest scikit-learn==1.9.1 pandas polars pyarrow
           python -m pytest tests/python/test_{auc,refusals,differential,roc,groups,accumulator}.py
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: wheel-${{ matrix.runner }}
+          path: dist
+
+  musllinux:
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - { runner: ubuntu-24.04, target: x86_64 }
+          - { runner: ubuntu-24.04-arm, target: aarch64 }
+    runs-on: ${{ matrix.runner }}
+    steps:
+      - uses: actions/checkout@v5
+      - uses: PyO3/maturin-action@v1
+        with:
+          target: ${{ matrix.target }}
+          args: --release --out dist
+          manylinux: musllinux_1_2
+      - name: Test the wheel on Alpine
+        # scikit-learn has no wheel for musl, which rules out the tests that import it.
+        run: |
+          docker run --rm --volume "$PWD:/project:ro" --workdir /project python:3.13-alpine sh -ec '
+            pip install --only-binary :all: dist/*.whl pytest scipy pandas polars pyarrow
+            pytest -p no:cacheprovider tests/python/test_refusals.py tests/python/test_groups.py \
+              tests/python/test_accumulator.py tests/python/test_inference.py
+          '
+      - uses: actions/upload-artifact@v7
+        with:
+          name: musllinux-${{ matrix.target }}
+          path: dist
+
+  # abi3 does not cover this interpreter, so PyO3 ignores the feature and builds for 3.14t alone.
+  free-threaded:
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - { runner: ubuntu-24.04, target: x86_64 }
+          - { runner: ubuntu-24.04-arm, target: aarch64 }
+    runs-on: ${{ matrix.runner }}
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.14t"
+      - uses: PyO3/maturin-action@v1
+        with:
+          target: ${{ matrix.target }}
+          args: --release --out dist --interpreter python3.14t
+          manylinux: auto
+      - name: Test the wheel
+        # polars has no wheel for this interpreter, which rules out the tests that import it.
+        run: |
+          python -m pip install dist/*-cp314t-*.whl pytest scikit-learn==1.9.1 pandas pyarrow
+          python -c 'import sys, rocauc; assert not sys._is_gil_enabled()'
+          python -m pytest tests/python/test_{auc,refusals,differential,roc,groups,inference}.py
+      - uses: actions/upload-artifact@v7
+        with:
+          name: free-threaded-${{ matrix.target }}
           path: dist
 
   sdist:
@@ -52,20 +110,21 @@ jobs:
         with:
           command: sdist
           args: --out dist
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: sdist
           path: dist
 
   publish:
-    if: startsWith(github.ref, 'refs/tags/')
-    needs: [wheel, sdist]
+    # A manual run can be started on a tag too.
+    if: github.event_name == 'push' && github.ref_type == 'tag'
+    needs: [wheel, musllinux, free-threaded, sdist]
     runs-on: ubuntu-24.04
     environment: release
     permissions:
       id-token: write
     steps:
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v8
         with:
           path: dist
           merge-multiple: true
