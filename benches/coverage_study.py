@@ -81,7 +81,9 @@ def coverage(cell, methods, levels, trials):
     for trial in range(trials):
         roc = rocauc.Roc(y_true, draw(rng, y_true))
         for method, level in hits:
-            options = {"seed": trial, "resamples": BOOTSTRAP_RESAMPLES} if method == "bootstrap" else {}
+            options = (
+                {"seed": trial, "resamples": BOOTSTRAP_RESAMPLES} if method == "bootstrap" else {}
+            )
             interval = roc.interval(level, method=method, **options)
             hits[method, level] += interval.low <= truth <= interval.high
     return {key: count / trials for key, count in hits.items()}

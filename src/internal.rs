@@ -8,5 +8,6 @@
 
 pub(crate) use crate::base::buffer;
 pub(crate) use crate::base::error::Printer;
+pub(crate) use crate::base::interrupt::collect_paced;
 pub(crate) use crate::input::options::check_max_fpr;
 pub(crate) use crate::stream::MAX_ROWS_IN_PLACE;

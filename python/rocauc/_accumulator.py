@@ -84,7 +84,9 @@ class Accumulator:
         classes, order = call.buffers["y_true"].classes, call.buffers["y_score"].order
         call.run(
             self._state.update,
-            label_names=None if classes is None else [math.nan] * FIRST_CODE + [*map(_label, classes)],
+            label_names=None
+            if classes is None
+            else [math.nan] * FIRST_CODE + [*map(_label, classes)],
             score_order=None if order is None else _fingerprint(order),
         )
 

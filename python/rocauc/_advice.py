@@ -176,7 +176,9 @@ def _on_row_sums(_: _core.Refusal, context: Context) -> str:
             "If a class's column was left out, put it back. If each column is the probability from "
             f"a model of its own, call rocauc.multi_class with require_probabilities=False.{layout}"
         )
-    return f"For logits or log-probabilities, call rocauc.multi_class with from_logits=True.{layout}"
+    return (
+        f"For logits or log-probabilities, call rocauc.multi_class with from_logits=True.{layout}"
+    )
 
 
 def _on_extra_labels(_: _core.Refusal, context: Context) -> str:

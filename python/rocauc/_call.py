@@ -51,7 +51,9 @@ class Call:
     def run(self, kernel: Callable[..., T | _core.Warned], /, **options: Any) -> T:
         """Calls `kernel` with the buffers and the options, all by name."""
         context = _advice.Context(self._function, self.buffers, options)
-        arguments = self._absent | options | {name: each.for_core() for name, each in self.buffers.items()}
+        arguments = (
+            self._absent | options | {name: each.for_core() for name, each in self.buffers.items()}
+        )
         if (pos_label := options.get("pos_label")) is not None:
             arguments["pos_label"] = code_of(self.buffers["y_true"], pos_label)
         return _finish(kernel, arguments, context)

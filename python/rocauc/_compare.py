@@ -56,4 +56,6 @@ def compare_unpaired(roc_a: Roc, roc_b: Roc, *, level: float = 0.95) -> Comparis
     if not (isinstance(roc_a, Roc) and isinstance(roc_b, Roc)):
         raise ValueError("compare_unpaired takes two Roc objects.")
     curves = {"roc_a": roc_a._curve, "roc_b": roc_b._curve}
-    return Comparison(**run(_core.compare_unpaired, **curves, level=_options.number(level, "level")))
+    return Comparison(
+        **run(_core.compare_unpaired, **curves, level=_options.number(level, "level"))
+    )

@@ -85,33 +85,77 @@ def is_plain(value: object) -> bool: ...
 def distinct_strings(bytes: Array, width: int) -> tuple[Array, Array]: ...
 def expected_of_max_fpr(rate: float) -> str | None: ...
 def score(
-    y_true: _Buffer, y_score: _Buffer, sample_weight: _Buffer | None, pos_label: float | None, threads: Threads
+    y_true: _Buffer,
+    y_score: _Buffer,
+    sample_weight: _Buffer | None,
+    pos_label: float | None,
+    threads: Threads,
 ) -> float | Warned: ...
 def multi_class(
-    y_true: _Buffer, y_score: _Buffer, sample_weight: _Buffer | None, labels: _Buffer | None,
-    class_count: int | None, strategy: str, average: str | None, from_logits: bool,
-    require_probabilities: bool, threads: Threads,
+    y_true: _Buffer,
+    y_score: _Buffer,
+    sample_weight: _Buffer | None,
+    labels: _Buffer | None,
+    class_count: int | None,
+    strategy: str,
+    average: str | None,
+    from_logits: bool,
+    require_probabilities: bool,
+    threads: Threads,
 ) -> float | Floats | Warned: ...
 def by_group(
-    y_true: _Buffer, y_score: _Buffer, groups: _Buffer, sample_weight: _Buffer | None, pos_label: float | None, threads: Threads
+    y_true: _Buffer,
+    y_score: _Buffer,
+    groups: _Buffer,
+    sample_weight: _Buffer | None,
+    pos_label: float | None,
+    threads: Threads,
 ) -> _Table: ...
-def group_mean(weighting: str, auc: Floats, positives: Floats, negatives: Floats) -> float | Warned: ...
+def group_mean(
+    weighting: str, auc: Floats, positives: Floats, negatives: Floats
+) -> float | Warned: ...
 def roc_auc_score(
-    y_true: _Buffer, y_score: _Buffer, sample_weight: _Buffer | None, labels: _Buffer | None,
-    average: str | None, max_fpr: float | None, strategy: str | None, threads: Threads,
+    y_true: _Buffer,
+    y_score: _Buffer,
+    sample_weight: _Buffer | None,
+    labels: _Buffer | None,
+    average: str | None,
+    max_fpr: float | None,
+    strategy: str | None,
+    threads: Threads,
 ) -> float | Floats | Warned: ...
 def average_precision_score(
-    y_true: _Buffer, y_score: _Buffer, sample_weight: _Buffer | None, average: str | None, pos_label: float, threads: Threads
+    y_true: _Buffer,
+    y_score: _Buffer,
+    sample_weight: _Buffer | None,
+    average: str | None,
+    pos_label: float,
+    threads: Threads,
 ) -> float | Floats | Warned: ...
 def roc_curve(
-    y_true: _Buffer, y_score: _Buffer, sample_weight: _Buffer | None, pos_label: float | None, drop_intermediate: bool, threads: Threads
+    y_true: _Buffer,
+    y_score: _Buffer,
+    sample_weight: _Buffer | None,
+    pos_label: float | None,
+    drop_intermediate: bool,
+    threads: Threads,
 ) -> _Table | Warned: ...
 def precision_recall_curve(
-    y_true: _Buffer, y_score: _Buffer, sample_weight: _Buffer | None, pos_label: float | None, drop_intermediate: bool, threads: Threads
+    y_true: _Buffer,
+    y_score: _Buffer,
+    sample_weight: _Buffer | None,
+    pos_label: float | None,
+    drop_intermediate: bool,
+    threads: Threads,
 ) -> _Table | Warned: ...
 def auc(x: _Buffer, y: _Buffer) -> float: ...
 def compare(
-    y_true: _Buffer, score_a: _Buffer, score_b: _Buffer, pos_label: float | None, level: float, threads: Threads
+    y_true: _Buffer,
+    score_a: _Buffer,
+    score_b: _Buffer,
+    pos_label: float | None,
+    level: float,
+    threads: Threads,
 ) -> _Fields | Warned: ...
 def compare_unpaired(roc_a: Roc, roc_b: Roc, level: float) -> _Fields | Warned: ...
 def auc_of_ranges(summaries: Sequence[bytes]) -> float | Warned: ...
@@ -119,7 +163,12 @@ def auc_of_ranges(summaries: Sequence[bytes]) -> float | Warned: ...
 @final
 class Roc:
     def __new__(
-        cls, y_true: _Buffer, y_score: _Buffer, sample_weight: _Buffer | None, pos_label: float | None, threads: Threads
+        cls,
+        y_true: _Buffer,
+        y_score: _Buffer,
+        sample_weight: _Buffer | None,
+        pos_label: float | None,
+        threads: Threads,
     ) -> Self: ...
     @staticmethod
     def from_bytes(data: bytes) -> Roc: ...
@@ -138,7 +187,9 @@ class Roc:
     def at(self, goal: str, value: float) -> _Fields: ...
     def best(self, criterion: str) -> _Fields: ...
     def cheapest(self, cost_fp: float, cost_fn: float) -> _Fields: ...
-    def partial_auc(self, rate: str, low: float, high: float, standardized: bool) -> float | Warned: ...
+    def partial_auc(
+        self, rate: str, low: float, high: float, standardized: bool
+    ) -> float | Warned: ...
     def calibration(self, bins: int, binning: str) -> _Table: ...
     def interval(
         self, level: float, method: str, resamples: int | None, seed: int | None, threads: Threads
@@ -159,8 +210,12 @@ class Accumulator:
     @property
     def memory(self) -> int: ...
     def update(
-        self, y_true: _Buffer, y_score: _Buffer, sample_weight: _Buffer | None,
-        label_names: Sequence[float | str] | None = None, score_order: int | None = None,
+        self,
+        y_true: _Buffer,
+        y_score: _Buffer,
+        sample_weight: _Buffer | None,
+        label_names: Sequence[float | str] | None = None,
+        score_order: int | None = None,
     ) -> None: ...
     def merge(self, other: Accumulator) -> None: ...
     def score(self) -> float | Warned: ...

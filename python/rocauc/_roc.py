@@ -250,9 +250,7 @@ class Roc:
             standardized=_options.flag(standardized, "standardized"),
         )
 
-    def calibration(
-        self, bins: int = 10, strategy: Binning = "quantile"
-    ) -> dict[str, Array]:
+    def calibration(self, bins: int = 10, strategy: Binning = "quantile") -> dict[str, Array]:
         """The observed rate of positives against the mean score, by ascending bin.
 
         "quantile" bins hold about equal counts, and take scores on any scale. "uniform" bins cut

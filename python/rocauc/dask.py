@@ -7,7 +7,9 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from rocauc._convert import alignment
 from rocauc._distributed import dask_blocks, dask_rows, ranges
+from rocauc._errors import refusal
 from rocauc._types import Label
 
 __all__ = ["score"]
@@ -126,7 +128,12 @@ def _sketch(scores: Any) -> ranges.Sketch:
 def _split(
     batch: _Batch, cuts: list[float], order: dask_blocks.Order, pos_label: Label | None
 ) -> Any:
-    dask_rows.refuse_reordered(batch)
+    if pair := alignment.permuted_pair(batch):
+        raise refusal(
+            "{} and {} have the same index labels in different orders.".format(*pair),
+            'To match rows by index, pass the columns of `a.to_frame("a").assign(b=b)`. To match '
+            "them by position, pass `.reset_index(drop=True)` of each.",
+        )
     dask_blocks.common_order("y_score", [{order}, dask_blocks.orders(batch["y_score"])])
     # The indexes have had their say, and a slice of one would be misread.
     batch = {

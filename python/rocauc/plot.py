@@ -38,8 +38,8 @@ def roc(models: _Models, *, mark: _Marks | None = None, ax: Axes | None = None) 
     named, marks = _named(models), _marks(models, mark)
     ax = _axes(ax, "False-positive rate", "True-positive rate")
     for name, model in named.items():
-        tpr, fpr, _ = np.transpose(model._curve.outline(_TOLERANCE))
-        [line] = ax.plot(fpr, tpr, label=_label(name, f"AUC {model.auc:.3f}"))
+        outline = model._curve.outline(_TOLERANCE)
+        [line] = ax.plot(outline["fpr"], outline["tpr"], label=_label(name, f"AUC {model.auc:.3f}"))
         _draw_marks(ax, model, marks[name], "fpr", "tpr", line.get_color())
     _guide(ax, "chance", [0, 1], [0, 1])
     ax.legend(loc="lower right")
@@ -56,7 +56,8 @@ def precision_recall(
     named, marks = _named(models), _marks(models, mark)
     ax = _axes(ax, "Recall", "Precision")
     for name, model in named.items():
-        recall, _, precision = np.transpose(model._curve.outline(_TOLERANCE))
+        outline = model._curve.outline(_TOLERANCE)
+        recall, precision = outline["tpr"], outline["precision"]
         precision[0] = precision[1]
         label = _label(name, f"AP {model.average_precision:.3f}")
         [line] = ax.plot(recall, precision, drawstyle="steps-pre", label=label)

@@ -1,9 +1,14 @@
 //! Stopping a long call early.
 
 use std::cell::RefCell;
+use std::ops::Range;
 use std::rc::Rc;
 
+use crate::base::buffer;
 use crate::base::error::{Error, Result};
+
+/// About a millisecond of work: prompt to stop, and too long for the asking to cost anything.
+const STRETCH: usize = 1 << 17;
 
 type Hook = Option<Rc<dyn Fn() -> bool>>;
 
@@ -42,7 +47,30 @@ pub(crate) fn checkpoint() -> Result<()> {
 /// A checkpoint for loops: it asks only when `start..start + len` ends a stretch of items.
 #[inline]
 pub(crate) fn pace(start: usize, len: usize) -> Result<()> {
-    /// About a millisecond of work: prompt to stop, and too long for the asking to cost anything.
-    const STRETCH: usize = 1 << 17;
     if start / STRETCH == (start + len) / STRETCH { Ok(()) } else { checkpoint() }
+}
+
+/// Calls `visit` on `range` a stretch at a time, with checkpoints between. For loops that are too
+/// tight to [`pace`] each item.
+pub(crate) fn in_stretches(
+    range: Range<usize>,
+    mut visit: impl FnMut(Range<usize>) -> Result<()>,
+) -> Result<()> {
+    for start in range.clone().step_by(STRETCH) {
+        if start > range.start {
+            checkpoint()?;
+        }
+        visit(start..range.end.min(start + STRETCH))?;
+    }
+    Ok(())
+}
+
+/// `item(0)` to `item(len - 1)`.
+pub(crate) fn collect_paced<T>(len: usize, item: impl Fn(usize) -> T) -> Result<Vec<T>> {
+    let mut items = buffer::with_capacity(len)?;
+    in_stretches(0..len, |stretch| {
+        items.extend(stretch.map(&item));
+        Ok(())
+    })?;
+    Ok(items)
 }

@@ -1,7 +1,9 @@
 //! Arguments as Rust values. Only exact built-in types and plain NumPy arrays are read, since
 //! reading any other could run Python code. The rest raise [`NotPlain`], for Python to convert.
 
-use numpy::{PyArray1, PyArrayDescrMethods, PyReadonlyArray1, PyUntypedArray, PyUntypedArrayMethods};
+use numpy::{
+    PyArray1, PyArrayDescrMethods, PyReadonlyArray1, PyUntypedArray, PyUntypedArrayMethods,
+};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyFloat, PyInt, PyString};

@@ -122,9 +122,12 @@ pub(super) fn average_precision_score(
     pos_label: Number,
     threads: Threads,
 ) -> PyResult<Answer<Averaged>> {
-    let ((y_true, y_score, values), average) = (views(&y_true, &y_score), average.unwrap_or(Average::None));
+    let ((y_true, y_score, values), average) =
+        (views(&y_true, &y_score), average.unwrap_or(Average::None));
     let options = options(sample_weight.as_ref(), Some(pos_label), threads);
-    Ok(detached(py, values, || metrics::average_precision_score(y_true, y_score, average, &options))??)
+    Ok(detached(py, values, || {
+        metrics::average_precision_score(y_true, y_score, average, &options)
+    })??)
 }
 
 /// Binds a curve of the drop-in. They take the same arguments.

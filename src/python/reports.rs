@@ -66,7 +66,9 @@ impl Refusal {
     /// The name of the argument that is not finite.
     #[getter]
     fn argument(&self) -> Option<String> {
-        let (Error::Nan { input } | Error::Infinite { input, .. }) = self.error else { return None };
+        let (Error::Nan { input } | Error::Infinite { input, .. }) = self.error else {
+            return None;
+        };
         Some(input.to_string())
     }
 
@@ -80,7 +82,9 @@ impl Refusal {
     #[getter]
     fn labels(&self) -> Vec<Number> {
         match &self.error {
-            Error::PosLabelAbsent { labels, .. } | Error::PosLabelNeeded { labels } => labels.clone(),
+            Error::PosLabelAbsent { labels, .. } | Error::PosLabelNeeded { labels } => {
+                labels.clone()
+            }
             _ => Vec::new(),
         }
     }

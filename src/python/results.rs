@@ -100,6 +100,7 @@ pub(super) fn bytes<'py>(py: Python<'py>, data: &[u8]) -> PyResult<Bound<'py, Py
     /// Copying this much to fresh memory takes some hundredths of a second.
     const STRETCH: usize = 1 << 24;
     PyBytes::new_with_writer(py, data.len(), |out| {
-        data.chunks(STRETCH).try_for_each(|part| out.write_all(part).map(|()| py.check_signals())?)
+        data.chunks(STRETCH)
+            .try_for_each(|part| out.write_all(part).map(|()| py.check_signals())?)
     })
 }

@@ -194,13 +194,24 @@ impl Roc {
         self.best(py, Criterion::Cost { fp: cost_fp, fn_: cost_fn })
     }
 
-    fn partial_auc(&self, rate: Object, low: f64, high: f64, standardized: bool) -> PyResult<Answer<f64>> {
+    fn partial_auc(
+        &self,
+        rate: Object,
+        low: f64,
+        high: f64,
+        standardized: bool,
+    ) -> PyResult<Answer<f64>> {
         let ranges = [("fpr", RateRange::Fpr(low, high)), ("tpr", RateRange::Tpr(low, high))];
         let range = named(&rate, &ranges)?;
         Ok(self.scan(rate.py(), |roc| roc.partial_auc(range, standardized))??)
     }
 
-    fn calibration<'py>(&self, py: Python<'py>, bins: usize, binning: Binning) -> PyResult<Object<'py>> {
+    fn calibration<'py>(
+        &self,
+        py: Python<'py>,
+        bins: usize,
+        binning: Binning,
+    ) -> PyResult<Object<'py>> {
         let bins = self.scan(py, |roc| roc.calibration(bins, binning))??;
         fields!(py,
             low: column(py, bins.len(), |bin| bins[bin].low)?,
@@ -247,7 +258,12 @@ pub(super) fn compare(
 }
 
 #[pyfunction]
-pub(super) fn compare_unpaired(py: Python, roc_a: &Roc, roc_b: &Roc, level: f64) -> PyResult<Answer<Comparison>> {
+pub(super) fn compare_unpaired(
+    py: Python,
+    roc_a: &Roc,
+    roc_b: &Roc,
+    level: f64,
+) -> PyResult<Answer<Comparison>> {
     let rows = roc_a.0.table().len() + roc_b.0.table().len();
     Ok(detached(py, rows, || crate::compare_unpaired(&roc_a.0, &roc_b.0, level))??)
 }

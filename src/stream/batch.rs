@@ -33,6 +33,9 @@ pub struct Batch<'a> {
     pub sample_weight: Option<Array<'a>>,
     /// If the labels are codes, what they stand for: code `i` is `label_names[i]`.
     pub label_names: Option<&'a [Label]>,
+    /// If the scores are positions in an order of categories, a number that tells that order from
+    /// others. Batches that differ in it are refused, since their positions do not compare.
+    pub score_order: Option<u64>,
 }
 
 impl Accumulator {
@@ -56,7 +59,7 @@ impl Accumulator {
         }
         checked(|scrutiny| {
             let (header, rows) = self.open(&inputs, batch.label_names, scrutiny)?;
-            self.add(header, &rows)
+            self.add(Header { score_order: batch.score_order, ..header }, &rows)
         })
     }
 

@@ -119,6 +119,8 @@ fn write_header(out: &mut Vec<u8>, header: &Header) {
     ]);
     write_label(out, header.is_pos_label_stated.then_some(&header.pos_label));
     write_label(out, header.negative.as_ref());
+    out.push(header.score_order.is_some().into());
+    out.extend(header.score_order.into_iter().flat_map(u64::to_le_bytes));
 }
 
 fn write_label(out: &mut Vec<u8>, label: Option<&Label>) {
@@ -169,7 +171,9 @@ fn read_header(reader: &mut Reader) -> Result<Header> {
     };
     let settings = settings.ok_or_else(|| reader.damaged("the settings are impossible"))?.header;
     let negative = read_label(reader)?;
-    Ok(Header { rows, weight_scale, has_positive, float_width, negative, ..settings })
+    let has_order = reader.version > 1 && reader.flag()?;
+    let score_order = has_order.then(|| reader.array().map(u64::from_le_bytes)).transpose()?;
+    Ok(Header { rows, weight_scale, has_positive, float_width, negative, score_order, ..settings })
 }
 
 fn read_label(reader: &mut Reader) -> Result<Option<Label>> {

@@ -23,6 +23,8 @@ pub(super) struct Header {
     pub(super) weight_scale: WeightScale,
     /// That of the scores as they came, which rounded stores no longer show.
     pub(super) float_width: FloatWidth,
+    /// As in [`Batch`](super::batch::Batch). It means nothing while there are no rows.
+    pub(super) score_order: Option<u64>,
 }
 
 impl Header {
@@ -37,6 +39,7 @@ impl Header {
             rows: 0,
             weight_scale: WeightScale::default(),
             float_width: FloatWidth::default(),
+            score_order: None,
         }
     }
 
@@ -56,6 +59,11 @@ impl Header {
         ensure!(
             self.rounding == other.rounding,
             "Cannot merge accumulators that differ in mantissa_bits."
+        );
+        ensure!(
+            self.score_order == other.score_order || self.rows == 0 || other.rows == 0,
+            "Scores that are ranked by an order of categories need the same categories in the same \
+             order in every batch."
         );
         let has_positive = self.has_positive || other.has_positive;
         if let (Some(ours), Some(theirs)) = (&self.negative, &other.negative)
@@ -82,6 +90,7 @@ impl Header {
             rows: self.rows + other.rows,
             weight_scale: self.weight_scale.max(other.weight_scale),
             float_width: self.float_width.max(other.float_width),
+            score_order: if self.rows > 0 { self.score_order } else { other.score_order },
         })
     }
 }

@@ -16,7 +16,6 @@ import rocauc
 from rocauc import Accumulator
 
 
-
 def gathered(rng, batches, **settings):
     """The batches in a random order, through random merges, bytes and pickles."""
     accumulators = [Accumulator(**settings) for _ in range(rng.integers(1, 5))]
@@ -324,7 +323,11 @@ def test_threads_share_one_and_it_merges_with_itself():
     accumulator.merge(accumulator)
     assert accumulator.score() == rocauc.score(y_true, y_score)
     assert repr(accumulator) == "Accumulator(pos_label=1, mantissa_bits=None, rows=800000)"
-    assert (accumulator.pos_label, accumulator.mantissa_bits, accumulator.rows) == (1, None, 800_000)
+    assert (accumulator.pos_label, accumulator.mantissa_bits, accumulator.rows) == (
+        1,
+        None,
+        800_000,
+    )
 
 
 BIG = [2**60, 2**60 + 1, None]

@@ -82,7 +82,9 @@ def test_scores_that_run_class_by_class():
     matrix = quoted("numpy.reshape(y_score, (3, -1)).T", text, y_score=flat)
     assert rocauc.multi_class(CLASSES, matrix, 3) == MEAN
     assert "(3, -1)).T" in note(rocauc.multi_class, CLASSES, np.log(flat), 3)
-    matrix = quoted("numpy.transpose(y_score)", note(rocauc.multi_class, CLASSES, ROWS.T), y_score=ROWS.T)
+    matrix = quoted(
+        "numpy.transpose(y_score)", note(rocauc.multi_class, CLASSES, ROWS.T), y_score=ROWS.T
+    )
     assert rocauc.multi_class(CLASSES, matrix) == MEAN
 
 
@@ -91,7 +93,9 @@ def test_a_label_for_unknown_is_listed(unknown):
     y_true, classes = (np.where(np.arange(240) % 9 == 4, unknown, y) for y in (Y_TRUE, CLASSES))
     for call in (rocauc.score, rocauc.Roc, rocauc.multi_class, metrics.roc_auc_score,
                  metrics.roc_curve, metrics.average_precision_score):  # fmt: skip
-        assert f'{unknown}, 0, 1. If one of them means "unknown", drop' in note(call, y_true, Y_SCORE)
+        assert f'{unknown}, 0, 1. If one of them means "unknown", drop' in note(
+            call, y_true, Y_SCORE
+        )
     assert "where=" in note(rocauc.Accumulator().update, y_true, Y_SCORE)
     text = note(rocauc.multi_class, classes, ROWS)
     assert f'{unknown}, 0, 1, 2. If one of them means "unknown"' in text
@@ -101,7 +105,9 @@ def test_a_label_for_unknown_is_listed(unknown):
 
 def test_an_absent_class():
     y_true, frame = ["b", "a", "b"], pd.DataFrame(np.eye(3)[[1, 2, 1]], columns=[*"cba"])
-    labels = quoted("sorted(y_score.columns)", note(rocauc.multi_class, y_true, frame), y_score=frame)
+    labels = quoted(
+        "sorted(y_score.columns)", note(rocauc.multi_class, y_true, frame), y_score=frame
+    )
     assert rocauc.multi_class(y_true, frame, labels=labels, strategy="ovo") == 1
     assert "labels=model.classes_" in note(rocauc.multi_class, Y_TRUE, ROWS)
 
@@ -148,7 +154,7 @@ def test_one_hot_labels():
 
 
 def test_infinite_scores():
-    y_score = np.where(Y_SCORE == Y_SCORE.min(), -np.inf, Y_SCORE)
+    y_score = np.where(Y_SCORE.min() == Y_SCORE, -np.inf, Y_SCORE)
     assert "numpy.nan_to_num" in note(rocauc.score, Y_TRUE, y_score)
     assert rocauc.score(Y_TRUE, np.nan_to_num(y_score)) == AUC
 

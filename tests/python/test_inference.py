@@ -65,7 +65,10 @@ def variance(*by_class):
 
 def check_against_placements(y_true, a, b):
     of_a, of_b = placements(y_true, a), placements(y_true, b)
-    interval, test = rocauc.Roc(y_true, a).interval(0.9, method="logit"), rocauc.compare(y_true, a, b, threads=2)
+    interval, test = (
+        rocauc.Roc(y_true, a).interval(0.9, method="logit"),
+        rocauc.compare(y_true, a, b, threads=2),
+    )
     assert interval.std_error**2 == pytest.approx(variance(*of_a), rel=1e-9)
     reach = (
         scipy.stats.norm.isf(0.05)
@@ -158,7 +161,10 @@ def test_the_robust_interval_against_its_definition():
 
 @pytest.mark.parametrize(("positives", "negatives"), [(5, 5), (20, 400), (400, 20), (300, 300)])
 def test_a_misranked_pair_lowers_the_lower_bound(positives, negatives):
-    y_true, y_score = np.arange(positives + negatives) >= negatives, np.arange(positives + negatives)
+    y_true, y_score = (
+        np.arange(positives + negatives) >= negatives,
+        np.arange(positives + negatives),
+    )
     perfect = rocauc.Roc(y_true, y_score).interval()
     y_score[[negatives - 1, negatives]] = negatives, negatives - 1
     assert rocauc.Roc(y_true, y_score).interval().low < perfect.low
@@ -221,7 +227,10 @@ def test_a_difference_without_variance_has_no_p_value():
     ("options", "text"),
     [
         *(({"level": level}, "level must be") for level in (0, 1, 95, np.nan, "0.9")),
-        *(({"method": "bootstrap", "resamples": count}, "resamples must be") for count in (1, -5, 2.5, 10**30)),
+        *(
+            ({"method": "bootstrap", "resamples": count}, "resamples must be")
+            for count in (1, -5, 2.5, 10**30)
+        ),
         ({"method": "bca"}, "one of 'robust', 'logit', 'delong', 'bootstrap'"),
         ({"resamples": 2000}, 'for method="bootstrap"'),
         ({"method": "delong", "seed": 0}, 'for method="bootstrap"'),

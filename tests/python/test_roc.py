@@ -124,7 +124,10 @@ def test_a_python_threshold_is_rounded_to_the_scores_type(dtype):
     roc = rocauc.Roc([0, 1, 0, 1, 1], y_score)
     for each in (roc, accumulator.roc(), pickle.loads(pickle.dumps(roc))):
         for threshold in (0.1, 0.7, 0.9, 2049):
-            assert each.at(threshold=threshold).alerts == (y_score >= y_score.dtype.type(threshold)).sum()
+            assert (
+                each.at(threshold=threshold).alerts
+                == (y_score >= y_score.dtype.type(threshold)).sum()
+            )
             exactly = np.float64(threshold)
             assert each.at(threshold=exactly).alerts == (y_score.astype("f8") >= exactly).sum()
 
@@ -238,7 +241,10 @@ ROC = rocauc.Roc([0, 1, 1, 0], [0.1, 0.2, 0.3, 0.4])
 @pytest.mark.parametrize(
     ("request_", "text"),
     [
-        (lambda: ROC.at(), "exactly one of threshold, alerts, fpr, specificity, tp, tpr, precision. Got none"),
+        (
+            lambda: ROC.at(),
+            "exactly one of threshold, alerts, fpr, specificity, tp, tpr, precision. Got none",
+        ),
         (lambda: ROC.at(tp=1, fpr=0), "Got fpr and tp"),
         (lambda: ROC.at(fpr=1.5), "fpr must be between 0 and 1"),
         (lambda: ROC.at(tpr=np.nan), "tpr must be between 0 and 1"),

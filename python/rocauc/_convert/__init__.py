@@ -42,13 +42,15 @@ def convert(
         contents = batch.flattened(contents)
     buffers = {}
     for name, each in contents.items():
-        converter = labels if name in _LABELS else scores if name in alignment.SCORES else numbers.amounts
+        converter = (
+            labels if name in _LABELS else scores if name in alignment.SCORES else numbers.amounts
+        )
         buffer = converter(_checked(name, contents), name)
         buffers[name] = buffer._replace(names=each.names, order=each.order)
 
     if "labels" in buffers:
         buffers["y_true"], buffers["labels"] = share_codes(buffers["y_true"], buffers["labels"])
-    if "y_score" in buffers and buffers["y_true"].array.shape[1:] in ((), (1,)):
+    if {"y_true", "y_score"} <= buffers.keys() and buffers["y_true"].array.shape[1:] in ((), (1,)):
         classes = buffers.get("labels", buffers["y_true"])
         buffers["y_score"] = alignment.in_order_of_classes(buffers["y_score"], classes)
     return buffers
@@ -80,7 +82,8 @@ def _checked(name: str, every: dict[str, Contents]) -> Contents:
     if values.ndim > 2:
         shapes = {name: each.values.shape for name, each in every.items()}
         raise refusal(
-            f"Found array with dim {values.ndim}, while dim <= 2 is required.", _how_to_flatten(shapes)
+            f"Found array with dim {values.ndim}, while dim <= 2 is required.",
+            _how_to_flatten(shapes),
         )
     return every[name]._replace(values=values)
 

@@ -22,6 +22,9 @@ class Dictionary(NamedTuple):
 class Adapter:
     """Reads any container through NumPy's protocols. A subclass adds what its library can tell."""
 
+    #: The containers that a library's adapter is for, by their names in the library.
+    CLASSES: tuple[str, ...] = ()
+
     def array(self, column: Any) -> Array:
         """The values, none of them rounded."""
         if hasattr(column, "__array__"):

@@ -15,26 +15,33 @@ from rocauc._errors import refusal
 SCORES = ("y_score", "score_a", "score_b")
 
 
-def refuse_permuted_rows(containers: dict[str, Any], contents: dict[str, Contents]) -> None:
+def permuted_pair(containers: dict[str, Any]) -> tuple[str, str] | None:
+    """The names of two whose indexes hold the same labels in different orders."""
     indexes = {
         name: index
         for name, container in containers.items()
-        if (index := adapter_for(type(container)).index(container)) is not None  # type: ignore[arg-type]
+        if (index := adapter_for(container).index(container)) is not None
     }
     for (first, ours), (second, theirs) in combinations(indexes.items(), 2):
         if ours is theirs or any(n in SCORES and is_default(indexes[n]) for n in (first, second)):
             continue
         if are_permuted(ours, theirs):
-            by_position = f"{second}.to_numpy()"
-            if contents[second].names or contents[second].order:
-                by_position = (
-                    f"{second}.set_axis({first}.index), since .to_numpy() drops names and orders"
-                )
-            raise ValueError(
-                f"{first} and {second} have the same index labels in different orders. To match "
-                f"their rows by label, pass {second}.reindex({first}.index). To match them by "
-                f"position, pass {by_position}."
-            )
+            return first, second
+    return None
+
+
+def refuse_permuted_rows(containers: dict[str, Any], contents: dict[str, Contents]) -> None:
+    if (pair := permuted_pair(containers)) is None:
+        return
+    first, second = pair
+    by_position = f"{second}.to_numpy()"
+    if contents[second].names or contents[second].order:
+        by_position = f"{second}.set_axis({first}.index), since .to_numpy() drops names and orders"
+    raise ValueError(
+        f"{first} and {second} have the same index labels in different orders. To match their rows "
+        f"by label, pass {second}.reindex({first}.index). To match them by position, pass "
+        f"{by_position}."
+    )
 
 
 def in_order_of_label_columns(contents: Contents, name: str, wanted: Sequence[Any]) -> Contents:

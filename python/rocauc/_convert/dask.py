@@ -32,7 +32,6 @@ def _lined_up(arguments: dict[str, Any]) -> dict[str, Any]:
         again = _in_one_graph({first: lazy[first]})
         if dask_rows.checksum(again[first]) != dask_rows.checksum(results[first]):
             raise dask_rows.changed_between_runs(first)
-    dask_rows.refuse_reordered(results)
     return results
 
 

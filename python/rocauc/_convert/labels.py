@@ -43,7 +43,9 @@ def code_of(buffer: Buffer, label: Any) -> float:
     number = _options.as_number(label)
     if buffer.classes is None:
         return math.nan if number is None else number
-    found = np.flatnonzero(np.ndim(label) == 0 and not is_missing(label) and buffer.classes == label)
+    found = np.flatnonzero(
+        np.ndim(label) == 0 and not is_missing(label) and buffer.classes == label
+    )
     if len(found):
         return int(found[0]) + FIRST_CODE
     # The drop-in must still see that this is its default.
@@ -110,6 +112,6 @@ def _object_labels(array: Array, name: str) -> Buffer:
     if all(issubclass(kind, numbers.Number | np.bool_) for kind in kinds):
         values = object_numbers(distinct, name)
         # Fractions stay numbers, for the core to refuse as it refuses those of floats.
-        if values.rank_values is None or any(label != int(label) for label in distinct):
+        if values.rank_values is None or any(label % 1 != 0 for label in distinct):
             return Buffer(values.nearest().take(positions))
     return _coded(positions, distinct, name)

@@ -47,16 +47,19 @@ def is_array_like(value: object) -> bool:
     return any(hasattr(value, name) for name in ("__len__", "__array__", "__dlpack__"))
 
 
+def adapter_for(container: object) -> Adapter:
+    kind: Any = type(container)
+    return _adapter_of_type(kind)
+
+
 @functools.lru_cache
-def adapter_for(kind: type) -> Adapter:
+def _adapter_of_type(kind: type) -> Adapter:
     if issubclass(kind, np.ndarray):
         return NumPy()
     for name, adapter in _LIBRARIES.items():
         # No container of a library can exist before the library is imported.
-        if (library := sys.modules.get(name)) and issubclass(
-            kind,
-            operator.attrgetter(*adapter.CLASSES)(library),  # type: ignore[attr-defined]
-        ):
+        library = sys.modules.get(name)
+        if library and issubclass(kind, operator.attrgetter(*adapter.CLASSES)(library)):
             return adapter
     if hasattr(kind, "detach") and hasattr(kind, "is_floating_point"):
         return Tensor()
@@ -66,7 +69,7 @@ def adapter_for(kind: type) -> Adapter:
 def read(container: Any, name: str, *, is_score: bool) -> Contents:
     """Scores that have an order of their own become positions in it."""
     try:
-        contents = _read(adapter_for(type(container)), container, is_score)  # type: ignore[arg-type]
+        contents = _read(adapter_for(container), container, is_score)
     except MemoryError:
         raise
     except Exception as error:  # Each library has exceptions of its own.

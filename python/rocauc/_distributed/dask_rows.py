@@ -74,20 +74,3 @@ def changed_between_runs(name: str) -> ValueError:
 def is_pandas(value: object) -> bool:
     pd = sys.modules.get("pandas")
     return pd is not None and isinstance(value, pd.Series | pd.DataFrame)
-
-
-def refuse_reordered(computed: dict[str, Any]) -> None:
-    """Refuses pandas rows whose indexes hold the same labels in two orders."""
-    indexes = [(name, each.index) for name, each in computed.items() if is_pandas(each)]
-    for name, index in indexes[1:]:
-        first_name, first = indexes[0]
-        # A prediction that was never given an index says nothing about its order.
-        is_default = isinstance(index, sys.modules["pandas"].RangeIndex) and index.step == 1
-        if is_default or len(index) != len(first) or index.equals(first):
-            continue
-        if index.is_unique and index.isin(first).all():
-            raise refusal(
-                f"The indexes of {first_name} and {name} hold the same labels in different orders.",
-                'To match rows by index, pass the columns of `a.to_frame("a").assign(b=b)`. To '
-                "match them by position, pass `.reset_index(drop=True)` of each.",
-            )

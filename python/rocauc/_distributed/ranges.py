@@ -9,12 +9,15 @@ The edges decide only how even the work is, never the result.
 """
 
 from collections.abc import Iterable, Iterator
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 
-from rocauc import _core, _inputs
+from rocauc import _core
 from rocauc._accumulator import Accumulator
+from rocauc._auc import score
+from rocauc._call import Call, run
+from rocauc._convert import numbers
 from rocauc._types import ArrayLike, Floats, Label
 
 Sketch: TypeAlias = tuple[Floats, Floats]
@@ -30,7 +33,9 @@ _ROWS_PER_SPLIT = 4_000_000
 
 def sketch(scores: ArrayLike) -> Sketch:
     """Some of the scores, and how many rows each stands for."""
-    array = _inputs.amounts(scores, "y_score")[0].reshape(-1)
+    array = (
+        Call("score", {"y_score": scores}, scores=numbers.amounts).buffers["y_score"].array.ravel()
+    )
     count = min(array.size, _SKETCH_SIZE)
     picks = np.random.default_rng(0).integers(max(array.size, 1), size=count)
     return array[picks].astype(np.float64), np.full(count, array.size / max(count, 1))
@@ -62,12 +67,12 @@ def split(
     accumulator = Accumulator(pos_label=pos_label)
     for batch in batches:
         accumulator.update(*batch)
-        if accumulator._state.describe()[2] >= _ROWS_PER_SPLIT:
+        if accumulator.rows >= _ROWS_PER_SPLIT:
             yield from accumulator._state.split(cuts)
     yield from accumulator._state.split(cuts)
 
 
-def summarize(parts: Iterable[tuple[int, bytes]]) -> list[tuple[int, Any]]:
+def summarize(parts: Iterable[tuple[int, bytes]]) -> list[tuple[int, bytes]]:
     """The summary of each range, from all of its parts in any order."""
     by_range: dict[int, list[bytes]] = {}
     for number, part in parts:
@@ -80,18 +85,13 @@ def summarize(parts: Iterable[tuple[int, bytes]]) -> list[tuple[int, Any]]:
         merged = Accumulator.from_bytes(own.pop())
         while own:
             merged.merge(Accumulator.from_bytes(own.pop()))
-        summaries.append((number, merged._state.summary()))
+        if (summary := merged._state.summary()) is not None:
+            summaries.append((number, summary))
     return summaries
 
 
-def auc(summaries: Iterable[tuple[int, Any]]) -> float:
+def auc(summaries: Iterable[tuple[int, bytes]]) -> float:
     """The AUC of all rows, from the numbered summaries of their ranges in any order."""
     ranges = [summary for _, summary in sorted(summaries)]
-    if not any(any(labels_seen) for labels_seen, *_ in ranges):
-        refuse_no_rows()
-    return _core.auc_of_ranges(ranges)
-
-
-def refuse_no_rows() -> None:
-    """In the words that `score` has for it."""
-    _core.score(([], [], None, 1), 1)
+    # Without rows, `score` has the words for it.
+    return run(_core.auc_of_ranges, summaries=ranges) if ranges else score([], [])
