@@ -15,7 +15,7 @@ fn columns_are_read_at_any_stride() -> Result<()> {
         let (labels, scores) = (labels.slice(s![..;step]), matrix.slice(s![..;step, 1]));
         let expected = naive::auc(&labels.to_vec(), &scores.to_vec());
         assert_eq!(rocauc::score(labels, scores, &Options::default())?.value, expected);
-        assert_eq!(rocauc::score(&labels, &*scores, &Options::default())?.value, expected);
+        assert_eq!(rocauc::score(&*labels, &*scores, &Options::default())?.value, expected);
     }
     Ok(())
 }
