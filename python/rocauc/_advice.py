@@ -117,8 +117,8 @@ def _on_label_matrix(context: Context) -> str:
     labels = context.buffers["y_true"]
     if labels.names and not isinstance(labels.names, range):
         return (
-            "For a table of labels use rocauc.metrics.roc_auc_score, which matches columns by name. "
-            'With average="micro" it gives one AUC over every element.'
+            "For a table of labels use rocauc.metrics.roc_auc_score, which matches columns by "
+            'name. With average="micro" it gives one AUC over every element.'
         )
     hot = labels.array == 1
     if (hot.sum(axis=1) == 1).all() and (hot | (labels.array == 0)).all():
@@ -208,8 +208,8 @@ def _on_class_count(reason: _core.Refusal, context: Context) -> str:
     if names and all(isinstance(label, str) and label in names for label in labels):
         every = "sorted(y_score.columns)"
     return (
-        f"y_true holds only the labels {_listed(labels)}. If a class is absent from this fold, pass "
-        f"the label of every column: labels={every}."
+        f"y_true holds only the labels {_listed(labels)}. If a class is absent from this fold, "
+        f"pass the label of every column: labels={every}."
     )
 
 

@@ -30,7 +30,7 @@ def as_number(value: Any) -> float | None:
     """A real number of any type as an `int`, or else the nearest `float`."""
     if isinstance(value, float):
         return float(value)
-    if isinstance(value, str | bytes | complex) or getattr(value, "ndim", 0):
+    if isinstance(value, str | bytes | complex) or getattr(value, "ndim", 0) > 0:
         return None
     try:
         whole = operator.index(value)

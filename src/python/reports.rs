@@ -13,7 +13,7 @@ pyo3::create_exception!(rocauc._core, Refused, PyException, "Its argument is a `
 #[pyclass(frozen, module = "rocauc._core")]
 pub(super) struct Refusal {
     pub(super) error: Error,
-    /// How to quote the positive label, if the caller of `text` does not know it.
+    /// An accumulator's positive label, which the batch does not tell.
     pub(super) pos_label: Option<String>,
 }
 
@@ -78,10 +78,12 @@ impl Refusal {
         if let Error::NotVector { shape } = &self.error { shape } else { &[] }
     }
 
-    /// The labels that the text quotes.
+    /// The elements of `y_true` that the text quotes.
     #[getter]
     fn labels(&self) -> Vec<Number> {
         match &self.error {
+            // An accumulator's are labels of any batch, and already the caller's own.
+            Error::PosLabelNeeded { .. } if self.pos_label.is_some() => Vec::new(),
             Error::PosLabelAbsent { labels, .. } | Error::PosLabelNeeded { labels } => {
                 labels.clone()
             }
@@ -151,7 +153,7 @@ pub(super) struct Warned {
 }
 
 #[derive(Clone)]
-#[pyclass(frozen, skip_from_py_object, module = "rocauc._core")]
+#[pyclass(frozen, module = "rocauc._core")]
 pub(super) struct Warning(crate::Warning);
 
 #[pymethods]

@@ -1,5 +1,7 @@
 //! Results as Python objects. A struct becomes a dict of its fields.
 
+use std::io::Write;
+
 use numpy::{Element, IntoPyArray, PyArrayMethods};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;

@@ -117,6 +117,7 @@ pub fn average_precision_score<'a>(
                 return Err(Error::ScoreShape(inputs.scores.shape()));
             }
             let column_of = buffer::collect(0..classes.len())?;
+            inputs.same_rows()?;
             let scores = FiniteScores::check(inputs.scores)?;
             let columns = Columns::of_classes(&inputs, scores, &classes, &column_of)?;
             columns.average(average, &metric, threads)

@@ -109,8 +109,10 @@ def test_the_unpaired_interval_is_students(rows):
     freedom = variances.sum() ** 2 / (variances**2 / [rows - 1, rows + 19]).sum()
     for level in (0.5, 0.95, 0.9999):
         test = rocauc.compare_unpaired(a, b, level=level)
-        multiplier = (test.high - test.difference) / np.sqrt(variances.sum())
-        assert multiplier == pytest.approx(scipy.stats.t.isf((1 - level) / 2, freedom), rel=1e-7)
+        reach = scipy.stats.t.isf((1 - level) / 2, freedom) * np.sqrt(variances.sum())
+        assert test.high - test.difference == pytest.approx(
+            min(reach, 1 - test.difference), rel=1e-7
+        )
 
 
 @pytest.mark.parametrize(

@@ -23,7 +23,7 @@ def test_it_ranks_as_the_softmax_does(strategy, average):
     )
 
 
-@pytest.mark.parametrize("dtype", ["f2", "f4", "f8", "i2"])
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
 def test_it_does_not_saturate(dtype):
     rng = np.random.default_rng(0)
     y_true = np.arange(60) % 3

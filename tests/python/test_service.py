@@ -364,10 +364,7 @@ def test_every_cpu_level_gives_the_same_bits():
     script = (
         "print([float(call()).hex() for n in (200, 9000, 300_000) for call in calls(*data(n))[:8]])"
     )
-    assert (
-        len({run(script, ROCAUC_CPU=level) for level in ("best", "avx2", "sse4.2", "portable")})
-        == 1
-    )
+    assert len({run(script, ROCAUC_CPU=level) for level in ("", "avx2", "sse4.2", "portable")}) == 1
 
 
 @pytest.mark.parametrize("dtype", ["float64", "float32"])

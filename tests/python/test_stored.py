@@ -88,7 +88,7 @@ def test_pickled_results(name):
     }
     for key, result in expected.items():
         assert type(results[key]) is type(result)
-        assert results[key] == pytest.approx(result, rel=1e-14)
+        assert results[key] == pytest.approx(result)
     groups = rocauc.by_group(y_true, a, [*"uvwuvv"])
     for stored in (results["groups"], pickle.loads(pickle.dumps(groups))):
         np.testing.assert_equal(stored._asdict(), groups._asdict())

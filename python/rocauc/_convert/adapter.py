@@ -74,7 +74,7 @@ def is_huge(array: Array) -> bool:
 class NumPy(Adapter):
     def array(self, column: Any) -> Array:
         # A mask stays for now, since `where` may leave its entries out.
-        return column if hasattr(column, "mask") else np.asarray(column)  # type: ignore[no-any-return]
+        return column if hasattr(column, "mask") else np.asarray(column)
 
 
 class Items(Adapter):

@@ -53,7 +53,7 @@ def in_order_of_label_columns(contents: Contents, name: str, wanted: Sequence[An
         return contents
     if isinstance(contents.names, range):
         raise refusal(
-            f"y_true has its numbered columns in the order {wanted}, and {name} in the default one.",
+            f"y_true has its columns in the order {wanted}, and {name} in the default one.",
             f"To match them by number, pass {name}[y_true.columns]. To match them by position, "
             f"pass {name}.to_numpy().",
         )

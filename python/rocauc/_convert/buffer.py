@@ -33,7 +33,7 @@ class Buffer(NamedTuple):
 
     def decoded(self, elements: Any) -> Array:
         """The caller's own values for some elements of the array."""
-        array = np.asarray(elements, dtype=self.array.dtype)
+        array: Array = np.asarray(elements, dtype=self.array.dtype)
         if self.classes is not None:
             return self.classes[array - FIRST_CODE]
         return array if self.rank_values is None else self.rank_values[array]

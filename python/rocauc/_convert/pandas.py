@@ -40,7 +40,7 @@ class Pandas(Adapter):
 
     def matrix(self, table: Any) -> Array | None:
         dtypes = set(table.dtypes)
-        return table.to_numpy() if len(dtypes) == 1 and isinstance(*dtypes, np.dtype) else None
+        return table.to_numpy() if len(dtypes) == 1 and isinstance(dtypes.pop(), np.dtype) else None
 
     def index(self, container: Any) -> Any:
         pd = sys.modules["pandas"]
