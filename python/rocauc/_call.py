@@ -46,7 +46,8 @@ class Call:
         try:
             self.buffers = convert(function, arguments, scores=scores, is_batch=is_batch)
         except MissingValueError as error:
-            raise refusal(str(error), _advice.on_gaps(function, error.shape)) from None
+            error.add_note(_advice.on_gaps(function, error.shape))
+            raise
 
     def run(self, kernel: Callable[..., T | _core.Warned], /, **options: Any) -> T:
         """Calls `kernel` with the buffers and the options, all by name."""
@@ -73,7 +74,10 @@ def _finish(
     try:
         result = kernel(**arguments)
     except _core.Refused as refused:
-        raise _exception(refused.args[0], context) from None
+        result = refused.args[0]
+    # Raised out here, or it would keep the core's own as its context, which does not pickle.
+    if isinstance(result, _core.Refusal):
+        raise _exception(result, context)
     if not isinstance(result, _core.Warned):
         return result
     which = _advice.which_have_one_class(result.warnings, context)

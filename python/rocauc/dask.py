@@ -128,7 +128,9 @@ def _sketch(scores: Any) -> ranges.Sketch:
 def _split(
     batch: _Batch, cuts: list[float], order: dask_blocks.Order, pos_label: Label | None
 ) -> Any:
-    if pair := alignment.permuted_pair(batch):
+    # A partition's share of the default index does not start at 0, but says as little.
+    telling = {n: each for n, each in batch.items() if n != "y_score" or not _counts_rows(each)}
+    if pair := alignment.permuted_pair(telling):
         raise refusal(
             "{} and {} have the same index labels in different orders.".format(*pair),
             'To match rows by index, pass the columns of `a.to_frame("a").assign(b=b)`. To match '
@@ -142,6 +144,13 @@ def _split(
     }
     rows = batch["y_true"], dask_blocks.comparable(batch["y_score"]), batch.get("sample_weight")
     return _frame(list(ranges.split([rows], cuts, pos_label)))
+
+
+def _counts_rows(block: Any) -> bool:
+    import pandas as pd
+
+    index = block.index if dask_rows.is_pandas(block) else None
+    return isinstance(index, pd.RangeIndex) and index.step == 1
 
 
 def _summarize(frame: Any) -> list[tuple[int, Any]]:

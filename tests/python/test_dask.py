@@ -318,7 +318,7 @@ def test_ordered_scores_need_one_order(score):
 def test_indexes_in_different_orders_are_refused(score):
     frame = dd.from_pandas(pd.DataFrame({"y": [0, 0, 1, 1], "s": [1, 4, 3, 8]}, list("abcd")), 1)
     labels, scores = frame.y, frame.s.map_partitions(lambda part: part[::-1])
-    with pytest.raises(ValueError, match="same labels in different orders"):
+    with pytest.raises(ValueError, match="same index labels in different orders"):
         score(labels, scores)
     both = labels.to_frame("a").assign(b=scores)
     assert score(both.a, both.b) == 0.75
@@ -368,7 +368,7 @@ def test_images_on_the_local_scheduler():
     ("y_true", "y_score", "text"),
     [
         ([0, 1, 0, 1], [1, 2, 3, np.nan], "Input contains NaN"),
-        ([0, 1, 2, 1], [1, 2, 300, 400], "more than two labels"),
+        ([0, 1, -1, 1], [1, 2, 300, 400], "more than two labels"),
         ([0, 1], [1, 2, 3], "inconsistent numbers"),
         ([], [], "0 sample"),
     ],

@@ -121,7 +121,7 @@ def test_probability_vectors(spark):
         ((None, 1.0), "y_true contains NaN"),
         ((1, None), "Input contains NaN"),
         ((1, np.nan), "Input contains NaN"),
-        ((2, 9.0), "two labels|multi_class"),
+        ((-1, 9.0), "two labels|multi_class"),
     ],
 )
 def test_refusals(spark, row, text):

@@ -9,23 +9,23 @@ from rocauc._errors import refusal
 from rocauc._types import Array
 
 
-class MissingValueError(Exception):
-    """A null or a masked entry. It becomes a refusal once the call's advice on it is known."""
+class MissingValueError(ValueError):
+    """A null or a masked entry. What to do about it depends on the call, and on the shape."""
 
-    def __init__(self, text: str, array: Array) -> None:
+    def __init__(self, text: str, shape: tuple[int, ...] = ()) -> None:
         super().__init__(text)
-        self.shape = array.shape
+        self.shape = shape
 
 
 def missing(array: Array, name: str) -> MissingValueError:
     # scikit-learn's refusals do not name the scores.
-    return MissingValueError(f"Input {name} contains NaN.".replace(" y_score", ""), array)
+    return MissingValueError(f"Input {name} contains NaN.".replace(" y_score", ""), array.shape)
 
 
 def without_mask(array: Array, name: str) -> Array:
     # By attribute, since numpy.ma is slow to import.
     if np.any(getattr(array, "mask", False)):
-        raise MissingValueError(f"{name} has masked entries.", array)
+        raise MissingValueError(f"{name} has masked entries.", array.shape)
     return np.asarray(array)
 
 
