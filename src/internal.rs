@@ -10,4 +10,5 @@ pub(crate) use crate::base::buffer;
 pub(crate) use crate::base::error::Printer;
 pub(crate) use crate::base::interrupt::collect_paced;
 pub(crate) use crate::input::options::check_max_fpr;
+pub(crate) use crate::kernel::cpu::level_asked_for;
 pub(crate) use crate::stream::MAX_ROWS_IN_PLACE;

@@ -141,7 +141,7 @@ impl<'a> Columns<'a> {
         for_blocks(0..self.scores().rows(), |start, len| {
             self.weights.inspect(|all| all.read(Pick::From(start), &mut weights[..len]));
             for (column, total) in totals.iter_mut().enumerate() {
-                self.column(column).positives.mark(start, &mut marks[..len])?;
+                self.column(column).positives.mark(Pick::From(start), &mut marks[..len])?;
                 let terms = marks[..len]
                     .iter()
                     .zip(&weights)

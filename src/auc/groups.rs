@@ -1,28 +1,20 @@
 //! One AUC per group.
-//!
-//! The rows are ranked by group id with their scores as payloads. That leaves each group's
-//! negatives and positives side by side, ready to be counted.
 
+use super::by_id::{ById, Group};
 use crate::base::answer::{Answer, Warning};
-use crate::base::array::{Array, Pick};
+use crate::base::array::Array;
+use crate::base::buffer;
 use crate::base::error::{Result, ensure};
+use crate::base::interrupt::pace;
 use crate::base::number::Values;
 use crate::base::sums::mean;
-use crate::base::{buffer, parallel};
-use crate::curve::weighted::WeightedPairs;
 use crate::input::arrays::Inputs;
 use crate::input::binary::Binary;
 use crate::input::labels::Positives;
 use crate::input::options::Options;
 use crate::input::scrutiny::checked;
-use crate::input::weights::Weights;
 use crate::input::{shape, values};
-use crate::kernel::count::Counter;
-use crate::kernel::key::{Bounds, Domain, Key, read_keys, with_key};
-use crate::kernel::payload::{Payload, Payloads, RowNumber, RowNumbers, ScoreKey, Weight};
-use crate::kernel::rows::{BLOCK, Rows, Split};
-use crate::kernel::tally::Tallier;
-use crate::kernel::tally::ranking::{Ranking, Run};
+use crate::kernel::key::{Domain, with_key};
 
 /// The AUC of each group, by ascending id.
 #[derive(Clone, Debug, PartialEq)]
@@ -91,6 +83,21 @@ impl Weighting {
 }
 
 impl Groups {
+    fn of_parts(parts: Vec<Vec<Group>>, domain: Domain) -> Result<Self> {
+        let count = parts.iter().map(Vec::len).sum();
+        let (mut ids, mut auc) = (buffer::with_capacity(count)?, buffer::with_capacity(count)?);
+        let (mut negatives, mut positives) =
+            (buffer::with_capacity(count)?, buffer::with_capacity(count)?);
+        for part in parts {
+            pace(ids.len(), part.len())?;
+            ids.extend(part.iter().map(|group| group.id));
+            auc.extend(part.iter().map(|group| group.auc));
+            negatives.extend(part.iter().map(|group| group.negatives));
+            positives.extend(part.iter().map(|group| group.positives));
+        }
+        Ok(Self { groups: domain.values(ids), auc, negatives, positives })
+    }
+
     /// How many groups have no AUC.
     pub fn skipped(&self) -> usize {
         self.auc.iter().filter(|auc| auc.is_nan()).count()
@@ -133,160 +140,9 @@ pub fn by_group<'a>(
         let problem = Binary::check(&inputs, positives, scrutiny)?;
         values::group_ids(&ids)?;
         let (rows, threads) = (ById { problem, ids }, options.threads.for_work(ids.len()));
-        with_key!(Domain::of(ids.dtype()), G => with_key!(problem.domain(), K => rows.groups::<G, K>(threads)))
+        let domain = Domain::of(ids.dtype());
+        let parts =
+            with_key!(domain, G => with_key!(problem.domain(), K => rows.groups::<G, K>(threads)))?;
+        Groups::of_parts(parts, domain)
     })
-}
-
-/// Rows whose key is their group's id.
-struct ById<'a> {
-    problem: Binary<'a>,
-    ids: Array<'a>,
-}
-
-impl<G: Key> Rows<G> for ById<'_> {
-    fn len(&self) -> usize {
-        self.ids.len()
-    }
-
-    fn bounds(&self) -> Bounds<G> {
-        (G::MIN, G::MAX)
-    }
-
-    /// Complemented, since a ranking descends.
-    fn keys(&self, pick: Pick, out: &mut [G]) -> Result<()> {
-        read_keys(&self.ids, pick, out)?;
-        out.iter_mut().for_each(|key| *key = !*key);
-        Ok(())
-    }
-
-    fn classes(&self, start: usize, out: &mut [u8]) -> Result<()> {
-        self.problem.positives.mark(start, out)
-    }
-
-    fn sources(&self) -> [Option<Array<'_>>; 3] {
-        let [scores, labels, _] = Rows::<G>::sources(&self.problem);
-        [scores, labels, Some(self.ids)]
-    }
-}
-
-impl Payloads<ScoreKey> for ById<'_> {
-    fn read_payloads(&self, start: usize, out: &mut [ScoreKey]) -> Result<()> {
-        with_key!(self.problem.domain(), K => read_score_keys::<K>(self.problem.scores(), start, out))
-    }
-}
-
-fn read_score_keys<K: Key>(scores: &Array, start: usize, out: &mut [ScoreKey]) -> Result<()> {
-    let keys = &mut [K::default(); BLOCK][..out.len()];
-    read_keys(scores, Pick::From(start), keys)?;
-    out.iter_mut().zip(keys).for_each(|(out, key)| *out = ScoreKey((*key).into()));
-    Ok(())
-}
-
-/// One row of a [`Groups`].
-#[derive(Clone, Copy)]
-struct Group {
-    id: i64,
-    auc: f64,
-    negatives: f64,
-    positives: f64,
-}
-
-#[derive(Default)]
-struct Scratch<K> {
-    rows: Vec<usize>,
-    keys: Vec<K>,
-    weights: Vec<Weight>,
-    counter: Counter<K>,
-    tallier: Tallier<K, Weight>,
-    groups: Vec<Group>,
-}
-
-impl ById<'_> {
-    fn groups<G: Key, K: Key>(&self, threads: usize) -> Result<Groups> {
-        match &self.problem.weights {
-            None => self.by_runs(self, threads, Self::count_groups::<G, K>),
-            // A row cannot carry both its score and its weight, so it fetches them afterwards.
-            Some(weights) => self.by_runs(&RowNumbers, threads, |rows, run, scratch| {
-                rows.weigh_groups::<G, K>(weights, run, scratch)
-            }),
-        }
-    }
-
-    /// Ranks the rows by id. `score_run` appends the groups of one run to its scratch.
-    fn by_runs<G: Key, K: Key, P: Payload>(
-        &self,
-        payloads: &dyn Payloads<P>,
-        threads: usize,
-        score_run: impl Fn(&Self, &Run<G, P>, &mut Scratch<K>) -> Result<()> + Sync,
-    ) -> Result<Groups> {
-        let ranking = Ranking::<G, P>::new(self, payloads, threads)?;
-        let of_run = |(run, scratch): &mut (Run<G, P>, Scratch<K>), position| {
-            ranking.load(position, run)?;
-            scratch.groups.clear();
-            score_run(self, run, scratch)?;
-            buffer::collect(scratch.groups.iter().copied())
-        };
-        let runs = parallel::map(threads, ranking.len(), of_run)?;
-        let count = runs.iter().map(Vec::len).sum();
-        let (mut ids, mut auc) = (buffer::with_capacity(count)?, buffer::with_capacity(count)?);
-        let (mut negatives, mut positives) =
-            (buffer::with_capacity(count)?, buffer::with_capacity(count)?);
-        for run in runs {
-            ids.extend(run.iter().map(|group| group.id));
-            auc.extend(run.iter().map(|group| group.auc));
-            negatives.extend(run.iter().map(|group| group.negatives));
-            positives.extend(run.iter().map(|group| group.positives));
-        }
-        Ok(Groups { groups: Domain::of(self.ids.dtype()).values(ids), auc, negatives, positives })
-    }
-
-    fn count_groups<G: Key, K: Key>(
-        &self,
-        run: &Run<G, ScoreKey>,
-        Scratch { keys, counter, groups, .. }: &mut Scratch<K>,
-    ) -> Result<()> {
-        let (keys, bounds) = (buffer::scratch(keys, run.len())?, self.problem.domain().bounds());
-        for (key, score) in keys.iter_mut().zip(run.payloads(0..run.len())) {
-            *key = K::truncate(score.0);
-        }
-        for (id, [negatives, positives]) in run.ties() {
-            let rows = Split { keys: [&keys[negatives], &keys[positives]], bounds };
-            // Through `i64`, which converts faster.
-            let [negatives, positives] = rows.keys.map(|keys| keys.len() as i64 as f64);
-            let has_both = rows.keys.iter().all(|keys| !keys.is_empty());
-            let auc = if has_both { counter.count_split(&rows, 1)?.auc() } else { f64::NAN };
-            buffer::push(groups, Group { id: (!id).into(), auc, negatives, positives })?;
-        }
-        Ok(())
-    }
-
-    fn weigh_groups<G: Key, K: Key>(
-        &self,
-        all_weights: &Weights,
-        run: &Run<G, RowNumber>,
-        Scratch { rows, keys, weights, tallier, groups, .. }: &mut Scratch<K>,
-    ) -> Result<()> {
-        let rows = buffer::scratch(rows, run.len())?;
-        rows.iter_mut().zip(run.payloads(0..run.len())).for_each(|(row, number)| *row = number.0);
-        let (keys, weights) =
-            (buffer::scratch(keys, run.len())?, buffer::scratch(weights, run.len())?);
-        read_keys(self.problem.scores(), Pick::At(rows), keys)?;
-        all_weights.read(Pick::At(rows), weights);
-        let (bounds, scale) = (self.problem.domain().bounds(), all_weights.scale());
-        for (id, [negatives, positives]) in run.ties() {
-            let rows = Split { keys: [&keys[negatives.clone()], &keys[positives.clone()]], bounds };
-            let weights = [&weights[negatives], &weights[positives]];
-            let pairs = if weights.iter().any(|weights| weights.is_empty()) {
-                let [negatives, positives] =
-                    weights.map(|weights| weights.iter().fold(0.0, |sum, weight| sum + weight));
-                WeightedPairs { auc: f64::NAN, negatives, positives }
-            } else {
-                WeightedPairs::of_rows(tallier, &rows, &weights, all_weights.has_negative, 1)?
-            };
-            let [negatives, positives] =
-                [pairs.negatives, pairs.positives].map(|total| scale.actual(total));
-            buffer::push(groups, Group { id: (!id).into(), auc: pairs.auc, negatives, positives })?;
-        }
-        Ok(())
-    }
 }

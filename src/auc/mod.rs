@@ -2,8 +2,10 @@
 
 pub(crate) mod average;
 pub(crate) mod binary;
+mod by_id;
 pub(crate) mod columns;
 pub(crate) mod groups;
 pub(crate) mod multiclass;
+pub(crate) mod multilabel;
 pub(crate) mod strategy;
 pub(crate) mod wins;

@@ -3,14 +3,14 @@
 use super::average::{Average, Averaged};
 use super::columns::Columns;
 use super::strategy::Strategy;
-use super::wins::{self, Wins};
+use super::wins::{self, ClassColumns, OwnRows, Rivalries};
 use crate::auc::binary::{self, auc_of_label};
 use crate::base::answer::{Answer, Warning};
 use crate::base::array::Array;
-use crate::base::buffer;
 use crate::base::error::{Error, Result};
 use crate::base::parallel::Threads;
 use crate::base::sums::mean;
+use crate::base::{buffer, interrupt};
 use crate::input::arrays::Inputs;
 use crate::input::binary::Binary;
 use crate::input::classes::Classes;
@@ -194,7 +194,7 @@ fn one_class_columns(columns: usize, is_undefined: impl Fn(usize) -> bool) -> Re
 
 /// The AUC of one column, which is undefined before its weights are even looked at if it has one
 /// class. `check_labels` runs in between.
-pub(crate) fn column_auc(
+pub(super) fn column_auc(
     column: &Binary,
     check_labels: impl Fn() -> Result<()>,
     max_fpr: Option<f64>,
@@ -217,22 +217,26 @@ fn one_vs_rest(
     threads: usize,
 ) -> Result<Answer<Averaged>> {
     let columns = Columns::of_classes(inputs, scores, classes, column_of)?;
-    if inputs.weights.is_some() || average == Average::Micro || wins::are_large(classes) {
+    let own = ClassColumns { classes, column_of };
+    if inputs.weights.is_some() || average == Average::Micro || own.are_large() {
         return columns.average(
             average,
             &|column, threads| column_auc(column, || Ok(()), None, threads),
             threads,
         );
     }
-    columns.average_of(average, || {
-        let wins = Wins::count(&inputs.scores, classes, column_of, Strategy::OneVsRest, threads)?;
-        let mut values = buffer::filled(inputs.scores.columns(), f64::NAN)?;
-        for (class, &column) in column_of.iter().enumerate() {
-            values[column] = wins.against_rest(class, inputs.scores.rows());
-        }
-        let warnings = one_class_columns(values.len(), |column| values[column].is_nan())?;
-        Ok(Answer { value: values, warnings })
-    })
+    columns.average_of(average, || against_rest(&inputs.scores, &own, threads))
+}
+
+/// Each column's AUC, and a warning for those that have one class.
+pub(super) fn against_rest(
+    scores: &Array,
+    own: &impl OwnRows,
+    threads: usize,
+) -> Result<Answer<Vec<f64>>> {
+    let values = wins::against_rest(scores, own, threads)?;
+    let warnings = one_class_columns(values.len(), |column| values[column].is_nan())?;
+    Ok(Answer { value: values, warnings })
 }
 
 fn one_vs_one(
@@ -250,13 +254,17 @@ fn one_vs_one(
     if columns > MAX_PAIRED_CLASSES {
         return Err(Error::TooManyPairs(columns));
     }
-    let wins = Wins::count(&inputs.scores, classes, column_of, Strategy::OneVsOne, threads)?;
-    let pairs = (0..present).flat_map(|a| (a + 1..present).map(move |b| (a, b)));
+    let wins = Rivalries::count(&inputs.scores, ClassColumns { classes, column_of }, threads)?;
 
     if average == Average::None {
-        let mut matrix = buffer::filled(columns.saturating_mul(columns), f64::NAN)?;
-        for (a, b) in pairs.flat_map(|(a, b)| [(a, b), (b, a)]) {
-            matrix[column_of[a] * columns + column_of[b]] = wins.against_one(a, b);
+        let mut matrix = buffer::with_capacity(columns.saturating_mul(columns))?;
+        for column in 0..columns {
+            interrupt::pace(matrix.len(), columns)?;
+            matrix.resize(matrix.len() + columns, f64::NAN);
+            let Ok(a) = column_of.binary_search(&column) else { continue };
+            for b in (0..present).filter(|&b| b != a) {
+                matrix[column * columns + column_of[b]] = wins.auc(a, b);
+            }
         }
         let warnings =
             one_class_columns(columns, |column| column_of.binary_search(&column).is_err())?;
@@ -264,14 +272,15 @@ fn one_vs_one(
     }
     let pair_count = present * (present - 1) / 2;
     let mut values = buffer::with_capacity(pair_count)?;
-    values.extend(
-        pairs.clone().map(|(a, b)| (wins.against_one(a, b) + wins.against_one(b, a)) / 2.0),
-    );
-    let mut shares = None;
-    if average == Average::Weighted {
-        let (sizes, rows) = (&classes.sizes, inputs.scores.rows() as f64);
-        let shares = shares.insert(buffer::with_capacity(pair_count)?);
-        shares.extend(pairs.map(|(a, b)| (sizes[a] + sizes[b]) as f64 / rows));
+    let mut shares =
+        (average == Average::Weighted).then(|| buffer::with_capacity(pair_count)).transpose()?;
+    let (sizes, rows) = (&classes.sizes, inputs.scores.rows() as f64);
+    for a in 0..present {
+        interrupt::pace(values.len(), present - a - 1)?;
+        values.extend((a + 1..present).map(|b| (wins.auc(a, b) + wins.auc(b, a)) / 2.0));
+        if let Some(shares) = &mut shares {
+            shares.extend((a + 1..present).map(|b| (sizes[a] + sizes[b]) as f64 / rows));
+        }
     }
     let value = Averaged::One(mean(values, shares.as_deref())?);
     Ok(if pair_count == 0 { Answer::warned(value, Warning::OneClass) } else { Answer::sure(value) })

@@ -1,8 +1,8 @@
-//! Pair counts between classes, in one pass over the matrix.
+//! Pair counts for every column of a matrix, in one pass over it.
 //!
-//! Class `a`'s own scores in its column are indexed, and every other row's score in that column
-//! is looked up. With the rows in class order, that gives all of `a`'s one-vs-one pairs, and
-//! their sum is its one-vs-rest count. Both take time in proportion to the size of the matrix.
+//! A column's *own* rows are those of its class, or those that carry its label. Their keys are
+//! indexed, and the whole column is looked up in that index. With the rows in class order, that
+//! gives all of a class's one-vs-one pairs too. The time is in proportion to the size of the matrix.
 
 use std::ops::Range;
 use std::sync::Mutex;
@@ -10,207 +10,254 @@ use std::sync::Mutex;
 use crate::base::array::{Array, Pick};
 use crate::base::error::Result;
 use crate::base::parallel::lock;
-use crate::base::{buffer, parallel};
-use crate::input::classes::{Classes, Tile};
+use crate::base::{buffer, interrupt, parallel};
+use crate::input::classes::Classes;
+use crate::kernel::band::{self, Band};
+use crate::kernel::count::count;
 use crate::kernel::count::index::Index;
-use crate::kernel::count::probe::Prober;
-use crate::kernel::count::{Pairs, count};
-use crate::kernel::cpu::prefetch;
+use crate::kernel::count::pairs::Pairs;
+use crate::kernel::count::probe::{Prober, search};
 use crate::kernel::key::{Domain, Key, read_keys, with_key};
-use crate::kernel::rows::Split;
+use crate::kernel::layout::slots::{BATCH, Lookups};
+use crate::kernel::rows::{ByClass, spread};
 
-use super::strategy::Strategy;
+/// With more own rows than this, a column's index outgrows the cache, and a binary count is faster.
+pub(super) const MAX_OWN_ROWS: usize = 1 << 17;
+/// Rows that one task takes through a band: enough to pay for bringing its indexes into the cache.
+const TASK_ROWS: usize = 16_384;
+/// Keys read at a time, unless one batch of each column is more. They fit the second-level cache.
+const BAND_KEYS: usize = 32_768;
+/// An index of at least this many keys is shown this many of its probes, to see where they crowd.
+const EXAMPLES: usize = 256;
+/// The indexes of a band share the cache, so each is sized as if for this many times fewer lookups.
+const SHARED_CACHE_DISCOUNT: usize = 16;
+/// A lookup takes as long to start as a binary search takes for this many probes.
+const MIN_PROBES: usize = 24;
 
-/// Neighbouring columns of a row-major matrix share cache lines, so this many are read together.
-const BAND_COLUMNS: usize = 16;
-/// Rows whose part of a band stays in the first cache while each column is read from it.
-const BAND_ROWS: usize = 192;
+/// Lists the own rows of a column, in pieces.
+pub(super) trait OwnRows: Sync {
+    fn of(&self, column: usize) -> impl Iterator<Item = &[usize]>;
 
-/// Whether a typical class's index would outgrow the cache, so that binary counts are faster.
-pub(super) fn are_large(classes: &Classes) -> bool {
-    classes.rows() / classes.len() > 1 << 16
+    fn count(&self, column: usize) -> usize {
+        self.of(column).map(<[usize]>::len).sum()
+    }
 }
 
-pub(super) struct Wins<'a> {
+impl OwnRows for Vec<Vec<usize>> {
+    fn of(&self, column: usize) -> impl Iterator<Item = &[usize]> {
+        std::iter::once(&self[column][..])
+    }
+}
+
+/// Class `c` is scored by column `column_of[c]`, which ascends.
+#[derive(Clone, Copy)]
+pub(super) struct ClassColumns<'a> {
+    pub(super) classes: &'a Classes,
+    pub(super) column_of: &'a [usize],
+}
+
+impl ClassColumns<'_> {
+    pub(super) fn class_of(&self, column: usize) -> Option<usize> {
+        self.column_of.binary_search(&column).ok()
+    }
+
+    /// Whether a typical class is too large to index.
+    pub(super) fn are_large(&self) -> bool {
+        self.classes.rows() / self.classes.len() > MAX_OWN_ROWS
+    }
+}
+
+impl OwnRows for ClassColumns<'_> {
+    fn of(&self, column: usize) -> impl Iterator<Item = &[usize]> {
+        let tiles = |class| self.classes.tiles.iter().map(move |tile| tile.rows_of(class));
+        self.class_of(column).into_iter().flat_map(tiles)
+    }
+}
+
+/// Each column's AUC, of its own rows against the rest. NaN if either are none.
+pub(super) fn against_rest(scores: &Array, own: &impl OwnRows, threads: usize) -> Result<Vec<f64>> {
+    let conceded =
+        with_key!(Domain::of(scores.dtype()), K => conceded_to_all::<K>(scores, own, threads))?;
+    buffer::collect(conceded.into_iter().enumerate().map(|(column, conceded)| {
+        // The own rows were looked up too, and won half their pairs with each other.
+        let size = own.count(column);
+        let by_rest = conceded.saturating_sub((size as u128).pow(2));
+        Pairs::from_probes([scores.rows() - size, size], 1, by_rest).auc()
+    }))
+}
+
+/// For each column, the half wins of all its rows over its own.
+fn conceded_to_all<K: Key>(
+    scores: &Array,
+    own: &impl OwnRows,
+    threads: usize,
+) -> Result<Vec<u128>> {
+    let indexes = index_columns::<K, _>(scores, own, threads, |_| Ok(()))?;
+    let totals = Mutex::new(buffer::filled(scores.columns(), 0)?);
+    let parts = scores.rows().div_ceil(TASK_ROWS);
+    for_bands(scores, parts, threads, |(band, prober), columns, part| {
+        let mut conceded = buffer::filled(columns.len(), 0)?;
+        for rows in pieces(parallel::share(scores.rows(), parts, part), columns.len()) {
+            band.read(scores, columns.clone(), Pick::From(rows.start), rows.len())?;
+            for (i, (index, ())) in indexes[columns.clone()].iter().enumerate() {
+                conceded[i] += prober.half_wins(index, band.column(i))?;
+            }
+        }
+        lock(&totals)[columns].iter_mut().zip(conceded).for_each(|(total, more)| *total += more);
+        Ok(())
+    })?;
+    Ok(std::mem::take(&mut *lock(&totals)))
+}
+
+/// The counts of one-vs-one.
+pub(super) struct Rivalries<'a> {
     sizes: &'a [usize],
-    /// For each class, its rivals' half wins over it: one entry per class, or one for the rest.
+    /// For each class, the half wins of each rival over it, in its column.
     conceded: Vec<Vec<u128>>,
 }
 
-impl<'a> Wins<'a> {
-    pub(super) fn count(
-        scores: &Array,
-        classes: &'a Classes,
-        column_of: &[usize],
-        strategy: Strategy,
-        threads: usize,
-    ) -> Result<Self> {
-        let columns = buffer::collect(column_of.iter().map(|&column| scores.column(column)))?;
-        let band = if scores.is_row_major() { BAND_COLUMNS } else { 1 };
-        let conceded = with_key!(Domain::of(scores.dtype()), K => {
-            match strategy {
-                Strategy::OneVsOne if are_large(classes) => conceded_by_pair::<K>(&columns, classes, threads),
-                _ => conceded::<K>(&columns, classes, band, strategy, threads),
-            }
+impl<'a> Rivalries<'a> {
+    pub(super) fn count(scores: &Array, own: ClassColumns<'a>, threads: usize) -> Result<Self> {
+        let conceded = with_key!(Domain::of(scores.dtype()), K => match own.are_large() {
+            true => conceded_by_pair::<K>(scores, own, threads),
+            false => conceded_to_each::<K>(scores, own, threads),
         })?;
-        Ok(Self { sizes: &classes.sizes, conceded })
+        Ok(Self { sizes: &own.classes.sizes, conceded })
     }
 
-    pub(super) fn against_one(&self, class: usize, rival: usize) -> f64 {
-        Pairs::from_probes([self.sizes[rival], self.sizes[class]], 1, self.conceded[class][rival])
-            .auc()
-    }
-
-    pub(super) fn against_rest(&self, class: usize, rows: usize) -> f64 {
-        let size = self.sizes[class];
-        Pairs::from_probes([rows - size, size], 1, self.conceded[class][0]).auc()
+    pub(super) fn auc(&self, class: usize, rival: usize) -> f64 {
+        let sizes = [self.sizes[rival], self.sizes[class]];
+        Pairs::from_probes(sizes, 1, self.conceded[class][rival]).auc()
     }
 }
 
-fn conceded<K: Key>(
-    columns: &[Array],
-    classes: &Classes,
-    band: usize,
-    strategy: Strategy,
+fn conceded_to_each<K: Key>(
+    scores: &Array,
+    own: ClassColumns,
     threads: usize,
 ) -> Result<Vec<Vec<u128>>> {
-    let indexes =
-        parallel::map(threads, classes.len(), |(keys, index): &mut (Vec<K>, Index<K>), class| {
-            let column = &columns[class];
-            index.build(
-                class_keys(column, classes, class, keys)?,
-                Domain::of(column.dtype()).bounds(),
-            )?;
-            Ok(index.take_built())
-        })?;
-
-    let rivals = if strategy == Strategy::OneVsOne { classes.len() } else { 1 };
-    let mut totals = buffer::with_capacity(classes.len())?;
-    for _ in 0..classes.len() {
-        totals.push(Mutex::new(buffer::filled(rivals, 0)?));
-    }
-    // Narrower bands if that is what it takes to keep every thread busy.
-    let tiles = classes.tiles.len();
-    let bands =
-        classes.len().div_ceil(band).max((4 * (threads - 1)).div_ceil(tiles)).min(classes.len());
-    parallel::map(threads, bands * tiles, |(keys, prober): &mut (Vec<K>, Prober<K>), task| {
-        let (band, tile) =
-            (parallel::share(classes.len(), bands, task / tiles), &classes.tiles[task % tiles]);
-        let keys = buffer::scratch(keys, band.len() * tile.rows.len())?;
-        read_band(&columns[band.clone()], tile, strategy == Strategy::OneVsOne, keys)?;
-        for (class, keys) in band.zip(keys.chunks_exact(tile.rows.len())) {
-            let index = &indexes[class];
-            match strategy {
-                Strategy::OneVsRest => {
-                    // A class's own rows are looked up too. They add a known amount, taken off below.
-                    let half_wins = prober.half_wins(index, keys)?;
-                    lock(&totals[class])[0] += half_wins;
-                }
-                Strategy::OneVsOne => {
-                    // The rivals on either side of the class's own rows.
-                    for parts in tile.parts.split(|(rival, _)| *rival == class) {
-                        let Some((_, Range { start, .. })) = parts.first() else { continue };
-                        let ends: Vec<usize> =
-                            parts.iter().map(|(_, rows)| rows.end - start).collect();
-                        let (probes, mut wins) =
-                            (&keys[*start..][..ends[ends.len() - 1]], vec![0; ends.len()]);
-                        prober.half_wins_by_part(index, probes, &ends, |part, half_wins| {
-                            wins[part] = half_wins
-                        })?;
-                        let mut totals = lock(&totals[class]);
-                        parts
-                            .iter()
-                            .zip(wins)
-                            .for_each(|((rival, _), wins)| totals[*rival] += wins);
-                    }
+    let classes = own.classes;
+    let has_short_parts =
+        classes.tiles.iter().flat_map(|tile| &tile.parts).any(|(_, rows)| rows.len() < MIN_PROBES);
+    let indexes = index_columns(scores, &own, threads, |keys: &mut [K]| match has_short_parts {
+        true => {
+            keys.sort_unstable();
+            buffer::collect(keys.iter().copied())
+        }
+        false => Ok(Vec::new()),
+    })?;
+    let totals = parallel::map(threads, classes.len(), |(), _| {
+        buffer::filled(classes.len(), 0).map(Mutex::new)
+    })?;
+    for_bands(scores, classes.tiles.len(), threads, |(band, prober), columns, tile| {
+        let tile = &classes.tiles[tile];
+        for rows in pieces(0..tile.rows.len(), columns.len()) {
+            interrupt::checkpoint()?;
+            band.read(scores, columns.clone(), Pick::At(&tile.rows[rows.clone()]), rows.len())?;
+            let parts =
+                &tile.parts[tile.parts.partition_point(|(_, part)| part.end <= rows.start)..];
+            let parts = &parts[..parts.partition_point(|(_, part)| part.start < rows.end)];
+            for (i, column) in columns.clone().enumerate() {
+                let Some(class) = own.class_of(column) else { continue };
+                let ((index, sorted), mut totals) = (&indexes[column], lock(&totals[class]));
+                for (rival, part) in parts.iter().filter(|(rival, _)| *rival != class) {
+                    let within =
+                        part.start.saturating_sub(rows.start)..part.end.min(rows.end) - rows.start;
+                    let probes = &band.column(i)[within];
+                    totals[*rival] += match part.len() < MIN_PROBES {
+                        true => half_wins_by_search(sorted, probes),
+                        false => prober.half_wins(index, probes)?,
+                    };
                 }
             }
         }
         Ok(())
     })?;
-    let mut totals = buffer::collect(totals.iter().map(|total| std::mem::take(&mut *lock(total))))?;
-    if strategy == Strategy::OneVsRest {
-        for (total, &size) in totals.iter_mut().zip(&classes.sizes) {
-            total[0] = total[0].saturating_sub((size as u128).pow(2));
-        }
-    }
-    Ok(totals)
+    buffer::collect(totals.iter().map(|total| std::mem::take(&mut *lock(total))))
 }
 
-/// Fills `keys` with one column of the tile after another.
-fn read_band<K: Key>(
-    columns: &[Array],
-    tile: &Tile,
-    in_class_order: bool,
-    keys: &mut [K],
-) -> Result<()> {
-    let (origin, len) = (columns[0].address(0), tile.rows.len());
-    let [row_bytes, band_bytes] = [columns[0].address(1), columns[columns.len() - 1].address(0)]
-        .map(|at| at.addr().wrapping_sub(origin.addr()));
-    let block_rows = if columns.len() == 1 { len } else { BAND_ROWS };
-    // The hardware prefetches whole rows in their own order by itself.
-    let is_sequential = !in_class_order && row_bytes <= 128;
-    let row = |i: usize| if in_class_order { tile.rows[i] } else { tile.start + i };
-    for start in (0..len).step_by(block_rows) {
-        let end = len.min(start + block_rows);
-        let pick =
-            if in_class_order { Pick::At(&tile.rows[start..end]) } else { Pick::From(row(start)) };
-        let mut next = (end..len.min(end + block_rows)).map(row).take(if is_sequential {
-            0
-        } else {
-            block_rows
-        });
-        for (column, keys) in columns.iter().zip(keys.chunks_exact_mut(len)) {
-            // Each column's turn also fetches its share of the next rows.
-            for row in next.by_ref().take(block_rows.div_ceil(columns.len())) {
-                let start = origin.wrapping_add(row.wrapping_mul(row_bytes));
-                prefetch(start);
-                prefetch(start.wrapping_add(band_bytes));
-                if band_bytes > 72 {
-                    prefetch(start.wrapping_add(64));
-                }
+fn half_wins_by_search<K: Key>(sorted: &[K], probes: &[K]) -> u128 {
+    // In a good model's column, most rivals lose to every own row.
+    let contenders = probes.iter().filter(|&&probe| probe >= sorted[0]);
+    contenders.map(|&probe| search(sorted, probe) as u64).sum::<u64>().into()
+}
+
+/// One-vs-one as one binary count per pair.
+fn conceded_by_pair<K: Key>(
+    scores: &Array,
+    own: ClassColumns,
+    threads: usize,
+) -> Result<Vec<Vec<u128>>> {
+    let (mut keys, mut rivals) = (Vec::<K>::new(), Vec::new());
+    let bounds = Domain::of(scores.dtype()).bounds();
+    let of_column = |&column: &usize| {
+        let scores = scores.column(column);
+        let keys = &*read_rows(&scores, &own, column, &mut keys)?;
+        let of_rival = |&rival: &usize| match rival == column {
+            true => Ok(0),
+            false => {
+                let keys = [keys, read_rows(&scores, &own, rival, &mut rivals)?];
+                Ok(count(&ByClass { keys, bounds }, threads)?.half_wins)
             }
-            read_keys(column, pick, &mut keys[start..end])?;
-        }
-    }
-    Ok(())
+        };
+        own.column_of.iter().map(of_rival).collect()
+    };
+    own.column_of.iter().map(of_column).collect()
 }
 
-/// The keys of one class's rows in one column.
-fn class_keys<'k, K: Key>(
-    column: &Array,
-    classes: &Classes,
-    class: usize,
+/// The index of each column's own keys, and what `keep` makes of those keys.
+fn index_columns<K: Key, T: Send>(
+    scores: &Array,
+    own: &impl OwnRows,
+    threads: usize,
+    keep: impl Fn(&mut [K]) -> Result<T> + Sync,
+) -> Result<Vec<(Index<K>, T)>> {
+    let sampled = buffer::collect(spread(scores.rows(), EXAMPLES.min(scores.rows())))?;
+    parallel::map(threads, scores.columns(), |(keys, index): &mut (Vec<K>, Index<K>), column| {
+        let (scores, mut examples) = (scores.column(column), [K::default(); EXAMPLES]);
+        let keys = read_rows(&scores, own, column, keys)?;
+        let examples = if keys.len() < EXAMPLES { &mut [][..] } else { &mut examples };
+        read_keys(&scores, Pick::At(&sampled), examples)?;
+        index.build(keys, Lookups { count: scores.rows() / SHARED_CACHE_DISCOUNT, examples })?;
+        Ok((index.take_built(), keep(keys)?))
+    })
+}
+
+/// The keys of one column of `scores`, in the rows that `owner` owns.
+fn read_rows<'k, K: Key>(
+    scores: &Array,
+    own: &impl OwnRows,
+    owner: usize,
     keys: &'k mut Vec<K>,
-) -> Result<&'k [K]> {
-    let keys = buffer::scratch(keys, classes.sizes[class])?;
+) -> Result<&'k mut [K]> {
+    let keys = buffer::scratch(keys, own.count(owner))?;
     let mut rest = &mut keys[..];
-    for rows in classes.tiles.iter().map(|tile| tile.rows_of(class)) {
-        read_keys(column, Pick::At(rows), rest.split_off_mut(..rows.len()).unwrap_or_default())?;
+    for rows in own.of(owner) {
+        read_keys(scores, Pick::At(rows), rest.split_off_mut(..rows.len()).unwrap_or_default())?;
     }
     Ok(keys)
 }
 
-/// One-vs-one as one binary count per pair, for classes whose index would outgrow the cache.
-fn conceded_by_pair<K: Key>(
-    columns: &[Array],
-    classes: &Classes,
+/// Calls `visit` on each band of columns with each of `parts` parts of the rows.
+fn for_bands<K: Key>(
+    scores: &Array,
+    parts: usize,
     threads: usize,
-) -> Result<Vec<Vec<u128>>> {
-    let (mut own, mut rival) = (Vec::<K>::new(), Vec::new());
-    let of_class = |(class, column): (usize, &Array)| {
-        let own = class_keys(column, classes, class, &mut own)?;
-        let bounds = Domain::of(column.dtype()).bounds();
-        let of_rival = |other| {
-            let keys = [own, class_keys(column, classes, other, &mut rival)?];
-            Ok(count(&Split { keys, bounds }, threads)?.half_wins)
-        };
-        let mut wins: Vec<_> = (0..classes.len())
-            .filter(|&other| other != class)
-            .map(of_rival)
-            .collect::<Result<_>>()?;
-        wins.insert(class, 0);
-        Ok(wins)
+    visit: impl Fn(&mut (Band<K>, Prober<K>), Range<usize>, usize) -> Result<()> + Sync,
+) -> Result<()> {
+    /// Narrower bands, if that is what it takes to have this many tasks for each extra thread.
+    const TASKS_PER_THREAD: usize = 4;
+    let columns = scores.columns();
+    let wanted = (TASKS_PER_THREAD * (threads - 1)).div_ceil(parts);
+    let bands = columns.div_ceil(band::width::<K>(scores)).max(wanted).min(columns);
+    let task = |scratch: &mut _, task| {
+        visit(scratch, parallel::share(columns, bands, task / parts), task % parts)
     };
-    columns.iter().enumerate().map(of_class).collect()
+    parallel::map(threads, bands * parts, task).map(drop)
+}
+
+/// `rows` cut into the pieces that a band of `width` columns reads at a time.
+fn pieces(rows: Range<usize>, width: usize) -> impl Iterator<Item = Range<usize>> {
+    let step = (BAND_KEYS / width / BATCH).max(1) * BATCH;
+    rows.clone().step_by(step).map(move |start| start..rows.end.min(start + step))
 }

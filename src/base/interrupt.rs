@@ -66,10 +66,10 @@ pub(crate) fn in_stretches(
 }
 
 /// `item(0)` to `item(len - 1)`.
-pub(crate) fn collect_paced<T>(len: usize, item: impl Fn(usize) -> T) -> Result<Vec<T>> {
+pub(crate) fn collect_paced<T>(len: usize, item: impl Fn(usize) -> T + Copy) -> Result<Vec<T>> {
     let mut items = buffer::with_capacity(len)?;
     in_stretches(0..len, |stretch| {
-        items.extend(stretch.map(&item));
+        items.extend(stretch.map(item));
         Ok(())
     })?;
     Ok(items)

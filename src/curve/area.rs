@@ -2,8 +2,9 @@
 
 use super::TOLERANCE;
 use crate::base::error::{Error, Result};
+use crate::base::interrupt::pace;
 use crate::base::sums::SegmentSums;
-use crate::kernel::count::Pairs;
+use crate::kernel::count::pairs::Pairs;
 use crate::kernel::cpu::vectorized;
 
 /// Within this range no product overflowed, and those that underflowed are too small to matter.
@@ -61,9 +62,10 @@ pub(crate) fn mean_height(
     indices: std::ops::Range<usize>,
     point: impl Fn(usize) -> (f64, f64),
     (low, high): (f64, f64),
-) -> f64 {
+) -> Result<f64> {
     let (mut below, mut above) = (0.0, 0.0);
     for i in indices.start + 1..indices.end {
+        pace(i, 1)?;
         let ((x0, y0), (x1, y1)) = (point(i - 1), point(i));
         let (left, right) = (x0.max(low), x1.min(high));
         if left < right {
@@ -73,7 +75,7 @@ pub(crate) fn mean_height(
             above += share * (1.0 - height);
         }
     }
-    below / (below + above)
+    Ok(below / (below + above))
 }
 
 /// McClish's rescaling of a mean height: 0.5 where it is that of chance, and 1 at best.

@@ -105,7 +105,7 @@ impl Roc {
     /// # Panics
     ///
     /// If there is no such row.
-    #[inline]
+    #[inline(always)]
     pub fn point(&self, row: usize) -> OperatingPoint {
         let (tp, fp) = (self.points.tp[row], self.points.fp[row]);
         OperatingPoint {

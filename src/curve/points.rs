@@ -87,7 +87,7 @@ impl Points {
         let mut greatest_other = None;
         for_blocks(0..rows.len(), |start, len| {
             rows.keys(Pick::From(start), &mut keys[..len])?;
-            rows.classes(start, &mut classes[..len])?;
+            rows.classes(Pick::From(start), &mut classes[..len])?;
             source.read_payloads(start, &mut weights[..len])?;
             for ((&key, &class), weight) in
                 keys[..len].iter().zip(&classes).zip(weights.map(P::weight))

@@ -33,7 +33,7 @@ impl Points {
         // Negative weights can leave the rates unsorted. Then NumPy's way of bisecting decides
         // how much of the curve must be monotonic.
         let stop = bisect(fp.len(), |i| fp[i] <= max_fpr).min(fp.len() - 1);
-        let height = area::mean_height(0..stop + 1, |i| (fp[i], tp[i]), (0.0, max_fpr));
+        let height = area::mean_height(0..stop + 1, |i| (fp[i], tp[i]), (0.0, max_fpr))?;
         fp[stop] = max_fpr;
         area::direction(&fp[..=stop])?;
         Ok(Answer { value: area::standardized(height, max_fpr / 2.0), warnings })

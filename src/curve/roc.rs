@@ -158,7 +158,7 @@ impl Roc {
         };
         let rows = self.rows_while(|row| point(row).0 <= low) - 1
             ..self.rows_while(|row| point(row).0 < high) + 1;
-        let height = area::mean_height(rows, point, (low, high));
+        let height = area::mean_height(rows, point, (low, high))?;
         if !standardized {
             return Ok(Answer::sure(height * (high - low)));
         }
@@ -204,7 +204,7 @@ impl Roc {
         super::bisect(self.len(), test)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn threshold(&self, row: usize) -> Number {
         if row == 0 { f64::INFINITY.into() } else { self.domain.number(self.points.keys[row]) }
     }

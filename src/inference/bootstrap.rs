@@ -11,7 +11,7 @@ use crate::base::interrupt::pace;
 use crate::base::parallel::{self, Threads};
 use crate::base::sums::pairwise;
 use crate::curve::points::Points;
-use crate::kernel::count::Pairs;
+use crate::kernel::count::pairs::Pairs;
 
 /// One binomial draw costs about as much as drawing this many rows singly.
 const ROWS_PER_BINOMIAL: u64 = 48;

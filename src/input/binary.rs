@@ -124,8 +124,8 @@ impl<K: Key> Rows<K> for Binary<'_> {
         read_keys(&self.scores, pick, out)
     }
 
-    fn classes(&self, start: usize, out: &mut [u8]) -> Result<()> {
-        self.positives.mark(start, out)
+    fn classes(&self, pick: Pick, out: &mut [u8]) -> Result<()> {
+        self.positives.mark(pick, out)
     }
 
     fn sources(&self) -> [Option<Array<'_>>; 3] {

@@ -15,8 +15,6 @@ use crate::kernel::layout::sort::Sorter;
 const TILE_ROWS: usize = 16_384;
 
 pub(crate) struct Tile {
-    /// Its first row.
-    pub(crate) start: usize,
     /// Row numbers, by class and then ascending.
     pub(crate) rows: Vec<usize>,
     /// Each class that occurs in the tile, ascending, and its part of `rows`.
@@ -51,15 +49,15 @@ impl Tile {
             for (offset, first) in firsts.iter_mut().enumerate().filter(|(_, size)| **size > 0) {
                 *first = add_class(K::truncate(least.into() + offset as i64), *first)?;
             }
-            unrolled(keys, &mut places, |row, key, place| {
-                rows[firsts[offset(key) as usize] + *place as usize] = start + row
+            unrolled(keys, &mut places, |row, key, &mut place| {
+                rows[firsts[offset(key) as usize] + place as usize] = start + row;
             });
         } else {
             let (keys, origins) = sorter.sort(keys, bounds)?;
             keys.chunk_by(K::eq).try_for_each(|ties| add_class(ties[0], ties.len()).map(drop))?;
             rows.iter_mut().zip(origins).for_each(|(row, &origin)| *row = start + origin as usize);
         }
-        Ok((distinct, Self { start, rows, parts }))
+        Ok((distinct, Self { rows, parts }))
     }
 
     pub(crate) fn rows_of(&self, class: usize) -> &[usize] {

@@ -156,22 +156,16 @@ impl<'a> Positives<'a> {
     }
 
     /// Writes 1 for a positive row and 0 for a negative one.
-    pub(crate) fn mark(&self, start: usize, out: &mut [u8]) -> Result<()> {
+    pub(crate) fn mark(&self, pick: Pick, out: &mut [u8]) -> Result<()> {
         match *self {
             Self::Equal { labels, positive, only_other } => {
                 let has_third = with_scalar!(labels.dtype(), T => {
-                    mark_equal::<T>(&labels, positive, only_other.unwrap_or(positive), start, out)
+                    mark_equal::<T>(&labels, positive, only_other.unwrap_or(positive), pick, out)
                 });
                 if has_third && only_other.is_some() { Err(Error::Recheck) } else { Ok(()) }
             }
             Self::OneHot { hot, columns } => {
-                out.fill(0);
-                let rows = start / columns..(start + out.len()).div_ceil(columns);
-                for cell in rows.map(|row| row * columns + hot[row]) {
-                    if let Some(mark) = out.get_mut(cell.wrapping_sub(start)) {
-                        *mark = 1;
-                    }
-                }
+                mark_hot(hot, columns, pick, out);
                 Ok(())
             }
         }
@@ -188,7 +182,7 @@ impl<'a> Positives<'a> {
         while start < len {
             let block = &mut block[..stride.min(len - start)];
             pace(start, block.len())?;
-            self.mark(start, block)?;
+            self.mark(Pick::From(start), block)?;
             if block.contains(&mark) {
                 return Ok(block.iter().position(|&found| found == mark).map(|row| start + row));
             }
@@ -198,25 +192,45 @@ impl<'a> Positives<'a> {
     }
 }
 
+fn mark_hot(hot: &[usize], columns: usize, pick: Pick, out: &mut [u8]) {
+    match pick {
+        Pick::At(cells) => {
+            let is_hot = |cell: usize| hot[cell / columns] == cell % columns;
+            out.iter_mut().zip(cells).for_each(|(mark, &cell)| *mark = is_hot(cell).into());
+        }
+        Pick::From(start) => {
+            out.fill(0);
+            let rows = start / columns..(start + out.len()).div_ceil(columns);
+            for cell in rows.map(|row| row * columns + hot[row]) {
+                if let Some(mark) = out.get_mut(cell.wrapping_sub(start)) {
+                    *mark = 1;
+                }
+            }
+        }
+    }
+}
+
 /// Marks the rows equal to `positive`, and tells whether any is neither that nor `other`.
 #[inline(never)]
 fn mark_equal<T: Scalar>(
     labels: &Array,
     positive: Number,
     other: Number,
-    start: usize,
+    pick: Pick,
     out: &mut [u8],
 ) -> bool {
     let (near, other) = (T::near(positive), T::near(other));
     let is_exact = near.into() == positive;
     let positive = if is_exact { near } else { other };
     let has_third = vectorized!(_ => {
-        let (positive, other, mut has_third) = (positive, other, false);
-        labels.read(Pick::From(start), out, #[inline(always)] |label: T| {
-            has_third |= (label != positive) & (label != other);
+        let (positive, other, mut wide, mut narrow) = (positive, other, 0_u64, 0_u8);
+        labels.read(pick, out, #[inline(always)] |label: T| {
+            // Gathered in the labels' own width, or a vector of them would be narrowed twice.
+            let is_third = (label != positive) & (label != other);
+            if size_of::<T>() == 8 { wide += u64::from(is_third) } else { narrow |= u8::from(is_third) }
             u8::from(label == positive)
         });
-        has_third
+        wide > 0 || narrow > 0
     });
     if !is_exact {
         out.fill(0);

@@ -4,11 +4,11 @@ use half::f16;
 
 use super::values::read_floats;
 use crate::base::array::{Array, Pick};
-use crate::base::dtype::Dtype;
+use crate::base::dtype::{Dtype, Scalar};
 use crate::base::error::{Error, Result};
 use crate::base::sums::pairwise;
 use crate::base::{buffer, parallel};
-use crate::kernel::cpu::{prefetch, vectorized};
+use crate::kernel::cpu::{CACHE_LINE_BYTES, prefetch, vectorized};
 
 /// Values read at a time, unless one row has more. They fit the first cache.
 const BLOCK_VALUES: usize = 2048;
@@ -17,7 +17,6 @@ const BLOCKS_PER_TASK: usize = 32;
 /// The defaults of `numpy.allclose`, with which scikit-learn makes this check.
 const ABSOLUTE_TOLERANCE: f64 = 1e-8;
 const RELATIVE_TOLERANCE: f64 = 1e-5;
-const CACHE_LINE_BYTES: usize = 64;
 
 /// Rows are summed in their own precision and as NumPy sums a row-major matrix. So the verdict
 /// does not depend on the layout, and is scikit-learn's even at the edge of the tolerance.
@@ -29,22 +28,31 @@ pub(crate) fn rows_sum_to_one(scores: &Array, threads: usize) -> Result<()> {
     parallel::map(threads, tasks, |(wide, narrow): &mut (Vec<f64>, Vec<f32>), task| {
         let rows = parallel::share(scores.rows(), tasks, task);
         for row in rows.clone().step_by(block_rows) {
-            let wide = buffer::scratch(wide, block_rows.min(rows.end - row) * columns)?;
-            read_floats(scores, Pick::From(row * columns), wide);
+            let (pick, len) = (Pick::From(row * columns), block_rows.min(rows.end - row) * columns);
             let ahead = scores.address((row + block_rows) * columns);
             let row_bytes = scores.address(columns).addr().wrapping_sub(scores.address(0).addr());
             let ahead = (ahead, row_bytes);
             let all_pass = match scores.dtype() {
-                dtype @ (Dtype::F16 | Dtype::F32) => {
-                    let narrow = buffer::scratch(narrow, wide.len())?;
+                Dtype::F32 => {
+                    let narrow = buffer::scratch(narrow, len)?;
                     vectorized!(_ => {
-                        narrow.iter_mut().zip(&*wide).for_each(|(to, &from)| *to = from as f32);
-                        // NumPy adds halves as singles, and rounds the sum.
-                        let round = |sum| if dtype == Dtype::F16 { f16::from_f32(sum).into() } else { sum };
-                        all_rows(narrow, columns, ahead, #[inline(always)] |row| round(pairwise(row)).into())
+                        scores.read(pick, narrow, |value: f32| value);
+                        all_rows(narrow, columns, ahead, #[inline(always)] |row| pairwise(row).into())
                     })
                 }
-                _ => vectorized!(_ => all_rows(wide, columns, ahead, pairwise)),
+                // NumPy adds halves as singles, and rounds the sum.
+                Dtype::F16 => {
+                    let narrow = buffer::scratch(narrow, len)?;
+                    vectorized!(_ => {
+                        scores.read(pick, narrow, #[inline(always)] |value: f16| Scalar::to_f64(value) as f32);
+                        all_rows(narrow, columns, ahead, #[inline(always)] |row| f16::from_f32(pairwise(row)).into())
+                    })
+                }
+                _ => {
+                    let wide = buffer::scratch(wide, len)?;
+                    read_floats(scores, pick, wide);
+                    vectorized!(_ => all_rows(wide, columns, ahead, pairwise))
+                }
             };
             if !all_pass {
                 return Err(Error::NotProbabilities);

@@ -7,17 +7,28 @@ use fearless_simd::Level;
 use fearless_simd::Simd;
 
 /// The best level that this CPU has, or the lower one that `ROCAUC_CPU` names.
-pub(crate) static LEVEL: LazyLock<Level> = LazyLock::new(|| {
+pub(crate) static LEVEL: LazyLock<Level> =
+    LazyLock::new(|| level_asked_for().unwrap_or_else(|refusal| panic!("{refusal}")));
+
+/// The error is the refusal of an unknown `ROCAUC_CPU`. Ignoring it would let a test or a benchmark
+/// run at another level than its author believes.
+pub(crate) fn level_asked_for() -> Result<Level, String> {
+    let name = std::env::var_os("ROCAUC_CPU").unwrap_or_default();
+    let refusal = || format!("ROCAUC_CPU must be avx2, sse4.2, portable or empty, not {name:?}.");
+    name.to_str().and_then(at_most).ok_or_else(refusal)
+}
+
+fn at_most(name: &str) -> Option<Level> {
     let best = Level::new();
-    match std::env::var("ROCAUC_CPU").as_deref() {
-        Ok("portable") => Level::baseline(),
+    match name {
+        "portable" => Some(Level::baseline()),
         #[cfg(target_arch = "x86_64")]
-        Ok("sse4.2") => best.as_sse4_2().map_or(best, Simd::level),
+        "sse4.2" => Some(best.as_sse4_2().map_or(best, Simd::level)),
         #[cfg(target_arch = "x86_64")]
-        Ok("avx2") => best.as_avx2().map_or(best, Simd::level),
-        _ => best,
+        "avx2" => Some(best.as_avx2().map_or(best, Simd::level)),
+        _ => ["", "sse4.2", "avx2"].contains(&name).then_some(best),
     }
-});
+}
 
 /// Compiles `$body` once per CPU level and runs the one in force. Whatever it calls must be
 /// `#[inline(always)]` to be compiled with it.
@@ -27,6 +38,8 @@ macro_rules! vectorized {
     };
 }
 pub(crate) use vectorized;
+
+pub(crate) const CACHE_LINE_BYTES: usize = 64;
 
 /// Starts loading the cache line at `address`, which may point anywhere.
 #[inline(always)]
@@ -82,5 +95,34 @@ pub(crate) fn unrolled<A: Copy, B>(
     }
     for (i, (&value, partner)) in rest.iter().zip(rest_partners).enumerate() {
         visit(4 * blocks.len() + i, value, partner);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_unknown_level_is_refused() {
+        for name in ["AVX2", "sse4", "none", " "] {
+            assert!(at_most(name).is_none(), "{name}");
+        }
+    }
+
+    /// `scripts/test` runs this at each level, so a setting that had no effect would show.
+    #[test]
+    #[cfg(target_arch = "x86_64")]
+    fn the_level_asked_for_runs() {
+        let running = vectorized!(simd => simd.level());
+        let (sse, avx2) = (is_x86_feature_detected!("sse4.2"), is_x86_feature_detected!("avx2"));
+        // A build for a higher level cannot go below it.
+        let [least_sse, least_avx2] =
+            [cfg!(target_feature = "sse4.2"), cfg!(target_feature = "avx2")];
+        let expected = match std::env::var("ROCAUC_CPU").as_deref() {
+            Ok("portable") => (least_sse, least_avx2),
+            Ok("sse4.2") => (sse, least_avx2),
+            _ => (sse, avx2),
+        };
+        assert_eq!((running.as_sse4_2().is_some(), running.as_avx2().is_some()), expected);
     }
 }

@@ -4,7 +4,7 @@ use std::fmt::Debug;
 use std::ops::Not;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{SimdIntElement, i32x8, i64x4, u32x8};
+use fearless_simd::{SimdIntElement, f32x8, f64x4, i32x8, i64x4, u32x8, u64x4};
 use half::f16;
 
 use super::cpu::vectorized;
@@ -28,9 +28,11 @@ pub(crate) trait Key:
     #[inline(always)]
     fn hash(self) -> u32 {
         const GOLDEN_RATIO: u32 = 0x9E37_79B9;
+        /// Any other odd number with well-mixed bits.
+        const HIGH_HALF_MIXER: u32 = 0x85EB_CA6B;
         let bits = self.into();
         let high = if size_of::<Self>() == 8 {
-            ((bits >> 32) as u32).wrapping_mul(0x85EB_CA6B)
+            ((bits >> 32) as u32).wrapping_mul(HIGH_HALF_MIXER)
         } else {
             0
         };
@@ -43,20 +45,34 @@ pub(crate) trait Key:
         keys: &[Self; 8],
         bounds: Bounds<Self>,
         shift: u32,
-        reach: Reach,
+        clamp: Clamp,
     ) -> u32x8<S>;
+
+    /// About `log2(1 + distance)` of eight keys, with [`LOG_BITS`] bits of fraction, and never less
+    /// for a greater distance. The keys are meant to be `BELOW` the limit, or else above it. Those
+    /// on its other side have distance 0.
+    ///
+    /// The bits of a float are a logarithm, drawn in straight pieces from one power of two to the
+    /// next. So this is one conversion.
+    fn log_distances<S: Simd, const BELOW: bool>(
+        simd: S,
+        keys: &[Self; 8],
+        limit: Self,
+    ) -> i32x8<S>;
 }
 
-/// What is known of the keys and bounds of [`Key::offsets`]. Clamping 64-bit keys is slow, and the
-/// first two cases avoid it.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub(crate) enum Reach {
-    /// No key is out of bounds.
-    Inside,
+/// The fraction that the high half of an `f64` has.
+pub(crate) const LOG_BITS: u32 = 20;
+
+/// How [`Key::offsets`] keeps keys within their range. Clamping 64-bit keys is slow, and the first
+/// two cases avoid it.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Clamp {
+    /// No key is out of range.
+    Needless,
     /// The shift is at least 32, so only the high half of each key matters.
     HighHalf,
-    #[default]
-    Anywhere,
+    Whole,
 }
 
 /// -1 in the true lanes and 0 in the others, which is how most CPUs hold a mask anyway.
@@ -84,9 +100,23 @@ impl Key for i32 {
         keys: &[Self; 8],
         (low, high): Bounds<Self>,
         shift: u32,
-        _: Reach,
+        _: Clamp,
     ) -> u32x8<S> {
         (i32x8::load_array_ref(simd, keys).max(low).min(high) - low).cast_unsigned() >> shift
+    }
+
+    #[inline(always)]
+    fn log_distances<S: Simd, const BELOW: bool>(
+        simd: S,
+        keys: &[Self; 8],
+        limit: Self,
+    ) -> i32x8<S> {
+        let keys = i32x8::load_array_ref(simd, keys);
+        let distance = if BELOW { -keys.min(limit) + limit } else { keys.max(limit) - limit };
+        // Within the signed range, which converts in one instruction.
+        let distance = distance.cast_unsigned().min(Self::MAX as u32 - 1).cast_signed() + 1;
+        let bits = distance.to_float::<f32x8<S>>().bitcast::<i32x8<S>>();
+        (bits - 1_f32.to_bits().cast_signed()) >> (f32::MANTISSA_DIGITS - 1 - LOG_BITS)
     }
 }
 
@@ -106,11 +136,11 @@ impl Key for i64 {
         keys: &[Self; 8],
         (low, high): Bounds<Self>,
         shift: u32,
-        reach: Reach,
+        clamp: Clamp,
     ) -> u32x8<S> {
         let (mut first, mut second) =
             (i64x4::from_slice(simd, &keys[..4]), i64x4::from_slice(simd, &keys[4..]));
-        if reach == Reach::HighHalf {
+        if clamp == Clamp::HighHalf {
             let halves =
                 (first.cast_unsigned() >> 32).narrow(second.cast_unsigned() >> 32).cast_signed();
             return i32::offsets(
@@ -118,13 +148,32 @@ impl Key for i64 {
                 &halves,
                 ((low >> 32) as i32, (high >> 32) as i32),
                 shift - 32,
-                reach,
+                clamp,
             );
         }
-        if reach == Reach::Anywhere {
+        if clamp == Clamp::Whole {
             (first, second) = (first.max(low).min(high), second.max(low).min(high));
         }
         ((first - low).cast_unsigned() >> shift).narrow((second - low).cast_unsigned() >> shift)
+    }
+
+    #[inline(always)]
+    fn log_distances<S: Simd, const BELOW: bool>(
+        simd: S,
+        keys: &[Self; 8],
+        limit: Self,
+    ) -> i32x8<S> {
+        #[inline(always)]
+        fn of_four<S: Simd, const BELOW: bool>(keys: i64x4<S>, limit: i64) -> u64x4<S> {
+            let distance = match BELOW {
+                true => (-keys + limit) & keys.simd_lt(limit).to_vector(),
+                false => (keys - limit) & keys.simd_gt(limit).to_vector(),
+            };
+            (distance.cast_unsigned().to_float::<f64x4<S>>() + 1.0).bitcast::<u64x4<S>>() >> 32
+        }
+        let first = of_four::<S, BELOW>(i64x4::from_slice(simd, &keys[..4]), limit);
+        let second = of_four::<S, BELOW>(i64x4::from_slice(simd, &keys[4..]), limit);
+        first.narrow(second).cast_signed() - (1_f64.to_bits() >> 32) as i32
     }
 }
 
@@ -268,11 +317,31 @@ ordered!(Flag => |flag: Flag| i64::from(flag.is_set()));
 ///
 /// A value that is not finite gives [`Error::Recheck`].
 pub(crate) fn read_keys<K: Key>(array: &Array, pick: Pick, out: &mut [K]) -> Result<()> {
-    with_scalar!(array.dtype(), T => read_keys_of::<T, K>(array, pick, out))
+    with_scalar!(array.dtype(), T => read_keys_of::<T, K>(array, Stretches::One(pick), out))
+}
+
+/// As `read_keys`, for `len` elements from each of `firsts` on, or as many as the array has.
+pub(crate) fn read_key_runs<K: Key>(
+    array: &Array,
+    firsts: &[usize],
+    len: usize,
+    out: &mut [K],
+) -> Result<()> {
+    with_scalar!(array.dtype(), T => read_keys_of::<T, K>(array, Stretches::Runs { firsts, len }, out))
+}
+
+#[derive(Clone, Copy)]
+enum Stretches<'a> {
+    One(Pick<'a>),
+    Runs { firsts: &'a [usize], len: usize },
 }
 
 #[inline(never)]
-fn read_keys_of<T: Ordered, K: Key>(array: &Array, pick: Pick, out: &mut [K]) -> Result<()> {
+fn read_keys_of<T: Ordered, K: Key>(
+    array: &Array,
+    stretches: Stretches,
+    out: &mut [K],
+) -> Result<()> {
     // Being constant, this also keeps the mismatched half of the instances out of the binary.
     if const { Domain::of(T::DTYPE).is_wide() != (size_of::<K>() == 8) } {
         unreachable!("the key type comes from the array's domain");
@@ -280,13 +349,21 @@ fn read_keys_of<T: Ordered, K: Key>(array: &Array, pick: Pick, out: &mut [K]) ->
     let finite = vectorized!(_ => {
         let mut faults = 0_i64;
         let mut narrow_faults = 0_i32;
-        let convert = |value: T| {
+        let mut convert = |value: T| {
             let (key, fault) = value.key();
             // Gathered in the keys' own width, so that narrow keys fill whole vectors.
             if size_of::<K>() == 8 { faults |= fault } else { narrow_faults |= fault as i32 }
             K::truncate(key)
         };
-        array.read(pick, out, convert);
+        match stretches {
+            Stretches::One(pick) => array.read(pick, out, &mut convert),
+            Stretches::Runs { firsts, len } => {
+                let array = *array;
+                for (&first, out) in firsts.iter().zip(out.chunks_exact_mut(len)) {
+                    array.read(Pick::From(first), &mut out[..len.min(array.len() - first)], &mut convert);
+                }
+            }
+        }
         faults >= 0 && narrow_faults >= 0
     });
     if finite { Ok(()) } else { Err(Error::Recheck) }

@@ -22,7 +22,7 @@ pub(crate) trait Rows<K>: Sync {
     fn keys(&self, pick: Pick, out: &mut [K]) -> Result<()>;
 
     /// 1 for a positive row and 0 for a negative one.
-    fn classes(&self, start: usize, out: &mut [u8]) -> Result<()>;
+    fn classes(&self, pick: Pick, out: &mut [u8]) -> Result<()>;
 
     /// The arrays behind the rows, if they are worth prefetching.
     fn sources(&self) -> [Option<Array<'_>>; 3] {
@@ -58,7 +58,7 @@ pub(crate) fn spread(len: usize, count: usize) -> impl ExactSizeIterator<Item = 
 }
 
 /// Keys that are already apart by class: the negatives, then the positives.
-pub(crate) struct Split<'a, K> {
+pub(crate) struct ByClass<'a, K> {
     pub(crate) keys: [&'a [K]; 2],
     pub(crate) bounds: Bounds<K>,
 }
@@ -70,7 +70,7 @@ fn copy_across<T: Copy>([first, second]: [&[T]; 2], start: usize, out: &mut [T])
     tail.copy_from_slice(&second[start.saturating_sub(first.len())..][..tail.len()]);
 }
 
-impl<K: Key> Rows<K> for Split<'_, K> {
+impl<K: Key> Rows<K> for ByClass<'_, K> {
     fn len(&self) -> usize {
         self.keys[0].len() + self.keys[1].len()
     }
@@ -92,15 +92,27 @@ impl<K: Key> Rows<K> for Split<'_, K> {
         Ok(())
     }
 
-    fn classes(&self, start: usize, out: &mut [u8]) -> Result<()> {
-        let negatives = self.keys[0].len().saturating_sub(start).min(out.len());
-        out[..negatives].fill(0);
-        out[negatives..].fill(1);
+    fn classes(&self, pick: Pick, out: &mut [u8]) -> Result<()> {
+        mark_by_class(self.keys[0].len(), pick, out);
         Ok(())
     }
 }
 
-/// The weights of a [`Split`], laid out as its keys.
+/// The classes of rows that begin with all their `negatives`.
+pub(crate) fn mark_by_class(negatives: usize, pick: Pick, out: &mut [u8]) {
+    match pick {
+        Pick::From(start) => {
+            let (first, second) = out.split_at_mut(negatives.saturating_sub(start).min(out.len()));
+            first.fill(0);
+            second.fill(1);
+        }
+        Pick::At(rows) => {
+            out.iter_mut().zip(rows).for_each(|(out, &row)| *out = (row >= negatives).into());
+        }
+    }
+}
+
+/// The weights of a [`ByClass`], laid out as its keys.
 impl Payloads<Weight> for [&[Weight]; 2] {
     fn read_payloads(&self, start: usize, out: &mut [Weight]) -> Result<()> {
         copy_across(*self, start, out);
@@ -109,7 +121,15 @@ impl Payloads<Weight> for [&[Weight]; 2] {
 }
 
 /// Fetches the next block's input from memory, bit by bit, while a loop works on this block.
+#[derive(Clone, Copy)]
 pub(crate) struct Lookahead([(*const u8, usize); 3]);
+
+/// One that fetches nothing new.
+impl Default for Lookahead {
+    fn default() -> Self {
+        Self([Self::NOWHERE; 3])
+    }
+}
 
 impl Lookahead {
     /// A real address, since a miss in the page tables is slow even for a prefetch.
@@ -124,9 +144,12 @@ impl Lookahead {
         }))
     }
 
-    /// One that fetches nothing new.
-    pub(crate) fn idle() -> Self {
-        Self([Self::NOWHERE; 3])
+    /// Keeps pace with a loop that calls this for each row or each vector, now at row `position`.
+    #[inline(always)]
+    pub(crate) fn keep_pace(&mut self, position: usize, sources: Range<usize>) {
+        if position.is_multiple_of(8) {
+            self.fetch_eight(sources);
+        }
     }
 
     /// Calls `visit` on each of `values` and its partner, and meanwhile fetches one source.

@@ -40,6 +40,7 @@ mod _core {
     /// The numpy crate imports NumPy on first use, which must not be left to some call's thread.
     #[pymodule_init]
     fn init(module: &Bound<PyModule>) -> PyResult<()> {
+        crate::internal::level_asked_for().map_err(pyo3::exceptions::PyValueError::new_err)?;
         PyArray1::<f64>::zeros(module.py(), 0, false).try_readonly()?;
         Ok(())
     }

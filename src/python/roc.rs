@@ -20,9 +20,9 @@ const EXACT_FLOAT_LIMIT: i128 = 1 << f64::MANTISSA_DIGITS;
 fn column<T: Element + Send>(
     py: Python<'_>,
     len: usize,
-    item: impl Fn(usize) -> T + Send,
+    item: impl Fn(usize) -> T + Copy + Send,
 ) -> PyResult<Object<'_>> {
-    let items = detached(py, len, || collect_paced(len, item))??;
+    let items = detached(py, len, move || collect_paced(len, item))??;
     py.check_signals()?;
     Ok(array(py, items))
 }
@@ -45,7 +45,7 @@ impl Roc {
         &self,
         py: Python<'py>,
         len: usize,
-        item: impl Fn(usize) -> f64 + Send,
+        item: impl Fn(usize) -> f64 + Copy + Send,
     ) -> PyResult<Object<'py>> {
         match self.0.is_weighted() {
             true => column(py, len, item),
@@ -74,7 +74,11 @@ impl Roc {
         // The scores are sorted, so those of greatest magnitude are at the ends.
         match (whole(len - 1), whole(1)) {
             (least, most) if most.max(-least) <= EXACT_FLOAT_LIMIT => {
-                column(py, len, |row| roc.point(row).threshold.to_f64())
+                // Through `i64`, since converting an `i128` is a call.
+                column(py, len, |row| match roc.point(row).threshold {
+                    Number::Int(value) => value as i64 as f64,
+                    Number::Float(value) => value,
+                })
             }
             (..0, _) => column(py, len, |row| whole(row) as i64),
             _ => column(py, len, |row| whole(row) as u64),

@@ -3,7 +3,8 @@
 use crate::auc::average::{Average, Averaged};
 use crate::auc::binary::auc_of_label;
 use crate::auc::columns::Columns;
-use crate::auc::multiclass::{self, MultiClassOptions, column_auc};
+use crate::auc::multiclass::{self, MultiClassOptions};
+use crate::auc::multilabel::multilabel;
 use crate::auc::strategy::Strategy;
 use crate::base::answer::Answer;
 use crate::base::array::Array;
@@ -68,13 +69,7 @@ pub fn roc_auc_score<'a>(
             multiclass::of_classes(&inputs, scores, &options)
         }
         Target::Multilabel(pair) => {
-            // Labels that imply no positive are refused, but only by a column that has both.
-            let columns =
-                Columns::of_indicators(&inputs, pair.implied_positive().unwrap_or(pair.high))?;
-            let check_labels = || pair.implied_positive().map(drop);
-            let metric =
-                |column: &Binary, threads| column_auc(column, check_labels, max_fpr, threads);
-            columns.average(average, &metric, threads.for_work(inputs.scores.len()))
+            multilabel(&inputs, pair, average, max_fpr, threads.for_work(inputs.scores.len()))
         }
         target @ Target::Unsupported(_) => Err(target.unsupported()),
     })

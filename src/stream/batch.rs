@@ -20,7 +20,7 @@ use crate::input::binary::Binary;
 use crate::input::labels::Positives;
 use crate::input::scrutiny::{Scrutiny, checked};
 use crate::kernel::key::{Bounds, Domain, Key};
-use crate::kernel::layout::split::split_by_class;
+use crate::kernel::layout::by_class::append_by_class;
 use crate::kernel::rows::{BLOCK, Rows, for_blocks};
 
 /// Rows added between two chances to pool, so that one huge batch takes no more memory than many.
@@ -157,13 +157,13 @@ fn append_or_undo<K: Key>(sides: &mut [Side<K>; 2], rows: &Rounded) -> Result<()
 
 fn append<K: Key>(sides: &mut [Side<K>; 2], rows: &Rounded, range: Range<usize>) -> Result<()> {
     let Some(all_weights) = rows.problem.weights else {
-        return split_by_class(rows, range, sides.each_mut().map(|side| &mut side.singles));
+        return append_by_class(rows, range, sides.each_mut().map(|side| &mut side.singles));
     };
     let (mut keys, mut classes, mut weights) = ([K::default(); BLOCK], [0; BLOCK], [0.0; BLOCK]);
     let mut parts = [([K::default(); BLOCK], [0.0; BLOCK]); 2];
     for_blocks(range, |start, len| {
         rows.keys(Pick::From(start), &mut keys[..len])?;
-        rows.problem.positives.mark(start, &mut classes[..len])?;
+        rows.problem.positives.mark(Pick::From(start), &mut classes[..len])?;
         all_weights.read(Pick::From(start), &mut weights[..len]);
         // To avoid a branch, each row is written to both classes. Only its own then moves on to
         // the next place, and not even that if the row weighs nothing.
@@ -204,8 +204,8 @@ impl<K: Key> Rows<K> for Rounded<'_> {
         }
     }
 
-    fn classes(&self, start: usize, out: &mut [u8]) -> Result<()> {
-        self.problem.positives.mark(start, out)
+    fn classes(&self, pick: Pick, out: &mut [u8]) -> Result<()> {
+        self.problem.positives.mark(pick, out)
     }
 
     fn sources(&self) -> [Option<Array<'_>>; 3] {

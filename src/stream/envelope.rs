@@ -2,6 +2,7 @@
 
 use crate::base::buffer;
 use crate::base::error::{Error, Result};
+use crate::base::interrupt::in_stretches;
 
 pub(super) struct Format {
     pub(super) magic: &'static [u8; 6],
@@ -33,7 +34,7 @@ impl Format {
         }
         let (body, checksum) = reader.rest.split_last_chunk().ok_or_else(|| reader.cut_short())?;
         let covered = &bytes[..bytes.len() - checksum.len()];
-        if crc32fast::hash(covered) != u32::from_le_bytes(*checksum) || version == 0 {
+        if checksum_of(covered)? != u32::from_le_bytes(*checksum) || version == 0 {
             return Err(
                 reader.damaged("the checksum does not match, so they were changed or cut short")
             );
@@ -42,9 +43,18 @@ impl Format {
     }
 }
 
+fn checksum_of(bytes: &[u8]) -> Result<u32> {
+    let mut hasher = crc32fast::Hasher::new();
+    in_stretches(0..bytes.len(), |stretch| {
+        hasher.update(&bytes[stretch]);
+        Ok(())
+    })?;
+    Ok(hasher.finalize())
+}
+
 /// Appends the checksum.
 pub(super) fn seal(mut bytes: Vec<u8>) -> Result<Vec<u8>> {
-    let checksum = crc32fast::hash(&bytes);
+    let checksum = checksum_of(&bytes)?;
     buffer::extend(&mut bytes, &checksum.to_le_bytes()).map(|()| bytes)
 }
 

@@ -10,7 +10,7 @@ use super::store::Store;
 use crate::base::buffer;
 use crate::base::dtype::FloatWidth;
 use crate::base::error::Result;
-use crate::base::interrupt::pace;
+use crate::base::interrupt::{in_stretches, pace};
 use crate::base::label::Label;
 use crate::base::number::Number;
 use crate::base::scale::WeightScale;
@@ -153,7 +153,10 @@ fn write_store<K: Key>(out: &mut Vec<u8>, store: &Store<K>) -> Result<()> {
                 out.extend_from_slice(&key.into().to_le_bytes()[..size_of::<K>()]);
             }
         }
-        out.extend(side.weights.iter().flat_map(|weight| weight.to_le_bytes()));
+        in_stretches(0..side.weights.len(), |stretch| {
+            out.extend(side.weights[stretch].iter().flat_map(|weight| weight.to_le_bytes()));
+            Ok(())
+        })?;
     }
     Ok(())
 }

@@ -12,7 +12,8 @@ use crate::base::number::Number;
 use crate::base::scale::WeightScale;
 use crate::curve::area::counted_pairs;
 use crate::curve::points::{Keep, Points};
-use crate::kernel::count::{Counter, Pairs};
+use crate::kernel::count::Counter;
+use crate::kernel::count::pairs::Pairs;
 use crate::kernel::key::{Domain, Key};
 use crate::kernel::payload::NoPayloads;
 use crate::kernel::rows::Rows;
@@ -43,7 +44,7 @@ impl<K: Key> Store<K> {
     /// The pairs of a store without weights.
     pub(super) fn pairs(&self) -> Result<Pairs> {
         if self.pooled().len() == 0 {
-            return Counter::default().count_split(&self.singles(), 1);
+            return Counter::default().count_by_class(&self.singles(), 1);
         }
         let mut pairs = Pairs::default();
         self.tally(WeightScale::Unweighted, |steps| {

@@ -11,7 +11,7 @@ use crate::base::scale::WeightScale;
 use crate::kernel::key::Key;
 use crate::kernel::payload::NoPayloads;
 use crate::kernel::tally::Tallier;
-use crate::kernel::tally::ranking::{Ranking, Run};
+use crate::kernel::tally::ranking::{Part, Ranking, Run};
 
 /// Below this many bytes, pooling is not worth looking into.
 const MIN_BYTES_TO_POOL: usize = 1 << 19;
@@ -85,21 +85,25 @@ impl<K: Key> Store<K> {
         })?;
 
         let mut pooled = Self::new(self.domain);
-        Ranking::new(&counted.pooled(), &counted.weights(), 1)?.for_each(
-            1,
-            &mut Run::default(),
-            |run| {
-                for (key, ranks) in run.ties() {
-                    for (side, ranks) in pooled.sides.iter_mut().zip(ranks) {
-                        let weight: f64 = run.payloads(ranks).sum();
-                        if weight > 0.0 {
-                            side.push_pooled(key, weight)?;
-                        }
-                    }
-                }
-                Ok(())
-            },
-        )?;
+        let mut push = |class: usize, key, weight: f64| match weight > 0.0 {
+            true => pooled.sides[class].push_pooled(key, weight),
+            false => Ok(()),
+        };
+        let (rows, weights) = (counted.pooled(), counted.weights());
+        Ranking::new(&rows, &weights, 1)?.for_each(1, &mut Run::default(), |part| match part {
+            Part::Run(run) => run.ties().try_for_each(|(key, ranks)| {
+                (0..2)
+                    .zip(ranks)
+                    .try_for_each(|(class, ranks)| push(class, key, run.payloads(ranks).sum()))
+            }),
+            Part::Tie(tie) => (0..2).try_for_each(|class| {
+                let mut total = 0.0;
+                tie.for_payloads(class, |weights| {
+                    weights.iter().for_each(|weight| total += weight)
+                })?;
+                push(class, tie.key(), total)
+            }),
+        })?;
         pooled
             .sides
             .iter_mut()

@@ -105,7 +105,7 @@ impl<K: Key> Side<K> {
         let (mut kept, mut read, mut places) = (table.len(), table.len(), [0; BLOCK]);
         while read < self.pooled.len() {
             let keys = &self.pooled[read..self.pooled.len().min(read + BLOCK)];
-            let Some(entries) = table.find(keys, &mut places, &mut Lookahead::idle()) else {
+            let Some(entries) = table.find(keys, &mut places, &mut Lookahead::default()) else {
                 break;
             };
             for &at in &places[..keys.len()] {
@@ -130,7 +130,7 @@ impl<K: Key> Side<K> {
             let room = buffer::reserve(&mut self.pooled, BLOCK)
                 .and(buffer::reserve(&mut self.weights, BLOCK));
             let found =
-                room.ok().and_then(|()| table.find(keys, &mut places, &mut Lookahead::idle()));
+                room.ok().and_then(|()| table.find(keys, &mut places, &mut Lookahead::default()));
             let Some(entries) = found else { break };
             // Only a new key leaves the inner loop, which so keeps its lists in registers.
             let mut rest = &places[..keys.len()];

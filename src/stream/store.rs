@@ -6,9 +6,10 @@
 use super::side::Side;
 use crate::base::buffer;
 use crate::base::error::Result;
+use crate::base::interrupt::pace;
 use crate::base::scale::WeightScale;
 use crate::kernel::key::{Domain, Key};
-use crate::kernel::rows::Split;
+use crate::kernel::rows::ByClass;
 use crate::kernel::tally::Steps;
 
 #[derive(Clone, Debug)]
@@ -40,15 +41,15 @@ impl<K: Key> Store<K> {
             .sum()
     }
 
-    pub(super) fn singles(&self) -> Split<'_, K> {
-        Split {
+    pub(super) fn singles(&self) -> ByClass<'_, K> {
+        ByClass {
             keys: self.sides.each_ref().map(|side| &side.singles[..]),
             bounds: self.domain.bounds(),
         }
     }
 
-    pub(super) fn pooled(&self) -> Split<'_, K> {
-        Split {
+    pub(super) fn pooled(&self) -> ByClass<'_, K> {
+        ByClass {
             keys: self.sides.each_ref().map(|side| &side.pooled[..]),
             bounds: self.domain.bounds(),
         }
@@ -76,7 +77,8 @@ impl<K: Key> Store<K> {
         to: WeightScale,
     ) -> Result<()> {
         for (side, totals) in self.sides.iter_mut().zip([steps.fp, steps.tp]) {
-            for (&key, total) in steps.keys.iter().zip(totals.windows(2)) {
+            for (step, (&key, total)) in steps.keys.iter().zip(totals.windows(2)).enumerate() {
+                pace(step, 1)?;
                 let key = K::truncate(key.into());
                 match from.convert(total[1] - total[0], to) {
                     0.0 => {}

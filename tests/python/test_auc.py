@@ -145,6 +145,50 @@ def test_per_class_and_per_pair_values(rows, classes, order):
         assert micro == rank_auc(np.eye(classes)[y_true].ravel(), logits.ravel())
 
 
+@pytest.mark.parametrize("dtype", ["f2", "f4", "f8"])
+@pytest.mark.parametrize("layout", ["C", "F", "reversed", "every other column"])
+def test_a_wide_matrix_of_uneven_classes(dtype, layout):
+    rng = np.random.default_rng(0)
+    rows, columns = 1500, 1100
+    y_true = rng.zipf(1.3, rows) * 37 % columns
+    labels = y_true[:, None] == np.arange(columns)
+    y_score = (1 / (1 + np.exp(8 - 9 * labels - 4 * rng.normal(size=labels.shape)))).astype(dtype)
+    present = np.unique(y_true)
+    per_class = np.full(columns, np.nan)
+    per_class[present] = [rank_auc(labels[:, a], y_score[:, a]) for a in present]
+    arrange = {
+        "C": np.ascontiguousarray,
+        "F": np.asfortranarray,
+        "reversed": lambda matrix: matrix[::-1, ::-1].copy()[::-1, ::-1],
+        "every other column": lambda matrix: matrix.repeat(2, axis=1)[:, ::2],
+    }[layout]
+    for threads in (1, 2):
+        options = {"average": None, "threads": threads}
+        with pytest.warns(rocauc.UndefinedMetricWarning):
+            multilabel = rocauc.metrics.roc_auc_score(arrange(labels), arrange(y_score), **options)
+        options |= {"labels": np.arange(columns), "require_probabilities": False}
+        with pytest.warns(rocauc.UndefinedMetricWarning):
+            ovr = rocauc.multi_class(y_true, arrange(y_score), **options)
+        with pytest.warns(rocauc.UndefinedMetricWarning):
+            ovo = rocauc.multi_class(y_true, arrange(y_score), strategy="ovo", **options)
+        np.testing.assert_array_equal(multilabel, per_class)
+        np.testing.assert_array_equal(ovr, per_class)
+        for a, b in y_true[:200].reshape(-1, 2):
+            both = (y_true == a) | (y_true == b)
+            assert a == b or ovo[a, b] == rank_auc(y_true[both] == a, y_score[both, a])
+
+
+@pytest.mark.parametrize("share", [0.01, 0.24, 0.26, 0.9])
+def test_sparse_and_dense_labels(share):
+    rng = np.random.default_rng(0)
+    labels = (rng.random((20_000, 11)) < share).astype(int)
+    y_score = (labels + rng.normal(size=labels.shape)).round(2)
+    np.testing.assert_array_equal(
+        rocauc.metrics.roc_auc_score(labels, y_score, average=None),
+        [rank_auc(*column) for column in zip(labels.T, y_score.T, strict=True)],
+    )
+
+
 def test_a_class_that_is_absent():
     y_true, options = [0, 2, 2, 2, 0, 0], {"labels": [0, 1, 2]}
     with pytest.warns(rocauc.UndefinedMetricWarning):

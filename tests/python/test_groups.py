@@ -74,6 +74,15 @@ def test_large_inputs(count, groups):
     check(*data, weights)
 
 
+def test_large_groups_among_small_ones():
+    rng = np.random.default_rng(0)
+    y_true, y_score, _, weights = rows(rng, 250_000, 1)
+    ids = np.minimum(rng.zipf(1.5, len(y_true)), 300)
+    y_true[ids == 2] = 1
+    check(y_true, y_score, ids, None)
+    check(y_true, y_score, ids, weights)
+
+
 def test_a_mean_of_nothing_is_undefined():
     groups = rocauc.by_group([0, 1], [1, 2], [1, 2])
     assert repr(groups) == "Groups(0 scored, 2 skipped)"

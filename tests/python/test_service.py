@@ -381,3 +381,23 @@ def test_score_takes_one_key_per_row(dtype):
         print((peak() - before) * 1024 - s.nbytes)
     """
     assert max(map(int, run(script, PYTHONPATH=str(ROOT / "benches")).split())) < 6 << 20
+
+
+def test_ties_and_large_groups_take_no_more_memory():
+    script = """
+    import memory
+    limits = {"score with weights": 17, "by_group, 1 group": 17, "compare": 25}
+    print(max(
+        memory.peak_bytes_per_row(name, 6_000_000, shape) / limit
+        for name, limit in limits.items()
+        for shape in memory.SHAPES
+    ))
+    """
+    assert float(run(script, PYTHONPATH=str(ROOT / "benches"))) < 1.2
+
+
+def test_an_unknown_cpu_level_is_refused():
+    command = [sys.executable, "-c", "import rocauc"]
+    environment = os.environ | {"ROCAUC_CPU": "sse4"}
+    refused = subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
+    assert "ValueError: ROCAUC_CPU must be avx2, sse4.2, portable or empty" in refused.stderr

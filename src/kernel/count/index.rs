@@ -1,56 +1,96 @@
-//! A set of keys, arranged so that another key's rank among them takes one vector compare.
+//! An *index*: keys arranged so that another key's rank among them takes one vector compare.
 //!
-//! The keys lie in ordered slots. A probe beats every key before its slot and none after it, so
-//! one compare at the slot's start settles the rest: lanes that reach into later slots hold
-//! greater keys and add nothing. What a crowded slot holds beyond that vector is its *overflow*.
-//! A large overflow gets an index of its own, to a fixed depth. Any other is sorted and searched,
-//! which keeps the worst case at n log n.
+//! The keys lie in slots. A probe beats every key before its slot and none after it, so one compare
+//! with the *window*, the vector of keys at the slot's start, settles the rest: lanes that reach
+//! into later slots hold greater keys and add nothing. What a crowded slot holds beyond its window
+//! is its *overflow*. A large overflow gets an index of its own, to a fixed depth. Any other is
+//! sorted and searched, which keeps the worst case at n log n.
 
+use std::ops::Range;
+
+use super::trim::trim;
 use crate::base::buffer;
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::kernel::cpu::vectorized;
 use crate::kernel::key::{Bounds, Key};
-use crate::kernel::layout::slots::Slots;
+use crate::kernel::layout::slots::{Lookups, MAX_KEYS, START, Slots};
 
 /// An overflow of this many keys is worth an index of its own.
-pub(in crate::kernel) const MIN_NESTED: usize = 128;
+pub(super) const MIN_NESTED: usize = 128;
+/// Each level costs a pass, so keys that defeat this many ramps are better sorted.
 const MAX_DEPTH: usize = 3;
 
+/// The least and the greatest key, which are counted and kept out of the slots.
+#[derive(Clone, Copy)]
+pub(super) struct Ends<K> {
+    pub(super) keys: Bounds<K>,
+    /// How many there are of each. If the two are one key, it counts as the greatest.
+    pub(super) ties: [usize; 2],
+}
+
 #[derive(Default)]
-pub(crate) struct Index<K> {
-    pub(in crate::kernel) slots: Slots<K>,
-    /// If all keys are equal, this and `len` are all there is.
-    pub(in crate::kernel) only_key: Option<K>,
-    /// In slot order, then one vector of `K::MAX`.
+pub(crate) struct Index<K: Key> {
+    /// If set, probes must be trimmed to lie between these.
+    pub(super) ends: Option<Ends<K>>,
+    pub(super) slots: Slots<K>,
+    /// In slot order, then one vector of `K::MAX`, which is greater than any probe that gets here.
     keys: Vec<K>,
-    len: usize,
-    /// Whether a probe can be `K::MAX`.
-    pub(in crate::kernel) meets_max: bool,
-    pub(in crate::kernel) nested: Vec<Self>,
+    slotted: usize,
+    between_ends: Vec<K>,
+    pub(super) nested: Vec<Self>,
     /// The nested index of an overflow, by its position divided by `MIN_NESTED`.
     nested_at: Vec<Option<u32>>,
 }
 
-/// The keys of a slot beyond its first vector.
-pub(in crate::kernel) enum Overflow<'a, K> {
-    Sorted(&'a [K]),
-    /// A position in [`Index::nested`].
-    Nested(usize),
-}
-
 impl<K: Key> Index<K> {
-    /// Replaces the contents. The keys, and all later probes, lie within `bounds`.
-    pub(crate) fn build(&mut self, keys: &[K], bounds: Bounds<K>) -> Result<()> {
-        self.build_at(keys, bounds, 0)
+    /// Replaces the contents, for lookups of any keys.
+    pub(crate) fn build(&mut self, keys: &[K], lookups: Lookups<K>) -> Result<()> {
+        self.build_trimmed(keys, lookups, 0)
     }
 
-    fn build_at(&mut self, keys: &[K], bounds: Bounds<K>, depth: usize) -> Result<()> {
-        self.len = 0;
+    /// As `build`, for probes that lie among the keys, and all within `bounds`. Those are not worth
+    /// trimming.
+    pub(crate) fn build_within(
+        &mut self,
+        keys: &[K],
+        bounds: Bounds<K>,
+        lookups: Lookups<K>,
+    ) -> Result<()> {
+        if bounds.0 == K::MIN || bounds.1 == K::MAX {
+            return self.build(keys, lookups);
+        }
+        self.ends = None;
+        self.fill_slots(keys, bounds, lookups, 0)
+    }
+
+    fn build_trimmed(&mut self, keys: &[K], lookups: Lookups<K>, depth: usize) -> Result<()> {
+        if keys.len() > MAX_KEYS {
+            return Err(Error::OutOfMemory);
+        }
+        let mut between = std::mem::take(&mut self.between_ends);
+        let room = buffer::scratch(&mut between, keys.len())?;
+        let (ends, trimmed) = vectorized!(simd => {
+            let ends = keys.iter().fold((K::MAX, K::MIN), |(low, high), &key| (low.min(key), high.max(key)));
+            (ends, trim(simd, keys, ends, room))
+        });
+        let ties = [keys.len() - trimmed.between - trimmed.from_high, trimmed.from_high];
+        self.ends = Some(Ends { keys: ends, ties });
+        let filled = self.fill_slots(&between[..trimmed.between], ends, lookups, depth);
+        self.between_ends = between;
+        filled
+    }
+
+    fn fill_slots(
+        &mut self,
+        keys: &[K],
+        bounds: Bounds<K>,
+        lookups: Lookups<K>,
+        depth: usize,
+    ) -> Result<()> {
+        self.slotted = 0;
         self.nested.clear();
         self.nested_at.clear();
-        self.only_key = keys.first().copied().filter(|first| keys.iter().all(|key| key == first));
-        if keys.is_empty() || self.only_key.is_some() {
-            self.len = keys.len();
+        if keys.is_empty() {
             return Ok(());
         }
         let ordered = buffer::scratch(&mut self.keys, keys.len() + K::LANES)?;
@@ -58,49 +98,61 @@ impl<K: Key> Index<K> {
         let slots = &mut self.slots;
         vectorized!(simd => {
             let ordered = &mut *ordered;
-            slots.arrange(simd, keys, bounds, K::LANES, move |to, key, _| ordered[to] = key)
+            slots.arrange(simd, keys, bounds, K::LANES, lookups, move |to, key, _| ordered[to] = key)
         })?;
         for &(start, end) in &slots.crowded {
             let position = start as usize + K::LANES;
             let overflow = &mut ordered[position..end as usize];
-            if overflow.len() < MIN_NESTED || depth == MAX_DEPTH {
+            if overflow.len() < MIN_NESTED || depth == MAX_DEPTH || overflow.is_sorted() {
                 overflow.sort_unstable();
             } else {
                 let mut nested = Self::default();
-                nested.build_at(overflow, bounds, depth + 1)?;
+                nested.build_trimmed(overflow, Lookups::default(), depth + 1)?;
+                (overflow[0], overflow[overflow.len() - 1]) =
+                    nested.ends.expect("it is trimmed").keys;
                 let nested_at = buffer::scratch(&mut self.nested_at, keys.len() / MIN_NESTED)?;
                 nested_at[position / MIN_NESTED] = Some(self.nested.len() as u32);
                 buffer::push(&mut self.nested, nested)?;
             }
         }
-        (self.len, self.meets_max) = (keys.len(), bounds.1 == K::MAX);
+        self.slotted = keys.len();
         Ok(())
     }
 
-    /// Frees what only building needs.
+    /// The index, without what only building needs. That stays here, for the next.
     pub(crate) fn take_built(&mut self) -> Self {
         let mut built = std::mem::take(self);
         built.slots.give_scratch_to(&mut self.slots);
+        self.between_ends = std::mem::take(&mut built.between_ends);
         built
     }
 
-    pub(in crate::kernel) fn len(&self) -> usize {
-        self.len
+    pub(super) fn len(&self) -> usize {
+        self.slotted + self.ends.map_or(0, |ends| ends.ties[0] + ends.ties[1])
     }
 
-    /// The keys and their padding. No entry of `slots.starts` exceeds `len`.
-    pub(in crate::kernel) fn padded_keys(&self) -> &[K] {
-        &self.keys[..self.len + K::LANES]
+    /// How many keys are in the slots.
+    pub(super) fn slotted(&self) -> usize {
+        self.slotted
     }
 
-    /// For a slot of more than `K::LANES` keys.
+    /// The slotted keys and their padding. No slot's start exceeds `slotted`.
+    pub(super) fn padded_keys(&self) -> &[K] {
+        &self.keys[..self.slotted + K::LANES]
+    }
+
+    /// Where a crowded slot's overflow lies among the padded keys. Its least key is first, and its
+    /// greatest last.
     #[inline(always)]
-    pub(in crate::kernel) fn overflow(&self, [start, end]: [u32; 2]) -> Overflow<'_, K> {
-        let position = start as usize + K::LANES;
-        let keys = &self.keys[position..end as usize];
-        match self.nested_at.get(position / MIN_NESTED) {
-            Some(&Some(nested)) if keys.len() >= MIN_NESTED => Overflow::Nested(nested as usize),
-            _ => Overflow::Sorted(keys),
-        }
+    pub(super) fn overflow(&self, slot: u32) -> Range<usize> {
+        let entries = &self.slots.entries[slot as usize..][..2];
+        (entries[0] & START) as usize + K::LANES..(entries[1] & START) as usize
+    }
+
+    /// The position in `nested` of an overflow's index. One that has none is sorted.
+    #[inline(always)]
+    pub(super) fn nested_for(&self, overflow: &Range<usize>) -> Option<usize> {
+        let nested = self.nested_at.get(overflow.start / MIN_NESTED).copied().flatten();
+        nested.filter(|_| overflow.len() >= MIN_NESTED).map(|nested| nested as usize)
     }
 }

@@ -4,45 +4,42 @@ use std::hint::select_unpredictable;
 
 use crate::base::array::Pick;
 use crate::base::error::Result;
-use crate::kernel::count::Pairs;
+use crate::kernel::count::pairs::Pairs;
 use crate::kernel::key::Key;
 use crate::kernel::rows::{BLOCK, Lookahead, Rows, for_blocks};
 
 /// `None` as soon as a row is out of order.
-pub(in crate::kernel) fn count_presorted<K: Key>(
-    rows: &dyn Rows<K>,
-    descends: bool,
-) -> Result<Option<Pairs>> {
+pub(super) fn count_presorted<K: Key>(rows: &dyn Rows<K>, descends: bool) -> Result<Option<Pairs>> {
     let (mut keys, mut classes) = ([K::default(); BLOCK], [0; BLOCK]);
-    let mut walk = Walk { last: K::MIN, seen: [0; 2], before_ties: [0; 2], is_sorted: true };
+    let mut scan = Scan { last: K::MIN, seen: [0; 2], before_ties: [0; 2], is_sorted: true };
     let mut half_wins = 0;
     for_blocks(0..rows.len(), |start, len| {
-        if walk.is_sorted {
+        if scan.is_sorted {
             rows.keys(Pick::From(start), &mut keys[..len])?;
-            rows.classes(start, &mut classes[..len])?;
+            rows.classes(Pick::From(start), &mut classes[..len])?;
             if descends {
                 keys.iter_mut().for_each(|key| *key = !*key);
             }
             half_wins +=
-                u128::from(walk.along(&keys[..len], &classes, Lookahead::new(rows, start + BLOCK)));
+                u128::from(scan.along(&keys[..len], &classes, Lookahead::new(rows, start + BLOCK)));
         }
         Ok(())
     })?;
     // Turning the order round turns the positives' wins into the negatives'.
-    let sizes = walk.seen.map(|size| size as usize);
-    Ok(walk.is_sorted.then(|| Pairs::from_probes(sizes, descends.into(), half_wins)))
+    let sizes = scan.seen.map(|size| size as usize);
+    Ok(scan.is_sorted.then(|| Pairs::from_probes(sizes, descends.into(), half_wins)))
 }
 
 /// Rows by class: all so far, and those with a key below the last one.
 #[derive(Clone, Copy)]
-struct Walk<K> {
+struct Scan<K> {
     last: K,
     seen: [u64; 2],
     before_ties: [u64; 2],
     is_sorted: bool,
 }
 
-impl<K: Key> Walk<K> {
+impl<K: Key> Scan<K> {
     /// The positives' half wins in the pairs whose later row is among these.
     #[inline(never)]
     fn along(&mut self, keys: &[K], classes: &[u8; BLOCK], mut ahead: Lookahead) -> u64 {

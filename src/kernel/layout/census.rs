@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::sample::Sample;
 use super::table::Table;
 use crate::base::array::Pick;
 use crate::base::error::Result;
@@ -11,24 +12,32 @@ use crate::kernel::rows::{BLOCK, Lookahead, Rows, for_blocks};
 
 /// A table for more keys than this outgrows the cache.
 const MAX_KEYS: usize = 40_000;
-/// With fewer rows per key, sorting the keys afterwards costs more than the table saves.
-const MIN_ROWS_PER_KEY: usize = 16;
+/// A sample cannot see a long tail of rare keys. A census stops at this many times the keys that it
+/// expected, unless they are still no more than one for this many rows.
+const MAX_SURPLUS: usize = 3;
+const ROWS_PER_SPARE_KEY: usize = 24;
 /// The memory that a table may take.
 const BYTES_PER_ROW: usize = 16;
 
 /// A key, with its negative and its positive rows.
 pub(crate) type Counted<K> = (K, [usize; 2]);
 
-/// The distinct keys, ascending. `None` unless they are few, as the sorted `sample` must suggest.
+/// How many distinct keys to expect, if they seem few enough for a census. Each costs about
+/// 100 ns to enter and sort, which takes `rows_per_key` rows to win back.
+pub(crate) fn worthwhile<K: Key>(
+    rows: usize,
+    sample: &Sample<K>,
+    rows_per_key: usize,
+) -> Option<usize> {
+    sample.distinct().filter(|&keys| keys <= MAX_KEYS.min(rows / rows_per_key))
+}
+
+/// The distinct keys, ascending. `None` if they are far more than `expected`.
 pub(crate) fn census<K: Key>(
     rows: &dyn Rows<K>,
-    sample: &[K],
+    expected: usize,
     threads: usize,
 ) -> Result<Option<Vec<Counted<K>>>> {
-    let expected = estimate_distinct(sample);
-    if expected > MAX_KEYS.min(rows.len() / MIN_ROWS_PER_KEY) {
-        return Ok(None);
-    }
     let parts = threads.max(rows.len().div_ceil(u32::MAX as usize));
     let tables = parallel::map(threads, parts, |(), part| {
         count_keys(rows, parallel::share(rows.len(), parts, part), expected)
@@ -48,14 +57,6 @@ pub(crate) fn census<K: Key>(
     Ok(Some(counted))
 }
 
-/// Chao's estimate, from how many keys were drawn once and how many twice.
-fn estimate_distinct<K: Key>(sample: &[K]) -> usize {
-    let mut drawn = [0; 3];
-    sample.chunk_by(K::eq).for_each(|ties| drawn[ties.len().min(3) - 1] += 1);
-    let [once, twice, more] = drawn;
-    once + twice + more + once * once / (2 * twice + 1)
-}
-
 /// The rows of each key and class, among up to `u32::MAX` rows. `None` if the sample misled.
 fn count_keys<K: Key>(
     rows: &dyn Rows<K>,
@@ -63,16 +64,18 @@ fn count_keys<K: Key>(
     expected: usize,
 ) -> Result<Option<Table<K, [u32; 2]>>> {
     let mut table = Table::new(expected, rows.len().saturating_mul(BYTES_PER_ROW));
+    let limit = (MAX_SURPLUS * expected).max((rows.len() / ROWS_PER_SPARE_KEY).min(MAX_KEYS));
     let (mut keys, mut classes, mut places) = ([K::default(); BLOCK], [0; BLOCK], [0; BLOCK]);
     for_blocks(range, |start, len| {
         let Some(open) = &mut table else { return Ok(()) };
         rows.keys(Pick::From(start), &mut keys[..len])?;
-        rows.classes(start, &mut classes[..len])?;
+        rows.classes(Pick::From(start), &mut classes[..len])?;
         let mut ahead = Lookahead::new(rows, start + BLOCK);
         match open.find(&keys[..len], &mut places, &mut ahead) {
             Some(entries) => add_rows(&classes[..len], &mut places, entries, ahead),
             None => table = None,
         }
+        table.take_if(|table| table.len() > limit);
         Ok(())
     })?;
     Ok(table)

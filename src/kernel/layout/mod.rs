@@ -1,10 +1,12 @@
 //! Ways to put keys in order, or nearly so, that both primitives share.
 
+pub(crate) mod buckets;
+pub(crate) mod by_class;
 pub(crate) mod census;
-pub(crate) mod line;
 pub(crate) mod partition;
+pub(crate) mod ramp;
+pub(crate) mod sample;
+pub(crate) mod select;
 pub(crate) mod slots;
 pub(crate) mod sort;
-pub(crate) mod split;
-pub(crate) mod splitters;
 pub(crate) mod table;

@@ -4,25 +4,28 @@
 //! fills them. No counting pass comes first, and the arena holds one key per row plus one chunk
 //! per stream. Each thread scatters its own range of rows, and ranges are read back in order, so
 //! a stream lists its rows in input order at any thread count.
+//!
+//! A bucket of one key stores no keys. Its chunks come from the far end of the arena, so that the
+//! pages which its keys would take are never touched.
 
 use std::mem::MaybeUninit;
 use std::ops::Range;
 
-use super::splitters::{MAX_BUCKETS, Plan, Splitters};
+use super::buckets::{Buckets, MAX_BUCKETS};
 use crate::base::array::Pick;
 use crate::base::error::Result;
 use crate::base::{buffer, parallel};
-use crate::kernel::cpu::prefetch;
+use crate::kernel::cpu::{CACHE_LINE_BYTES, prefetch, vectorized};
 use crate::kernel::key::{Bounds, Key};
 use crate::kernel::payload::{Payload, Payloads};
 use crate::kernel::rows::{BLOCK, Lookahead, Rows, for_blocks};
 
 /// Keys in a chunk. Longer ones read back faster, and waste more at the end of each stream.
-const CHUNK: usize = 512;
+const CHUNK: usize = BLOCK;
 const MAX_STREAMS: usize = 2 * MAX_BUCKETS;
 
 pub(crate) struct Partition<K, P = ()> {
-    splitters: Splitters<K>,
+    buckets: Buckets<K>,
     arenas: Vec<Arena<K, P>>,
 }
 
@@ -31,22 +34,21 @@ impl<K: Key, P: Payload> Partition<K, P> {
     pub(crate) fn new(
         rows: &dyn Rows<K>,
         source: &dyn Payloads<P>,
-        plan: &Plan<K>,
+        buckets: Buckets<K>,
         threads: usize,
     ) -> Result<Self> {
-        let splitters = Splitters::fit(plan, rows.bounds())?;
         let arenas = parallel::map(threads, threads, |(), part| {
-            Arena::fill(rows, source, parallel::share(rows.len(), threads, part), &splitters)
+            Arena::fill(rows, source, parallel::share(rows.len(), threads, part), &buckets)
         })?;
-        Ok(Self { splitters, arenas })
+        Ok(Self { buckets, arenas })
     }
 
     pub(crate) fn len(&self) -> usize {
-        self.splitters.len()
+        self.buckets.len()
     }
 
     pub(crate) fn bounds(&self, bucket: usize) -> Bounds<K> {
-        self.splitters.bounds(bucket)
+        self.buckets.bounds(bucket)
     }
 
     /// The negatives and the positives in a bucket.
@@ -54,14 +56,15 @@ impl<K: Key, P: Payload> Partition<K, P> {
         [0, 1].map(|class| self.arenas.iter().map(|arena| arena.size(2 * bucket + class)).sum())
     }
 
-    /// One class of a bucket, in pieces: keys, and payloads if there are any.
+    /// One class of a bucket, in pieces of up to a block: keys unless the bucket has one key, and
+    /// payloads if there are any.
     pub(crate) fn pieces(&self, bucket: usize, class: usize) -> impl Iterator<Item = (&[K], &[P])> {
         self.arenas.iter().flat_map(move |arena| arena.pieces(2 * bucket + class))
     }
 }
 
 /// Invariant: a stream's chunks are written in full, except its last, which is written up to
-/// the stream's cursor. `payloads` is empty, or written wherever `keys` is.
+/// the stream's cursor. That holds of `keys` for a mixed stream, and of `payloads` unless it is empty.
 struct Arena<K, P> {
     keys: Vec<MaybeUninit<K>>,
     payloads: Vec<MaybeUninit<P>>,
@@ -70,15 +73,17 @@ struct Arena<K, P> {
     chunks: Chunks,
 }
 
-/// Stream `s` starts in chunk `s`.
+/// Stream `s` starts in chunk `s`. The chunk after those takes the keys that nobody will read.
 struct Chunks {
     /// The chunk that follows each full chunk in its stream.
     next: Vec<usize>,
     /// How many chunks each stream has filled.
     filled: Vec<usize>,
-    /// Whether a stream keeps its keys, or writes over its first chunk again and again.
-    keeps: Vec<bool>,
-    taken: usize,
+    /// Whether a stream has more than one key.
+    is_mixed: Vec<bool>,
+    /// Without payloads, a stream of one key writes over its first chunk again and again.
+    has_payloads: bool,
+    free: Range<usize>,
 }
 
 impl Chunks {
@@ -86,17 +91,19 @@ impl Chunks {
     #[cold]
     fn advance(&mut self, stream: usize, end: usize) -> usize {
         self.filled[stream] += 1;
-        if !self.keeps[stream] {
-            return end - CHUNK;
-        }
-        self.next[end / CHUNK - 1] = self.taken;
-        self.taken += 1;
-        (self.taken - 1) * CHUNK
+        let taken = match (self.is_mixed[stream], self.has_payloads) {
+            (true, _) => self.free.next(),
+            (false, true) => self.free.next_back(),
+            (false, false) => return end - CHUNK,
+        };
+        self.next[end / CHUNK - 1] = taken.expect("there is a chunk for each one that can fill");
+        self.next[end / CHUNK - 1] * CHUNK
     }
 }
 
 fn uninit<T>(len: usize) -> Result<Vec<MaybeUninit<T>>> {
     let mut buffer = buffer::with_capacity(len)?;
+    debug_assert!(buffer.capacity() >= len);
     // SAFETY: the capacity is there, and `MaybeUninit` needs no initializing.
     unsafe { buffer.set_len(len) };
     Ok(buffer)
@@ -107,10 +114,10 @@ impl<K: Key, P: Payload> Arena<K, P> {
         rows: &dyn Rows<K>,
         source: &dyn Payloads<P>,
         range: Range<usize>,
-        splitters: &Splitters<K>,
+        buckets: &Buckets<K>,
     ) -> Result<Self> {
-        let streams = 2 * splitters.len();
-        let chunks = range.len() / CHUNK + streams;
+        let streams = 2 * buckets.len();
+        let chunks = range.len() / CHUNK + streams + 1;
         let is_mixed = |(low, high): Bounds<K>| low < high;
         let mut arena = Self {
             keys: uninit(chunks * CHUNK)?,
@@ -121,48 +128,53 @@ impl<K: Key, P: Payload> Arena<K, P> {
             chunks: Chunks {
                 next: buffer::filled(chunks, 0)?,
                 filled: buffer::filled(streams, 0)?,
-                keeps: (0..streams)
-                    .map(|s| P::IS_CARRIED || is_mixed(splitters.bounds(s / 2)))
-                    .collect(),
-                taken: streams,
+                is_mixed: (0..streams).map(|stream| is_mixed(buckets.bounds(stream / 2))).collect(),
+                has_payloads: P::IS_CARRIED,
+                free: streams + 1..chunks,
             },
         };
         let (mut keys, mut classes) = ([K::default(); BLOCK], [0; BLOCK]);
-        let (mut payloads, mut cells, mut positions) =
+        let (mut payloads, mut places, mut positions) =
             ([P::default(); BLOCK], [0; BLOCK], [0; BLOCK]);
         for_blocks(range, |start, len| {
-            let (keys, cells) = (&mut keys[..len], &mut cells[..len]);
+            let (keys, places) = (&mut keys[..len], &mut places[..len]);
             rows.keys(Pick::From(start), keys)?;
-            rows.classes(start, &mut classes[..len])?;
+            rows.classes(Pick::From(start), &mut classes[..len])?;
             if P::IS_CARRIED {
                 source.read_payloads(start, &mut payloads[..len])?;
             }
-            let stream_of = splitters.locate(keys, &classes, cells);
+            let stream_of = buckets.locate(keys, &classes, places);
             // These loops wait on memory anyway, so each fetches one input of the next block.
             let mut ahead = Lookahead::new(rows, start + BLOCK);
-            arena.claim(cells, stream_of, &mut positions, &mut ahead);
-            scatter::<_, 1>(keys, &mut positions, &mut arena.keys, &mut ahead);
+            arena.claim(places, stream_of, &mut positions, &mut ahead);
             if P::IS_CARRIED {
                 scatter::<_, 2>(&payloads[..len], &mut positions, &mut arena.payloads, &mut ahead);
+                let far_end = arena.chunks.free.end * CHUNK;
+                if far_end < arena.keys.len() {
+                    vectorized!(_ => for position in &mut positions {
+                        *position = if *position < far_end { *position } else { streams * CHUNK };
+                    });
+                }
             }
+            scatter::<_, 1>(keys, &mut positions, &mut arena.keys, &mut ahead);
             Ok(())
         })?;
         Ok(arena)
     }
 
-    /// Takes the next position of stream `stream_of[cells[i]]` for each row `i`. The writes are a
+    /// Takes the next position of stream `stream_of[places[i]]` for each row `i`. The writes are a
     /// loop of their own: here, each cursor's load would wait for the last write's address.
     #[inline(never)]
     fn claim(
         &mut self,
-        cells: &[u32],
+        places: &[u32],
         stream_of: &[u16],
         positions: &mut [usize; BLOCK],
         ahead: &mut Lookahead,
     ) {
         let (cursors, chunks) = (&mut *self.cursors, &mut self.chunks);
-        ahead.alongside::<0, _, _>(cells, positions, |cell, position| {
-            let stream = usize::from(stream_of[cell as usize]) % MAX_STREAMS;
+        ahead.alongside::<0, _, _>(places, positions, |place, position| {
+            let stream = usize::from(stream_of[place as usize]) % MAX_STREAMS;
             *position = cursors[stream];
             cursors[stream] = match *position + 1 {
                 end if end % CHUNK == 0 => chunks.advance(stream, end),
@@ -181,15 +193,22 @@ impl<K: Key, P: Payload> Arena<K, P> {
             move |&chunk: &usize| (chunk != cursor / CHUNK).then(|| self.chunks.next[chunk]);
         std::iter::successors(Some(stream), follow).map(move |chunk| {
             let end = if chunk == cursor / CHUNK { cursor } else { (chunk + 1) * CHUNK };
-            let ahead = self.keys.as_ptr().wrapping_add(self.chunks.next[chunk] * CHUNK);
-            (0..CHUNK).step_by(64 / size_of::<K>()).for_each(|i| prefetch(ahead.wrapping_add(i)));
-            let keys = &self.keys[chunk * CHUNK..end];
+            debug_assert!((chunk * CHUNK..=(chunk + 1) * CHUNK).contains(&end));
+            let keys = if self.chunks.is_mixed[stream] { &self.keys[..] } else { &[] };
+            prefetch_chunk(keys, self.chunks.next[chunk]);
+            prefetch_chunk(&self.payloads, self.chunks.next[chunk]);
+            let keys = keys.get(chunk * CHUNK..end).unwrap_or_default();
             let payloads = self.payloads.get(chunk * CHUNK..end).unwrap_or_default();
             // SAFETY: `follow` walks this stream's chunks and stops at its last, so by the
             // type's invariant both ranges are written.
             unsafe { (assume_written(keys), assume_written(payloads)) }
         })
     }
+}
+
+fn prefetch_chunk<T>(items: &[T], chunk: usize) {
+    let items = items.get(chunk * CHUNK..(chunk + 1) * CHUNK).unwrap_or_default();
+    items.chunks(CACHE_LINE_BYTES / size_of::<T>().max(1)).for_each(|line| prefetch(line.as_ptr()));
 }
 
 #[inline(never)]

@@ -3,121 +3,61 @@
 use fearless_simd::prelude::*;
 use fearless_simd::u32x8;
 
-use super::line::Line;
+use super::ramp::Ramp;
 use crate::base::buffer;
 use crate::base::error::{Error, Result};
 use crate::kernel::cpu::{set_bits, unrolled};
 use crate::kernel::key::{Bounds, Key};
 use crate::kernel::rows::spread;
 
-/// A sample is cut into cells to see how the keys are spread. This many tell a cell's share well
-/// enough.
-const SAMPLES_PER_CELL: usize = 8;
-const MAX_CELLS: usize = 256;
-/// The steps of the line inside one cell, as a power of two.
-const CELL_BITS: u32 = 16;
-/// Keys located at a time.
+/// Keys located at a time: their places stay in the first cache.
 pub(crate) const BATCH: usize = 512;
+/// The flags in a slot's [entry](Slots::entries): it has keys, and it has more than the limit.
+pub(crate) const HAS_KEYS: u32 = 1 << 31;
+pub(crate) const IS_CROWDED: u32 = 1 << 30;
+/// The rest of an entry: the position of the slot's first key.
+pub(crate) const START: u32 = IS_CROWDED - 1;
+pub(crate) const MAX_KEYS: usize = START as usize;
 
-/// The most keys that `u32` positions can hold, doubled and with room to spare.
-pub(crate) const MAX_KEYS: usize = 1 << 30;
+/// Enough to tell each cell's share of the keys.
+const SAMPLES: usize = 128;
+/// One key in this many is sampled, if that makes more, up to `MAX_SAMPLES`.
+const KEYS_PER_SAMPLE: usize = 64;
+const MAX_SAMPLES: usize = 1024;
+/// A slot that may hold `limit` keys gets `limit / HEADROOM` on average, so about one slot in a
+/// thousand is crowded by chance.
+const HEADROOM: usize = 5;
+/// Keys that share a cell up to this much more often than even keys would need no evening out.
+const MAX_EVEN_CROWDING: f32 = 1.25;
+/// A lookup that lands in an empty slot is done, and saves about this many times what the slot cost
+/// to make. The best number of slots follows: the root of this, times the keys, times the lookups.
+const SLOTS_PER_LOOKUP_SAVED: f32 = 4.0;
+/// Nearly every lookup then lands in an empty slot already.
+const MAX_SLOTS_PER_KEY: usize = 24;
+/// Spare slots stop paying where their entries outgrow the second-level cache.
+const CACHED_SLOTS: usize = 1 << 16;
 
-/// A monotone map from keys to slots, which gives crowded stretches of keys more slots.
-#[derive(Default)]
-pub(crate) struct SlotMap<K> {
-    line: Line<K>,
-    /// Each cell's slope, then each cell's intercept, from a place on the line to a slot in fixed
-    /// point. Empty if the line's steps are the slots.
-    cells: Vec<u64>,
-    len: u32,
-}
-
-impl<K: Key> SlotMap<K> {
-    #[inline(always)]
-    fn fit<S: Simd>(
-        &mut self,
-        simd: S,
-        sample: &[K],
-        bounds: Bounds<K>,
-        slots: u32,
-        places: &mut [u32],
-    ) {
-        let cells = (sample.len() / SAMPLES_PER_CELL).clamp(1, MAX_CELLS);
-        let line = Line::fit(sample, bounds, ((cells as u32) << CELL_BITS) - 2);
-        line.place_all(simd, sample, places);
-        let mut counts = [0_u32; MAX_CELLS];
-        for &place in &*places {
-            counts[(place >> CELL_BITS) as usize % MAX_CELLS] += 1;
-        }
-        let counts = &counts[..cells];
-
-        // Pairs that share a cell, against the number that even keys would give.
-        let collisions: u32 = counts.iter().map(|&count| count * count.saturating_sub(1)).sum();
-        self.cells.clear();
-        if collisions as usize * cells * 4 <= sample.len().pow(2) * 5 {
-            self.line = line.with_steps(slots);
-            self.len = self.line.steps() + 1;
-            return;
-        }
-        let slots_per_sample = slots as f32 / sample.len() as f32;
-        let mut first = 0_u64;
-        self.cells.resize(2 * MAX_CELLS, 0);
-        for (cell, &count) in counts.iter().enumerate() {
-            // A cell that the sample missed may still hold keys.
-            let width = u64::from(((count as f32 + 0.75) * slots_per_sample) as u32 + 1);
-            self.cells[cell] = width;
-            self.cells[MAX_CELLS + cell] = first.wrapping_sub(cell as u64 * width) << CELL_BITS;
-            first += width;
-        }
-        (self.line, self.len) = (line, first as u32);
-    }
-
-    /// Sets `out[i]` to `visit` of the slot of `keys[i]`, in order. Every slot is less than `len`.
-    /// `places` is scratch, at least as long as `keys`.
-    #[inline(always)]
-    pub(crate) fn locate<S: Simd, T>(
-        &self,
-        simd: S,
-        keys: &[K],
-        places: &mut [u32],
-        out: &mut [T],
-        mut visit: impl FnMut(usize) -> T,
-    ) {
-        let places = &mut places[..keys.len()];
-        self.line.place_all(simd, keys, places);
-        match self.cells.first_chunk::<{ 2 * MAX_CELLS }>() {
-            None => unrolled(
-                places,
-                out,
-                #[inline(always)]
-                |_, place, out| *out = visit(place as usize),
-            ),
-            Some(cells) => unrolled(
-                places,
-                out,
-                #[inline(always)]
-                |_, place, out| {
-                    let cell = (place >> CELL_BITS) as usize % MAX_CELLS;
-                    let (slope, intercept) = (cells[cell], cells[MAX_CELLS + cell]);
-                    *out = visit(
-                        ((u64::from(place) * slope).wrapping_add(intercept) >> CELL_BITS) as usize,
-                    );
-                },
-            ),
-        }
-    }
+/// What slots will be asked.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Lookups<'a, K> {
+    pub(crate) count: usize,
+    /// Any of the keys to be looked up. Where those crowd, there will be more slots.
+    pub(crate) examples: &'a [K],
 }
 
 /// Where each slot's keys go. Its buffers are reused from one set of keys to the next.
 #[derive(Default)]
-pub(crate) struct Slots<K> {
-    pub(crate) map: SlotMap<K>,
-    /// Slot `s` holds positions `starts[s]..starts[s + 1]`.
-    pub(crate) starts: Vec<u32>,
+pub(crate) struct Slots<K: Key> {
+    /// A key's place on it is its slot.
+    pub(crate) ramp: Ramp<K>,
+    /// One for each slot and at least one more. A slot ends where the next one starts.
+    pub(crate) entries: Vec<u32>,
     /// The position ranges of the slots that hold more than the limit.
     pub(crate) crowded: Vec<(u32, u32)>,
     sample: Vec<K>,
     slot_of: Vec<u32>,
+    /// How many keys of the same slot come before each key.
+    turns: Vec<u32>,
     /// One bit per slot.
     is_crowded: Vec<u8>,
 }
@@ -127,12 +67,13 @@ impl<K: Key> Slots<K> {
     pub(crate) fn give_scratch_to(&mut self, other: &mut Self) {
         (other.sample, other.slot_of) =
             (std::mem::take(&mut self.sample), std::mem::take(&mut self.slot_of));
+        other.turns = std::mem::take(&mut self.turns);
     }
 
     /// Calls `put(position, keys[i], i)` for each `keys[i]`, such that a key in an earlier slot has an
     /// earlier position and keys of one slot keep their order. `keys` is not empty.
     ///
-    /// The slots are sized so that few hold more than `limit` keys.
+    /// The slots are sized so that few hold more than `limit` keys, and for the `lookups`.
     #[inline(always)]
     pub(crate) fn arrange<S: Simd>(
         &mut self,
@@ -140,61 +81,68 @@ impl<K: Key> Slots<K> {
         keys: &[K],
         bounds: Bounds<K>,
         limit: usize,
+        lookups: Lookups<K>,
         mut put: impl FnMut(usize, K, usize),
     ) -> Result<()> {
         if keys.len() > MAX_KEYS {
             return Err(Error::OutOfMemory);
         }
-        let samples = (keys.len() / 16).clamp(128, SAMPLES_PER_CELL * MAX_CELLS).min(keys.len());
+        let samples = (keys.len() / KEYS_PER_SAMPLE).clamp(SAMPLES, MAX_SAMPLES).min(keys.len());
         self.sample.clear();
-        buffer::reserve(&mut self.sample, samples)?;
+        buffer::reserve(&mut self.sample, 2 * samples)?;
         self.sample.extend(spread(keys.len(), samples).map(|i| keys[i]));
-        let slots = (keys.len() * 5 / limit) as u32;
-        let slot_of = buffer::scratch(&mut self.slot_of, keys.len())?;
-        self.map.fit(simd, &self.sample, bounds, slots, &mut slot_of[..samples]);
+        let examples = spread(lookups.examples.len(), samples.min(lookups.examples.len()));
+        let examples = examples.map(|i| lookups.examples[i]);
+        self.sample.extend(examples.filter(|&key| bounds.0 < key && key < bounds.1));
+        let slot_of = buffer::scratch(&mut self.slot_of, keys.len().max(self.sample.len()))?;
+        let (ramp, histogram) = Ramp::fit(&self.sample, bounds, slot_of);
+        let slot_of = &mut slot_of[..keys.len()];
+        let least = keys.len() * HEADROOM / limit;
+        let best =
+            (SLOTS_PER_LOOKUP_SAVED * keys.len() as f32 * lookups.count as f32).sqrt() as usize;
+        let slots = best.min(CACHED_SLOTS).min(MAX_SLOTS_PER_KEY * keys.len()).max(least) as u32;
+        self.ramp = match histogram.crowding() <= MAX_EVEN_CROWDING {
+            true => ramp.with_steps(slots),
+            false => ramp.evened(histogram, slots.max((least + least / 4) as u32)),
+        };
+        self.ramp.place_all(keys, slot_of);
 
-        self.starts.clear();
-        let starts =
-            buffer::scratch(&mut self.starts, (self.map.len as usize).next_multiple_of(64) + 1)?;
-        // Each slot's entry is in turn its size, its start, and its end, which is the next one's start.
-        let cursors = &mut starts[1..];
-        let mut places = [0; BATCH];
-        for (keys, slot_of) in keys.chunks(BATCH).zip(slot_of.chunks_mut(BATCH)) {
-            self.map.locate(
-                simd,
-                keys,
-                &mut places,
-                slot_of,
-                #[inline(always)]
-                |slot| {
-                    cursors[slot] += 1;
-                    slot as u32
-                },
-            );
-        }
-        let is_crowded = buffer::scratch(&mut self.is_crowded, cursors.len() / 8)?;
+        self.entries.clear();
+        let len = (self.ramp.steps() as usize + 2).next_multiple_of(64);
+        // Each entry is at first its slot's size.
+        let entries = buffer::scratch(&mut self.entries, len)?;
+        let turns = buffer::scratch(&mut self.turns, keys.len())?;
+        unrolled(
+            slot_of,
+            turns,
+            #[inline(always)]
+            |_, slot, turn| {
+                let size = &mut entries[slot as usize];
+                (*turn, *size) = (*size, *size + 1);
+            },
+        );
+        let is_crowded = buffer::scratch(&mut self.is_crowded, len / 8)?;
         let mut before = u32x8::splat(simd, 0);
-        for (block, is_crowded) in cursors.as_chunks_mut().0.iter_mut().zip(&mut *is_crowded) {
+        for (block, is_crowded) in entries.as_chunks_mut().0.iter_mut().zip(&mut *is_crowded) {
             let sizes = u32x8::load_array_ref(simd, block);
             let ends = running_sums(simd, sizes);
-            (ends - sizes + before).store_array(block);
+            let crowded = sizes.cast_signed().simd_gt(limit as i32);
+            let flags = (-sizes.cast_signed()).cast_unsigned() & HAS_KEYS
+                | crowded.to_vector().cast_unsigned() & IS_CROWDED;
+            ((ends - sizes + before) | flags).store_array(block);
             before += u32x8::splat(simd, ends[7]);
-            *is_crowded = sizes.cast_signed().simd_gt(limit as i32).to_bitmask() as u8;
+            *is_crowded = crowded.to_bitmask() as u8;
         }
-        // The writes are a loop of their own, or each cursor's load would wait for the last
-        // write's address.
+        // The writes are a loop of their own, or each load would wait for the last write's address.
         unrolled(
-            keys,
             slot_of,
+            turns,
             #[inline(always)]
-            |_, _, slot| {
-                let cursor = &mut cursors[*slot as usize];
-                (*slot, *cursor) = (*cursor, *cursor + 1);
-            },
+            |_, slot, turn| *turn += entries[slot as usize] & START,
         );
         unrolled(
             keys,
-            slot_of,
+            turns,
             #[inline(always)]
             |i, key, position| put(*position as usize, key, i),
         );
@@ -202,7 +150,10 @@ impl<K: Key> Slots<K> {
         self.crowded.clear();
         for (group, &bytes) in is_crowded.as_chunks().0.iter().enumerate() {
             for slot in set_bits(u64::from_le_bytes(bytes)).map(|bit| 64 * group + bit) {
-                buffer::push(&mut self.crowded, (starts[slot], starts[slot + 1]))?;
+                buffer::push(
+                    &mut self.crowded,
+                    (entries[slot] & START, entries[slot + 1] & START),
+                )?;
             }
         }
         Ok(())

@@ -6,7 +6,7 @@
 
 use fearless_simd::prelude::*;
 
-use super::slots::{MAX_KEYS, Slots};
+use super::slots::{Lookups, MAX_KEYS, Slots};
 use crate::base::buffer;
 use crate::base::error::{Error, Result};
 use crate::kernel::cpu::{unrolled, vectorized};
@@ -20,7 +20,7 @@ pub(in crate::kernel) const MIN_SLOTTED: usize = 48;
 const MAX_DEPTH: usize = 3;
 
 #[derive(Default)]
-pub(crate) struct Sorter<K> {
+pub(crate) struct Sorter<K: Key> {
     slots: Slots<K>,
     /// In slot order, with `REACH` keys of padding on each side.
     near_keys: Vec<K>,
@@ -97,7 +97,7 @@ impl<K: Key> Sorter<K> {
         let slots = &mut self.slots;
         vectorized!(simd => {
             let (near_keys, near_origins) = (&mut near_keys[..len], &mut near_origins[..len]);
-            slots.arrange(simd, keys, bounds, REACH + 1, move |to, key, from| {
+            slots.arrange(simd, keys, bounds, REACH + 1, Lookups::default(), move |to, key, from| {
                 near_keys[to] = key;
                 if ORIGINS {
                     near_origins[to] = from as u32;

@@ -86,12 +86,18 @@ impl<K: Key, V: Copy + Default> Table<K, V> {
         let (entries, len, mut is_full) = (&mut self.entries[..], &mut self.len, false);
         let shift = shift(entries.len());
         vectorized!(_ => hash_all(keys, shift, places));
-        ahead.alongside::<0, _, _>(keys, places, |key, at| {
+        let mut settle = |key: K, at: &mut u32| {
             if entries[*at as usize].0 != key {
                 let claimed = claim(entries, len, key, *at as usize);
                 (*at, is_full) = (claimed.unwrap_or(0) as u32, is_full || claimed.is_none());
             }
-        });
+        };
+        let (groups, rest) = keys.as_chunks::<8>();
+        for (keys, places) in groups.iter().zip(places.as_chunks_mut::<8>().0) {
+            ahead.fetch_eight(0..1);
+            (0..8).for_each(|i| settle(keys[i], &mut places[i]));
+        }
+        rest.iter().zip(&mut places[8 * groups.len()..]).for_each(|(&key, at)| settle(key, at));
         (!is_full).then_some(entries)
     }
 
@@ -110,12 +116,16 @@ impl<K: Key, V: Copy + Default> Table<K, V> {
 /// A sparse table keeps collisions, and with them mispredicted branches, rare. A large one fills
 /// further, to stay near the cache.
 fn sparse_size(keys: usize) -> usize {
-    (64 * keys).min(1 << 15).max((8 * keys).min(1 << 18))
+    /// Entries for each key, and in all, while the table fits the second cache and then the third.
+    const SPARSENESS: [(usize, usize); 2] = [(64, 1 << 15), (8, 1 << 18)];
+    SPARSENESS.iter().fold(0, |size, &(per_key, most)| size.max((per_key * keys).min(most)))
 }
 
-/// In a fuller table, searches would reach [`MAX_SEARCH`] by chance.
 fn least_size(keys: usize) -> usize {
-    (4 * keys).max(8 * BLOCK)
+    /// In a fuller table, searches would reach [`MAX_SEARCH`] by chance.
+    const MIN_ENTRIES_PER_KEY: usize = 4;
+    // The table grows only between blocks, so it must take a block of new keys.
+    (MIN_ENTRIES_PER_KEY * keys).max(2 * BLOCK)
 }
 
 /// How far to shift a hash to get a place among `size` entries.

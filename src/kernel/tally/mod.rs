@@ -4,8 +4,12 @@
 //! the same at any thread count, and bit for bit those of scikit-learn.
 
 pub(crate) mod ranking;
+#[cfg(test)]
+mod tests;
+pub(crate) mod tie;
 
-use self::ranking::{Ranking, Run};
+use self::ranking::{Part, Ranking, Run};
+use self::tie::Tie;
 use crate::base::buffer;
 use crate::base::error::Result;
 use crate::kernel::cpu::vectorized;
@@ -24,9 +28,9 @@ pub(crate) struct Steps<'a, K> {
 
 /// Buffers that one tally leaves for the next.
 #[derive(Default)]
-pub(crate) struct Tallier<K, P> {
+pub(crate) struct Tallier<K: Key, P> {
     run: Run<K, P>,
-    walk: Walk<K>,
+    totals: RunningTotals<K>,
 }
 
 impl<K: Key, P: Payload> Tallier<K, P> {
@@ -39,30 +43,58 @@ impl<K: Key, P: Payload> Tallier<K, P> {
         threads: usize,
         mut visit: impl FnMut(Steps<K>) -> Result<()>,
     ) -> Result<()> {
-        self.walk.totals = (0.0, 0.0);
+        self.totals.so_far = (0.0, 0.0);
         let ranking = Ranking::new(rows, weights, threads)?;
-        ranking.for_each(threads, &mut self.run, |run| visit(self.walk.along(run)?))
+        ranking.for_each(threads, &mut self.run, |part| visit(self.totals.after(&part)?))
     }
 }
 
+/// Turns the parts of a ranking, one after another, into steps.
 #[derive(Default)]
-pub(crate) struct Walk<K> {
+pub(crate) struct RunningTotals<K> {
     keys: Vec<K>,
     tp: Vec<f64>,
     fp: Vec<f64>,
     counts: Vec<i32>,
-    totals: (f64, f64),
+    so_far: (f64, f64),
 }
 
-impl<K: Key> Walk<K> {
-    /// The steps of the next run.
-    pub(crate) fn along<P: Payload>(&mut self, run: &Run<K, P>) -> Result<Steps<'_, K>> {
+impl<K: Key> RunningTotals<K> {
+    /// The steps of the next part.
+    pub(crate) fn after<P: Payload>(&mut self, part: &Part<K, P>) -> Result<Steps<'_, K>> {
+        match part {
+            Part::Run(run) => self.after_run(run),
+            Part::Tie(tie) => self.after_tie(*tie),
+        }
+    }
+
+    fn after_tie<P: Payload>(&mut self, tie: Tie<K, P>) -> Result<Steps<'_, K>> {
+        let (before, mut has_weight) = (self.so_far, false);
+        for (class, total) in [&mut self.so_far.1, &mut self.so_far.0].into_iter().enumerate() {
+            if P::IS_WEIGHT {
+                tie.for_payloads(class, |weights| {
+                    *total = weights.iter().fold(*total, |sum, weight| sum + weight.weight());
+                    has_weight = has_weight || weights.iter().any(|weight| weight.weight() != 0.0);
+                })?;
+            } else {
+                *total += tie.sizes()[class] as f64;
+                has_weight |= tie.sizes()[class] > 0;
+            }
+        }
+        let steps = usize::from(has_weight);
+        buffer::scratch(&mut self.keys, 1)?[0] = tie.key();
+        buffer::scratch(&mut self.tp, 2)?.copy_from_slice(&[before.0, self.so_far.0]);
+        buffer::scratch(&mut self.fp, 2)?.copy_from_slice(&[before.1, self.so_far.1]);
+        Ok(Steps { keys: &self.keys[..steps], tp: &self.tp[..=steps], fp: &self.fp[..=steps] })
+    }
+
+    fn after_run<P: Payload>(&mut self, run: &Run<K, P>) -> Result<Steps<'_, K>> {
         let (sorted, origins) = run.sorted();
         let rows = sorted.len() + run.counted.len();
         let keys = buffer::scratch(&mut self.keys, rows)?;
         let tp = buffer::scratch(&mut self.tp, rows + 1)?;
         let fp = buffer::scratch(&mut self.fp, rows + 1)?;
-        (tp[0], fp[0]) = self.totals;
+        (tp[0], fp[0]) = self.so_far;
 
         // First one step per row.
         let mut has_weightless = false;
@@ -72,9 +104,9 @@ impl<K: Key> Walk<K> {
                     (key, tp[i] + positives as f64, fp[i] + negatives as f64);
             }
         } else if P::IS_WEIGHT {
-            has_weightless = add_weights(run, self.totals, &mut tp[1..], &mut fp[1..]);
+            has_weightless = add_weights(run, self.so_far, &mut tp[1..], &mut fp[1..]);
         } else {
-            let (counts, totals) = (buffer::scratch(&mut self.counts, rows)?, self.totals);
+            let (counts, totals) = (buffer::scratch(&mut self.counts, rows)?, self.so_far);
             match run.packed_below {
                 Some(_) => running_counts(counts, sorted, |packed| packed.into() & 1 == 1),
                 None => running_counts(counts, origins, |origin| run.is_positive(origin)),
@@ -96,7 +128,7 @@ impl<K: Key> Walk<K> {
                 has_weight &= !is_last;
             }
         }
-        self.totals = (tp[steps], fp[steps]);
+        self.so_far = (tp[steps], fp[steps]);
         Ok(Steps { keys: &keys[..steps], tp: &tp[..=steps], fp: &fp[..=steps] })
     }
 }

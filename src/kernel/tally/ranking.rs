@@ -1,28 +1,44 @@
-//! Rows in descending order of key, as a sequence of runs that each fit the cache.
+//! Rows in descending order of key, as a sequence of *parts*: sorted runs that each fit the cache,
+//! and ties of any size.
 
 use std::ops::Range;
 use std::sync::Mutex;
 
+use super::tie::Tie;
 use crate::base::array::Pick;
 use crate::base::error::Result;
 use crate::base::parallel::lock;
 use crate::base::{buffer, interrupt, parallel};
 use crate::kernel::cpu::vectorized;
 use crate::kernel::key::{Bounds, Key};
-use crate::kernel::layout::census::{Counted, census};
+use crate::kernel::layout::buckets::Buckets;
+use crate::kernel::layout::census::{self, Counted, census};
 use crate::kernel::layout::partition::Partition;
+use crate::kernel::layout::sample::Sample;
 use crate::kernel::layout::sort::Sorter;
-use crate::kernel::layout::splitters::Plan;
 use crate::kernel::payload::{Payload, Payloads};
 use crate::kernel::rows::{BLOCK, Rows, for_blocks};
 
-/// Up to here the rows are sorted in one piece.
+/// Up to here the rows are sorted in one piece, which still fits the second-level cache.
 pub(in crate::kernel) const MAX_DIRECT_ROWS: usize = 16_384;
+/// A census saves most of the time of sorting each row.
+const MIN_ROWS_PER_KEY: usize = 16;
+/// Sorting touches about 60 bytes for each row, and a bucket of twice this size should fit the
+/// second-level cache.
 const ROWS_PER_BUCKET: usize = 4096;
 
-/// The rows of a range of keys. Equal keys are never in two runs.
+/// Enough that a slow run or two does not leave the other threads idle.
+const RUNS_AHEAD_PER_THREAD: usize = 8;
+
+/// Equal keys are never in two parts.
+pub(crate) enum Part<'a, K: Key, P> {
+    Run(&'a Run<K, P>),
+    Tie(Tie<'a, K, P>),
+}
+
+/// The rows of a range of keys.
 #[derive(Default)]
-pub(crate) struct Run<K, P> {
+pub(crate) struct Run<K: Key, P> {
     sorter: Sorter<K>,
     /// Complemented, so that an ascending sort ranks them downwards. Negatives come first.
     unsorted: Vec<K>,
@@ -48,6 +64,11 @@ impl<K: Key, P: Payload> Run<K, P> {
     #[inline(always)]
     pub(crate) fn payload(&self, origin: u32) -> P {
         self.payloads[origin as usize]
+    }
+
+    /// In order of origin.
+    pub(crate) fn unsorted_payloads(&self) -> &[P] {
+        &self.payloads
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -107,7 +128,7 @@ impl<K: Key, P: Payload> Run<K, P> {
         let mut free = 0..len;
         for_blocks(0..len, |start, len| {
             rows.keys(Pick::From(start), &mut keys[..len])?;
-            rows.classes(start, &mut classes[..len])?;
+            rows.classes(Pick::From(start), &mut classes[..len])?;
             if P::IS_CARRIED {
                 source.read_payloads(start, &mut payloads[..len])?;
             }
@@ -128,10 +149,8 @@ impl<K: Key, P: Payload> Run<K, P> {
 
     fn load_bucket(&mut self, partition: &Partition<K, P>, bucket: usize) -> Result<()> {
         let (sizes, bounds) = (partition.sizes(bucket), partition.bounds(bucket));
-        if bounds.0 == bounds.1 && !P::IS_CARRIED {
-            self.clear(0)?;
-            self.counted.extend((sizes != [0, 0]).then_some((bounds.0, sizes)));
-            return Ok(());
+        if bounds.0 == bounds.1 {
+            return self.clear(0);
         }
         self.clear(sizes[0] + sizes[1])?;
         let (top, span) = (bounds.1.into(), bounds.1.into().abs_diff(bounds.0.into()));
@@ -182,22 +201,54 @@ impl<'a, K: Key, P: Payload> Ranking<'a, K, P> {
         if rows.len() <= MAX_DIRECT_ROWS {
             return Ok(Self { source: Source::Rows(rows, payloads) });
         }
-        let plan = Plan::new(rows, ROWS_PER_BUCKET)?;
-        let counted = if P::IS_CARRIED { None } else { census(rows, &plan.sample, threads)? };
+        let sample = Sample::draw(rows, Buckets::<K>::sample_size(rows.len(), ROWS_PER_BUCKET))?;
+        let counted = match census::worthwhile(rows.len(), &sample, MIN_ROWS_PER_KEY) {
+            Some(distinct) if !P::IS_CARRIED => census(rows, distinct, threads)?,
+            _ => None,
+        };
         let source = match counted {
             Some(counted) => Source::Census(counted),
-            None => Source::Partition(Partition::new(rows, payloads, &plan, threads)?),
+            None => {
+                let buckets =
+                    Buckets::fit(&sample.keys, rows.bounds(), rows.len(), ROWS_PER_BUCKET)?;
+                Source::Partition(Partition::new(rows, payloads, buckets, threads)?)
+            }
         };
         Ok(Self { source })
     }
 
-    /// The number of runs.
+    /// The number of parts.
     pub(crate) fn len(&self) -> usize {
         if let Source::Partition(partition) = &self.source { partition.len() } else { 1 }
     }
 
-    /// Sorts the run at `position` into `run`. The first has the greatest keys.
-    pub(crate) fn load(&self, position: usize, run: &mut Run<K, P>) -> Result<()> {
+    /// The part at `position`, which is sorted into `run` unless it is a tie. The first has the
+    /// greatest keys.
+    pub(crate) fn part<'r>(
+        &'r self,
+        position: usize,
+        run: &'r mut Run<K, P>,
+    ) -> Result<Part<'r, K, P>> {
+        self.load(position, run).map(|()| self.loaded(position, run))
+    }
+
+    fn loaded<'r>(&'r self, position: usize, run: &'r Run<K, P>) -> Part<'r, K, P> {
+        let Source::Partition(partition) = &self.source else { return Part::Run(run) };
+        let bucket = self.len() - 1 - position;
+        let (low, high) = partition.bounds(bucket);
+        if low == high { Part::Tie(Tie { partition, bucket }) } else { Part::Run(run) }
+    }
+
+    #[cfg(test)]
+    pub(in crate::kernel) fn path(&self) -> &'static str {
+        match self.source {
+            Source::Rows(..) => "direct",
+            Source::Census(_) => "census",
+            Source::Partition(_) => "buckets",
+        }
+    }
+
+    fn load(&self, position: usize, run: &mut Run<K, P>) -> Result<()> {
         match &self.source {
             Source::Rows(rows, payloads) => run.load_rows(*rows, *payloads),
             Source::Census(counted) => {
@@ -208,26 +259,28 @@ impl<'a, K: Key, P: Payload> Ranking<'a, K, P> {
         }
     }
 
-    /// Visits the runs in order, on this thread. With more threads, they sort a wave of runs
+    /// Visits the parts in order, on this thread. With more threads, they sort a wave of runs
     /// ahead.
     pub(crate) fn for_each(
         &self,
         threads: usize,
         run: &mut Run<K, P>,
-        mut visit: impl FnMut(&Run<K, P>) -> Result<()>,
+        mut visit: impl FnMut(Part<K, P>) -> Result<()>,
     ) -> Result<()> {
         if threads == 1 {
             return (0..self.len()).try_for_each(|position| {
                 interrupt::checkpoint()?;
-                self.load(position, run)?;
-                visit(run)
+                visit(self.part(position, run)?)
             });
         }
-        let wave: Vec<Mutex<Run<K, P>>> = (0..8 * threads).map(|_| Mutex::default()).collect();
+        let wave: Vec<Mutex<Run<K, P>>> =
+            (0..RUNS_AHEAD_PER_THREAD * threads).map(|_| Mutex::default()).collect();
         for first in (0..self.len()).step_by(wave.len()) {
             let wave = &wave[..wave.len().min(self.len() - first)];
             parallel::map(threads, wave.len(), |(), i| self.load(first + i, &mut lock(&wave[i])))?;
-            wave.iter().try_for_each(|run| visit(&lock(run)))?;
+            (first..)
+                .zip(wave)
+                .try_for_each(|(position, run)| visit(self.loaded(position, &lock(run))))?;
         }
         Ok(())
     }

@@ -1,0 +1,293 @@
+//! Scoring each group's rows.
+//!
+//! The rows are ranked by group id with their scores as payloads. That leaves each group's
+//! negatives and positives side by side, ready to be counted. A large group is a tie of that
+//! ranking, and is counted where it lies.
+
+use crate::base::array::{Array, Pick};
+use crate::base::error::Result;
+use crate::base::interrupt::pace;
+use crate::base::{buffer, parallel};
+use crate::curve::weighted::WeightedPairs;
+use crate::input::binary::Binary;
+use crate::input::weights::Weights;
+use crate::kernel::count::Counter;
+use crate::kernel::count::pairs::Pairs;
+use crate::kernel::key::{Bounds, Key, read_keys, with_key};
+use crate::kernel::payload::{Payload, Payloads, RowNumber, RowNumbers, ScoreKey, Weight};
+use crate::kernel::rows::{BLOCK, ByClass, Rows, mark_by_class};
+use crate::kernel::tally::Tallier;
+use crate::kernel::tally::ranking::{Part, Ranking, Run};
+use crate::kernel::tally::tie::{Listed, Tie};
+
+/// Rows whose key is their group's id.
+pub(super) struct ById<'a> {
+    pub(super) problem: Binary<'a>,
+    pub(super) ids: Array<'a>,
+}
+
+impl<G: Key> Rows<G> for ById<'_> {
+    fn len(&self) -> usize {
+        self.ids.len()
+    }
+
+    fn bounds(&self) -> Bounds<G> {
+        (G::MIN, G::MAX)
+    }
+
+    /// Complemented, since a ranking descends.
+    fn keys(&self, pick: Pick, out: &mut [G]) -> Result<()> {
+        read_keys(&self.ids, pick, out)?;
+        out.iter_mut().for_each(|key| *key = !*key);
+        Ok(())
+    }
+
+    fn classes(&self, pick: Pick, out: &mut [u8]) -> Result<()> {
+        self.problem.positives.mark(pick, out)
+    }
+
+    fn sources(&self) -> [Option<Array<'_>>; 3] {
+        let [scores, labels, _] = Rows::<G>::sources(&self.problem);
+        [scores, labels, Some(self.ids)]
+    }
+}
+
+impl Payloads<ScoreKey> for ById<'_> {
+    fn read_payloads(&self, start: usize, out: &mut [ScoreKey]) -> Result<()> {
+        with_key!(self.problem.domain(), K => read_score_keys::<K>(self.problem.scores(), start, out))
+    }
+}
+
+fn read_score_keys<K: Key>(scores: &Array, start: usize, out: &mut [ScoreKey]) -> Result<()> {
+    let keys = &mut [K::default(); BLOCK][..out.len()];
+    read_keys(scores, Pick::From(start), keys)?;
+    out.iter_mut().zip(keys).for_each(|(out, key)| *out = ScoreKey((*key).into()));
+    Ok(())
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Group {
+    /// As a key.
+    pub(super) id: i64,
+    pub(super) auc: f64,
+    pub(super) negatives: f64,
+    pub(super) positives: f64,
+}
+
+impl Group {
+    /// `count` is called only if there are both classes.
+    #[inline(always)]
+    fn counted<G: Key>(
+        key: G,
+        sizes: [usize; 2],
+        count: impl FnOnce() -> Result<Pairs>,
+    ) -> Result<Self> {
+        let auc = if sizes.contains(&0) { f64::NAN } else { count()?.auc() };
+        // Through `i64`, which converts faster.
+        let [negatives, positives] = sizes.map(|size| size as i64 as f64);
+        Ok(Self { id: (!key).into(), auc, negatives, positives })
+    }
+
+    fn weighed<G: Key, K: Key>(
+        key: G,
+        (rows, sizes): (&dyn Rows<K>, [usize; 2]),
+        (weights, all): (&dyn Payloads<Weight>, &Weights),
+        tallier: &mut Tallier<K, Weight>,
+    ) -> Result<Self> {
+        let pairs = if sizes.contains(&0) {
+            let total = sum(weights, rows.len())?;
+            let [negatives, positives] = sizes.map(|size| if size == 0 { 0.0 } else { total });
+            WeightedPairs { auc: f64::NAN, negatives, positives }
+        } else {
+            WeightedPairs::of_rows(tallier, rows, weights, all.has_negative, 1)?
+        };
+        let [negatives, positives] =
+            [pairs.negatives, pairs.positives].map(|total| all.scale().actual(total));
+        Ok(Self { id: (!key).into(), auc: pairs.auc, negatives, positives })
+    }
+}
+
+fn sum(weights: &dyn Payloads<Weight>, len: usize) -> Result<f64> {
+    /// Less than a block, since most groups are tiny and this much is zeroed for each.
+    const AT_ONCE: usize = 16;
+    let (mut total, mut some) = (0.0, [0.0; AT_ONCE]);
+    for start in (0..len).step_by(AT_ONCE) {
+        let some = &mut some[..AT_ONCE.min(len - start)];
+        pace(start, some.len())?;
+        weights.read_payloads(start, some)?;
+        total = some.iter().fold(total, |sum, weight| sum + weight);
+    }
+    Ok(total)
+}
+
+/// A payload that leads to its row's score.
+trait Scored: Payload {
+    /// Up to a block.
+    fn keys<K: Key>(rows: &[Self], scores: &Array, out: &mut [K]) -> Result<()>;
+}
+
+impl Scored for ScoreKey {
+    fn keys<K: Key>(rows: &[Self], _: &Array, out: &mut [K]) -> Result<()> {
+        out.iter_mut().zip(rows).for_each(|(key, score)| *key = K::truncate(score.0));
+        Ok(())
+    }
+}
+
+impl Scored for RowNumber {
+    fn keys<K: Key>(rows: &[Self], scores: &Array, out: &mut [K]) -> Result<()> {
+        picking(rows, |pick| read_keys(scores, pick, out))
+    }
+}
+
+fn picking<T>(rows: &[RowNumber], read: impl FnOnce(Pick) -> T) -> T {
+    let mut picked = [0; BLOCK];
+    picked.iter_mut().zip(rows).for_each(|(picked, row)| *picked = row.0);
+    read(Pick::At(&picked[..rows.len()]))
+}
+
+/// The rows of a group that is a tie of the ranking.
+struct LargeGroup<'a, P> {
+    problem: &'a Binary<'a>,
+    payloads: Listed<'a, P>,
+    sizes: [usize; 2],
+}
+
+impl<K: Key, P: Scored> Rows<K> for LargeGroup<'_, P> {
+    fn len(&self) -> usize {
+        self.sizes[0] + self.sizes[1]
+    }
+
+    fn bounds(&self) -> Bounds<K> {
+        self.problem.domain().bounds()
+    }
+
+    fn keys(&self, pick: Pick, out: &mut [K]) -> Result<()> {
+        self.payloads.read(pick, out, |rows, out| P::keys(rows, self.problem.scores(), out))
+    }
+
+    fn classes(&self, pick: Pick, out: &mut [u8]) -> Result<()> {
+        mark_by_class(self.sizes[0], pick, out);
+        Ok(())
+    }
+}
+
+impl Payloads<Weight> for (&LargeGroup<'_, RowNumber>, &Weights<'_>) {
+    fn read_payloads(&self, start: usize, out: &mut [Weight]) -> Result<()> {
+        self.0.payloads.read(Pick::From(start), out, |rows, out| {
+            picking(rows, |pick| self.1.read(pick, out));
+            Ok(())
+        })
+    }
+}
+
+#[derive(Default)]
+struct Scratch<K: Key> {
+    rows: Vec<usize>,
+    keys: Vec<K>,
+    weights: Vec<Weight>,
+    counter: Counter<K>,
+    tallier: Tallier<K, Weight>,
+    groups: Vec<Group>,
+}
+
+impl ById<'_> {
+    /// The groups by ascending id, in parts.
+    pub(super) fn groups<G: Key, K: Key>(&self, threads: usize) -> Result<Vec<Vec<Group>>> {
+        match &self.problem.weights {
+            None => self.by_parts::<G, K, _>(self, threads, |part, scratch| match part {
+                Part::Run(run) => self.count_run(run, scratch),
+                Part::Tie(tie) => {
+                    let count = || scratch.counter.count(&self.large_group(tie)?, 1);
+                    buffer::push(
+                        &mut scratch.groups,
+                        Group::counted(tie.key(), tie.sizes(), count)?,
+                    )
+                }
+            }),
+            // A row cannot carry both its score and its weight, so it fetches them afterwards.
+            Some(all) => {
+                self.by_parts::<G, K, _>(&RowNumbers, threads, |part, scratch| match part {
+                    Part::Run(run) => self.weigh_run(all, run, scratch),
+                    Part::Tie(tie) => {
+                        let rows = &self.large_group(tie)?;
+                        let group = Group::weighed(
+                            tie.key(),
+                            (rows, rows.sizes),
+                            (&(rows, all), all),
+                            &mut scratch.tallier,
+                        )?;
+                        buffer::push(&mut scratch.groups, group)
+                    }
+                })
+            }
+        }
+    }
+
+    /// Ranks the rows by id. `score` appends the groups of one part to its scratch.
+    fn by_parts<G: Key, K: Key, P: Payload>(
+        &self,
+        payloads: &dyn Payloads<P>,
+        threads: usize,
+        score: impl Fn(Part<G, P>, &mut Scratch<K>) -> Result<()> + Sync,
+    ) -> Result<Vec<Vec<Group>>> {
+        let ranking = Ranking::<G, P>::new(self, payloads, threads)?;
+        parallel::map(
+            threads,
+            ranking.len(),
+            |(run, scratch): &mut (Run<G, P>, Scratch<K>), position| {
+                scratch.groups.clear();
+                match ranking.part(position, run)? {
+                    // An id that was sampled is gone if the input has changed since.
+                    Part::Tie(tie) if tie.sizes() == [0, 0] => {}
+                    part => score(part, scratch)?,
+                }
+                buffer::collect(scratch.groups.iter().copied())
+            },
+        )
+    }
+
+    fn large_group<'a, G: Key, P: Payload>(
+        &'a self,
+        tie: Tie<'a, G, P>,
+    ) -> Result<LargeGroup<'a, P>> {
+        Ok(LargeGroup { problem: &self.problem, payloads: tie.listed()?, sizes: tie.sizes() })
+    }
+
+    fn count_run<G: Key, K: Key>(
+        &self,
+        run: &Run<G, ScoreKey>,
+        Scratch { keys, counter, groups, .. }: &mut Scratch<K>,
+    ) -> Result<()> {
+        let (keys, bounds) = (buffer::scratch(keys, run.len())?, self.problem.domain().bounds());
+        for (key, score) in keys.iter_mut().zip(run.payloads(0..run.len())) {
+            *key = K::truncate(score.0);
+        }
+        for (id, [negatives, positives]) in run.ties() {
+            let rows = ByClass { keys: [&keys[negatives], &keys[positives]], bounds };
+            let count = || counter.count_by_class(&rows, 1);
+            buffer::push(groups, Group::counted(id, rows.keys.map(<[K]>::len), count)?)?;
+        }
+        Ok(())
+    }
+
+    fn weigh_run<G: Key, K: Key>(
+        &self,
+        all: &Weights,
+        run: &Run<G, RowNumber>,
+        Scratch { rows, keys, weights, tallier, groups, .. }: &mut Scratch<K>,
+    ) -> Result<()> {
+        let rows = buffer::scratch(rows, run.len())?;
+        rows.iter_mut().zip(run.payloads(0..run.len())).for_each(|(row, number)| *row = number.0);
+        let (keys, weights) =
+            (buffer::scratch(keys, run.len())?, buffer::scratch(weights, run.len())?);
+        read_keys(self.problem.scores(), Pick::At(rows), keys)?;
+        all.read(Pick::At(rows), weights);
+        let bounds = self.problem.domain().bounds();
+        for (id, ranks) in run.ties() {
+            let rows = ByClass { keys: ranks.clone().map(|ranks| &keys[ranks]), bounds };
+            let (sizes, weights) = (rows.keys.map(<[K]>::len), ranks.map(|ranks| &weights[ranks]));
+            buffer::push(groups, Group::weighed(id, (&rows, sizes), (&weights, all), tallier)?)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,165 @@
+//! Counting by the errors alone.
+//!
+//! Take any key as a *cut*. An *error* is a positive at or below it, or a negative above it. Every
+//! pair that the positive does not win outright has an error in it. A good model makes few, and a
+//! rare class is all errors under a cut at one end. So the errors of each side are indexed, and all
+//! rows stream past the two indexes with no copy.
+
+use std::ops::Range;
+
+use fearless_simd::prelude::*;
+
+use super::index::Index;
+use super::pairs::Pairs;
+use super::probe::Prober;
+use crate::base::array::Pick;
+use crate::base::error::Result;
+use crate::base::{buffer, parallel};
+use crate::kernel::cpu::vectorized;
+use crate::kernel::key::Key;
+use crate::kernel::layout::sample::Sample;
+use crate::kernel::layout::select::{are_negative, select};
+use crate::kernel::layout::slots::Lookups;
+use crate::kernel::rows::{BLOCK, Lookahead, Rows, for_blocks};
+
+/// A larger index of errors is slower to build and to read than the rows are to put in buckets.
+pub(super) const MAX_ERRORS: usize = 250_000;
+/// The sample has misled badly once there are this many errors.
+pub(super) const TOO_MANY_ERRORS: usize = 2 * MAX_ERRORS;
+
+/// The cut that leaves the fewest errors in the sample, and their number.
+pub(super) fn best_cut<K: Key>(sample: &Sample<K>) -> (K, usize) {
+    let mut errors = sample.classes.iter().filter(|&&class| class == 0).count();
+    let mut best = (K::MIN, errors);
+    for (i, (&key, &class)) in sample.keys.iter().zip(&sample.classes).enumerate() {
+        errors = errors + 2 * usize::from(class) - 1;
+        match sample.keys.get(i + 1) {
+            None if errors <= best.1 => best = (K::MAX, errors),
+            Some(&next) if next > key && errors < best.1 => best = (key, errors),
+            _ => {}
+        }
+    }
+    best
+}
+
+/// The errors of some rows, and how many of the rows are positive.
+#[derive(Default)]
+struct Found<K> {
+    errors: Vec<K>,
+    positives: usize,
+}
+
+/// `None` if the errors are far more than the sample showed.
+pub(super) fn count_by_errors<K: Key>(
+    rows: &dyn Rows<K>,
+    cut: K,
+    sample: &Sample<K>,
+    threads: usize,
+) -> Result<Option<Pairs>> {
+    let share = |part| parallel::share(rows.len(), threads, part);
+    let limit = TOO_MANY_ERRORS / threads;
+    let parts = parallel::map(threads, threads, |(), part| find(rows, share(part), cut, limit))?;
+    let Some(parts) = parts.into_iter().collect::<Option<Vec<_>>>() else { return Ok(None) };
+
+    let errors = parts.iter().map(|part| part.errors.len()).sum();
+    let indexes = parallel::map(threads, 2, |keys: &mut Vec<K>, class| {
+        // An error's side of the cut tells its class.
+        let (keys, mut len) = (buffer::scratch(keys, errors)?, 0);
+        for errors in parts.iter().map(|part| &part.errors[..]) {
+            let rest = vectorized!(simd => select(simd, errors, (keys, &mut len), #[inline(always)] |_, keys| {
+                if class == 0 { keys.simd_gt(cut) } else { keys.simd_le(cut) }
+            }));
+            for &key in &errors[rest..] {
+                keys[len] = key;
+                len += usize::from((key > cut) == (class == 0));
+            }
+        }
+        let (low, high) = sample.keys.split_at(sample.keys.partition_point(|&key| key <= cut));
+        let examples = if class == 0 { high } else { low };
+        let count = (examples.len() + 1) * (rows.len() / sample.keys.len());
+        let mut index = Index::default();
+        index.build(&keys[..len], Lookups { count, examples }).map(|()| index)
+    })?;
+
+    // Every row is looked up, errors too, so that this pass needs no labels.
+    let (high, low) = (&indexes[0], &indexes[1]);
+    let half_wins = parallel::map(threads, threads, |prober: &mut Prober<K>, part| {
+        let (mut keys, mut half_wins) = ([K::default(); BLOCK], [0; 2]);
+        for_blocks(share(part), |start, len| {
+            rows.keys(Pick::From(start), &mut keys[..len])?;
+            prober.ahead = Lookahead::new(rows, start + BLOCK);
+            half_wins[0] += prober.half_wins(high, &keys[..len])?;
+            half_wins[1] += prober.half_wins(low, &keys[..len])?;
+            Ok(())
+        })?;
+        Ok(half_wins)
+    })?;
+    let [over_high, over_low] =
+        [0, 1].map(|side| half_wins.iter().map(|part| part[side]).sum::<u128>());
+
+    let positives: usize = parts.iter().map(|part| part.positives).sum();
+    let (low_positives, high_negatives) = (low.len() as u128, high.len() as u128);
+    let (negatives, high_positives) =
+        ((rows.len() - positives) as u128, positives as u128 - low_positives);
+    // Saturating, since an input that changes between the passes can give any count.
+    let won_over_high = over_high.saturating_sub(high_negatives.pow(2));
+    let won_across = 2 * high_positives * (negatives - high_negatives);
+    let lost_by_low = over_low.saturating_sub(low_positives * (low_positives + 2 * high_positives));
+    let won_by_low = (2 * low_positives * negatives).saturating_sub(lost_by_low);
+    let half_wins = won_over_high + won_across + won_by_low;
+    Ok(Some(Pairs { half_wins, negatives: negatives as u64, positives: positives as u64 }))
+}
+
+/// `None` if there are more than `limit` errors.
+fn find<K: Key>(
+    rows: &dyn Rows<K>,
+    range: Range<usize>,
+    cut: K,
+    limit: usize,
+) -> Result<Option<Found<K>>> {
+    let (mut keys, mut classes) = ([K::default(); BLOCK], [0; BLOCK]);
+    let (mut kept, mut found, mut total) = ([K::default(); BLOCK], Found::default(), 0);
+    for_blocks(range, |start, len| {
+        if total > limit {
+            return Ok(());
+        }
+        rows.keys(Pick::From(start), &mut keys[..len])?;
+        rows.classes(Pick::From(start), &mut classes[..len])?;
+        let ahead = Lookahead::new(rows, start + BLOCK);
+        let (errors, positives) = vectorized!(simd => {
+            let positives = classes[..len].iter().map(|&class| u16::from(class)).sum::<u16>();
+            (keep_errors(simd, &keys[..len], &classes[..len], cut, &mut kept, ahead), positives)
+        });
+        (found.positives, total) = (found.positives + usize::from(positives), total + errors);
+        buffer::extend(&mut found.errors, &kept[..errors])
+    })?;
+    Ok((total <= limit).then_some(found))
+}
+
+/// Copies the errors to `kept`, and tells how many there are.
+#[inline(always)]
+fn keep_errors<K: Key, S: Simd>(
+    simd: S,
+    keys: &[K],
+    classes: &[u8],
+    cut: K,
+    kept: &mut [K; BLOCK],
+    mut ahead: Lookahead,
+) -> usize {
+    let mut len = 0;
+    let rest = select(
+        simd,
+        keys,
+        (kept, &mut len),
+        #[inline(always)]
+        |at, keys| {
+            ahead.keep_pace(at, 0..2);
+            keys.simd_gt(cut).simd_eq(are_negative::<K, S>(simd, classes, at))
+        },
+    );
+    for (&key, &class) in keys[rest..].iter().zip(&classes[rest..]) {
+        kept[len] = key;
+        len += usize::from((key > cut) == (class == 0));
+    }
+    len
+}

@@ -1,0 +1,247 @@
+//! Every path of a count against a plain sort, and which path runs on each side of each limit.
+
+use super::errors::{MAX_ERRORS, TOO_MANY_ERRORS};
+use super::index::MIN_NESTED;
+use super::path::{
+    MAX_PRESORTED_THREADS, MIN_ROWS_PER_ERROR, MIN_ROWS_PER_KEY, MIN_ROWS_PER_TRIMMED_ERROR,
+};
+use super::*;
+use crate::kernel::layout::slots::BATCH;
+use crate::kernel::rows::{BLOCK, spread};
+use crate::kernel::testing::{PATTERNS, Pattern, Plain, around, rows};
+
+const UNIFORM: Pattern = |_, word, _| word;
+
+fn naive_half_wins<K: Key>(probes: &[K], keys: &[K]) -> u128 {
+    let mut keys = keys.to_vec();
+    keys.sort_unstable();
+    let wins = |probe: &K| {
+        keys.partition_point(|key| key < probe) + keys.partition_point(|key| key <= probe)
+    };
+    probes.iter().map(|probe| wins(probe) as u128).sum()
+}
+
+fn naive_pairs<K: Key>(rows: &Plain<K>) -> Pairs {
+    let of = |class| {
+        rows.keys
+            .iter()
+            .zip(&rows.classes)
+            .filter(|row| *row.1 == class)
+            .map(|row| *row.0)
+            .collect::<Vec<_>>()
+    };
+    let (negatives, positives) = (of(0), of(1));
+    let half_wins = naive_half_wins(&positives, &negatives);
+    Pairs { half_wins, negatives: negatives.len() as u64, positives: positives.len() as u64 }
+}
+
+fn check_count<K: Key>(lens: &[usize], is_positive: impl Fn(usize, f64) -> bool) {
+    // One counter throughout, since its buffers must not leak from one count into the next.
+    let mut counter = Counter::default();
+    for (name, pattern) in PATTERNS {
+        for &len in lens {
+            let rows = rows::<K>(len, pattern, &is_positive);
+            let expected = naive_pairs(&rows);
+            for threads in if len > MAX_DIRECT_ROWS { &[1, 2, 5][..] } else { &[1] } {
+                assert_eq!(counter.count(&rows, *threads), Ok(expected), "{name}, {len} rows");
+            }
+        }
+    }
+}
+
+fn check_count_at_both_widths(lens: &[usize], is_positive: impl Fn(usize, f64) -> bool) {
+    check_count::<i32>(lens, &is_positive);
+    check_count::<i64>(lens, &is_positive);
+}
+
+#[test]
+fn count_small() {
+    let lens: Vec<_> =
+        (0..40).chain((40..600).step_by(13)).chain(around(&[BLOCK, 1024, 2048, 4096])).collect();
+    for share in [0.03, 0.5, 0.9] {
+        check_count_at_both_widths(&lens, |_, draw| draw < share);
+    }
+}
+
+#[test]
+fn count_large() {
+    // The last has more than 2^32 pairs.
+    check_count_at_both_widths(
+        &[33_000, MAX_DIRECT_ROWS, MAX_DIRECT_ROWS + 1, 150_000],
+        |_, draw| draw < 0.5,
+    );
+}
+
+/// The path that gave the pairs, once they are known to be right.
+fn path_taken<K: Key>(rows: &Plain<K>, threads: usize) -> Path<K> {
+    let (pairs, path) = Counter::default().count_and_tell(rows, threads).unwrap();
+    assert_eq!(pairs, naive_pairs(rows), "{path:?}");
+    path
+}
+
+fn balanced(len: usize, pattern: Pattern) -> Plain<i64> {
+    rows(len, pattern, |_, draw| draw < 0.5)
+}
+
+/// Labels that follow the keys, but for a share of errors.
+fn well_ranked<K: Key>(len: usize, pattern: Pattern, errors: f64) -> Plain<K> {
+    let mut rows = rows::<K>(len, pattern, |_, draw| draw < errors);
+    let mut sorted = rows.keys.clone();
+    let middle = *sorted.select_nth_unstable(len / 2).1;
+    rows.classes
+        .iter_mut()
+        .zip(&rows.keys)
+        .for_each(|(class, &key)| *class ^= u8::from(key > middle));
+    rows
+}
+
+/// The rows that a count of `len` rows samples.
+fn sampled(len: usize) -> Vec<bool> {
+    let mut is_sampled = vec![false; len];
+    spread(len, Buckets::<i64>::sample_size(len, ROWS_PER_BUCKET))
+        .for_each(|row| is_sampled[row] = true);
+    is_sampled
+}
+
+#[test]
+fn the_example_in_the_module_docs() {
+    let rows = ByClass { keys: [&[31, 10, 38, 90], &[35, 90, 17, 62]], bounds: (0, 100) };
+    assert_eq!(count::<i32>(&rows, 1).unwrap().half_wins, 19);
+}
+
+fn check_few_errors<K: Key>() {
+    let mut by_errors = 0;
+    for (_, pattern) in PATTERNS {
+        let len = MAX_DIRECT_ROWS + 77;
+        let rare = [0.0, 0.001, 0.99].map(|share| rows::<K>(len, pattern, |_, draw| draw < share));
+        for (rows, threads) in
+            rare.iter().chain([&well_ranked(len, pattern, 0.01)]).zip([1, 3, 1, 2])
+        {
+            by_errors += usize::from(matches!(path_taken(rows, threads), Path::Errors { .. }));
+        }
+        path_taken(&well_ranked::<K>(9000, pattern, 0.05), 1);
+    }
+    assert!(by_errors > 2 * PATTERNS.len(), "only {by_errors} counts went by the errors");
+}
+
+#[test]
+fn count_few_errors() {
+    check_few_errors::<i32>();
+    check_few_errors::<i64>();
+}
+
+#[test]
+fn the_size_chooses_a_path() {
+    let ascending: Pattern = |row, _, _| row;
+    assert_eq!(
+        path_taken(&balanced(MIN_SAMPLED_ROWS - 1, ascending), 1),
+        Path::Direct { trims: true }
+    );
+    assert_eq!(
+        path_taken(&balanced(MIN_SAMPLED_ROWS, ascending), 1),
+        Path::Presorted { descends: false }
+    );
+    assert_eq!(path_taken(&balanced(MAX_DIRECT_ROWS, UNIFORM), 1), Path::Direct { trims: false });
+    assert_eq!(path_taken(&balanced(MAX_DIRECT_ROWS + 1, UNIFORM), 1), Path::Buckets);
+}
+
+#[test]
+fn sorted_rows_take_one_pass_unless_there_are_many_threads() {
+    let rows = balanced(MAX_DIRECT_ROWS + 1, |row, _, _| -row);
+    assert_eq!(path_taken(&rows, MAX_PRESORTED_THREADS), Path::Presorted { descends: true });
+    assert_eq!(path_taken(&rows, MAX_PRESORTED_THREADS + 1), Path::Buckets);
+}
+
+#[test]
+fn few_keys_take_a_census() {
+    let sample = Sample {
+        keys: (0..800).map(|i| i / 8).collect(),
+        classes: [0, 1].repeat(400),
+        descends: None,
+    };
+    assert_eq!(Path::choose(100 * MIN_ROWS_PER_KEY, &sample, 1), Path::Census { distinct: 100 });
+    assert_eq!(Path::choose(100 * MIN_ROWS_PER_KEY - 1, &sample, 1), Path::Direct { trims: true });
+    assert_eq!(
+        path_taken(&balanced(50_000, |_, word, _| word & 15), 1),
+        Path::Census { distinct: 16 }
+    );
+}
+
+#[test]
+fn the_errors_choose_a_path() {
+    const DRAWN: usize = 3200;
+    // Every other one of the lowest keys is a positive, and so is the upper half.
+    let path = |rows, errors: usize| {
+        let classes =
+            (0..DRAWN).map(|i| u8::from(i >= DRAWN / 2 || (i < 2 * errors && i % 2 == 0)));
+        Path::choose(
+            rows,
+            &Sample {
+                keys: (0..DRAWN as i32).collect(),
+                classes: classes.collect(),
+                descends: None,
+            },
+            1,
+        )
+    };
+    let by_errors = Path::Errors { cut: DRAWN as i32 / 2 - 1 };
+    let most = DRAWN / MIN_ROWS_PER_TRIMMED_ERROR;
+    assert_eq!(path(MAX_DIRECT_ROWS, most), Path::Direct { trims: true });
+    assert_eq!(path(MAX_DIRECT_ROWS, most + 1), Path::Direct { trims: false });
+    let most = DRAWN / MIN_ROWS_PER_ERROR;
+    assert_eq!(path(MAX_DIRECT_ROWS + 1, most), by_errors);
+    assert_eq!(path(MAX_DIRECT_ROWS + 1, most + 1), Path::Buckets);
+    assert_eq!(path(MAX_ERRORS * DRAWN, 1), by_errors);
+    assert_eq!(path((MAX_ERRORS + 1) * DRAWN, 1), Path::Buckets);
+}
+
+#[test]
+fn a_path_that_the_sample_misled_gives_way() {
+    let len = 3 * TOO_MANY_ERRORS;
+    let is_sampled = sampled(len);
+    assert_eq!(
+        path_taken(&rows::<i32>(len, UNIFORM, |row, draw| !is_sampled[row] && draw < 0.5), 1),
+        Path::Buckets
+    );
+
+    let len = 2 * MAX_DIRECT_ROWS;
+    let is_sampled = sampled(len);
+    for period in [2, len] {
+        // Two keys where the sample looks, or keys in order.
+        let mut rows = balanced(len, UNIFORM);
+        let looked_at = (0..len).filter(|&row| is_sampled[row]);
+        looked_at.for_each(|row| rows.keys[row] = (row % period) as i64);
+        assert_eq!(path_taken(&rows, 1), Path::Buckets);
+    }
+}
+
+fn check_index<K: Key>() {
+    let (mut index, mut prober) = (Index::default(), Prober::default());
+    let (mut bent, mut nested) = (0, 0);
+    for (name, pattern) in PATTERNS {
+        for len in (0..20).chain([100, 3000]).chain(MIN_NESTED..MIN_NESTED + 10) {
+            let keys = rows::<K>(len, pattern, |_, _| false).keys;
+            let mut probes = rows::<K>(3 * BATCH, pattern, |_, _| false).keys;
+            probes.extend([K::MIN, K::MAX].iter().chain(&keys));
+            for lookups in [Lookups::default(), Lookups { count: 1 << 20, examples: &probes }] {
+                index.build(&keys, lookups).unwrap();
+                bent += usize::from(index.slotted() > 0 && index.slots.ramp.is_bent());
+                nested += index.nested.len();
+                for probes in [1, 6, BATCH, BATCH + 1, probes.len()].map(|len| &probes[..len]) {
+                    assert_eq!(
+                        prober.half_wins(&index, probes),
+                        Ok(naive_half_wins(probes, &keys)),
+                        "{name}, {len} keys"
+                    );
+                }
+            }
+        }
+    }
+    assert!(bent > 0 && nested > 0);
+}
+
+#[test]
+fn an_index_ranks_any_probe() {
+    check_index::<i32>();
+    check_index::<i64>();
+}

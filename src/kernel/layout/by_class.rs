@@ -1,0 +1,61 @@
+//! Sorting rows out by class.
+
+use std::ops::Range;
+
+use fearless_simd::prelude::*;
+
+use super::select::are_negative;
+use crate::base::array::Pick;
+use crate::base::buffer;
+use crate::base::error::Result;
+use crate::kernel::cpu::vectorized;
+use crate::kernel::key::Key;
+use crate::kernel::rows::{BLOCK, Lookahead, Rows, for_blocks};
+
+/// Appends the keys of each class to its own list.
+pub(crate) fn append_by_class<K: Key>(
+    rows: &dyn Rows<K>,
+    range: Range<usize>,
+    lists: [&mut Vec<K>; 2],
+) -> Result<()> {
+    let (mut keys, mut classes) = ([K::default(); BLOCK], [0; BLOCK]);
+    let mut parts = [[K::default(); BLOCK]; 2];
+    for_blocks(range, |start, len| {
+        let (keys, classes) = (&mut keys[..len], &mut classes[..len]);
+        rows.keys(Pick::From(start), keys)?;
+        rows.classes(Pick::From(start), classes)?;
+        let ahead = Lookahead::new(rows, start + BLOCK);
+        let sizes = vectorized!(simd => sort_out(simd, keys, classes, &mut parts, ahead));
+        buffer::extend(lists[0], &parts[0][..sizes[0]])?;
+        buffer::extend(lists[1], &parts[1][..sizes[1]])
+    })
+}
+
+/// Copies each key to the part for its class, and tells the sizes of the parts.
+#[inline(always)]
+fn sort_out<K: Key, S: Simd>(
+    simd: S,
+    keys: &[K],
+    classes: &[u8],
+    [negatives, positives]: &mut [[K; BLOCK]; 2],
+    mut ahead: Lookahead,
+) -> [usize; 2] {
+    let (mut done, mut positive) = (0, 0);
+    for (keys, classes) in keys.as_chunks::<8>().0.iter().zip(classes.as_chunks::<8>().0) {
+        ahead.fetch_eight(0..2);
+        for first in (0..8).step_by(K::LANES) {
+            let keys = K::Vector::from_slice(simd, &keys[first..first + K::LANES]);
+            let is_negative = are_negative::<K, S>(simd, classes, first);
+            keys.compress(!is_negative).store_slice(&mut positives[positive..][..K::LANES]);
+            keys.compress(is_negative).store_slice(&mut negatives[done - positive..][..K::LANES]);
+            positive += (!is_negative).to_bitmask().count_ones() as usize;
+            done += K::LANES;
+        }
+    }
+    for (&key, &class) in keys[done..].iter().zip(&classes[done..]) {
+        (positives[positive], negatives[done - positive]) = (key, key);
+        positive += usize::from(class != 0);
+        done += 1;
+    }
+    [done - positive, positive]
+}

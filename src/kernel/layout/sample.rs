@@ -1,0 +1,55 @@
+//! A sorted sample of the rows, from which both primitives choose their path.
+//!
+//! A sample decides only how fast a path is. Every path gives the exact result, or gives up.
+
+use crate::base::array::Pick;
+use crate::base::buffer;
+use crate::base::error::Result;
+use crate::kernel::key::Key;
+use crate::kernel::rows::{Rows, spread};
+
+pub(crate) struct Sample<K> {
+    /// Ascending.
+    pub(crate) keys: Vec<K>,
+    /// The class of each key.
+    pub(crate) classes: Vec<u8>,
+    /// If the keys were drawn in order: whether they descended.
+    pub(crate) descends: Option<bool>,
+}
+
+impl<K: Key> Sample<K> {
+    /// Draws `size` rows, or all if there are fewer.
+    pub(crate) fn draw(rows: &dyn Rows<K>, size: usize) -> Result<Self> {
+        let picks = buffer::collect(spread(rows.len(), size.min(rows.len())))?;
+        let mut keys = buffer::filled(picks.len(), K::default())?;
+        let mut classes = buffer::filled(picks.len(), 0)?;
+        rows.keys(Pick::At(&picks), &mut keys)?;
+        rows.classes(Pick::At(&picks), &mut classes)?;
+        let descends = match keys.is_sorted() {
+            true => Some(false),
+            false => keys.iter().rev().is_sorted().then_some(true),
+        };
+        let mut drawn = buffer::collect(keys.iter().copied().zip(classes.iter().copied()))?;
+        drawn.sort_unstable_by_key(|&(key, _)| key);
+        for ((key, class), row) in keys.iter_mut().zip(&mut classes).zip(drawn) {
+            (*key, *class) = row;
+        }
+        Ok(Self { keys, classes, descends })
+    }
+
+    /// How many distinct keys the rows seem to have: Chao's estimate, from how many were drawn once
+    /// and how many twice. `None` if too few were drawn twice to tell.
+    pub(crate) fn distinct(&self) -> Option<usize> {
+        /// With a larger ratio, a few chance repeats would set the estimate.
+        const MAX_ONCE_PER_TWICE: usize = 3;
+        /// Keys that are about equally common may pass that ratio. A larger tie shows that they are
+        /// not, and that rare keys may be hiding.
+        const MAX_EVEN_TIE: usize = 16;
+        let mut drawn = [0; 3];
+        self.keys.chunk_by(K::eq).for_each(|ties| drawn[ties.len().min(3) - 1] += 1);
+        let [once, twice, more] = drawn;
+        let is_even = self.keys.chunk_by(K::eq).all(|ties| ties.len() <= MAX_EVEN_TIE);
+        let is_known = once <= MAX_ONCE_PER_TWICE * (twice + 1) || is_even && once <= twice * twice;
+        is_known.then_some(once + twice + more + once * once / (2 * twice + 1))
+    }
+}
