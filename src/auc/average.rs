@@ -68,13 +68,24 @@ impl Columns<'_> {
                 let value = mean(rows.value, self.row_weights()?.as_deref())?;
                 Ok(Answer { value: Averaged::One(value), warnings: rows.warnings })
             }
-            _ => self.average_of(average, || {
-                each(self.scores().columns(), threads, |column, threads| {
-                    let answer = metric(&self.column(column), threads)?;
-                    Ok(located(answer, Warning::OneClassColumn { column }))
-                })
-            }),
+            _ => self.average_of(average, || self.each_column(&[], metric, threads)),
         }
+    }
+
+    /// The metric of each column whose value is not `known`.
+    pub(super) fn each_column(
+        &self,
+        known: &[Option<f64>],
+        metric: Metric,
+        threads: usize,
+    ) -> Result<Answer<Vec<f64>>> {
+        each(self.scores().columns(), threads, |column, threads| match known.get(column) {
+            Some(&Some(value)) => Ok(Answer::sure(value)),
+            _ => Ok(located(
+                metric(&self.column(column), threads)?,
+                Warning::OneClassColumn { column },
+            )),
+        })
     }
 
     /// Multilabel input needs one score column per label. The wording depends on the average.

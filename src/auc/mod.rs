@@ -8,4 +8,6 @@ pub(crate) mod groups;
 pub(crate) mod multiclass;
 pub(crate) mod multilabel;
 pub(crate) mod strategy;
-pub(crate) mod wins;
+pub(crate) mod sweep;
+mod weighted_wins;
+mod wins;

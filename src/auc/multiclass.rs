@@ -3,7 +3,9 @@
 use super::average::{Average, Averaged};
 use super::columns::Columns;
 use super::strategy::Strategy;
-use super::wins::{self, ClassColumns, OwnRows, Rivalries};
+use super::sweep::{ClassColumns, OwnRows};
+use super::weighted_wins;
+use super::wins::{self, Rivalries};
 use crate::auc::binary::{self, auc_of_label};
 use crate::base::answer::{Answer, Warning};
 use crate::base::array::Array;
@@ -218,23 +220,27 @@ fn one_vs_rest(
 ) -> Result<Answer<Averaged>> {
     let columns = Columns::of_classes(inputs, scores, classes, column_of)?;
     let own = ClassColumns { classes, column_of };
-    if inputs.weights.is_some() || average == Average::Micro || own.are_large() {
-        return columns.average(
-            average,
-            &|column, threads| column_auc(column, || Ok(()), None, threads),
-            threads,
-        );
+    if average == Average::Micro || own.are_large() {
+        return columns.average(average, &plain_auc, threads);
     }
-    columns.average_of(average, || against_rest(&inputs.scores, &own, threads))
+    columns.average_of(average, || against_rest(&columns, &own, threads))
 }
 
-/// Each column's AUC, and a warning for those that have one class.
+fn plain_auc(column: &Binary, threads: usize) -> Result<Answer<f64>> {
+    column_auc(column, || Ok(()), None, threads)
+}
+
+/// Each column's AUC, and a warning for those that have none.
 pub(super) fn against_rest(
-    scores: &Array,
+    columns: &Columns,
     own: &impl OwnRows,
     threads: usize,
 ) -> Result<Answer<Vec<f64>>> {
-    let values = wins::against_rest(scores, own, threads)?;
+    if let Some(weights) = &columns.weights {
+        let known = weighted_wins::against_rest(&columns.scores(), own, weights, threads)?;
+        return columns.each_column(&known, &plain_auc, threads);
+    }
+    let values = wins::against_rest(&columns.scores(), own, threads)?;
     let warnings = one_class_columns(values.len(), |column| values[column].is_nan())?;
     Ok(Answer { value: values, warnings })
 }

@@ -6,7 +6,7 @@ use fearless_simd::u8x64;
 use super::average::{Average, Averaged};
 use super::columns::Columns;
 use super::multiclass::{against_rest, column_auc};
-use super::wins::MAX_OWN_ROWS;
+use super::sweep::MAX_OWN_ROWS;
 use crate::base::answer::Answer;
 use crate::base::array::{Array, Pick};
 use crate::base::buffer;
@@ -33,13 +33,13 @@ pub(crate) fn multilabel(
     let implied = pair.implied_positive();
     let positive = *implied.as_ref().unwrap_or(&pair.high);
     let columns = Columns::of_indicators(inputs, positive)?;
-    let is_plain = implied.is_ok() && max_fpr.is_none() && inputs.weights.is_none();
+    let is_plain = implied.is_ok() && max_fpr.is_none();
     if is_plain
         && !matches!(average, Average::Micro | Average::Samples)
         && inputs.labels.columns() == inputs.scores.columns()
         && let Some(own) = sparse_rows(&inputs.labels, positive)?
     {
-        return columns.average_of(average, || against_rest(&inputs.scores, &own, threads));
+        return columns.average_of(average, || against_rest(&columns, &own, threads));
     }
     let check_labels = || pair.implied_positive().map(drop);
     let metric = |column: &Binary, threads| column_auc(column, check_labels, max_fpr, threads);

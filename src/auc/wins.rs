@@ -1,78 +1,22 @@
-//! Pair counts for every column of a matrix, in one pass over it.
-//!
-//! A column's *own* rows are those of its class, or those that carry its label. Their keys are
-//! indexed, and the whole column is looked up in that index. With the rows in class order, that
-//! gives all of a class's one-vs-one pairs too. The time is in proportion to the size of the matrix.
+//! Pair counts for every column of a matrix, in one [sweep](super::sweep). With the rows in class
+//! order, that gives all of a class's one-vs-one pairs too.
 
-use std::ops::Range;
 use std::sync::Mutex;
 
+use super::sweep::{ClassColumns, OwnRows, TASK_ROWS, for_bands, for_own_keys, pieces, read_rows};
 use crate::base::array::{Array, Pick};
 use crate::base::error::Result;
 use crate::base::parallel::lock;
 use crate::base::{buffer, interrupt, parallel};
-use crate::input::classes::Classes;
-use crate::kernel::band::{self, Band};
 use crate::kernel::count::count;
 use crate::kernel::count::index::Index;
 use crate::kernel::count::pairs::Pairs;
-use crate::kernel::count::probe::{Prober, search};
-use crate::kernel::key::{Domain, Key, read_keys, with_key};
-use crate::kernel::layout::slots::{BATCH, Lookups};
-use crate::kernel::rows::{ByClass, spread};
+use crate::kernel::count::probe::search;
+use crate::kernel::key::{Domain, Key, with_key};
+use crate::kernel::rows::ByClass;
 
-/// With more own rows than this, a column's index outgrows the cache, and a binary count is faster.
-pub(super) const MAX_OWN_ROWS: usize = 1 << 17;
-/// Rows that one task takes through a band: enough to pay for bringing its indexes into the cache.
-const TASK_ROWS: usize = 16_384;
-/// Keys read at a time, unless one batch of each column is more. They fit the second-level cache.
-const BAND_KEYS: usize = 32_768;
-/// An index of at least this many keys is shown this many of its probes, to see where they crowd.
-const EXAMPLES: usize = 256;
-/// The indexes of a band share the cache, so each is sized as if for this many times fewer lookups.
-const SHARED_CACHE_DISCOUNT: usize = 16;
 /// A lookup takes as long to start as a binary search takes for this many probes.
 const MIN_PROBES: usize = 24;
-
-/// Lists the own rows of a column, in pieces.
-pub(super) trait OwnRows: Sync {
-    fn of(&self, column: usize) -> impl Iterator<Item = &[usize]>;
-
-    fn count(&self, column: usize) -> usize {
-        self.of(column).map(<[usize]>::len).sum()
-    }
-}
-
-impl OwnRows for Vec<Vec<usize>> {
-    fn of(&self, column: usize) -> impl Iterator<Item = &[usize]> {
-        std::iter::once(&self[column][..])
-    }
-}
-
-/// Class `c` is scored by column `column_of[c]`, which ascends.
-#[derive(Clone, Copy)]
-pub(super) struct ClassColumns<'a> {
-    pub(super) classes: &'a Classes,
-    pub(super) column_of: &'a [usize],
-}
-
-impl ClassColumns<'_> {
-    pub(super) fn class_of(&self, column: usize) -> Option<usize> {
-        self.column_of.binary_search(&column).ok()
-    }
-
-    /// Whether a typical class is too large to index.
-    pub(super) fn are_large(&self) -> bool {
-        self.classes.rows() / self.classes.len() > MAX_OWN_ROWS
-    }
-}
-
-impl OwnRows for ClassColumns<'_> {
-    fn of(&self, column: usize) -> impl Iterator<Item = &[usize]> {
-        let tiles = |class| self.classes.tiles.iter().map(move |tile| tile.rows_of(class));
-        self.class_of(column).into_iter().flat_map(tiles)
-    }
-}
 
 /// Each column's AUC, of its own rows against the rest. NaN if either are none.
 pub(super) fn against_rest(scores: &Array, own: &impl OwnRows, threads: usize) -> Result<Vec<f64>> {
@@ -212,52 +156,8 @@ fn index_columns<K: Key, T: Send>(
     threads: usize,
     keep: impl Fn(&mut [K]) -> Result<T> + Sync,
 ) -> Result<Vec<(Index<K>, T)>> {
-    let sampled = buffer::collect(spread(scores.rows(), EXAMPLES.min(scores.rows())))?;
-    parallel::map(threads, scores.columns(), |(keys, index): &mut (Vec<K>, Index<K>), column| {
-        let (scores, mut examples) = (scores.column(column), [K::default(); EXAMPLES]);
-        let keys = read_rows(&scores, own, column, keys)?;
-        let examples = if keys.len() < EXAMPLES { &mut [][..] } else { &mut examples };
-        read_keys(&scores, Pick::At(&sampled), examples)?;
-        index.build(keys, Lookups { count: scores.rows() / SHARED_CACHE_DISCOUNT, examples })?;
+    for_own_keys(scores, own, threads, |_, keys, lookups, index| {
+        index.build(keys, lookups)?;
         Ok((index.take_built(), keep(keys)?))
     })
-}
-
-/// The keys of one column of `scores`, in the rows that `owner` owns.
-fn read_rows<'k, K: Key>(
-    scores: &Array,
-    own: &impl OwnRows,
-    owner: usize,
-    keys: &'k mut Vec<K>,
-) -> Result<&'k mut [K]> {
-    let keys = buffer::scratch(keys, own.count(owner))?;
-    let mut rest = &mut keys[..];
-    for rows in own.of(owner) {
-        read_keys(scores, Pick::At(rows), rest.split_off_mut(..rows.len()).unwrap_or_default())?;
-    }
-    Ok(keys)
-}
-
-/// Calls `visit` on each band of columns with each of `parts` parts of the rows.
-fn for_bands<K: Key>(
-    scores: &Array,
-    parts: usize,
-    threads: usize,
-    visit: impl Fn(&mut (Band<K>, Prober<K>), Range<usize>, usize) -> Result<()> + Sync,
-) -> Result<()> {
-    /// Narrower bands, if that is what it takes to have this many tasks for each extra thread.
-    const TASKS_PER_THREAD: usize = 4;
-    let columns = scores.columns();
-    let wanted = (TASKS_PER_THREAD * (threads - 1)).div_ceil(parts);
-    let bands = columns.div_ceil(band::width::<K>(scores)).max(wanted).min(columns);
-    let task = |scratch: &mut _, task| {
-        visit(scratch, parallel::share(columns, bands, task / parts), task % parts)
-    };
-    parallel::map(threads, bands * parts, task).map(drop)
-}
-
-/// `rows` cut into the pieces that a band of `width` columns reads at a time.
-fn pieces(rows: Range<usize>, width: usize) -> impl Iterator<Item = Range<usize>> {
-    let step = (BAND_KEYS / width / BATCH).max(1) * BATCH;
-    rows.clone().step_by(step).map(move |start| start..rows.end.min(start + step))
 }

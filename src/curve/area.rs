@@ -31,11 +31,14 @@ impl Sides {
         below / if (below + above - 2.0).abs() < TOLERANCE { below + above } else { 2.0 }
     }
 
-    /// The share below, unless the products came near the limits of `f64`.
     pub(crate) fn share_below(self) -> Option<f64> {
-        let [below, above] = self.0.totals();
-        SAFE_AREAS.contains(&(below + above)).then_some(below / (below + above))
+        share_below(self.0.totals())
     }
+}
+
+/// The first area as a share of both, unless their products came near the limits of `f64`.
+pub(crate) fn share_below([below, above]: [f64; 2]) -> Option<f64> {
+    SAFE_AREAS.contains(&(below + above)).then_some(below / (below + above))
 }
 
 /// The pairs within a stretch of an unweighted tally, which starts with the totals before it.

@@ -178,6 +178,30 @@ def test_a_wide_matrix_of_uneven_classes(dtype, layout):
             assert a == b or ovo[a, b] == rank_auc(y_true[both] == a, y_score[both, a])
 
 
+@pytest.mark.parametrize("dtype", ["f2", "f4", "f8", "i4"])
+@pytest.mark.parametrize(("rows", "classes"), [(9, 3), (70_000, 4), (3000, 70)])
+def test_weighted_classes_equal_their_binary_problems(rows, classes, dtype):
+    y_true, y_score = patterns.multiclass(rows, classes)
+    y_score = (100 * y_score**3).astype(dtype)
+    y_score[:, 0], y_score[:, 1] = y_true == 0, y_true != 1
+    weights = np.random.default_rng(0).exponential(size=rows) * (np.arange(rows) % 50 != 10)
+    options = {"average": None, "sample_weight": weights}
+    values = rocauc.multi_class(y_true, y_score, require_probabilities=False, **options)
+    expected = [
+        roc_auc_score(y_true == a, y_score[:, a], sample_weight=weights) for a in range(classes)
+    ]
+    np.testing.assert_allclose(values, expected, rtol=0, atol=1e-13)
+    assert (values[0], values[1]) == (1, 0)
+    for scores, threads in [(y_score, 2), (np.asfortranarray(y_score), 1)]:
+        options |= {"threads": threads}
+        again = rocauc.multi_class(y_true, scores, require_probabilities=False, **options)
+        np.testing.assert_array_equal(again, values)
+    if classes > 4:
+        labels = np.eye(classes)[y_true]
+        multilabel = rocauc.metrics.roc_auc_score(labels, y_score, **options)
+        np.testing.assert_array_equal(multilabel, values)
+
+
 @pytest.mark.parametrize("share", [0.01, 0.24, 0.26, 0.9])
 def test_sparse_and_dense_labels(share):
     rng = np.random.default_rng(0)

@@ -35,7 +35,7 @@ class Buffer(NamedTuple):
         """The caller's own values for some elements of the array."""
         array: Array = np.asarray(elements, dtype=self.array.dtype)
         if self.classes is not None:
-            return self.classes[array - FIRST_CODE]
+            return np.asarray(self.classes[array - FIRST_CODE])
         return array if self.rank_values is None else self.rank_values[array]
 
     def distinct(self) -> list[Any]:

@@ -3,6 +3,7 @@
 //! Some keys are put in an [`index`], and others [`probe`] it. [`path`] chooses which, and whether
 //! the rows allow a shortcut.
 
+mod batch;
 mod errors;
 pub(crate) mod index;
 pub(crate) mod pairs;

@@ -1,15 +1,15 @@
 //! Looks keys up in an [`Index`], and sums how many of its keys they beat.
 
 use fearless_simd::prelude::*;
-use fearless_simd::u32x8;
 
+use super::batch::Batch;
 use super::index::{Ends, Index};
 use super::trim::{Trimmed, trim};
 use crate::base::buffer;
 use crate::base::error::Result;
-use crate::kernel::cpu::{unrolled, vectorized};
+use crate::kernel::cpu::vectorized;
 use crate::kernel::key::{Key, lanes};
-use crate::kernel::layout::slots::{BATCH, HAS_KEYS, IS_CROWDED, START};
+use crate::kernel::layout::slots::{BATCH, START};
 use crate::kernel::rows::Lookahead;
 
 /// The buffers of a lookup. One serves any number of indexes.
@@ -23,21 +23,6 @@ pub(crate) struct Prober<K> {
     waiting: Vec<Vec<K>>,
     in_use: Vec<usize>,
     deeper: Option<Box<Self>>,
-}
-
-/// What is known of each of a batch of probes.
-struct Batch {
-    slots: [u32; BATCH],
-    entries: [u32; BATCH],
-    /// The probes whose slot has keys, and those whose slot is crowded.
-    among_keys: [u32; BATCH + 8],
-    in_crowds: [u32; BATCH + 8],
-}
-
-impl Default for Batch {
-    fn default() -> Self {
-        Self { slots: [0; _], entries: [0; _], among_keys: [0; _], in_crowds: [0; _] }
-    }
 }
 
 impl<K: Key> Prober<K> {
@@ -66,20 +51,38 @@ impl<K: Key> Prober<K> {
         Ok(total)
     }
 
-    /// The half wins of a batch over the slotted keys, but for the nested ones.
-    ///
-    /// Each step is a loop of its own, so that many probes' loads are in flight at a time.
-    fn look_up(&mut self, index: &Index<K>, probes: &[K]) -> u64 {
-        let (batch, ahead) = (&mut *self.batch, &mut self.ahead);
-        index.slots.ramp.place_all(probes, &mut batch.slots);
-        gather(&index.slots.entries, &batch.slots[..probes.len()], &mut batch.entries);
-        let (mut total, mut crowded) = vectorized!(simd => {
-            let (before, [among_keys, crowded]) = batch.sift(simd, probes.len(), ahead);
-            // SAFETY: the entries are this index's, and a whole vector of its padded keys follows
-            // the start of every slot.
-            let within = unsafe { batch.compare_windows(simd, index.padded_keys(), probes, among_keys) };
-            (2 * before + within, crowded)
+    /// The half wins of each of up to [`BATCH`] probes on its own. The index was built of ascending
+    /// keys, within bounds that are not the ends of their type. It is then neither trimmed nor nested.
+    pub(crate) fn half_wins_of_each(&mut self, index: &Index<K>, probes: &[K], out: &mut [u32]) {
+        assert!(index.ends.is_none() && index.nested.is_empty() && index.slotted() > 0);
+        let (batch, out) = (&mut *self.batch, &mut out[..probes.len()]);
+        let (_, [among_keys, crowded]) = batch.locate(index, probes, &mut self.ahead);
+        vectorized!(simd => {
+            out.iter_mut().zip(&batch.entries).for_each(|(out, entry)| *out = 2 * (entry & START));
+            // SAFETY: `locate` has just placed these probes in this index, and gave `among_keys`.
+            unsafe { batch.for_windows(index, among_keys, #[inline(always)] |i, keys| {
+                let keys = K::Vector::from_slice(simd, keys);
+                let (wins, ties) = (keys.simd_lt(probes[i]).to_bitmask(), keys.simd_eq(probes[i]).to_bitmask());
+                out[i] += 2 * wins.count_ones() + ties.count_ones();
+            }) };
         });
+        for i in batch.in_crowds[..crowded].iter().map(|&i| i as usize) {
+            out[i] +=
+                search(&index.padded_keys()[index.overflow(batch.slots[i])], probes[i]) as u32;
+        }
+    }
+
+    /// The half wins of a batch over the slotted keys, but for the nested ones.
+    fn look_up(&mut self, index: &Index<K>, probes: &[K]) -> u64 {
+        let batch = &mut *self.batch;
+        let (before, [among_keys, mut crowded]) = batch.locate(index, probes, &mut self.ahead);
+        let mut total = 2 * before
+            + vectorized!(simd => {
+                let mut window = Window::<K, _>::new(simd);
+                // SAFETY: `locate` has just placed these probes in this index, and gave `among_keys`.
+                unsafe { batch.for_windows(index, among_keys, #[inline(always)] |i, keys| window.add(probes[i], keys)) };
+                window.half_wins()
+            });
         total += batch.pass_overflows(index, probes, &mut crowded);
         for i in batch.in_crowds[..crowded].iter().map(|&i| i as usize) {
             let overflow = index.overflow(batch.slots[i]);
@@ -116,96 +119,6 @@ fn without_lookup<K>(ends: Ends<K>, slotted: usize, trimmed: Trimmed, probes: us
         [(probes - below_low) + (between + from_high), from_high + above_high, 2 * from_high];
     let keys = [ends.ties[0], ends.ties[1], slotted];
     over_each.into_iter().zip(keys).map(|(half_wins, keys)| half_wins as u64 * keys as u64).sum()
-}
-
-#[inline(never)]
-fn gather(table: &[u32], at: &[u32], out: &mut [u32]) {
-    unrolled(at, out, |_, at, out| *out = table[at as usize]);
-}
-
-impl Batch {
-    /// Sums the starts of the slots of `len` probes, and fills the two lists. Gives their lengths.
-    #[inline(always)]
-    fn sift<S: Simd>(&mut self, simd: S, len: usize, ahead: &mut Lookahead) -> (u64, [usize; 2]) {
-        let entries = &mut self.entries[..len.next_multiple_of(8)];
-        entries[len..].fill(0);
-        let (mut among_keys, mut crowded, mut probes) = (0, 0, u32x8::from_fn(simd, |i| i as u32));
-        // In two halves, since whole starts would overflow a lane.
-        let (mut low, mut high) = (u32x8::splat(simd, 0), u32x8::splat(simd, 0));
-        let mut any = low;
-        for entries in entries.as_chunks().0 {
-            ahead.fetch_eight(0..1);
-            let entries = u32x8::load_array_ref(simd, entries);
-            (low, high, any) =
-                (low + (entries & 0xFFFF), high + ((entries & START) >> 16), any | entries);
-            let has_keys = (entries & HAS_KEYS).cast_signed().simd_lt(0);
-            probes.compress(has_keys).store_slice(&mut self.among_keys[among_keys % BATCH..][..8]);
-            among_keys += has_keys.to_bitmask().count_ones() as usize;
-            probes += 8;
-        }
-        if (any & IS_CROWDED).simd_eq(IS_CROWDED).any_true() {
-            probes = u32x8::from_fn(simd, |i| i as u32);
-            for entries in entries.as_chunks().0 {
-                let is_crowded =
-                    (u32x8::load_array_ref(simd, entries) & IS_CROWDED).simd_eq(IS_CROWDED);
-                probes
-                    .compress(is_crowded)
-                    .store_slice(&mut self.in_crowds[crowded % BATCH..][..8]);
-                crowded += is_crowded.to_bitmask().count_ones() as usize;
-                probes += 8;
-            }
-        }
-        (u64::from(low.reduce_sum()) + (u64::from(high.reduce_sum()) << 16), [among_keys, crowded])
-    }
-
-    /// The half wins of the first `len` probes in crowds over the overflows that they need not
-    /// search: those that are one tie, or wholly on one side. The other probes stay in the list.
-    #[inline(never)]
-    fn pass_overflows<K: Key>(&mut self, index: &Index<K>, probes: &[K], len: &mut usize) -> u64 {
-        let (keys, mut total, mut left) = (index.padded_keys(), 0, 0);
-        for at in 0..*len {
-            let i = self.in_crowds[at % BATCH] as usize % BATCH;
-            let (probe, overflow) = (probes[i], index.overflow(self.slots[i]));
-            let (least, most) = (keys[overflow.start], keys[overflow.end - 1]);
-            let is_inside = (least <= probe) & (probe <= most) & (least < most);
-            let over_each =
-                (u64::from(probe > most) + u64::from(probe >= most)) * u64::from(!is_inside);
-            total += over_each * (overflow.end - overflow.start) as u64;
-            self.in_crowds[left % BATCH] = i as u32;
-            left += usize::from(is_inside);
-        }
-        *len = left;
-        total
-    }
-
-    /// The half wins of the first `len` probes among keys, over their windows.
-    ///
-    /// # Safety
-    ///
-    /// `keys` has a whole vector from the start in each entry that `sift` has just seen.
-    #[inline(always)]
-    unsafe fn compare_windows<K: Key, S: Simd>(
-        &self,
-        simd: S,
-        keys: &[K],
-        probes: &[K],
-        len: usize,
-    ) -> u64 {
-        let mut window = Window::<K, S>::new(simd);
-        let among_keys = &self.among_keys[..len];
-        unrolled(
-            among_keys,
-            &mut [(); BATCH],
-            #[inline(always)]
-            |_, i, ()| {
-                let (i, start) = (i as usize, (self.entries[i as usize % BATCH] & START) as usize);
-                debug_assert!(start + K::LANES <= keys.len());
-                // SAFETY: the caller vouches for this range.
-                window.add(probes[i], unsafe { keys.get_unchecked(start..start + K::LANES) });
-            },
-        );
-        window.half_wins()
-    }
 }
 
 /// The half wins of `probe` over sorted `keys`.

@@ -223,6 +223,28 @@ fn check_index<K: Key>() {
             let keys = rows::<K>(len, pattern, |_, _| false).keys;
             let mut probes = rows::<K>(3 * BATCH, pattern, |_, _| false).keys;
             probes.extend([K::MIN, K::MAX].iter().chain(&keys));
+            let (mut sorted, bounds) =
+                (keys.clone(), (K::truncate(K::MIN.into() + 1), K::truncate(K::MAX.into() - 1)));
+            sorted.retain(|key| (bounds.0..=bounds.1).contains(key));
+            sorted.sort_unstable();
+            if !sorted.is_empty() {
+                let inside: Vec<_> = probes
+                    .iter()
+                    .rev()
+                    .take(BATCH)
+                    .map(|&key| key.clamp(bounds.0, bounds.1))
+                    .collect();
+                let mut each = [0; BATCH];
+                index.build_within(&sorted, bounds, Lookups::default()).unwrap();
+                prober.half_wins_of_each(&index, &inside, &mut each);
+                assert!(
+                    inside
+                        .iter()
+                        .zip(each)
+                        .all(|(&probe, wins)| probe::search(&sorted, probe) == wins as usize),
+                    "{name}"
+                );
+            }
             for lookups in [Lookups::default(), Lookups { count: 1 << 20, examples: &probes }] {
                 index.build(&keys, lookups).unwrap();
                 bent += usize::from(index.slotted() > 0 && index.slots.ramp.is_bent());
