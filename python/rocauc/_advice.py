@@ -142,19 +142,44 @@ def _on_score_matrix(name: str, context: Context) -> str:
             return f"{name}[{at}::2]"
         return f"{name}[{scores.names[at]!r}]" if scores.names else f"{name}[:, {at}]"
 
+    chosen, difference = column(positive), f"{column(positive)} - {column(1 - positive)}"
+    # Other names may mean anything, so they do not tell which column is the positive one.
+    names = scores.names or range(2)
+    if not isinstance(names, range) and names[positive] not in spellings(labels[-positive]):
+        chosen = f"the one that scores the label {labels[-positive]!r}"
+        difference = "the positive class's column less the other"
     if _sum_alike(matrix):
-        return f"For two classes, pass the positive class's column only: {column(positive)}."
-    difference = f"{column(positive)} - {column(1 - positive)}"
+        return f"For two classes, pass the positive class's column only: {chosen}."
+    if matrix.min() >= 0 and matrix.max() <= 1:
+        return (
+            "If each column is from a model of its own, score them one at a time, or pass both to "
+            f"rocauc.compare. If they score one class each, pass the positive class's: {chosen}."
+        )
     return (
-        "These two columns are not probabilities, so neither ranks the rows by itself. If they are "
-        f"logits, call rocauc.multi_class with from_logits=True, or pass {difference}."
+        "These two columns are not probabilities. If they are the logits of two classes, neither "
+        "ranks the rows by itself: call rocauc.multi_class with from_logits=True, or pass "
+        f"{difference}. If each is from a model of its own, score them one at a time."
     )
 
 
 def _sum_alike(scores: Array) -> bool:
-    """Whether the rows are probabilities, though perhaps rounded or in percent."""
+    """Whether the rows are probabilities, though perhaps rounded, in percent or as votes."""
     sums = scores.sum(axis=1, dtype=np.float64)
-    return bool(scores.min() >= 0 and np.ptp(sums) <= 2 * _SUM_SLACK * sums.max())
+    # Logits with a large offset sum to nearly the same too, but to nothing in particular.
+    are_shares = any(np.allclose(sums, whole, rtol=_SUM_SLACK) for whole in (1, 100))
+    return bool(scores.min() >= 0 and (are_shares or np.allclose(sums, sums[0], rtol=1e-6)))
+
+
+def _on_stray_columns(context: Context) -> str:
+    """A sentence to open with, if every label has a column of its name and there are others."""
+    names, labels = context.buffers["y_score"].names, context.labels()
+    if not names or isinstance(names, range):
+        return ""
+    wanted = {name for label in labels for name in spellings(label)}
+    stray = [name for name in names if name not in wanted]
+    if not stray or len(names) - len(stray) != len(labels):
+        return ""
+    return f"No label is named {_listed(stray)}. Drop each such column that is not a class's score."
 
 
 def _on_row_sums(_: _core.Refusal, context: Context) -> str:
@@ -166,6 +191,8 @@ def _on_row_sums(_: _core.Refusal, context: Context) -> str:
             "The rows sum to about the same, as those of rounded probabilities do. Call "
             "rocauc.multi_class with require_probabilities=False."
         )
+    if stray := _on_stray_columns(context):
+        return f"{stray} If all are logits, call rocauc.multi_class with from_logits=True."
     if is_flat and _sum_alike(scores.reshape(scores.shape[::-1]).T):
         return f"These flat scores run class by class, not row by row. Pass {by_class}."
     if scores.shape[1] == len(context.buffers["y_true"].array) and _sum_alike(scores.T):
@@ -209,8 +236,8 @@ def _on_class_count(reason: _core.Refusal, context: Context) -> str:
         every = "sorted(y_score.columns)"
     return (
         f"y_true holds only the labels {_listed(labels)}. If a class is absent from this fold, "
-        f"pass the label of every column: labels={every}."
-    )
+        f"pass the label of every column: labels={every}. {_on_stray_columns(context)}"
+    ).rstrip()
 
 
 def _on_unlisted_labels(_: _core.Refusal, context: Context) -> str:

@@ -18,6 +18,32 @@
 //! are first cut into buckets. A sample only ever decides the speed: every path is exact, and where
 //! slots fail a comparison sort takes over, so nothing costs more than n log n.
 //!
+//! # Eight keys, by hand
+//!
+//! The negatives are 55, 10, 31 and 90, and the positives 35, 90, 17 and 62. Put the negatives in an
+//! *index*. The least and the greatest, its *ends*, are set aside. The others go to slot `key / 25`:
+//!
+//! ```text
+//! slot     0     1     2
+//! keys     -     31    55     then padding, which is greater than any key that is looked up
+//! start    0     0     1
+//! ```
+//!
+//! Now look up each positive. It beats the keys before its slot's start. If the slot has keys, it is
+//! compared with the *window* at that start, a vector that is two keys wide here. A window may run on
+//! into later slots, which does no harm, since their keys are greater. A win counts 2 and a tie 1.
+//!
+//! ```text
+//! key   slot   before it   window   in the window   over the ends
+//! 35    1      0           31 55    2 + 0           2
+//! 17    0      0           the slot is empty        2
+//! 62    2      2           55 pad   2 + 0           2
+//! 90    is at an end, so it beats both keys: 4      2 + 1
+//! ```
+//!
+//! That is 4 + 2 + 6 + 7 = 19 of a possible 2 * 4 * 4, so the AUC is 19 / 32. A tally sorts with the
+//! same slots: see [`layout::sort`].
+//!
 //! # Words
 //!
 //! | Word | Meaning | Where |
@@ -36,34 +62,9 @@
 //! | window | The vector of keys at the start of a slot | [`count::index`] |
 //! | overflow | What a crowded slot holds beyond its window | [`count::index`] |
 //! | trim | To settle the probes at or beyond the ends by counting them | `count::trim` |
-//! | error | A positive below a chosen key, or a negative above it | `count::errors` |
+//! | error | A positive at or below a chosen key, or a negative above it | `count::errors` |
 //! | run, tie | A part of a ranking: a sorted bucket, or a bucket of one key | [`tally::ranking`] |
 //! | band | Neighbouring columns of a matrix, read together | [`band`] |
-//!
-//! # Eight keys, by hand
-//!
-//! The negatives are 31, 10, 38 and 90, and the positives 35, 90, 17 and 62. Index the negatives.
-//! Their ends, 10 and 90, are set aside. Let the ramp be `key / 25` and a window two keys wide.
-//!
-//! ```text
-//! slot      0     1       2     3
-//! keys      -     31 38   -     -      then padding, which is greater than any probe
-//! start     0     0       2     2
-//! ```
-//!
-//! Each probe wins the keys before its slot's start, and whatever it beats in the window there:
-//!
-//! ```text
-//! probe   slot   start   window   half wins over the slots   over the ends
-//! 35      1      0       31 38    2 * 0 + 2 + 0 = 2          2
-//! 17      0      0       (empty)  2 * 0         = 0          2
-//! 62      2      2       (empty)  2 * 2         = 4          2
-//! 90      trimmed: at the high end, so it beats both = 4     2 + 1
-//! ```
-//!
-//! That is 10 + 9 = 19 half wins of a possible 2 * 4 * 4, so the AUC is 19 / 32.
-//!
-//! A tally sorts with the same slots: see [`layout::sort`].
 
 pub(crate) mod band;
 pub(crate) mod count;

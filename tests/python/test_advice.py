@@ -54,6 +54,28 @@ def test_two_columns_of_logits(call):
     assert rocauc.multi_class(*rows, from_logits=True) == 1
 
 
+def test_two_columns_whose_names_do_not_say_which_is_positive():
+    y_true, y_score = patterns.binary(200)
+    text = note(rocauc.score, y_true, pd.DataFrame({"pos": y_score, "neg": 1 - y_score}))
+    assert "the one that scores the label 1" in text
+    assert "neg" not in text
+    two_models = pd.DataFrame({"new": y_score, "old": y_score[::-1]})
+    assert "rocauc.compare" in note(rocauc.score, y_true, two_models)
+
+
+def test_a_column_that_is_no_class():
+    y_true, y_score = patterns.multiclass(200, 3)
+    y_true, table = np.array(list("abc"))[y_true], pd.DataFrame(y_score, columns=list("abc"))
+    with_ids = table.assign(id=range(200))
+    assert note(rocauc.multi_class, y_true, with_ids).startswith("No label is named 'id'. Drop")
+    assert "No label is named 'id'" in note(rocauc.multi_class, y_true, with_ids, from_logits=True)
+
+
+def test_logits_with_an_offset_are_not_taken_for_probabilities():
+    y_true, y_score = patterns.multiclass(200, 3)
+    assert "from_logits=True" in note(rocauc.multi_class, y_true, np.log(y_score) + 200)
+
+
 def test_logits_and_log_probabilities():
     with np.errstate(divide="ignore"):
         with_zeros = np.log(np.where(ROWS < 0.05, 0, ROWS))

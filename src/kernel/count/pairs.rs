@@ -32,6 +32,8 @@ impl Pairs {
     pub(crate) fn auc(self) -> f64 {
         // The same value, without the slow 128-bit conversion.
         match (i64::try_from(self.half_wins), i64::try_from(self.halves())) {
+            // The sign of 0 / 0 depends on the processor.
+            (_, Ok(0)) => f64::NAN,
             (Ok(wins), Ok(all)) => wins as f64 / all as f64,
             _ => self.half_wins as f64 / self.halves() as f64,
         }

@@ -105,7 +105,7 @@ fn sampled(len: usize) -> Vec<bool> {
 
 #[test]
 fn the_example_in_the_module_docs() {
-    let rows = ByClass { keys: [&[31, 10, 38, 90], &[35, 90, 17, 62]], bounds: (0, 100) };
+    let rows = ByClass { keys: [&[55, 10, 31, 90], &[35, 90, 17, 62]], bounds: (0, 100) };
     assert_eq!(count::<i32>(&rows, 1).unwrap().half_wins, 19);
 }
 
