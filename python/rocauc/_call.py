@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 from rocauc import _advice, _core
 from rocauc._convert import Converter, convert, numbers
+from rocauc._convert.buffer import Buffer
 from rocauc._convert.faults import MissingValueError
 from rocauc._convert.labels import code_of
 from rocauc._errors import (
@@ -42,49 +43,75 @@ class Call:
         scores: Converter = numbers.scores,
         is_batch: bool = False,
     ) -> None:
-        self._function, self._absent = function, dict.fromkeys(arguments.keys() - {"where"})
-        try:
-            self.buffers = convert(function, arguments, scores=scores, is_batch=is_batch)
-        except MissingValueError as error:
-            error.add_note(_advice.on_gaps(function, error.shape))
-            raise
+        self._function, self._arguments = function, arguments
+        self._scores, self._is_batch = scores, is_batch
+        self._buffers: dict[str, Buffer] | None = None
+
+    # Not a cached_property, which before Python 3.12 holds one lock for all instances.
+    @property
+    def buffers(self) -> dict[str, Buffer]:
+        if self._buffers is None:
+            try:
+                self._buffers = convert(
+                    self._function, self._arguments, scores=self._scores, is_batch=self._is_batch
+                )
+            except MissingValueError as error:
+                error.add_note(_advice.on_gaps(self._function, error.shape))
+                raise
+        return self._buffers
 
     def run(self, kernel: Callable[..., T | _core.Warned], /, **options: Any) -> T:
         """Calls `kernel` with the buffers and the options, all by name."""
-        context = _advice.Context(self._function, self.buffers, options)
-        arguments = (
-            self._absent | options | {name: each.for_core() for name, each in self.buffers.items()}
-        )
-        if (pos_label := options.get("pos_label")) is not None:
-            arguments["pos_label"] = code_of(self.buffers["y_true"], pos_label)
-        return _finish(kernel, arguments, context)
+        # Plain arrays go as they are: converting takes several times as long as a small call.
+        result: Any = _NOT_PLAIN if self._buffers else _try(kernel, self._arguments | options)
+        if result is _NOT_PLAIN:
+            arguments = dict.fromkeys(self._arguments.keys() - {"where"}) | options
+            arguments |= {name: each.for_core() for name, each in self.buffers.items()}
+            if (pos_label := options.get("pos_label")) is not None:
+                arguments["pos_label"] = code_of(self.buffers["y_true"], pos_label)
+            result = _outcome(kernel, arguments)
+        if isinstance(result, _REPORTS):
+            result = _reported(result, _advice.Context(self._function, self.buffers, options))
+        return result  # type: ignore[no-any-return]
 
 
 def run(kernel: Callable[..., T | _core.Warned], /, **options: Any) -> T:
     """Calls a kernel that takes none of the caller's arrays."""
-    return _finish(kernel, options, _NO_CONTEXT)
+    result = _outcome(kernel, options)
+    return _reported(result, _NO_CONTEXT) if isinstance(result, _REPORTS) else result  # type: ignore[no-any-return]
 
 
 _NO_CONTEXT = _advice.Context("", {}, {})
+_REPORTS = (_core.Refusal, _core.Warned)
+_NOT_PLAIN = object()
 
 
-def _finish(
-    kernel: Callable[..., T | _core.Warned], arguments: dict[str, Any], context: _advice.Context
-) -> T:
+def _try(kernel: Callable[..., Any], arguments: dict[str, Any]) -> Any:
     try:
-        result = kernel(**arguments)
+        return _outcome(kernel, arguments)
+    except _core.NotPlain:
+        return _NOT_PLAIN
+
+
+def _outcome(kernel: Callable[..., Any], arguments: dict[str, Any]) -> Any:
+    """The result or the refusal. An exception raised while the core's own is being handled would
+    keep that as its context, which does not pickle.
+    """
+    try:
+        return kernel(**arguments)
     except _core.Refused as refused:
-        result = refused.args[0]
-    # Raised out here, or it would keep the core's own as its context, which does not pickle.
-    if isinstance(result, _core.Refusal):
-        raise _exception(result, context)
-    if not isinstance(result, _core.Warned):
-        return result
-    which = _advice.which_have_one_class(result.warnings, context)
-    for warning in result.warnings:
+        return refused.args[0]
+
+
+def _reported(report: _core.Refusal | _core.Warned, context: _advice.Context) -> Any:
+    """Raises the refusal, or issues the warnings and gives the value."""
+    if isinstance(report, _core.Refusal):
+        raise _exception(report, context)
+    which = _advice.which_have_one_class(report.warnings, context)
+    for warning in report.warnings:
         text = warning.text + (which if warning.kind == "one_class" else "")
         warn(text, is_undefined=warning.kind != "recall_without_positives")
-    return result.value  # type: ignore[no-any-return]
+    return report.value
 
 
 def _exception(reason: _core.Refusal, context: _advice.Context) -> ValueError:

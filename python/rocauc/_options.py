@@ -62,6 +62,8 @@ def count(value: object, name: str, expected: str = "an integer that is not nega
 
 
 def threads(value: object) -> Threads:
+    if type(value) is int and value == 1:
+        return 1
     if is_among(value, "all"):
         return "all"
     return count(value, "threads", "an integer that is not negative, or 'all'")
@@ -74,7 +76,7 @@ def seed(value: object) -> int:
 
 
 def flag(value: object, name: str) -> bool:
-    if not isinstance(value, int | np.bool_) or value not in (0, 1):
+    if not isinstance(value, (int, np.bool_)) or value not in (0, 1):
         raise refused(name, "True or False", value)
     return bool(value)
 
@@ -91,7 +93,7 @@ def choice(value: Any, name: str, literal: Any) -> str:
 
 
 def sklearn_choice(function: str, name: str, value: Any, *names: str, or_none: bool = False) -> Any:
-    if not (is_among(value, *names) or (or_none and value is None)):
+    if not ((isinstance(value, str) and value in names) or (or_none and value is None)):
         among = f"a str among {{{', '.join(map(repr, sorted(names)))}}}"
         raise bad_parameter(function, name, among + " or None" * or_none, value)
     return value

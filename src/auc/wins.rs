@@ -9,14 +9,14 @@ use crate::base::error::Result;
 use crate::base::parallel::lock;
 use crate::base::{buffer, interrupt, parallel};
 use crate::kernel::count::count;
-use crate::kernel::count::index::Index;
 use crate::kernel::count::pairs::Pairs;
-use crate::kernel::count::probe::search;
 use crate::kernel::key::{Domain, Key, with_key};
+use crate::kernel::layout::slots::BATCH;
 use crate::kernel::rows::ByClass;
 
-/// A lookup takes as long to start as a binary search takes for this many probes.
-const MIN_PROBES: usize = 24;
+/// If a class has fewer rows than this in a typical tile, a lookup for each class would spend most
+/// of its time starting. All rows are then looked up at once, and their wins added up by class.
+const MIN_ROWS_PER_LOOKUP: usize = 64;
 
 /// Each column's AUC, of its own rows against the rest. NaN if either are none.
 pub(super) fn against_rest(scores: &Array, own: &impl OwnRows, threads: usize) -> Result<Vec<f64>> {
@@ -36,14 +36,16 @@ fn conceded_to_all<K: Key>(
     own: &impl OwnRows,
     threads: usize,
 ) -> Result<Vec<u128>> {
-    let indexes = index_columns::<K, _>(scores, own, threads, |_| Ok(()))?;
+    let indexes = for_own_keys::<K, _>(scores, own, threads, |_, keys, lookups, index| {
+        index.build(keys, lookups).map(|()| index.take_built())
+    })?;
     let totals = Mutex::new(buffer::filled(scores.columns(), 0)?);
     let parts = scores.rows().div_ceil(TASK_ROWS);
     for_bands(scores, parts, threads, |(band, prober), columns, part| {
         let mut conceded = buffer::filled(columns.len(), 0)?;
         for rows in pieces(parallel::share(scores.rows(), parts, part), columns.len()) {
             band.read(scores, columns.clone(), Pick::From(rows.start), rows.len())?;
-            for (i, (index, ())) in indexes[columns.clone()].iter().enumerate() {
+            for (i, index) in indexes[columns.clone()].iter().enumerate() {
                 conceded[i] += prober.half_wins(index, band.column(i))?;
             }
         }
@@ -81,20 +83,22 @@ fn conceded_to_each<K: Key>(
     threads: usize,
 ) -> Result<Vec<Vec<u128>>> {
     let classes = own.classes;
-    let has_short_parts =
-        classes.tiles.iter().flat_map(|tile| &tile.parts).any(|(_, rows)| rows.len() < MIN_PROBES);
-    let indexes = index_columns(scores, &own, threads, |keys: &mut [K]| match has_short_parts {
-        true => {
+    let parts: usize = classes.tiles.iter().map(|tile| tile.parts.len()).sum();
+    let all_at_once = scores.dtype().is_float() && classes.rows() < MIN_ROWS_PER_LOOKUP * parts;
+    let indexes = for_own_keys::<K, _>(scores, &own, threads, |_, keys, lookups, index| {
+        if all_at_once {
             keys.sort_unstable();
-            buffer::collect(keys.iter().copied())
+            index.build_within(keys, Domain::of(scores.dtype()).bounds(), lookups)?;
+        } else {
+            index.build(keys, lookups)?;
         }
-        false => Ok(Vec::new()),
+        Ok(index.take_built())
     })?;
     let totals = parallel::map(threads, classes.len(), |(), _| {
         buffer::filled(classes.len(), 0).map(Mutex::new)
     })?;
     for_bands(scores, classes.tiles.len(), threads, |(band, prober), columns, tile| {
-        let tile = &classes.tiles[tile];
+        let (tile, mut each) = (&classes.tiles[tile], Vec::new());
         for rows in pieces(0..tile.rows.len(), columns.len()) {
             interrupt::checkpoint()?;
             band.read(scores, columns.clone(), Pick::At(&tile.rows[rows.clone()]), rows.len())?;
@@ -103,14 +107,22 @@ fn conceded_to_each<K: Key>(
             let parts = &parts[..parts.partition_point(|(_, part)| part.start < rows.end)];
             for (i, column) in columns.clone().enumerate() {
                 let Some(class) = own.class_of(column) else { continue };
-                let ((index, sorted), mut totals) = (&indexes[column], lock(&totals[class]));
+                let (index, probes) = (&indexes[column], band.column(i));
+                if all_at_once {
+                    let each = buffer::scratch(&mut each, probes.len())?;
+                    for (probes, each) in probes.chunks(BATCH).zip(each.chunks_mut(BATCH)) {
+                        prober.half_wins_of_each(index, probes, each);
+                    }
+                }
+                let mut totals = lock(&totals[class]);
                 for (rival, part) in parts.iter().filter(|(rival, _)| *rival != class) {
                     let within =
                         part.start.saturating_sub(rows.start)..part.end.min(rows.end) - rows.start;
-                    let probes = &band.column(i)[within];
-                    totals[*rival] += match part.len() < MIN_PROBES {
-                        true => half_wins_by_search(sorted, probes),
-                        false => prober.half_wins(index, probes)?,
+                    totals[*rival] += match all_at_once {
+                        true => {
+                            each[within].iter().map(|&wins| u64::from(wins)).sum::<u64>().into()
+                        }
+                        false => prober.half_wins(index, &probes[within])?,
                     };
                 }
             }
@@ -118,12 +130,6 @@ fn conceded_to_each<K: Key>(
         Ok(())
     })?;
     buffer::collect(totals.iter().map(|total| std::mem::take(&mut *lock(total))))
-}
-
-fn half_wins_by_search<K: Key>(sorted: &[K], probes: &[K]) -> u128 {
-    // In a good model's column, most rivals lose to every own row.
-    let contenders = probes.iter().filter(|&&probe| probe >= sorted[0]);
-    contenders.map(|&probe| search(sorted, probe) as u64).sum::<u64>().into()
 }
 
 /// One-vs-one as one binary count per pair.
@@ -147,17 +153,4 @@ fn conceded_by_pair<K: Key>(
         own.column_of.iter().map(of_rival).collect()
     };
     own.column_of.iter().map(of_column).collect()
-}
-
-/// The index of each column's own keys, and what `keep` makes of those keys.
-fn index_columns<K: Key, T: Send>(
-    scores: &Array,
-    own: &impl OwnRows,
-    threads: usize,
-    keep: impl Fn(&mut [K]) -> Result<T> + Sync,
-) -> Result<Vec<(Index<K>, T)>> {
-    for_own_keys(scores, own, threads, |_, keys, lookups, index| {
-        index.build(keys, lookups)?;
-        Ok((index.take_built(), keep(keys)?))
-    })
 }

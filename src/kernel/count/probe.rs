@@ -123,7 +123,7 @@ fn without_lookup<K>(ends: Ends<K>, slotted: usize, trimmed: Trimmed, probes: us
 
 /// The half wins of `probe` over sorted `keys`.
 #[inline(always)]
-pub(crate) fn search<K: Key>(keys: &[K], probe: K) -> usize {
+pub(super) fn search<K: Key>(keys: &[K], probe: K) -> usize {
     keys.partition_point(|&key| key < probe) + keys.partition_point(|&key| key <= probe)
 }
 

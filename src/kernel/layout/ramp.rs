@@ -4,6 +4,8 @@
 //! scores that crowd toward zero, but not those that crowd toward any other limit, as confident
 //! probabilities do toward 1. A bent ramp is linear in the logarithm of the distance to such a limit.
 
+use std::ops::RangeInclusive;
+
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, i32x8, u8x16, u8x32, u32x8};
 
@@ -34,6 +36,10 @@ const PARTS: u32 = 255;
 const MIN_PARTS: u32 = 2;
 /// A cell with this many times its even share is worth trying a bent ramp for.
 const LOPSIDED: u32 = 4;
+/// If all but one key in this many lie in this few cells, the ramp is fitted to those alone. The
+/// outliers then share its end places.
+const MIN_KEYS_PER_OUTLIER: u32 = 100;
+const MAX_ZOOMED_CELLS: usize = CELLS / 2;
 /// A bent ramp reaches this many powers of two nearer to its limit than its sample does.
 const NEARER_BINADES: i32 = 5;
 
@@ -51,6 +57,16 @@ impl Histogram {
     fn well_spread(self) -> u32 {
         let limit = (2 * self.total()).div_ceil(CELLS as u32);
         self.0.iter().map(|&count| count.min(limit)).sum()
+    }
+
+    /// The cells that hold all but a few outliers, if they are so few that the rest are wasted.
+    fn without_outliers(self) -> Option<RangeInclusive<usize>> {
+        let is_common = |count: &u32| count * MIN_KEYS_PER_OUTLIER > self.total();
+        let (first, last) =
+            (self.0.iter().position(is_common)?, self.0.iter().rposition(is_common)?);
+        let outliers = self.total() - self.0[first..=last].iter().sum::<u32>();
+        (last - first < MAX_ZOOMED_CELLS && outliers > 0 && !is_common(&outliers))
+            .then_some(first..=last)
     }
 
     /// How much more often two keys share a cell than even keys would.
@@ -131,10 +147,10 @@ struct Extent {
 
 impl Extent {
     #[inline(always)]
-    fn of<K: Key>(sample: &[K], bounds: Bounds<K>) -> Self {
+    fn of<K: Key>(sample: impl Iterator<Item = K>, bounds: Bounds<K>) -> Self {
         let zero = K::default();
         let (mut least, mut most, mut below, mut above) = (K::MAX, K::MIN, K::MIN, K::MAX);
-        for &key in sample {
+        for key in sample {
             least = least.min(key);
             most = most.max(key);
             below = below.max(if key <= zero { key } else { K::MIN });
@@ -167,8 +183,16 @@ impl<K: Key> Ramp<K> {
     /// `sample` is not empty and lies within `bounds`. `places` is as long, and scratch.
     #[inline(always)]
     pub(crate) fn fit(sample: &[K], bounds: Bounds<K>, places: &mut [u32]) -> (Self, Histogram) {
-        let extent = Extent::of(sample, bounds);
-        let straight = Self::straight(&extent).with_histogram(sample, places);
+        let mut extent = Extent::of(sample.iter().copied(), bounds);
+        let mut straight = Self::straight(&extent).with_histogram(sample, places);
+        if let Some(cells) = straight.1.without_outliers() {
+            let inside = sample
+                .iter()
+                .zip(&*places)
+                .filter(|(_, place)| cells.contains(&(**place as usize >> CELL_BITS)));
+            extent = Extent::of(inside.map(|(&key, _)| key), bounds);
+            straight = Self::straight(&extent).with_histogram(sample, places);
+        }
         let counts = straight.1.0.into_iter().enumerate();
         let (fullest, most) = counts.max_by_key(|&(_, count)| count).expect("there are cells");
         if most * (CELLS as u32) < LOPSIDED * straight.1.total() {
@@ -181,7 +205,7 @@ impl<K: Key> Ramp<K> {
 
     /// Every shape of ramp for `sample`, the cheapest first.
     pub(crate) fn candidates(sample: &[K], bounds: Bounds<K>) -> [Self; 3] {
-        let extent = Extent::of(sample, bounds);
+        let extent = Extent::of(sample.iter().copied(), bounds);
         [Self::straight(&extent), Self::bent(&extent, true), Self::bent(&extent, false)]
     }
 
