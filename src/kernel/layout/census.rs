@@ -29,7 +29,7 @@ pub(crate) fn worthwhile<K: Key>(
     sample: &Sample<K>,
     rows_per_key: usize,
 ) -> Option<usize> {
-    sample.distinct().filter(|&keys| keys <= MAX_KEYS.min(rows / rows_per_key))
+    Some(sample.distinct()).filter(|&keys| keys <= MAX_KEYS.min(rows / rows_per_key))
 }
 
 /// The distinct keys, ascending. `None` if they are far more than `expected`.

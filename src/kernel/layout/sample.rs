@@ -38,8 +38,9 @@ impl<K: Key> Sample<K> {
     }
 
     /// How many distinct keys the rows seem to have: Chao's estimate, from how many were drawn once
-    /// and how many twice. `None` if too few were drawn twice to tell.
-    pub(crate) fn distinct(&self) -> Option<usize> {
+    /// and how many twice. If too few were drawn twice to tell, it is how many the sample's range
+    /// has room for, which is few for half precision and for small integers.
+    pub(crate) fn distinct(&self) -> usize {
         /// With a larger ratio, a few chance repeats would set the estimate.
         const MAX_ONCE_PER_TWICE: usize = 3;
         /// Keys that are about equally common may pass that ratio. A larger tie shows that they are
@@ -50,6 +51,10 @@ impl<K: Key> Sample<K> {
         let [once, twice, more] = drawn;
         let is_even = self.keys.chunk_by(K::eq).all(|ties| ties.len() <= MAX_EVEN_TIE);
         let is_known = once <= MAX_ONCE_PER_TWICE * (twice + 1) || is_even && once <= twice * twice;
-        is_known.then_some(once + twice + more + once * once / (2 * twice + 1))
+        if is_known {
+            return once + twice + more + once * once / (2 * twice + 1);
+        }
+        let span = self.keys[self.keys.len() - 1].into().abs_diff(self.keys[0].into());
+        usize::try_from(span).unwrap_or(usize::MAX).saturating_add(1)
     }
 }
