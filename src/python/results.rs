@@ -1,11 +1,9 @@
 //! Results as Python objects. A struct becomes a dict of its fields.
 
-use std::io::Write;
-
 use numpy::{Element, IntoPyArray, PyArrayMethods};
-use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
+use pyo3::{IntoPyObjectExt, ffi};
 
 use crate::metrics::{PrecisionRecallCurve, RocCurve};
 use crate::{Averaged, Comparison, Groups, Interval, Label, Number, Values};
@@ -97,12 +95,22 @@ pub(super) fn array<T: Element>(py: Python<'_>, values: Vec<T>) -> Object<'_> {
     values.into_pyarray(py).into_any()
 }
 
-/// Unlike `PyBytes::new`, this reports a failed allocation, and lets Ctrl-C in.
+/// Lets Ctrl-C in while it copies. PyO3's own constructors all copy or clear the whole in one go.
 pub(super) fn bytes<'py>(py: Python<'py>, data: &[u8]) -> PyResult<Bound<'py, PyBytes>> {
     /// Copying this much to fresh memory takes some hundredths of a second.
     const STRETCH: usize = 1 << 24;
-    PyBytes::new_with_writer(py, data.len(), |out| {
-        data.chunks(STRETCH)
-            .try_for_each(|part| out.write_all(part).map(|()| py.check_signals())?)
-    })
+    // SAFETY: given no source, CPython makes a `bytes` of this length for its caller to fill, or
+    // raises. The stretches cover that length exactly. No Python code has a reference to the object
+    // before it is full, and if a handler raises it is dropped unread.
+    unsafe {
+        let made = ffi::PyBytes_FromStringAndSize(std::ptr::null(), data.len().cast_signed());
+        let bytes = Bound::from_owned_ptr_or_err(py, made)?.cast_into_unchecked();
+        let out = ffi::PyBytes_AsString(made).cast::<u8>();
+        for (start, part) in (0..).step_by(STRETCH).zip(data.chunks(STRETCH)) {
+            debug_assert!(start + part.len() <= data.len());
+            out.add(start).copy_from_nonoverlapping(part.as_ptr(), part.len());
+            py.check_signals()?;
+        }
+        Ok(bytes)
+    }
 }
