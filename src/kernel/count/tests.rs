@@ -160,6 +160,9 @@ fn few_keys_take_a_census() {
         descends: None,
     };
     assert_eq!(Path::choose(100 * MIN_ROWS_PER_KEY, &sample, 1), Path::Census { distinct: 100 });
+    // No key was drawn twice, but their range has room for no more.
+    let narrow = Sample { keys: (0..800).collect(), classes: [0, 1].repeat(400), descends: None };
+    assert_eq!(Path::choose(800 * MIN_ROWS_PER_KEY, &narrow, 1), Path::Census { distinct: 800 });
     assert_eq!(Path::choose(100 * MIN_ROWS_PER_KEY - 1, &sample, 1), Path::Direct { trims: true });
     assert_eq!(
         path_taken(&balanced(50_000, |_, word, _| word & 15), 1),
@@ -177,14 +180,14 @@ fn the_errors_choose_a_path() {
         Path::choose(
             rows,
             &Sample {
-                keys: (0..DRAWN as i32).collect(),
+                keys: (0..DRAWN as i32).map(|i| i << 10).collect(),
                 classes: classes.collect(),
                 descends: None,
             },
             1,
         )
     };
-    let by_errors = Path::Errors { cut: DRAWN as i32 / 2 - 1 };
+    let by_errors = Path::Errors { cut: (DRAWN as i32 / 2 - 1) << 10 };
     let most = DRAWN / MIN_ROWS_PER_TRIMMED_ERROR;
     assert_eq!(path(MAX_DIRECT_ROWS, most), Path::Direct { trims: true });
     assert_eq!(path(MAX_DIRECT_ROWS, most + 1), Path::Direct { trims: false });
