@@ -86,7 +86,7 @@ fn sweep<K: Key>(
                         index,
                         &band.column(i)[start - rows.start..][..len],
                         &mut half_wins,
-                    );
+                    )?;
                     let own_rows = &own_rows[own_rows.partition_point(|&row| row < start)..];
                     for row in own_rows.iter().take_while(|&&row| row < start + len) {
                         half_wins[row - start] = outcomes.len() as u32 - 1;

@@ -111,7 +111,7 @@ fn conceded_to_each<K: Key>(
                 if all_at_once {
                     let each = buffer::scratch(&mut each, probes.len())?;
                     for (probes, each) in probes.chunks(BATCH).zip(each.chunks_mut(BATCH)) {
-                        prober.half_wins_of_each(index, probes, each);
+                        prober.half_wins_of_each(index, probes, each)?;
                     }
                 }
                 let mut totals = lock(&totals[class]);

@@ -11,6 +11,7 @@ use crate::kernel::layout::slots::{BATCH, HAS_KEYS, IS_CROWDED, START};
 use crate::kernel::rows::Lookahead;
 
 /// What is known of each of a batch of probes.
+#[derive(Clone, Copy)]
 pub(super) struct Batch {
     pub(super) slots: [u32; BATCH],
     pub(super) entries: [u32; BATCH],

@@ -18,7 +18,8 @@ pub(crate) struct Prober<K> {
     /// The next keys, to be fetched while these are looked up.
     pub(super) ahead: Lookahead,
     between_ends: Vec<K>,
-    batch: Box<Batch>,
+    /// One, once it is needed. A `Box` could not report a failed allocation.
+    batch: Vec<Batch>,
     /// The probes that each nested index has yet to see, and which of those lists are in use.
     waiting: Vec<Vec<K>>,
     in_use: Vec<usize>,
@@ -44,7 +45,7 @@ impl<K: Key> Prober<K> {
                 probes = &room[..trimmed.between];
             }
             if index.slotted() > 0 && !probes.is_empty() {
-                total += u128::from(self.look_up(index, probes)) + self.ask_nested(index)?;
+                total += u128::from(self.look_up(index, probes)?) + self.ask_nested(index)?;
             }
         }
         self.between_ends = between;
@@ -53,9 +54,14 @@ impl<K: Key> Prober<K> {
 
     /// The half wins of each of up to [`BATCH`] probes on its own. The index was built of ascending
     /// keys, within bounds that are not the ends of their type. It is then neither trimmed nor nested.
-    pub(crate) fn half_wins_of_each(&mut self, index: &Index<K>, probes: &[K], out: &mut [u32]) {
+    pub(crate) fn half_wins_of_each(
+        &mut self,
+        index: &Index<K>,
+        probes: &[K],
+        out: &mut [u32],
+    ) -> Result<()> {
         assert!(index.ends.is_none() && index.nested.is_empty() && index.slotted() > 0);
-        let (batch, out) = (&mut *self.batch, &mut out[..probes.len()]);
+        let (batch, out) = (&mut buffer::scratch(&mut self.batch, 1)?[0], &mut out[..probes.len()]);
         let (_, [among_keys, crowded]) = batch.locate(index, probes, &mut self.ahead);
         vectorized!(simd => {
             out.iter_mut().zip(&batch.entries).for_each(|(out, entry)| *out = 2 * (entry & START));
@@ -70,11 +76,12 @@ impl<K: Key> Prober<K> {
             out[i] +=
                 search(&index.padded_keys()[index.overflow(batch.slots[i])], probes[i]) as u32;
         }
+        Ok(())
     }
 
     /// The half wins of a batch over the slotted keys, but for the nested ones.
-    fn look_up(&mut self, index: &Index<K>, probes: &[K]) -> u64 {
-        let batch = &mut *self.batch;
+    fn look_up(&mut self, index: &Index<K>, probes: &[K]) -> Result<u64> {
+        let batch = &mut buffer::scratch(&mut self.batch, 1)?[0];
         let (before, [among_keys, mut crowded]) = batch.locate(index, probes, &mut self.ahead);
         let mut total = 2 * before
             + vectorized!(simd => {
@@ -96,7 +103,7 @@ impl<K: Key> Prober<K> {
                 }
             }
         }
-        total
+        Ok(total)
     }
 
     #[inline]

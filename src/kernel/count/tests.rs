@@ -239,7 +239,7 @@ fn check_index<K: Key>() {
                     .collect();
                 let mut each = [0; BATCH];
                 index.build_within(&sorted, bounds, Lookups::default()).unwrap();
-                prober.half_wins_of_each(&index, &inside, &mut each);
+                prober.half_wins_of_each(&index, &inside, &mut each).unwrap();
                 assert!(
                     inside
                         .iter()
