@@ -4,8 +4,7 @@ import math
 from typing import Any, Self
 
 from rocauc import _core, _options
-from rocauc._call import Call, run
-from rocauc._convert import numbers
+from rocauc._call import Buffers, call, run
 from rocauc._convert.buffer import FIRST_CODE
 from rocauc._errors import InvalidTypeError
 from rocauc._roc import Roc
@@ -70,25 +69,7 @@ class Accumulator:
         `where` is boolean. Elements where it is false are not looked at, so they may hold NaN or a
         label that means "ignore". Weights must not be negative.
         """
-        if where is None:
-            # A small batch of plain arrays takes about as long as making a `Call`.
-            try:
-                return self._state.update(y_true, y_score, sample_weight)
-            except (_core.NotPlain, _core.Refused):
-                pass
-        arrays = {"y_true": y_true, "y_score": y_score, "sample_weight": sample_weight}
-        is_batch = where is not None or not all(map(_is_column, arrays.values()))
-        call = Call(
-            "update", arrays | {"where": where}, scores=numbers.exact_scores, is_batch=is_batch
-        )
-        classes, order = call.buffers["y_true"].classes, call.buffers["y_score"].order
-        call.run(
-            self._state.update,
-            label_names=None
-            if classes is None
-            else [math.nan] * FIRST_CODE + [*map(_label, classes)],
-            score_order=None if order is None else _fingerprint(order),
-        )
+        call(self._state.update, y_true, y_score, sample_weight, where, describe=_describe_batch)
 
     def merge(self, other: "Accumulator") -> None:
         """Adds the rows of `other`, which has the same settings and stays as it is."""
@@ -135,8 +116,15 @@ class Accumulator:
         return f"Accumulator({settings}, rows={self.rows})"
 
 
-def _is_column(value: Any) -> bool:
-    return value is None or getattr(value, "ndim", None) == 1
+def _describe_batch(buffers: Buffers) -> dict[str, Any]:
+    """What the codes of a batch's labels and scores stand for."""
+    classes, order = buffers["y_true"].classes, buffers["y_score"].order
+    return {
+        "label_names": None
+        if classes is None
+        else [math.nan] * FIRST_CODE + [*map(_label, classes)],
+        "score_order": None if order is None else _fingerprint(order),
+    }
 
 
 def _label(value: Any) -> float | str:

@@ -2,8 +2,8 @@
 
 from typing import Literal, overload
 
-from rocauc import _core, _options
-from rocauc._call import Call
+from rocauc import _core
+from rocauc._call import call
 from rocauc._types import ArrayLike, Floats, Label, Threads
 
 
@@ -50,16 +50,8 @@ def score(
     >>> rocauc.score(["ok", "fraud", "ok"], [3, 8, 8], pos_label="fraud", sample_weight=[3, 1, 1])
     0.875
     """
-    # A small call on plain arrays takes about as long as making a `Call`, so it is tried first.
-    try:
-        auc = _core.score(y_true, y_score, sample_weight, pos_label, threads)
-        if type(auc) is float:
-            return auc
-    except (_core.NotPlain, _core.Refused):
-        pass
-    threads = _options.threads(threads)
-    call = Call("score", {"y_true": y_true, "y_score": y_score, "sample_weight": sample_weight})
-    return call.run(_core.score, pos_label=pos_label, threads=threads)
+    auc: float = call(_core.score, y_true, y_score, sample_weight, pos_label, threads)
+    return auc
 
 
 @overload
@@ -156,13 +148,17 @@ def multi_class(
     >>> rocauc.multi_class([0, 0, 1, 1], [[5, 4], [6, 3], [0, 1], [-1, 2]], from_logits=True)
     1.0
     """
-    options = {
-        "average": _options.average("roc_auc_score", average),
-        "strategy": _options.sklearn_choice("multi_class", "strategy", strategy, "ovr", "ovo"),
-        "threads": _options.threads(threads),
-        "class_count": None if class_count is None else _options.count(class_count, "class_count"),
-        "from_logits": _options.flag(from_logits, "from_logits"),
-        "require_probabilities": _options.flag(require_probabilities, "require_probabilities"),
-    }
-    arrays = {"y_true": y_true, "y_score": y_score, "sample_weight": sample_weight}
-    return Call("multi_class", arrays | {"labels": labels}).run(_core.multi_class, **options)
+    auc: float | Floats = call(
+        _core.multi_class,
+        y_true,
+        y_score,
+        sample_weight,
+        labels,
+        average,
+        strategy,
+        threads,
+        class_count,
+        from_logits,
+        require_probabilities,
+    )
+    return auc

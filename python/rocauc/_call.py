@@ -1,15 +1,16 @@
-"""One call into the core: buffers in, and a value, a refusal or warnings out.
+"""One call into the core: arguments in, and a value, a refusal or warnings out.
 
 The core runs no Python code. An interpreter that is shutting down ends a daemon thread wherever it
 runs some, and that aborts the process if Rust is on the stack. So the core only reports, and the
 exceptions and warnings are made here.
 """
 
+import inspect
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
-from rocauc import _advice, _core
-from rocauc._convert import Converter, convert, numbers
+from rocauc import _advice, _core, _options
+from rocauc._convert import ARRAYS, convert
 from rocauc._convert.buffer import Buffer
 from rocauc._convert.faults import MissingValueError
 from rocauc._convert.labels import code_of
@@ -23,6 +24,7 @@ from rocauc._errors import (
 from rocauc._warnings import warn
 
 T = TypeVar("T")
+Buffers: TypeAlias = dict[str, Buffer]
 
 _ERROR_CLASSES: dict[str, type[ValueError]] = {
     "parameter": InvalidTypeError,
@@ -30,67 +32,75 @@ _ERROR_CLASSES: dict[str, type[ValueError]] = {
     "unaveraged_one_vs_one": UnavailableError,
     "label_columns": ColumnError,
 }
+_NO_CONTEXT = _advice.Context("", {}, {})
+_NOT_PLAIN = object()
+_REPORTS = (_core.Refusal, _core.Warned)
+_parameters_of: dict[str, tuple[list[str], list[str]]] = {}
 
 
-class Call:
-    """The array arguments of a public function, converted together."""
+def call(
+    kernel: Callable[..., Any],
+    /,
+    *arguments: Any,
+    describe: Callable[[Buffers], dict[str, Any]] | None = None,
+    finish: Callable[[Any, Buffers], Any] | None = None,
+) -> Any:
+    """Calls `kernel` on the caller's arguments, as they are if it takes them so.
 
-    def __init__(
-        self,
-        function: str,
-        arguments: dict[str, Any],
-        *,
-        scores: Converter = numbers.scores,
-        is_batch: bool = False,
-    ) -> None:
-        self._function, self._arguments = function, arguments
-        self._scores, self._is_batch = scores, is_batch
-        self._buffers: dict[str, Buffer] | None = None
+    Converting and checking take longer than a small call, so they happen only if the core asks for
+    them or has something to report. The names of its parameters tell what each argument is.
+    `describe` gives more arguments, about the converted arrays. `finish` makes the result.
+    """
+    try:
+        outcome = kernel(*arguments)
+        if finish is None and type(outcome) is not _core.Warned:
+            return outcome
+    except _core.NotPlain:
+        outcome = _NOT_PLAIN
+    except _core.Refused as refused:
+        outcome = refused.args[0]
 
-    # Not a cached_property, which before Python 3.12 holds one lock for all instances.
-    @property
-    def buffers(self) -> dict[str, Buffer]:
-        if self._buffers is None:
-            try:
-                self._buffers = convert(
-                    self._function, self._arguments, scores=self._scores, is_batch=self._is_batch
-                )
-            except MissingValueError as error:
-                error.add_note(_advice.on_gaps(self._function, error.shape))
-                raise
-        return self._buffers
-
-    def run(self, kernel: Callable[..., T | _core.Warned], /, **options: Any) -> T:
-        """Calls `kernel` with the buffers and the options, all by name."""
-        # Plain arrays go as they are: converting takes several times as long as a small call.
-        result: Any = _NOT_PLAIN if self._buffers else _try(kernel, self._arguments | options)
-        if result is _NOT_PLAIN:
-            arguments = dict.fromkeys(self._arguments.keys() - {"where"}) | options
-            arguments |= {name: each.for_core() for name, each in self.buffers.items()}
-            if (pos_label := options.get("pos_label")) is not None:
-                arguments["pos_label"] = code_of(self.buffers["y_true"], pos_label)
-            result = _outcome(kernel, arguments)
-        if isinstance(result, _REPORTS):
-            result = _reported(result, _advice.Context(self._function, self.buffers, options))
-        return result  # type: ignore[no-any-return]
+    function, (array_names, option_names) = kernel.__name__, _parameters(kernel)
+    arrays = dict(zip(array_names, arguments, strict=False))
+    options = dict(zip(option_names, arguments[len(arrays) :], strict=False))
+    if outcome is _NOT_PLAIN or type(outcome) is _core.Refusal:
+        options = _options.checked(function, options)
+    if outcome is _NOT_PLAIN:
+        buffers = _converted(function, arrays)
+        ready = dict.fromkeys(arrays) | {name: each.for_core() for name, each in buffers.items()}
+        ready |= options | (describe(buffers) if describe else {})
+        if (pos_label := options.get("pos_label")) is not None:
+            ready["pos_label"] = code_of(buffers["y_true"], pos_label)
+        outcome = _outcome(kernel, ready)
+    else:
+        buffers = {name: Buffer(array) for name, array in arrays.items() if array is not None}
+    if isinstance(outcome, _REPORTS):
+        outcome = _reported(outcome, _advice.Context(function, buffers, options))
+    return finish(outcome, buffers) if finish else outcome
 
 
 def run(kernel: Callable[..., T | _core.Warned], /, **options: Any) -> T:
-    """Calls a kernel that takes none of the caller's arrays."""
+    """Calls a kernel that takes none of the caller's arrays, on options that have been checked."""
     result = _outcome(kernel, options)
     return _reported(result, _NO_CONTEXT) if isinstance(result, _REPORTS) else result  # type: ignore[no-any-return]
 
 
-_NO_CONTEXT = _advice.Context("", {}, {})
-_REPORTS = (_core.Refusal, _core.Warned)
-_NOT_PLAIN = object()
+def _parameters(kernel: Callable[..., Any]) -> tuple[list[str], list[str]]:
+    """Those that take arrays, which come first, and the others."""
+    # By name, since a cache of bound methods would keep their objects alive.
+    if (key := kernel.__qualname__) not in _parameters_of:
+        names = list(inspect.signature(kernel).parameters)
+        arrays = sum(name in ARRAYS for name in names)
+        _parameters_of[key] = names[:arrays], names[arrays:]
+    return _parameters_of[key]
 
 
-def _try(kernel: Callable[..., Any], arguments: dict[str, Any]) -> Any:
+def _converted(function: str, arrays: dict[str, Any]) -> Buffers:
     try:
-        return _outcome(kernel, arguments)
-    except _core.NotPlain:
-        return _NOT_PLAIN
+        return convert(function, arrays)
+    except MissingValueError as error:
+        error.add_note(_advice.on_gaps(function, error.shape))
+        raise
 
 
 def _outcome(kernel: Callable[..., Any], arguments: dict[str, Any]) -> Any:

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from rocauc import _core, _options
-from rocauc._call import Call, run
+from rocauc._call import call, run
 from rocauc._roc import Roc, readable
 from rocauc._types import ArrayLike, Label, Threads
 
@@ -43,9 +43,7 @@ def compare(
     >>> round(test.difference, 3), round(test.p_value, 3)
     (0.333, 0.221)
     """
-    threads, level = _options.threads(threads), _options.number(level, "level")
-    call = Call("compare", {"y_true": y_true, "score_a": score_a, "score_b": score_b})
-    return Comparison(**call.run(_core.compare, pos_label=pos_label, level=level, threads=threads))
+    return Comparison(**call(_core.compare, y_true, score_a, score_b, pos_label, threads, level))
 
 
 def compare_unpaired(roc_a: Roc, roc_b: Roc, *, level: float = 0.95) -> Comparison:

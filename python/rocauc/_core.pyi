@@ -26,7 +26,6 @@ __all__ = [
     "distinct_strings",
     "expected_of_max_fpr",
     "group_mean",
-    "is_plain",
     "multi_class",
     "precision_recall_curve",
     "roc_auc_score",
@@ -81,7 +80,6 @@ class Warned:
     @property
     def warnings(self) -> list[Warning]: ...
 
-def is_plain(value: object) -> bool: ...
 def distinct_strings(bytes: Array, width: int) -> tuple[Array, Array]: ...
 def expected_of_max_fpr(rate: float) -> str | None: ...
 def score(
@@ -96,18 +94,18 @@ def multi_class(
     y_score: _Buffer,
     sample_weight: _Buffer | None,
     labels: _Buffer | None,
-    class_count: int | None,
-    strategy: str,
     average: str | None,
+    strategy: str,
+    threads: Threads,
+    class_count: int | None,
     from_logits: bool,
     require_probabilities: bool,
-    threads: Threads,
 ) -> float | Floats | Warned: ...
 def by_group(
     y_true: _Buffer,
     y_score: _Buffer,
-    groups: _Buffer,
     sample_weight: _Buffer | None,
+    groups: _Buffer,
     pos_label: float | None,
     threads: Threads,
 ) -> _Table: ...
@@ -121,7 +119,7 @@ def roc_auc_score(
     labels: _Buffer | None,
     average: str | None,
     max_fpr: float | None,
-    strategy: str | None,
+    multi_class: str,
     threads: Threads,
 ) -> float | Floats | Warned: ...
 def average_precision_score(
@@ -154,8 +152,8 @@ def compare(
     score_a: _Buffer,
     score_b: _Buffer,
     pos_label: float | None,
-    level: float,
     threads: Threads,
+    level: float,
 ) -> _Fields | Warned: ...
 def compare_unpaired(roc_a: Roc, roc_b: Roc, level: float) -> _Fields | Warned: ...
 def auc_of_ranges(summaries: Sequence[bytes]) -> float | Warned: ...
@@ -214,6 +212,7 @@ class Accumulator:
         y_true: _Buffer,
         y_score: _Buffer,
         sample_weight: _Buffer | None,
+        where: _Buffer | None,
         label_names: Sequence[float | str] | None = None,
         score_order: int | None = None,
     ) -> None: ...

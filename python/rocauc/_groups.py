@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple, Self, TypeAlias
 import numpy as np
 
 from rocauc import _core, _options
-from rocauc._call import Call, run
+from rocauc._call import Buffers, call, run
 from rocauc._types import Array, ArrayLike, Floats, Label, Threads
 
 Weighting: TypeAlias = Literal["rows", "uniform", "positives", "pairs"]
@@ -78,13 +78,16 @@ def by_group(
     >>> g.groups.tolist(), g.auc, g.skipped, g.mean()
     (['ann', 'bo', 'cy'], array([ 1., nan,  0.]), 1, 0.5)
     """
-    threads = _options.threads(threads)
-    arrays = {"y_true": y_true, "y_score": y_score, "sample_weight": sample_weight}
-    call = Call("by_group", arrays | {"groups": groups})
-    columns: dict[str, Array] = call.run(_core.by_group, pos_label=pos_label, threads=threads)
-    dtype = np.int64 if sample_weight is None else np.float64
+    found: Groups = call(
+        _core.by_group, y_true, y_score, sample_weight, groups, pos_label, threads, finish=_groups
+    )
+    return found
+
+
+def _groups(columns: dict[str, Array], buffers: Buffers) -> Groups:
+    dtype = np.float64 if "sample_weight" in buffers else np.int64
     return Groups(
-        groups=call.buffers["groups"].decoded(columns["groups"]),
+        groups=buffers["groups"].decoded(columns["groups"]),
         auc=columns["auc"],
         positives=columns["positives"].astype(dtype, copy=False),
         negatives=columns["negatives"].astype(dtype, copy=False),

@@ -4,15 +4,18 @@ import math
 import numbers
 import operator
 import sys
+from collections.abc import Callable
 from typing import Any, get_args
 
 import numpy as np
 
+from rocauc import _core
 from rocauc._errors import InvalidTypeError
 from rocauc._types import Threads
 
 #: The core's integers have 128 bits. No score or label in it comes near that.
 _INTEGER_LIMIT = 2**127
+_BOOLEAN = "an instance of 'bool' or an instance of 'numpy.bool'"
 
 
 def refused(name: str, expected: str, value: object) -> ValueError:
@@ -62,8 +65,6 @@ def count(value: object, name: str, expected: str = "an integer that is not nega
 
 
 def threads(value: object) -> Threads:
-    if type(value) is int and value == 1:
-        return 1
     if is_among(value, "all"):
         return "all"
     return count(value, "threads", "an integer that is not negative, or 'all'")
@@ -92,17 +93,65 @@ def choice(value: Any, name: str, literal: Any) -> str:
     return value  # type: ignore[no-any-return]
 
 
-def sklearn_choice(function: str, name: str, value: Any, *names: str, or_none: bool = False) -> Any:
-    if not ((isinstance(value, str) and value in names) or (or_none and value is None)):
-        among = f"a str among {{{', '.join(map(repr, sorted(names)))}}}"
-        raise bad_parameter(function, name, among + " or None" * or_none, value)
+def _sklearn_choice(function: str, name: str, value: Any, *names: str | None) -> Any:
+    words = sorted(each for each in names if each is not None)
+    if not (is_among(value, *words) or (value is None and None in names)):
+        among = f"a str among {{{', '.join(map(repr, words))}}}"
+        raise bad_parameter(function, name, among + " or None" * (None in names), value)
     return value
 
 
-def average(function: str, value: object) -> Any:
-    return sklearn_choice(
-        function, "average", value, "macro", "micro", "samples", "weighted", or_none=True
-    )
+def _average(function: str, name: str, value: object) -> Any:
+    function = "roc_auc_score" if function == "multi_class" else function
+    return _sklearn_choice(function, name, value, "macro", "micro", "samples", "weighted", None)
+
+
+def _max_fpr(function: str, name: str, value: object) -> float | None:
+    # Here too, to come before the next option's check and to quote the caller's own object.
+    rate = as_number(value)
+    if value is not None and (
+        expected := _core.expected_of_max_fpr(math.nan if rate is None else rate)
+    ):
+        raise bad_parameter(function, name, expected, value)
+    return rate
+
+
+def _pos_label(function: str, name: str, value: object) -> object:
+    """Only the drop-in limits its type."""
+    if isinstance(value, str) or as_number(value) is not None:
+        return value
+    expected = "an instance of 'float', an instance of 'str'"
+    if function == "average_precision_score":
+        raise bad_parameter(function, name, f"{expected} or {_BOOLEAN}", value)
+    if function.endswith("_curve") and value is not None:
+        raise bad_parameter(function, name, f"{expected}, {_BOOLEAN} or None", value)
+    return value
+
+
+def _sklearn_flag(function: str, name: str, value: object) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise bad_parameter(function, name, _BOOLEAN, value)
+    return bool(value)
+
+
+_CHECKS: dict[str, Callable[[str, str, Any], Any]] = {
+    "average": _average,
+    "class_count": lambda _, name, value: None if value is None else count(value, name),
+    "drop_intermediate": _sklearn_flag,
+    "from_logits": lambda _, name, value: flag(value, name),
+    "level": lambda _, name, value: number(value, name),
+    "max_fpr": _max_fpr,
+    "multi_class": lambda *given: _sklearn_choice(*given, "ovo", "ovr", "raise"),
+    "pos_label": _pos_label,
+    "require_probabilities": lambda _, name, value: flag(value, name),
+    "strategy": lambda *given: _sklearn_choice(*given, "ovo", "ovr"),
+    "threads": lambda _, name, value: threads(value),
+}
+
+
+def checked(function: str, options: dict[str, Any]) -> dict[str, Any]:
+    """The options of a call on arrays. The first that is wrong is refused."""
+    return {name: _CHECKS[name](function, name, value) for name, value in options.items()}
 
 
 def only_one(method: str, **choices: Any) -> tuple[str, Any]:

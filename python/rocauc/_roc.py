@@ -5,8 +5,7 @@ from functools import cached_property
 from typing import Any, Literal, NamedTuple, NoReturn, Self, TypeAlias
 
 from rocauc import _core, _options
-from rocauc._call import Call, run
-from rocauc._convert import numbers
+from rocauc._call import call, run
 from rocauc._types import Array, ArrayLike, Label, Threads
 
 Criterion: TypeAlias = Literal["youden", "f1"]
@@ -87,10 +86,7 @@ class Roc:
         sample_weight: ArrayLike | None = None,
         threads: Threads = 1,
     ) -> None:
-        threads = _options.threads(threads)
-        arrays = {"y_true": y_true, "y_score": y_score, "sample_weight": sample_weight}
-        call = Call("Roc", arrays, scores=numbers.thresholds)
-        vars(self)["_curve"] = call.run(_core.Roc, pos_label=pos_label, threads=threads)
+        vars(self)["_curve"] = call(_core.Roc, y_true, y_score, sample_weight, pos_label, threads)
 
     @classmethod
     def _of(cls, curve: _core.Roc) -> Self:

@@ -3,18 +3,13 @@
 Each function that has work to share also takes `threads`, a count or "all".
 """
 
-import math
-from typing import Any, Literal, overload
+from typing import Literal, overload
 
-import numpy as np
-
-from rocauc import _core, _options
-from rocauc._call import Call
+from rocauc import _core
+from rocauc._call import Buffers, call
 from rocauc._types import Array, ArrayLike, Average, Floats, Label, Threads
 
 __all__ = ["auc", "average_precision_score", "precision_recall_curve", "roc_auc_score", "roc_curve"]
-
-_BOOLEAN = "an instance of 'bool' or an instance of 'numpy.bool'"
 
 
 @overload
@@ -79,24 +74,18 @@ def roc_auc_score(
     >>> roc_auc_score([[1, 0], [0, 1], [1, 1]], [[9, 5], [2, 4], [6, 8]], average=None)
     array([1. , 0.5])
     """
-    name = "roc_auc_score"
-    options = {
-        "average": _options.average(name, average),
-        "max_fpr": None if max_fpr is None else _max_fpr(max_fpr),
-    }
-    strategy = _options.sklearn_choice(name, "multi_class", multi_class, "ovo", "ovr", "raise")
-    options["strategy"] = None if strategy == "raise" else strategy
-    options["threads"] = _options.threads(threads)
-    arrays = {"y_true": y_true, "y_score": y_score, "sample_weight": sample_weight}
-    return Call(name, arrays | {"labels": labels}).run(_core.roc_auc_score, **options)
-
-
-def _max_fpr(given: object) -> float:
-    # Here, to come before the next option's check and to quote the caller's own object.
-    rate = _options.as_number(given)
-    if expected := _core.expected_of_max_fpr(math.nan if rate is None else rate):
-        raise _options.bad_parameter("roc_auc_score", "max_fpr", expected, given)
-    return rate  # type: ignore[return-value]
+    auc: float | Floats = call(
+        _core.roc_auc_score,
+        y_true,
+        y_score,
+        sample_weight,
+        labels,
+        average,
+        max_fpr,
+        multi_class,
+        threads,
+    )
+    return auc
 
 
 @overload
@@ -137,33 +126,10 @@ def average_precision_score(
     >>> round(average_precision_score([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8]), 4)
     0.8333
     """
-    name = "average_precision_score"
-    average = _options.average(name, average)
-    if not _is_label(pos_label):
-        expected = "an instance of 'float', an instance of 'str' or " + _BOOLEAN
-        raise _options.bad_parameter(name, "pos_label", expected, pos_label)
-    options = {"average": average, "pos_label": pos_label, "threads": _options.threads(threads)}
-    call = Call(name, {"y_true": y_true, "y_score": y_score, "sample_weight": sample_weight})
-    return call.run(_core.average_precision_score, **options)
-
-
-def _is_label(value: object) -> bool:
-    return isinstance(value, str) or _options.as_number(value) is not None
-
-
-def _curve_options(
-    function: str, pos_label: object, drop_intermediate: object, threads: object
-) -> dict[str, Any]:
-    if pos_label is not None and not _is_label(pos_label):
-        expected = f"an instance of 'float', an instance of 'str', {_BOOLEAN} or None"
-        raise _options.bad_parameter(function, "pos_label", expected, pos_label)
-    if not isinstance(drop_intermediate, bool | np.bool_):
-        raise _options.bad_parameter(function, "drop_intermediate", _BOOLEAN, drop_intermediate)
-    return {
-        "pos_label": pos_label,
-        "drop_intermediate": bool(drop_intermediate),
-        "threads": _options.threads(threads),
-    }
+    precision: float | Floats = call(
+        _core.average_precision_score, y_true, y_score, sample_weight, average, pos_label, threads
+    )
+    return precision
 
 
 def roc_curve(
@@ -186,9 +152,9 @@ def roc_curve(
     >>> fpr, tpr
     (array([0. , 0. , 0.5, 0.5, 1. ]), array([0. , 0.5, 0.5, 1. , 1. ]))
     """
-    options = _curve_options("roc_curve", pos_label, drop_intermediate, threads)
-    arrays = {"y_true": y_true, "y_score": y_score, "sample_weight": sample_weight}
-    curve: dict[str, Array] = Call("roc_curve", arrays).run(_core.roc_curve, **options)
+    curve = call(
+        _core.roc_curve, y_true, y_score, sample_weight, pos_label, drop_intermediate, threads
+    )
     return curve["fpr"], curve["tpr"], curve["thresholds"]
 
 
@@ -212,11 +178,21 @@ def precision_recall_curve(
     >>> recall, thresholds
     (array([1. , 1. , 0.5, 0.5, 0. ]), array([1, 3, 4, 8]))
     """
-    name = "precision_recall_curve"
-    options = _curve_options(name, pos_label, drop_intermediate, threads)
-    call = Call(name, {"y_true": y_true, "y_score": y_score, "sample_weight": sample_weight})
-    curve: dict[str, Array] = call.run(_core.precision_recall_curve, **options)
-    return curve["precision"], curve["recall"], call.buffers["y_score"].decoded(curve["thresholds"])
+    curve: tuple[Floats, Floats, Array] = call(
+        _core.precision_recall_curve,
+        y_true,
+        y_score,
+        sample_weight,
+        pos_label,
+        drop_intermediate,
+        threads,
+        finish=_with_own_thresholds,
+    )
+    return curve
+
+
+def _with_own_thresholds(curve: dict[str, Array], buffers: Buffers) -> tuple[Array, Array, Array]:
+    return curve["precision"], curve["recall"], buffers["y_score"].decoded(curve["thresholds"])
 
 
 def auc(x: ArrayLike, y: ArrayLike) -> float:
@@ -227,4 +203,5 @@ def auc(x: ArrayLike, y: ArrayLike) -> float:
     >>> auc([0, 0.5, 1], [0, 1, 1])
     0.75
     """
-    return Call("auc", {"x": x, "y": y}).run(_core.auc)
+    area: float = call(_core.auc, x, y)
+    return area

@@ -39,9 +39,8 @@ fn conceded_to_all<K: Key>(
     let indexes = for_own_keys::<K, _>(scores, own, threads, |_, keys, lookups, index| {
         index.build(keys, lookups).map(|()| index.take_built())
     })?;
-    let totals = Mutex::new(buffer::filled(scores.columns(), 0)?);
     let parts = scores.rows().div_ceil(TASK_ROWS);
-    for_bands(scores, parts, threads, |(band, prober), columns, part| {
+    let tasks = for_bands(scores, parts, threads, |(band, prober), columns, part| {
         let mut conceded = buffer::filled(columns.len(), 0)?;
         for rows in pieces(parallel::share(scores.rows(), parts, part), columns.len()) {
             band.read(scores, columns.clone(), Pick::From(rows.start), rows.len())?;
@@ -49,10 +48,13 @@ fn conceded_to_all<K: Key>(
                 conceded[i] += prober.half_wins(index, band.column(i))?;
             }
         }
-        lock(&totals)[columns].iter_mut().zip(conceded).for_each(|(total, more)| *total += more);
-        Ok(())
+        Ok((columns, conceded))
     })?;
-    Ok(std::mem::take(&mut *lock(&totals)))
+    let mut totals = buffer::filled(scores.columns(), 0)?;
+    for (columns, conceded) in tasks {
+        totals[columns].iter_mut().zip(conceded).for_each(|(total, more)| *total += more);
+    }
+    Ok(totals)
 }
 
 /// The counts of one-vs-one.

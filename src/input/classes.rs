@@ -8,7 +8,7 @@ use crate::base::error::{Error, Result};
 use crate::base::number::Number;
 use crate::base::{buffer, parallel};
 use crate::kernel::cpu::{unrolled, vectorized};
-use crate::kernel::key::{Bounds, Domain, Key, read_keys, with_key};
+use crate::kernel::key::{Bounds, Domain, Key, extremes, read_keys, with_key};
 use crate::kernel::layout::sort::Sorter;
 
 /// Rows are put in class order only within a tile, so that reading them stays in the cache.
@@ -29,7 +29,7 @@ impl Tile {
         bounds: Bounds<K>,
         sorter: &mut Sorter<K>,
     ) -> Result<(Vec<K>, Self)> {
-        let (least, most) = vectorized!(_ => keys.iter().fold((K::MAX, K::MIN), |(a, b), &key| (a.min(key), b.max(key))));
+        let (least, most) = vectorized!(_ => extremes(keys));
         let offset = |key: K| key.into().wrapping_sub(least.into()).cast_unsigned();
         let (mut distinct, mut parts, mut rows) =
             (Vec::new(), Vec::new(), buffer::filled(keys.len(), 0)?);

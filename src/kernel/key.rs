@@ -27,7 +27,6 @@ pub(crate) trait Key:
     /// The high bits are the well-mixed ones. It is 32 bits wide so that it vectorizes.
     #[inline(always)]
     fn hash(self) -> u32 {
-        const GOLDEN_RATIO: u32 = 0x9E37_79B9;
         /// Any other odd number with well-mixed bits.
         const HIGH_HALF_MIXER: u32 = 0x85EB_CA6B;
         let bits = self.into();
@@ -60,6 +59,9 @@ pub(crate) trait Key:
         limit: Self,
     ) -> i32x8<S>;
 }
+
+/// 2^32 over the golden ratio. Its multiples spread as evenly as any can.
+pub(super) const GOLDEN_RATIO: u32 = 0x9E37_79B9;
 
 /// The fraction that the high half of an `f64` has.
 pub(crate) const LOG_BITS: u32 = 20;
@@ -179,6 +181,12 @@ impl Key for i64 {
 
 /// The least and the greatest key that can occur.
 pub(crate) type Bounds<K> = (K, K);
+
+/// The bounds of these very keys.
+#[inline(always)]
+pub(crate) fn extremes<K: Key>(keys: &[K]) -> Bounds<K> {
+    keys.iter().fold((K::MAX, K::MIN), |(low, high), &key| (low.min(key), high.max(key)))
+}
 
 /// How keys map back to values. Keys of one domain compare with each other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::cpu::prefetch_once;
-use super::key::{Bounds, Key};
+use super::key::{Bounds, GOLDEN_RATIO, Key};
 use super::payload::{Payloads, Weight};
 use crate::base::array::{Array, Pick};
 use crate::base::error::Result;
@@ -47,7 +47,6 @@ pub(crate) fn for_blocks(
 /// One index from each of `count` even stretches of `0..len`, where `count <= len`. They are
 /// jittered so that periodic data cannot fool them.
 pub(crate) fn spread(len: usize, count: usize) -> impl ExactSizeIterator<Item = usize> {
-    const GOLDEN_RATIO: u32 = 0x9E37_79B9;
     // In fixed point, with as many fractional bits as `len` leaves room for.
     let bits = (len as u64).leading_zeros().min(32);
     let stretch = ((len as u64) << bits) / count.max(1) as u64;

@@ -105,11 +105,6 @@ impl<'py> Buffer<'py> {
     }
 }
 
-#[pyfunction]
-pub(super) fn is_plain(value: &Bound<PyAny>) -> bool {
-    Buffer::plain(value).is_some()
-}
-
 /// The labels and scores of a call, and how many values that is.
 pub(super) fn views<'a>(y_true: &'a Buffer, y_score: &'a Buffer) -> (Array<'a>, Array<'a>, usize) {
     (y_true.view(), y_score.view(), y_true.len().max(y_score.len()))
@@ -150,14 +145,32 @@ impl FromPyObject<'_, '_> for Label {
     }
 }
 
+/// A `bool` or a count, of that very type.
+pub(super) struct Plain<T>(pub(super) T);
+
+impl FromPyObject<'_, '_> for Plain<bool> {
+    type Error = PyErr;
+
+    fn extract(value: Borrowed<'_, '_, PyAny>) -> PyResult<Self> {
+        value.cast_exact::<PyBool>().map(|flag| Self(flag.is_true())).map_err(|_| not_plain())
+    }
+}
+
+impl FromPyObject<'_, '_> for Plain<usize> {
+    type Error = PyErr;
+
+    fn extract(value: Borrowed<'_, '_, PyAny>) -> PyResult<Self> {
+        let count = value.cast_exact::<PyInt>().ok().and_then(|count| count.extract().ok());
+        count.map(Self).ok_or_else(not_plain)
+    }
+}
+
 impl FromPyObject<'_, '_> for Threads {
     type Error = PyErr;
 
     fn extract(value: Borrowed<'_, '_, PyAny>) -> PyResult<Self> {
-        match value.is_exact_instance_of::<PyInt>() {
-            true => value.extract().map(Self::Count).map_err(|_| not_plain()),
-            false => named(&value, &[("all", Self::All)]),
-        }
+        let count = value.extract().map(|Plain(count)| Self::Count(count));
+        count.or_else(|_| named(&value, &[("all", Self::All)]))
     }
 }
 

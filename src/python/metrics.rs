@@ -4,7 +4,7 @@
 use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
 
-use super::arguments::{Buffer, options, views};
+use super::arguments::{Buffer, Plain, named, options, views};
 use super::detach::detached;
 use crate::internal::check_max_fpr;
 use crate::metrics::{self, CurveOptions, PrecisionRecallCurve, RocAucOptions, RocCurve};
@@ -34,22 +34,22 @@ pub(super) fn multi_class(
     y_score: Buffer,
     sample_weight: Option<Buffer>,
     labels: Option<Buffer>,
-    class_count: Option<usize>,
-    strategy: Strategy,
     average: Option<Average>,
-    from_logits: bool,
-    require_probabilities: bool,
+    strategy: Strategy,
     threads: Threads,
+    class_count: Option<Plain<usize>>,
+    from_logits: Plain<bool>,
+    require_probabilities: Plain<bool>,
 ) -> PyResult<Answer<Averaged>> {
     let (y_true, y_score, values) = views(&y_true, &y_score);
     let options = MultiClassOptions {
-        class_count,
+        class_count: class_count.map(|count| count.0),
         strategy,
         average: average.unwrap_or(Average::None),
         labels: labels.as_ref().map(Buffer::view),
         sample_weight: sample_weight.as_ref().map(Buffer::view),
-        from_logits,
-        require_probabilities,
+        from_logits: from_logits.0,
+        require_probabilities: require_probabilities.0,
         threads,
     };
     Ok(detached(py, values, || crate::multi_class(y_true, y_score, &options))??)
@@ -60,8 +60,8 @@ pub(super) fn by_group(
     py: Python,
     y_true: Buffer,
     y_score: Buffer,
-    groups: Buffer,
     sample_weight: Option<Buffer>,
+    groups: Buffer,
     pos_label: Option<Number>,
     threads: Threads,
 ) -> PyResult<Groups> {
@@ -90,7 +90,7 @@ pub(super) fn roc_auc_score(
     labels: Option<Buffer>,
     average: Option<Average>,
     max_fpr: Option<Number>,
-    strategy: Option<Strategy>,
+    multi_class: Bound<PyAny>,
     threads: Threads,
 ) -> PyResult<Answer<Averaged>> {
     let (y_true, y_score, values) = views(&y_true, &y_score);
@@ -98,7 +98,8 @@ pub(super) fn roc_auc_score(
         average: average.unwrap_or(Average::None),
         sample_weight: sample_weight.as_ref().map(Buffer::view),
         max_fpr,
-        multi_class: strategy,
+        multi_class: named(&multi_class, &[("raise", None)])
+            .or_else(|_| multi_class.extract().map(Some))?,
         labels: labels.as_ref().map(Buffer::view),
         threads,
     };
@@ -140,12 +141,12 @@ macro_rules! curves {
             y_score: Buffer,
             sample_weight: Option<Buffer>,
             pos_label: Option<Number>,
-            drop_intermediate: bool,
+            drop_intermediate: Plain<bool>,
             threads: Threads,
         ) -> PyResult<Answer<$curve>> {
             let (y_true, y_score, values) = views(&y_true, &y_score);
             let sample_weight = sample_weight.as_ref().map(Buffer::view);
-            let drop_intermediate = Some(drop_intermediate);
+            let drop_intermediate = Some(drop_intermediate.0);
             let options = CurveOptions { pos_label, sample_weight, drop_intermediate, threads };
             Ok(detached(py, values, || metrics::$name(y_true, y_score, &options))??)
         }

@@ -18,7 +18,7 @@ mod _core {
     use pyo3::prelude::*;
 
     #[pymodule_export]
-    use super::arguments::{NotPlain, Ranks, is_plain};
+    use super::arguments::{NotPlain, Ranks};
     #[pymodule_export]
     use super::metrics::{
         auc, average_precision_score, by_group, expected_of_max_fpr, group_mean, multi_class,

@@ -252,12 +252,12 @@ pub(super) fn compare(
     score_a: Buffer,
     score_b: Buffer,
     pos_label: Option<Number>,
-    level: f64,
     threads: Threads,
+    level: Number,
 ) -> PyResult<Answer<Comparison>> {
     let ((y_true, score_a, values), score_b) = (views(&y_true, &score_a), score_b.view());
     let pos_label = options(None, pos_label, threads).pos_label;
-    let options = CompareOptions { pos_label, level, threads };
+    let options = CompareOptions { pos_label, level: level.to_f64(), threads };
     Ok(detached(py, values, || crate::compare(y_true, score_a, score_b, &options))??)
 }
 

@@ -98,17 +98,20 @@ impl Accumulator {
         Ok(Self::of(detached(py, values, || crate::Accumulator::from_bytes(data))??))
     }
 
-    #[pyo3(signature = (y_true, y_score, sample_weight, label_names=None, score_order=None))]
+    #[pyo3(signature = (y_true, y_score, sample_weight, r#where, label_names=None, score_order=None))]
     fn update(
         &self,
         py: Python,
         y_true: Buffer,
         y_score: Buffer,
         sample_weight: Option<Buffer>,
+        r#where: Option<Buffer>,
         label_names: Option<Vec<Label>>,
         score_order: Option<u64>,
     ) -> PyResult<()> {
-        if ![&y_true, &y_score].into_iter().chain(&sample_weight).all(Buffer::is_vector) {
+        if r#where.is_some()
+            || ![&y_true, &y_score].into_iter().chain(&sample_weight).all(Buffer::is_vector)
+        {
             return Err(not_plain());
         }
         let (y_true, y_score, values) = views(&y_true, &y_score);

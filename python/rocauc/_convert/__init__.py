@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from rocauc import _core, _options
+from rocauc import _options
 from rocauc._convert import alignment, batch, dask, numbers
 from rocauc._convert.buffer import Buffer
 from rocauc._convert.faults import complex_data, without_mask
@@ -23,22 +23,24 @@ Converter: TypeAlias = Callable[[Contents, str], Buffer]
 
 _LABELS = ("y_true", "groups", "labels")
 _OPTIONAL = ("sample_weight", "labels", "where")
+#: The names of the parameters that take arrays.
+ARRAYS = frozenset((*_LABELS, *_OPTIONAL, *alignment.SCORES, "x", "y"))
+#: The functions that need more of their scores than the order.
+_SCORES_FOR: dict[str, Converter] = {
+    "Roc": numbers.thresholds,
+    "update": numbers.exact_scores,
+    "edges": numbers.amounts,
+}
 
 
-def convert(
-    function: str,
-    arguments: dict[str, Any],
-    *,
-    scores: Converter = numbers.scores,
-    is_batch: bool = False,
-) -> dict[str, Buffer]:
+def convert(function: str, arguments: dict[str, Any]) -> dict[str, Buffer]:
     """Each argument's name says what it holds. An optional one that is None is left out."""
     given = {n: each for n, each in arguments.items() if each is not None or n not in _OPTIONAL}
-    if not is_batch and all(map(_core.is_plain, given.values())):
-        return {name: Buffer(array) for name, array in given.items()}
-
+    scores = _SCORES_FOR.get(function, numbers.scores)
     contents = _read_together(function, given)
-    if is_batch:
+    if function == "update" and (
+        "where" in given or any(c.values.ndim != 1 for c in contents.values())
+    ):
         contents = batch.flattened(contents)
     buffers = {}
     for name, each in contents.items():

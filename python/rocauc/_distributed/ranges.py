@@ -16,8 +16,8 @@ import numpy as np
 from rocauc import _core
 from rocauc._accumulator import Accumulator
 from rocauc._auc import score
-from rocauc._call import Call, run
-from rocauc._convert import numbers
+from rocauc._call import run
+from rocauc._convert import convert
 from rocauc._types import ArrayLike, Floats, Label
 
 Sketch: TypeAlias = tuple[Floats, Floats]
@@ -33,9 +33,7 @@ _ROWS_PER_SPLIT = 4_000_000
 
 def sketch(scores: ArrayLike) -> Sketch:
     """Some of the scores, and how many rows each stands for."""
-    array = (
-        Call("score", {"y_score": scores}, scores=numbers.amounts).buffers["y_score"].array.ravel()
-    )
+    array = convert("edges", {"y_score": scores})["y_score"].array.ravel()
     count = min(array.size, _SKETCH_SIZE)
     picks = np.random.default_rng(0).integers(max(array.size, 1), size=count)
     return array[picks].astype(np.float64), np.full(count, array.size / max(count, 1))

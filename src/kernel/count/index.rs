@@ -12,7 +12,7 @@ use super::trim::trim;
 use crate::base::buffer;
 use crate::base::error::{Error, Result};
 use crate::kernel::cpu::vectorized;
-use crate::kernel::key::{Bounds, Key};
+use crate::kernel::key::{Bounds, Key, extremes};
 use crate::kernel::layout::slots::{Lookups, MAX_KEYS, START, Slots};
 
 /// An overflow of this many keys is worth an index of its own.
@@ -70,7 +70,7 @@ impl<K: Key> Index<K> {
         let mut between = std::mem::take(&mut self.between_ends);
         let room = buffer::scratch(&mut between, keys.len())?;
         let (ends, trimmed) = vectorized!(simd => {
-            let ends = keys.iter().fold((K::MAX, K::MIN), |(low, high), &key| (low.min(key), high.max(key)));
+            let ends = extremes(keys);
             (ends, trim(simd, keys, ends, room))
         });
         let ties = [keys.len() - trimmed.between - trimmed.from_high, trimmed.from_high];

@@ -20,7 +20,7 @@ use std::cell::Cell;
 use self::errors::count_by_errors;
 use self::index::Index;
 use self::pairs::Pairs;
-use self::path::{MAX_DIRECT_ROWS, MIN_SAMPLED_ROWS, Path};
+use self::path::{MAX_DIRECT_ROWS, Path, is_worth_a_sample, is_worth_an_index};
 use self::presorted::count_presorted;
 use self::probe::{Prober, compare_all};
 use crate::base::error::Result;
@@ -39,9 +39,6 @@ use crate::kernel::rows::{ByClass, Rows};
 const ROWS_PER_BUCKET: usize = 16_384;
 /// Fewer probes would not win back the time that it takes to see where they crowd.
 const MIN_PROBES_FOR_EXAMPLES: usize = 1024;
-/// What an index costs to set up, and for each key and probe, in vector compares.
-const INDEX_SETUP_COST: usize = 1000;
-const INDEX_COST_PER_KEY: usize = 5;
 
 /// Buffers that one count leaves for the next.
 #[derive(Default)]
@@ -74,15 +71,15 @@ impl<K: Key> Counter<K> {
 
     /// As `count`, with no copy if the rows are few.
     pub(crate) fn count_by_class(&mut self, rows: &ByClass<K>, threads: usize) -> Result<Pairs> {
-        match rows.len() < MIN_SAMPLED_ROWS {
-            true => count_direct(&mut self.index, &mut self.prober, rows.keys, None),
-            false => self.count(rows, threads),
+        match is_worth_a_sample(rows.len()) {
+            true => self.count(rows, threads),
+            false => count_direct(&mut self.index, &mut self.prober, rows.keys, None),
         }
     }
 
     /// The pairs, and the path that gave them.
     fn count_and_tell(&mut self, rows: &dyn Rows<K>, threads: usize) -> Result<(Pairs, Path<K>)> {
-        if rows.len() < MIN_SAMPLED_ROWS {
+        if !is_worth_a_sample(rows.len()) {
             return Ok((self.count_directly(rows, true)?, Path::general(rows.len())));
         }
         let sample = Sample::draw(rows, Buckets::<K>::sample_size(rows.len(), ROWS_PER_BUCKET))?;
@@ -155,8 +152,7 @@ fn count_direct<K: Key>(
     let sizes = keys.map(<[K]>::len);
     let indexed = usize::from(sizes[1] < sizes[0]);
     let (few, many) = (keys[indexed], keys[1 - indexed]);
-    let index_cost = INDEX_SETUP_COST + INDEX_COST_PER_KEY * (few.len() + many.len());
-    let half_wins = if few.len() * (many.len() / K::LANES) <= index_cost {
+    let half_wins = if !is_worth_an_index::<K>(few.len(), many.len()) {
         compare_all(few, many)
     } else {
         let examples = if many.len() < MIN_PROBES_FOR_EXAMPLES { &[] } else { many };

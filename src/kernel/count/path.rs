@@ -18,6 +18,19 @@ pub(super) const MIN_ROWS_PER_KEY: usize = 28;
 pub(super) const MIN_ROWS_PER_ERROR: usize = 32;
 /// With more errors than one in this many rows, and no ties, trimming would remove too few keys.
 pub(super) const MIN_ROWS_PER_TRIMMED_ERROR: usize = 5;
+/// What an index costs to set up, and for each key and probe, in vector compares.
+const INDEX_SETUP_COST: usize = 1000;
+const INDEX_COST_PER_KEY: usize = 5;
+
+/// If not, the path is the [general](Path::general) one.
+pub(super) fn is_worth_a_sample(rows: usize) -> bool {
+    rows >= MIN_SAMPLED_ROWS
+}
+
+/// If not, the direct path compares all pairs.
+pub(super) fn is_worth_an_index<K: Key>(keys: usize, probes: usize) -> bool {
+    keys * (probes / K::LANES) > INDEX_SETUP_COST + INDEX_COST_PER_KEY * (keys + probes)
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Path<K> {

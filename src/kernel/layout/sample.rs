@@ -46,10 +46,12 @@ impl<K: Key> Sample<K> {
         /// Keys that are about equally common may pass that ratio. A larger tie shows that they are
         /// not, and that rare keys may be hiding.
         const MAX_EVEN_TIE: usize = 16;
-        let mut drawn = [0; 3];
-        self.keys.chunk_by(K::eq).for_each(|ties| drawn[ties.len().min(3) - 1] += 1);
+        let (mut drawn, mut is_even) = ([0; 3], true);
+        for ties in self.keys.chunk_by(K::eq) {
+            drawn[ties.len().min(3) - 1] += 1;
+            is_even &= ties.len() <= MAX_EVEN_TIE;
+        }
         let [once, twice, more] = drawn;
-        let is_even = self.keys.chunk_by(K::eq).all(|ties| ties.len() <= MAX_EVEN_TIE);
         let is_known = once <= MAX_ONCE_PER_TWICE * (twice + 1) || is_even && once <= twice * twice;
         if is_known {
             return once + twice + more + once * once / (2 * twice + 1);
