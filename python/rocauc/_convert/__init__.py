@@ -38,9 +38,7 @@ def convert(function: str, arguments: dict[str, Any]) -> dict[str, Buffer]:
     given = {n: each for n, each in arguments.items() if each is not None or n not in _OPTIONAL}
     scores = _SCORES_FOR.get(function, numbers.scores)
     contents = _read_together(function, given)
-    if function == "update" and (
-        "where" in given or any(c.values.ndim != 1 for c in contents.values())
-    ):
+    if function == "update":
         contents = batch.flattened(contents)
     buffers = {}
     for name, each in contents.items():
