@@ -1,9 +1,10 @@
 //! All that the Python bindings use beyond the public API. None of it is promised to other crates.
 //!
-//! Three methods belong here too, though a module cannot re-export them:
+//! Four methods belong here too, though a module cannot re-export them:
 //!
 //! - `Error::describe` gives a refusal's text with values as a [`Printer`] shows them.
 //! - `Array::ranks_of` marks integer scores as the ranks of values too fine for any dtype.
+//! - `Roc::table_reader` is `Roc::point` for a tight loop.
 //! - `Accumulator::is_pooling_due` tells whether the next batch may take long, however small.
 
 pub(crate) use crate::base::buffer;

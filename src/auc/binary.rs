@@ -14,7 +14,6 @@ use crate::input::options::Options;
 use crate::input::scrutiny::{Scrutiny, checked};
 use crate::kernel::count::count;
 use crate::kernel::key::with_key;
-use crate::kernel::tally::Tallier;
 
 /// The area under the ROC curve: the chance that a positive scores above a negative, with a tie
 /// as half. NaN, with a warning, if there is one class or a class has no weight.
@@ -70,8 +69,7 @@ pub(crate) fn auc(problem: &Binary, max_fpr: Option<f64>, threads: usize) -> Res
     with_key!(problem.domain(), K => match problem.weights {
         None => Ok(Answer::sure(count::<K>(problem, threads)?.auc())),
         Some(weights) => {
-            let tallier = &mut Tallier::<K, _>::default();
-            Ok(WeightedPairs::of_rows(tallier, problem, &weights, weights.has_negative, threads)?.answer())
+            Ok(WeightedPairs::of_rows::<K>(problem, &weights, weights.has_negative, threads)?.answer())
         }
     })
 }

@@ -16,7 +16,6 @@ use crate::kernel::count::pairs::Pairs;
 use crate::kernel::key::{Bounds, Key, read_keys, with_key};
 use crate::kernel::payload::{Payload, Payloads, RowNumber, RowNumbers, ScoreKey, Weight};
 use crate::kernel::rows::{BLOCK, ByClass, Rows, mark_by_class};
-use crate::kernel::tally::Tallier;
 use crate::kernel::tally::ranking::{Part, Ranking, Run};
 use crate::kernel::tally::tie::{Listed, Tie};
 
@@ -92,14 +91,13 @@ impl Group {
         key: G,
         (rows, sizes): (&dyn Rows<K>, [usize; 2]),
         (weights, all): (&dyn Payloads<Weight>, &Weights),
-        tallier: &mut Tallier<K, Weight>,
     ) -> Result<Self> {
         let pairs = if sizes.contains(&0) {
             let total = sum(weights, rows.len())?;
             let [negatives, positives] = sizes.map(|size| if size == 0 { 0.0 } else { total });
             WeightedPairs { auc: f64::NAN, negatives, positives }
         } else {
-            WeightedPairs::of_rows(tallier, rows, weights, all.has_negative, 1)?
+            WeightedPairs::of_rows(rows, weights, all.has_negative, 1)?
         };
         let [negatives, positives] =
             [pairs.negatives, pairs.positives].map(|total| all.scale().actual(total));
@@ -186,7 +184,6 @@ struct Scratch<K: Key> {
     keys: Vec<K>,
     weights: Vec<Weight>,
     counter: Counter<K>,
-    tallier: Tallier<K, Weight>,
     groups: Vec<Group>,
 }
 
@@ -210,11 +207,10 @@ impl ById<'_> {
                     Part::Run(run) => self.weigh_run(all, run, scratch),
                     Part::Tie(tie) => {
                         let rows = &self.large_group(tie)?;
-                        let group = Group::weighed(
+                        let group = Group::weighed::<G, K>(
                             tie.key(),
                             (rows, rows.sizes),
                             (&(rows, all), all),
-                            &mut scratch.tallier,
                         )?;
                         buffer::push(&mut scratch.groups, group)
                     }
@@ -274,7 +270,7 @@ impl ById<'_> {
         &self,
         all: &Weights,
         run: &Run<G, RowNumber>,
-        Scratch { rows, keys, weights, tallier, groups, .. }: &mut Scratch<K>,
+        Scratch { rows, keys, weights, groups, .. }: &mut Scratch<K>,
     ) -> Result<()> {
         let rows = buffer::scratch(rows, run.len())?;
         rows.iter_mut().zip(run.payloads(0..run.len())).for_each(|(row, number)| *row = number.0);
@@ -286,7 +282,7 @@ impl ById<'_> {
         for (id, ranks) in run.ties() {
             let rows = ByClass { keys: ranks.clone().map(|ranks| &keys[ranks]), bounds };
             let (sizes, weights) = (rows.keys.map(<[K]>::len), ranks.map(|ranks| &weights[ranks]));
-            buffer::push(groups, Group::weighed(id, (&rows, sizes), (&weights, all), tallier)?)?;
+            buffer::push(groups, Group::weighed(id, (&rows, sizes), (&weights, all))?)?;
         }
         Ok(())
     }

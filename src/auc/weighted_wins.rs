@@ -30,7 +30,7 @@ struct Column<K: Key> {
     own_rows: Vec<usize>,
 }
 
-/// Each column's AUC, of its own rows against the rest. Weights and scores that this way cannot
+/// Each column's AUC, of its own rows against the rest. Weights that this way cannot
 /// take, and columns that it finds undefined, have `None`.
 pub(super) fn against_rest(
     scores: &Array,
@@ -38,8 +38,7 @@ pub(super) fn against_rest(
     weights: &Weights,
     threads: usize,
 ) -> Result<Vec<Option<f64>>> {
-    // Integer scores may be the greatest key, which an index keeps for padding.
-    if weights.has_negative || weights.check().is_err() || !scores.dtype().is_float() {
+    if weights.has_negative || weights.check().is_err() {
         return buffer::filled(scores.columns(), None);
     }
     let outcomes =
@@ -61,7 +60,7 @@ fn sweep<K: Key>(
         weights.read(Pick::At(&own_rows), &mut own_weights);
         let mut sorter = Sorter::default();
         let (distinct, outcomes) = tabulate(sorter.sort(keys, bounds)?, &own_weights)?;
-        index.build_within(&distinct, bounds, lookups)?;
+        index.build_sorted(&distinct, bounds, lookups)?;
         Ok(Column { index: index.take_built(), outcomes, own_rows })
     })?;
 

@@ -26,7 +26,7 @@ pub(super) fn against_rest(scores: &Array, own: &impl OwnRows, threads: usize) -
         // The own rows were looked up too, and won half their pairs with each other.
         let size = own.count(column);
         let by_rest = conceded.saturating_sub((size as u128).pow(2));
-        Pairs::from_probes([scores.rows() - size, size], 1, by_rest).auc()
+        Pairs::from_probes([scores.rows() - size, size].map(|size| size as u64), 1, by_rest).auc()
     }))
 }
 
@@ -75,7 +75,7 @@ impl<'a> Rivalries<'a> {
 
     pub(super) fn auc(&self, class: usize, rival: usize) -> f64 {
         let sizes = [self.sizes[rival], self.sizes[class]];
-        Pairs::from_probes(sizes, 1, self.conceded[class][rival]).auc()
+        Pairs::from_probes(sizes.map(|size| size as u64), 1, self.conceded[class][rival]).auc()
     }
 }
 
@@ -86,11 +86,11 @@ fn conceded_to_each<K: Key>(
 ) -> Result<Vec<Vec<u128>>> {
     let classes = own.classes;
     let parts: usize = classes.tiles.iter().map(|tile| tile.parts.len()).sum();
-    let all_at_once = scores.dtype().is_float() && classes.rows() < MIN_ROWS_PER_LOOKUP * parts;
+    let all_at_once = classes.rows() < MIN_ROWS_PER_LOOKUP * parts;
     let indexes = for_own_keys::<K, _>(scores, &own, threads, |_, keys, lookups, index| {
         if all_at_once {
             keys.sort_unstable();
-            index.build_within(keys, Domain::of(scores.dtype()).bounds(), lookups)?;
+            index.build_sorted(keys, Domain::of(scores.dtype()).bounds(), lookups)?;
         } else {
             index.build(keys, lookups)?;
         }

@@ -1,6 +1,9 @@
 //! Allocation that reports failure. Every buffer whose size follows the input comes from here,
 //! because a failed `Vec` allocation would abort the process.
 
+use std::any::Any;
+use std::cell::Cell;
+
 use crate::base::error::{Error, Result};
 
 /// From this size on, page faults cost more than the work done on the memory.
@@ -85,4 +88,17 @@ fn advise_huge_pages(start: *mut u8, bytes: usize) {
             libc::madvise(start.wrapping_sub(before).cast(), before + bytes, libc::MADV_HUGEPAGE)
         };
     }
+}
+
+/// Lends `work` the buffers of this thread's last small call, if those were a `T`. Fresh ones would
+/// cost up to a third of such a call's time, in page faults. They should be at most a few MB.
+pub(crate) fn with_spare<T: Any + Default, R>(work: impl FnOnce(&mut T) -> Result<R>) -> Result<R> {
+    thread_local! {
+        static SPARE: Cell<Option<Box<dyn Any>>> = const { Cell::new(None) };
+    }
+    let spare = SPARE.try_with(Cell::take).ok().flatten().and_then(|spare| spare.downcast().ok());
+    let mut buffers: Box<T> = spare.unwrap_or_default();
+    let result = work(&mut buffers)?;
+    _ = SPARE.try_with(|spare| spare.set(Some(buffers)));
+    Ok(result)
 }

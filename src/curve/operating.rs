@@ -107,17 +107,30 @@ impl Roc {
     /// If there is no such row.
     #[inline(always)]
     pub fn point(&self, row: usize) -> OperatingPoint {
-        let (tp, fp) = (self.points.tp[row], self.points.fp[row]);
-        OperatingPoint {
-            threshold: self.threshold(row),
-            tp: self.unscaled(tp),
-            fp: self.unscaled(fp),
-            tn: self.unscaled(self.points.negatives() - fp),
-            fn_: self.unscaled(self.points.positives() - tp),
-            alerts: self.unscaled(tp + fp),
-            tpr: self.tpr(row),
-            fpr: self.fpr(row),
-            precision: tp / (tp + fp),
+        self.table_reader()(row)
+    }
+
+    /// [`point`](Self::point) for a loop. It holds copies of what all rows share, which the compiler
+    /// would otherwise read again after each write.
+    #[inline(always)]
+    pub(crate) fn table_reader(&self) -> impl Fn(usize) -> OperatingPoint + Copy + Send {
+        let (negatives, positives) = (self.points.negatives(), self.points.positives());
+        let (keys, domain, unit) = (&self.points.keys[..], self.domain, self.unscaled(1.0));
+        let (all_tp, all_fp) = (&self.points.tp[..keys.len()], &self.points.fp[..keys.len()]);
+        #[inline(always)]
+        move |row| {
+            let (tp, fp) = (all_tp[row], all_fp[row]);
+            OperatingPoint {
+                threshold: if row == 0 { f64::INFINITY.into() } else { domain.number(keys[row]) },
+                tp: tp * unit,
+                fp: fp * unit,
+                tn: (negatives - fp) * unit,
+                fn_: (positives - tp) * unit,
+                alerts: (tp + fp) * unit,
+                tpr: tp / positives,
+                fpr: fp / negatives,
+                precision: tp / (tp + fp),
+            }
         }
     }
 

@@ -82,7 +82,8 @@ impl Roc {
         }
     }
 
-    /// The area under the curve. It is what [`score`](crate::score) gives.
+    /// The area under the curve. It is what [`score`](crate::score) gives, with weights up to the
+    /// rounding of their running sums.
     pub fn auc(&self) -> f64 {
         *self.auc.get_or_init(|| match self.is_weighted() {
             true => WeightedPairs::of_points(&self.points).auc,

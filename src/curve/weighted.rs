@@ -5,9 +5,11 @@ use super::points::{Keep, Points};
 use crate::base::answer::{Answer, Warning};
 use crate::base::error::Result;
 use crate::kernel::key::Key;
-use crate::kernel::payload::{Payloads, Weight};
+use crate::kernel::payload::{Amount, Payloads, Weight};
+use crate::kernel::place::place;
+use crate::kernel::place::totals::Totals;
+use crate::kernel::place::units::InUnits;
 use crate::kernel::rows::Rows;
-use crate::kernel::tally::Tallier;
 
 /// Steps turned into rates at a time, on the stack.
 const RATES_AT_ONCE: usize = 256;
@@ -25,34 +27,24 @@ pub(crate) struct WeightedPairs {
 impl WeightedPairs {
     /// For weights of any size and sign.
     pub(crate) fn of_rows<K: Key>(
-        tallier: &mut Tallier<K, Weight>,
         rows: &dyn Rows<K>,
         weights: &dyn Payloads<Weight>,
         has_negative_weight: bool,
         threads: usize,
     ) -> Result<Self> {
-        // Ordinary weights need no curve in memory.
-        if !has_negative_weight {
-            let (mut sides, mut negatives, mut positives) = (Sides::default(), 0.0, 0.0);
-            tallier.tally(rows, weights, threads, |steps| {
-                sides.add(steps.fp, steps.tp);
-                (negatives, positives) = (steps.fp[steps.keys.len()], steps.tp[steps.keys.len()]);
-                Ok(())
-            })?;
-            if let Some(auc) = sides.share_below() {
-                return Ok(Self { auc, negatives, positives });
-            }
-        }
-        let points = Points::of_rows(rows, weights, Keep::RocCorners, threads)?;
-        let pairs = Self::from_rates(&points);
         if has_negative_weight {
-            area::direction(&points.into_rates().value.fp)?;
+            let points = Points::of_rows(rows, weights, Keep::RocCorners, threads)?;
+            let pairs = Self::from_rates(&points);
+            return area::direction(&points.into_rates().value.fp).map(|_| pairs);
         }
-        Ok(pairs)
+        let units = InUnits::new(rows, weights)?;
+        let pairs = place::<K, Amount>(rows, &units, Totals::default(), threads)?;
+        let (negatives, positives) =
+            (units.weight(0, pairs.negatives), units.weight(1, pairs.positives));
+        Ok(Self { auc: pairs.auc(), negatives, positives })
     }
 
-    /// For a tally without negative weights. Given the same tally, `of_rows` has the same bits
-    /// unless the weights are extreme.
+    /// For a tally without negative weights.
     pub(crate) fn of_points(points: &Points) -> Self {
         let mut sides = Sides::default();
         sides.add(&points.fp, &points.tp);

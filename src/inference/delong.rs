@@ -6,19 +6,16 @@
 
 use crate::base::answer::{Answer, Warning};
 use crate::base::array::Pick;
-use crate::base::buffer;
 use crate::base::error::Result;
 use crate::base::interrupt::{collect_paced, pace};
-use crate::curve::area::counted_pairs;
 use crate::curve::roc::Roc;
 use crate::input::binary::Binary;
 use crate::kernel::count::pairs::Pairs;
-use crate::kernel::cpu::prefetch;
-use crate::kernel::key::{Key, with_key};
-use crate::kernel::payload::{RowNumber, RowNumbers};
+use crate::kernel::key::with_key;
+use crate::kernel::payload::RowNumbers;
+use crate::kernel::place::place;
+use crate::kernel::place::totals::{Total, Totals};
 use crate::kernel::rows::{BLOCK, for_blocks};
-use crate::kernel::tally::RunningTotals;
-use crate::kernel::tally::ranking::{Part, Ranking, Run};
 
 /// The placements of a negative and of a positive with the score at `step`, in half pairs, which
 /// keeps them whole. `tp` and `fp` hold the totals before each step, and after the last.
@@ -74,10 +71,12 @@ pub(super) fn variance(roc: &Roc) -> Result<Answer<f64>> {
 
 /// Two models' pair counts on the same rows, and the variance of the difference of their AUCs.
 pub(super) fn paired(models: [&Binary; 2], threads: usize) -> Result<([Pairs; 2], Answer<f64>)> {
-    let mut differences = collect_paced(models[0].scores().len(), |_| 0.0)?;
+    let differences = collect_paced(models[0].scores().len(), |_| Total::default())?;
     let mut pairs = [Pairs::default(); 2];
     for ((model, sign), pairs) in models.into_iter().zip([1.0, -1.0]).zip(&mut pairs) {
-        *pairs = with_key!(model.domain(), K => add_placements::<K>(model, sign, &mut differences, threads))?;
+        let totals = Totals::new(&differences, [-sign, sign]);
+        *pairs =
+            with_key!(model.domain(), K => place::<K, _>(model, &RowNumbers, totals, threads))?;
     }
     let lead = (pairs[0].half_wins as i128 - pairs[1].half_wins as i128) as f64;
     let sizes = [pairs[0].negatives as f64, pairs[0].positives as f64];
@@ -85,53 +84,11 @@ pub(super) fn paired(models: [&Binary; 2], threads: usize) -> Result<([Pairs; 2]
     let mut classes = [0; BLOCK];
     for_blocks(0..differences.len(), |start, len| {
         models[0].positives.mark(Pick::From(start), &mut classes[..len])?;
-        for (&class, &difference) in classes.iter().zip(&differences[start..][..len]) {
-            spread.add(0, difference, f64::from(1 - class));
-            spread.add(1, difference, f64::from(class));
+        for (&class, difference) in classes.iter().zip(&differences[start..][..len]) {
+            spread.add(0, difference.get(), f64::from(1 - class));
+            spread.add(1, difference.get(), f64::from(class));
         }
         Ok(())
     })?;
     Ok((pairs, spread.variance()))
-}
-
-/// Adds `sign` times each row's placement to `totals`. A positive's lacks twice the number of
-/// negatives, which is not known until the end and cancels between two models.
-fn add_placements<K: Key>(
-    model: &Binary,
-    sign: f64,
-    totals: &mut [f64],
-    threads: usize,
-) -> Result<Pairs> {
-    let (mut running, mut pairs) = (RunningTotals::<K>::default(), Pairs::default());
-    let mut by_origin = Vec::new();
-    Ranking::new(model, &RowNumbers, threads)?.for_each(threads, &mut Run::default(), |part| {
-        let steps = running.after(&part)?;
-        pairs = counted_pairs(steps.fp, steps.tp).below(pairs);
-        let of = |step, class: usize| sign * placements(steps.tp, steps.fp, step, 0.0)[class];
-        match part {
-            Part::Run(run) => {
-                let by_origin = buffer::scratch(&mut by_origin, run.len())?;
-                for (step, origin) in run.steps() {
-                    by_origin[origin as usize] = of(step, run.is_positive(origin).into());
-                }
-                add_to_rows(totals, run.unsorted_payloads(), |i| by_origin[i]);
-                Ok(())
-            }
-            Part::Tie(tie) => (0..2).try_for_each(|class| {
-                tie.for_payloads(class, |rows| add_to_rows(totals, rows, |_| of(0, class)))
-            }),
-        }
-    })?;
-    Ok(pairs)
-}
-
-/// Adds `amount(i)` to the total of `rows[i]`.
-#[inline(never)]
-fn add_to_rows(totals: &mut [f64], rows: &[RowNumber], amount: impl Fn(usize) -> f64) {
-    /// About as many loads as can wait for memory at once.
-    const AHEAD: usize = 24;
-    for (i, row) in rows.iter().enumerate() {
-        prefetch(totals.as_ptr().wrapping_add(rows.get(i + AHEAD).unwrap_or(row).0));
-        totals[row.0] += amount(i);
-    }
 }

@@ -1,7 +1,9 @@
-//! The two primitives behind every metric. They see only keys and classes, and know no labels,
+//! The three primitives behind every metric. They see only keys and classes, and know no labels,
 //! options or messages.
 //!
 //! - [`count`] tells how many (positive, negative) pairs the positives win and tie. That is the AUC.
+//! - [`place`] tells the same of weighted rows, and how much of the other class each row beats. That
+//!   is the AUC's variance.
 //! - [`tally`] lists the distinct keys in order, with the running weight of each class. That is the
 //!   curve.
 //!
@@ -63,6 +65,9 @@
 //! | overflow | What a crowded slot holds beyond its window | [`count::index`] |
 //! | trim | To settle the probes at or beyond the ends by counting them | `count::trim` |
 //! | error | A positive at or below a chosen key, or a negative above it | `count::errors` |
+//! | amount | A count of rows, or a weight as a whole number of units | [`place`] |
+//! | placement | A row's half wins over the other class, in amounts | [`place`] |
+//! | ladder | One class's distinct keys, with the amount below each | `place::ladder` |
 //! | run, tie | A part of a ranking: a sorted bucket, or a bucket of one key | [`tally::ranking`] |
 //! | band | Neighbouring columns of a matrix, read together | [`band`] |
 
@@ -72,6 +77,7 @@ pub(crate) mod cpu;
 pub(crate) mod key;
 pub(crate) mod layout;
 pub(crate) mod payload;
+pub(crate) mod place;
 pub(crate) mod rows;
 pub(crate) mod tally;
 #[cfg(test)]

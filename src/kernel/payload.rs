@@ -2,16 +2,29 @@
 
 use crate::base::error::Result;
 
-pub(crate) trait Payload: Copy + Default + Send + Sync {
+pub(crate) trait Payload: Copy + Default + Send + Sync + 'static {
     /// False for `()`, whose rows can take shortcuts that lose track of single rows.
     const IS_CARRIED: bool = size_of::<Self>() > 0;
-    /// Whether a tally adds up these, and does not count rows.
+    /// Whether these are added up, where rows would be counted.
     const IS_WEIGHT: bool = false;
+    const HAS_ROW: bool = false;
 
     /// What the row adds to a tally.
     #[inline(always)]
     fn weight(self) -> Weight {
         1.0
+    }
+
+    /// What the row adds to a placement.
+    #[inline(always)]
+    fn amount(self) -> u64 {
+        1
+    }
+
+    /// Its position in the input, if it `HAS_ROW`.
+    #[inline(always)]
+    fn row(self) -> usize {
+        0
     }
 }
 
@@ -33,7 +46,42 @@ impl Payload for Weight {
 #[derive(Clone, Copy, Default)]
 pub(crate) struct RowNumber(pub(crate) usize);
 
-impl Payload for RowNumber {}
+impl Payload for RowNumber {
+    const HAS_ROW: bool = true;
+
+    #[inline(always)]
+    fn row(self) -> usize {
+        self.0
+    }
+}
+
+/// A row's weight, in whole units of its class.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Amount(pub(crate) u64);
+
+impl Payload for Amount {
+    const IS_WEIGHT: bool = true;
+
+    #[inline(always)]
+    fn amount(self) -> u64 {
+        self.0
+    }
+}
+
+impl Payload for (RowNumber, Amount) {
+    const IS_WEIGHT: bool = true;
+    const HAS_ROW: bool = true;
+
+    #[inline(always)]
+    fn amount(self) -> u64 {
+        self.1.0
+    }
+
+    #[inline(always)]
+    fn row(self) -> usize {
+        self.0.0
+    }
+}
 
 /// The key of a row's score, for rows that are sorted by something else.
 #[derive(Clone, Copy, Default)]

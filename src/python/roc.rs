@@ -27,6 +27,13 @@ fn column<T: Element + Send>(
     Ok(array(py, items))
 }
 
+/// A count below 2^52. A cast must allow for other floats too, and takes several times as long.
+#[inline(always)]
+fn whole_number(count: f64) -> i64 {
+    const SHIFT: f64 = (EXACT_FLOAT_LIMIT / 2) as f64;
+    ((count + SHIFT).to_bits() - SHIFT.to_bits()).cast_signed()
+}
+
 #[pyclass(frozen, module = "rocauc._core")]
 pub(super) struct Roc(pub(super) crate::Roc);
 
@@ -49,7 +56,7 @@ impl Roc {
     ) -> PyResult<Object<'py>> {
         match self.0.is_weighted() {
             true => column(py, len, item),
-            false => column(py, len, move |row| item(row) as i64),
+            false => column(py, len, move |row| whole_number(item(row))),
         }
     }
 
@@ -69,19 +76,20 @@ impl Roc {
 
     /// Floats, or integers if a float would round one. The first integer then means nothing.
     fn thresholds<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
-        let (roc, len) = (&self.0, self.0.table().len());
-        let whole = |row| if let Number::Int(value) = roc.point(row).threshold { value } else { 0 };
+        let (point, len) = (self.0.table_reader(), self.0.table().len());
+        let whole =
+            move |row| if let Number::Int(value) = point(row).threshold { value } else { 0 };
         // The scores are sorted, so those of greatest magnitude are at the ends.
         match (whole(len - 1), whole(1)) {
             (least, most) if most.max(-least) <= EXACT_FLOAT_LIMIT => {
                 // Through `i64`, since converting an `i128` is a call.
-                column(py, len, |row| match roc.point(row).threshold {
+                column(py, len, move |row| match point(row).threshold {
                     Number::Int(value) => value as i64 as f64,
                     Number::Float(value) => value,
                 })
             }
-            (..0, _) => column(py, len, |row| whole(row) as i64),
-            _ => column(py, len, |row| whole(row) as u64),
+            (..0, _) => column(py, len, move |row| whole(row) as i64),
+            _ => column(py, len, move |row| whole(row) as u64),
         }
     }
 }
@@ -139,17 +147,17 @@ impl Roc {
 
     fn table<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
         // One closure for each column, so that its loop computes that field alone.
-        let (roc, len) = (&self.0, self.0.table().len());
+        let (point, len) = (self.0.table_reader(), self.0.table().len());
         fields!(py,
             threshold: self.thresholds(py)?,
-            tp: self.counts(py, len, |row| roc.point(row).tp)?,
-            fp: self.counts(py, len, |row| roc.point(row).fp)?,
-            tn: self.counts(py, len, |row| roc.point(row).tn)?,
-            fn: self.counts(py, len, |row| roc.point(row).fn_)?,
-            alerts: self.counts(py, len, |row| roc.point(row).alerts)?,
-            tpr: column(py, len, |row| roc.point(row).tpr)?,
-            fpr: column(py, len, |row| roc.point(row).fpr)?,
-            precision: column(py, len, |row| roc.point(row).precision)?,
+            tp: self.counts(py, len, move |row| point(row).tp)?,
+            fp: self.counts(py, len, move |row| point(row).fp)?,
+            tn: self.counts(py, len, move |row| point(row).tn)?,
+            fn: self.counts(py, len, move |row| point(row).fn_)?,
+            alerts: self.counts(py, len, move |row| point(row).alerts)?,
+            tpr: column(py, len, move |row| point(row).tpr)?,
+            fpr: column(py, len, move |row| point(row).fpr)?,
+            precision: column(py, len, move |row| point(row).precision)?,
         )
     }
 

@@ -245,3 +245,17 @@ def test_labels_far_apart_and_rows_sorted_by_label(names, strategy):
     for rows in (slice(None), order):
         got = rocauc.multi_class(np.array(names)[y_true[rows]], y_score[rows], strategy=strategy)
         assert got == pytest.approx(expected, abs=1e-12)
+
+
+@pytest.mark.parametrize("rows", [40, 5000, 60_000])
+def test_weighted_auc_is_exact_for_whole_weights_and_ignores_the_order_of_rows(rows):
+    rng = np.random.default_rng(rows)
+    y_true, y_score = rng.integers(2, size=rows), rng.random(rows, "f4")
+    counts = rng.integers(5, size=rows)
+    repeated = rocauc.score(y_true.repeat(counts), y_score.repeat(counts))
+    assert rocauc.score(y_true, y_score, sample_weight=counts) == repeated
+    weights, order = rng.exponential(size=rows), rng.permutation(rows)
+    shuffled = rocauc.score(
+        y_true[order], y_score[order].astype("f8"), sample_weight=weights[order]
+    )
+    assert rocauc.score(y_true, y_score, sample_weight=weights) == shuffled

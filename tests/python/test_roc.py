@@ -308,7 +308,7 @@ def test_weighted_results_do_not_depend_on_the_route():
     y_true, y_score = patterns.binary(100_000)
     options = {"sample_weight": np.random.default_rng(0).random(len(y_true))}
     roc = rocauc.Roc(y_true, y_score, **options)
-    assert roc.auc == rocauc.score(y_true, y_score, **options)
+    assert roc.auc == pytest.approx(rocauc.score(y_true, y_score, **options), abs=1e-14)
     assert roc.average_precision == rocauc.metrics.average_precision_score(
         y_true, y_score, **options
     )

@@ -33,7 +33,8 @@ pub(crate) struct Index<K: Key> {
     /// If set, probes must be trimmed to lie between these.
     pub(super) ends: Option<Ends<K>>,
     pub(super) slots: Slots<K>,
-    /// In slot order, then one vector of `K::MAX`, which is greater than any probe that gets here.
+    /// In slot order, then one vector of `K::MAX`, which no probe beats. Only those of
+    /// `build_sorted` can tie with it.
     keys: Vec<K>,
     slotted: usize,
     between_ends: Vec<K>,
@@ -59,6 +60,17 @@ impl<K: Key> Index<K> {
         if bounds.0 == K::MIN || bounds.1 == K::MAX {
             return self.build(keys, lookups);
         }
+        self.ends = None;
+        self.fill_slots(keys, bounds, lookups, 0)
+    }
+
+    /// For the half wins of each probe on its own. `keys` ascend, so nothing is nested.
+    pub(crate) fn build_sorted(
+        &mut self,
+        keys: &[K],
+        bounds: Bounds<K>,
+        lookups: Lookups<K>,
+    ) -> Result<()> {
         self.ends = None;
         self.fill_slots(keys, bounds, lookups, 0)
     }

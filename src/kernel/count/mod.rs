@@ -14,9 +14,6 @@ pub(crate) mod probe;
 mod tests;
 mod trim;
 
-use std::any::Any;
-use std::cell::Cell;
-
 use self::errors::count_by_errors;
 use self::index::Index;
 use self::pairs::Pairs;
@@ -48,20 +45,13 @@ pub(crate) struct Counter<K: Key> {
     by_class: [Vec<K>; 2],
 }
 
-/// Counts with the buffers of this thread's last small count, which are at most a few MB. Fresh
-/// ones would cost up to a third of its time, in page faults.
 pub(crate) fn count<K: Key>(rows: &dyn Rows<K>, threads: usize) -> Result<Pairs> {
-    thread_local! {
-        static SPARE: Cell<Option<Box<dyn Any>>> = const { Cell::new(None) };
+    let count = |counter: &mut Counter<K>| counter.count(rows, threads);
+    if rows.len() <= MAX_DIRECT_ROWS {
+        buffer::with_spare(count)
+    } else {
+        count(&mut Counter::default())
     }
-    if rows.len() > MAX_DIRECT_ROWS {
-        return Counter::default().count(rows, threads);
-    }
-    let spare = SPARE.try_with(Cell::take).ok().flatten().and_then(|spare| spare.downcast().ok());
-    let mut counter: Box<Counter<K>> = spare.unwrap_or_default();
-    let pairs = counter.count(rows, threads)?;
-    _ = SPARE.try_with(|spare| spare.set(Some(counter)));
-    Ok(pairs)
 }
 
 impl<K: Key> Counter<K> {
@@ -88,10 +78,9 @@ impl<K: Key> Counter<K> {
             let pairs = match path {
                 Path::Direct { trims } => Some(self.count_directly(rows, trims)?),
                 Path::Presorted { descends } => count_presorted(rows, descends)?,
-                Path::Census { distinct } => census(rows, distinct, threads)?.map(|counted| {
-                    let ties = counted.into_iter().map(|(_, sizes)| Pairs::tied(sizes));
-                    ties.fold(Pairs::default(), Pairs::below)
-                }),
+                Path::Census { distinct } => {
+                    census(rows, &NoPayloads, distinct, threads)?.map(|ties| Pairs::of_ties(&ties))
+                }
                 Path::Errors { cut } => count_by_errors(rows, cut, &sample, threads)?,
                 Path::Buckets => Some(count_in_buckets(rows, &sample, threads)?),
             };
@@ -116,7 +105,7 @@ impl<K: Key> Counter<K> {
         let (sizes, bounds) = (partition.sizes(bucket), partition.bounds(bucket));
         let indexed = usize::from(sizes[1] < sizes[0]);
         if bounds.0 == bounds.1 || sizes[indexed] == 0 {
-            return Ok(Pairs::tied(sizes));
+            return Ok(Pairs::tied(sizes.map(|size| size as u64)));
         }
         let (keys, index) = (&mut self.by_class[0], &mut self.index);
         keys.clear();
@@ -125,7 +114,11 @@ impl<K: Key> Counter<K> {
         index.build_within(keys, bounds, Lookups { count: sizes[1 - indexed], examples: &[] })?;
         let probes = partition.pieces(bucket, 1 - indexed);
         let half_wins = probes.map(|(piece, _)| self.prober.half_wins(index, piece));
-        Ok(Pairs::from_probes(sizes, indexed, half_wins.sum::<Result<_>>()?))
+        Ok(Pairs::from_probes(
+            sizes.map(|size| size as u64),
+            indexed,
+            half_wins.sum::<Result<_>>()?,
+        ))
     }
 }
 
@@ -164,5 +157,5 @@ fn count_direct<K: Key>(
         }
         prober.half_wins(index, many)?
     };
-    Ok(Pairs::from_probes(sizes, indexed, half_wins))
+    Ok(Pairs::from_probes(sizes.map(|size| size as u64), indexed, half_wins))
 }

@@ -10,8 +10,8 @@ pub(crate) struct Pairs {
 
 impl Pairs {
     /// From the half wins of the class that was looked up in an index of class `indexed`.
-    pub(crate) fn from_probes(sizes: [usize; 2], indexed: usize, half_wins: u128) -> Self {
-        let mut pairs = Self { half_wins, negatives: sizes[0] as u64, positives: sizes[1] as u64 };
+    pub(crate) fn from_probes(sizes: [u64; 2], indexed: usize, half_wins: u128) -> Self {
+        let mut pairs = Self { half_wins, negatives: sizes[0], positives: sizes[1] };
         if indexed == 1 {
             // Saturating, since an input that changes under us can give any count.
             pairs.half_wins = pairs.halves().saturating_sub(half_wins);
@@ -20,8 +20,13 @@ impl Pairs {
     }
 
     /// Negatives and positives that all have one key.
-    pub(crate) fn tied(sizes: [usize; 2]) -> Self {
-        Self::from_probes(sizes, 0, sizes[0] as u128 * sizes[1] as u128)
+    pub(crate) fn tied(sizes: [u64; 2]) -> Self {
+        Self::from_probes(sizes, 0, u128::from(sizes[0]) * u128::from(sizes[1]))
+    }
+
+    /// Of ascending keys, each with its negatives and positives.
+    pub(crate) fn of_ties<K>(ties: &[(K, [u64; 2])]) -> Self {
+        ties.iter().map(|&(_, sizes)| Self::tied(sizes)).fold(Self::default(), Self::below)
     }
 
     fn halves(self) -> u128 {

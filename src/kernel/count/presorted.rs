@@ -27,7 +27,9 @@ pub(super) fn count_presorted<K: Key>(rows: &dyn Rows<K>, descends: bool) -> Res
     })?;
     // Turning the order round turns the positives' wins into the negatives'.
     let sizes = scan.seen.map(|size| size as usize);
-    Ok(scan.is_sorted.then(|| Pairs::from_probes(sizes, descends.into(), half_wins)))
+    Ok(scan
+        .is_sorted
+        .then(|| Pairs::from_probes(sizes.map(|size| size as u64), descends.into(), half_wins)))
 }
 
 /// Rows by class: all so far, and those with a key below the last one.

@@ -16,7 +16,7 @@ use crate::kernel::rows::Lookahead;
 #[derive(Default)]
 pub(crate) struct Prober<K> {
     /// The next keys, to be fetched while these are looked up.
-    pub(super) ahead: Lookahead,
+    pub(in crate::kernel) ahead: Lookahead,
     between_ends: Vec<K>,
     /// One, once it is needed. A `Box` could not report a failed allocation.
     batch: Vec<Batch>,
@@ -52,8 +52,8 @@ impl<K: Key> Prober<K> {
         Ok(total)
     }
 
-    /// The half wins of each of up to [`BATCH`] probes on its own. The index was built of ascending
-    /// keys, within bounds that are not the ends of their type. It is then neither trimmed nor nested.
+    /// The half wins of each of up to [`BATCH`] probes on its own, in an index from
+    /// [`build_sorted`](Index::build_sorted).
     pub(crate) fn half_wins_of_each(
         &mut self,
         index: &Index<K>,
@@ -76,6 +76,9 @@ impl<K: Key> Prober<K> {
             out[i] +=
                 search(&index.padded_keys()[index.overflow(batch.slots[i])], probes[i]) as u32;
         }
+        // A probe of `K::MAX` has tied with the padding too.
+        let most = search(&index.padded_keys()[..index.slotted()], K::MAX) as u32;
+        vectorized!(_ => out.iter_mut().for_each(|out| *out = most.min(*out)));
         Ok(())
     }
 
@@ -130,7 +133,7 @@ fn without_lookup<K>(ends: Ends<K>, slotted: usize, trimmed: Trimmed, probes: us
 
 /// The half wins of `probe` over sorted `keys`.
 #[inline(always)]
-pub(super) fn search<K: Key>(keys: &[K], probe: K) -> usize {
+pub(in crate::kernel) fn search<K: Key>(keys: &[K], probe: K) -> usize {
     keys.partition_point(|&key| key < probe) + keys.partition_point(|&key| key <= probe)
 }
 

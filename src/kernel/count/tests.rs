@@ -2,6 +2,7 @@
 
 use super::errors::{MAX_ERRORS, TOO_MANY_ERRORS};
 use super::index::MIN_NESTED;
+use super::path::MIN_SAMPLED_ROWS;
 use super::path::{
     MAX_PRESORTED_THREADS, MIN_ROWS_PER_ERROR, MIN_ROWS_PER_KEY, MIN_ROWS_PER_TRIMMED_ERROR,
 };

@@ -10,6 +10,7 @@ use crate::base::buffer;
 use crate::base::error::Result;
 use crate::kernel::cpu::vectorized;
 use crate::kernel::key::Key;
+use crate::kernel::payload::{Payload, Payloads};
 use crate::kernel::rows::{BLOCK, Lookahead, Rows, for_blocks};
 
 /// Appends the keys of each class to its own list.
@@ -58,4 +59,57 @@ fn sort_out<K: Key, S: Simd>(
         done += 1;
     }
     [done - positive, positive]
+}
+
+/// Rows with their payloads: the negatives and then the positives, each in the order of the input.
+#[derive(Default)]
+pub(crate) struct SortedOut<K, P> {
+    pub(crate) keys: Vec<K>,
+    pub(crate) payloads: Vec<P>,
+    pub(crate) negatives: usize,
+    block: (Vec<K>, Vec<u8>, Vec<P>),
+}
+
+impl<K: Key, P: Payload> SortedOut<K, P> {
+    pub(crate) fn load(&mut self, rows: &dyn Rows<K>, source: &dyn Payloads<P>) -> Result<()> {
+        let (len, (keys, classes, payloads)) = (rows.len(), &mut self.block);
+        self.keys.truncate(len);
+        self.payloads.truncate(len);
+        let to_keys = buffer::scratch(&mut self.keys, len)?;
+        let (to_payloads, mut free) = (buffer::scratch(&mut self.payloads, len)?, 0..len);
+        for_blocks(0..len, |start, len| {
+            let (keys, classes) = (buffer::scratch(keys, len)?, buffer::scratch(classes, len)?);
+            let payloads = buffer::scratch(payloads, len)?;
+            rows.keys(Pick::From(start), keys)?;
+            rows.classes(Pick::From(start), classes)?;
+            source.read_payloads(start, payloads)?;
+            free = fill_both_ends((keys, payloads), classes, (to_keys, to_payloads), free.clone());
+            Ok(())
+        })?;
+        self.negatives = free.start;
+        to_keys[free.start..].reverse();
+        to_payloads[free.start..].reverse();
+        Ok(())
+    }
+
+    pub(crate) fn of(&self, class: usize) -> (&[K], &[P]) {
+        let range = if class == 0 { 0..self.negatives } else { self.negatives..self.keys.len() };
+        (&self.keys[range.clone()], &self.payloads[range])
+    }
+}
+
+/// Negatives go to the front of `free` and positives to its back. Gives what is left of it.
+#[inline(never)]
+fn fill_both_ends<K: Copy, P: Copy>(
+    (keys, payloads): (&[K], &[P]),
+    classes: &[u8],
+    (to_keys, to_payloads): (&mut [K], &mut [P]),
+    mut free: Range<usize>,
+) -> Range<usize> {
+    for ((&key, &payload), &class) in keys.iter().zip(payloads).zip(classes) {
+        let to = std::hint::select_unpredictable(class != 0, free.end - 1, free.start);
+        (to_keys[to], to_payloads[to]) = (key, payload);
+        free = free.start + usize::from(class == 0)..free.end - usize::from(class != 0);
+    }
+    free
 }

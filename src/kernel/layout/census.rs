@@ -1,6 +1,6 @@
 //! Rows with few distinct keys need no ordering at all: a small hash table counts each key.
 
-use std::ops::Range;
+use std::ops::{AddAssign, Range};
 
 use super::sample::Sample;
 use super::table::Table;
@@ -8,6 +8,7 @@ use crate::base::array::Pick;
 use crate::base::error::Result;
 use crate::base::{buffer, parallel};
 use crate::kernel::key::Key;
+use crate::kernel::payload::{Payload, Payloads};
 use crate::kernel::rows::{BLOCK, Lookahead, Rows, for_blocks};
 
 /// A table for more keys than this outgrows the cache.
@@ -19,8 +20,8 @@ const ROWS_PER_SPARE_KEY: usize = 24;
 /// The memory that a table may take.
 const BYTES_PER_ROW: usize = 16;
 
-/// A key, with its negative and its positive rows.
-pub(crate) type Counted<K> = (K, [usize; 2]);
+/// A key, with the amounts of its negative and its positive rows.
+pub(crate) type Counted<K> = (K, [u64; 2]);
 
 /// How many distinct keys to expect, if they seem few enough for a census. Each costs about
 /// 100 ns to enter and sort, which takes `rows_per_key` rows to win back.
@@ -33,19 +34,38 @@ pub(crate) fn worthwhile<K: Key>(
 }
 
 /// The distinct keys, ascending. `None` if they are far more than `expected`.
-pub(crate) fn census<K: Key>(
+pub(crate) fn census<K: Key, P: Payload>(
     rows: &dyn Rows<K>,
+    payloads: &dyn Payloads<P>,
     expected: usize,
     threads: usize,
 ) -> Result<Option<Vec<Counted<K>>>> {
+    // Narrow counts keep more of the table in the cache.
+    match P::IS_WEIGHT {
+        true => census_in(rows, payloads, expected, threads, P::amount),
+        false => census_in(rows, payloads, expected, threads, |_| 1_u32),
+    }
+}
+
+trait Sum: Copy + Default + Send + AddAssign + Into<u64> {}
+impl Sum for u32 {}
+impl Sum for u64 {}
+
+fn census_in<K: Key, P: Payload, S: Sum>(
+    rows: &dyn Rows<K>,
+    payloads: &dyn Payloads<P>,
+    expected: usize,
+    threads: usize,
+    term: impl Fn(P) -> S + Copy + Sync,
+) -> Result<Option<Vec<Counted<K>>>> {
     let parts = threads.max(rows.len().div_ceil(u32::MAX as usize));
     let tables = parallel::map(threads, parts, |(), part| {
-        count_keys(rows, parallel::share(rows.len(), parts, part), expected)
+        count_keys(rows, payloads, parallel::share(rows.len(), parts, part), expected, term)
     })?;
     let Some(tables) = tables.into_iter().collect::<Option<Vec<_>>>() else { return Ok(None) };
     let mut counted: Vec<Counted<K>> = Vec::new();
     for (key, sizes) in tables.iter().flat_map(Table::iter) {
-        buffer::push(&mut counted, (key, sizes.map(|size| size as usize)))?;
+        buffer::push(&mut counted, (key, sizes.map(S::into)))?;
     }
     counted.sort_unstable_by_key(|&(key, _)| key);
     counted.dedup_by(|later, first| {
@@ -58,21 +78,33 @@ pub(crate) fn census<K: Key>(
 }
 
 /// The rows of each key and class, among up to `u32::MAX` rows. `None` if the sample misled.
-fn count_keys<K: Key>(
+fn count_keys<K: Key, P: Payload, S: Sum>(
     rows: &dyn Rows<K>,
+    source: &dyn Payloads<P>,
     range: Range<usize>,
     expected: usize,
-) -> Result<Option<Table<K, [u32; 2]>>> {
+    term: impl Fn(P) -> S + Copy,
+) -> Result<Option<Table<K, [S; 2]>>> {
     let mut table = Table::new(expected, rows.len().saturating_mul(BYTES_PER_ROW));
     let limit = (MAX_SURPLUS * expected).max((rows.len() / ROWS_PER_SPARE_KEY).min(MAX_KEYS));
     let (mut keys, mut classes, mut places) = ([K::default(); BLOCK], [0; BLOCK], [0; BLOCK]);
+    let mut payloads = [P::default(); BLOCK];
     for_blocks(range, |start, len| {
         let Some(open) = &mut table else { return Ok(()) };
         rows.keys(Pick::From(start), &mut keys[..len])?;
         rows.classes(Pick::From(start), &mut classes[..len])?;
+        if P::IS_WEIGHT {
+            source.read_payloads(start, &mut payloads[..len])?;
+        }
         let mut ahead = Lookahead::new(rows, start + BLOCK);
         match open.find(&keys[..len], &mut places, &mut ahead) {
-            Some(entries) => add_rows(&classes[..len], &mut places, entries, ahead),
+            Some(entries) => add_rows(
+                &classes[..len],
+                |i| term(payloads[i % BLOCK]),
+                &mut places,
+                entries,
+                ahead,
+            ),
             None => table = None,
         }
         table.take_if(|table| table.len() > limit);
@@ -83,13 +115,16 @@ fn count_keys<K: Key>(
 
 /// A loop apart from finding the entries, so that neither waits for the other.
 #[inline(never)]
-fn add_rows<K>(
+fn add_rows<K, S: Sum>(
     classes: &[u8],
+    term: impl Fn(usize) -> S,
     places: &mut [u32; BLOCK],
-    entries: &mut [(K, [u32; 2])],
+    entries: &mut [(K, [S; 2])],
     mut ahead: Lookahead,
 ) {
+    let mut row = 0;
     ahead.alongside::<1, _, _>(classes, places, |class, at| {
-        entries[*at as usize].1[usize::from(class & 1)] += 1
+        entries[*at as usize].1[usize::from(class & 1)] += term(row);
+        row += 1;
     });
 }

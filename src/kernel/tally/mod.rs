@@ -51,7 +51,7 @@ impl<K: Key, P: Payload> Tallier<K, P> {
 
 /// Turns the parts of a ranking, one after another, into steps.
 #[derive(Default)]
-pub(crate) struct RunningTotals<K> {
+struct RunningTotals<K> {
     keys: Vec<K>,
     tp: Vec<f64>,
     fp: Vec<f64>,
@@ -61,7 +61,7 @@ pub(crate) struct RunningTotals<K> {
 
 impl<K: Key> RunningTotals<K> {
     /// The steps of the next part.
-    pub(crate) fn after<P: Payload>(&mut self, part: &Part<K, P>) -> Result<Steps<'_, K>> {
+    fn after<P: Payload>(&mut self, part: &Part<K, P>) -> Result<Steps<'_, K>> {
         match part {
             Part::Run(run) => self.after_run(run),
             Part::Tie(tie) => self.after_tie(*tie),

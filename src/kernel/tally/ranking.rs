@@ -5,19 +5,19 @@ use std::ops::Range;
 use std::sync::Mutex;
 
 use super::tie::Tie;
-use crate::base::array::Pick;
 use crate::base::error::Result;
 use crate::base::parallel::lock;
 use crate::base::{buffer, interrupt, parallel};
 use crate::kernel::cpu::vectorized;
 use crate::kernel::key::{Bounds, Key};
 use crate::kernel::layout::buckets::Buckets;
+use crate::kernel::layout::by_class::SortedOut;
 use crate::kernel::layout::census::{self, Counted, census};
 use crate::kernel::layout::partition::Partition;
 use crate::kernel::layout::sample::Sample;
 use crate::kernel::layout::sort::Sorter;
 use crate::kernel::payload::{Payload, Payloads};
-use crate::kernel::rows::{BLOCK, Rows, for_blocks};
+use crate::kernel::rows::Rows;
 
 /// Up to here the rows are sorted in one piece, which still fits the second-level cache.
 pub(in crate::kernel) const MAX_DIRECT_ROWS: usize = 16_384;
@@ -40,10 +40,8 @@ pub(crate) enum Part<'a, K: Key, P> {
 #[derive(Default)]
 pub(crate) struct Run<K: Key, P> {
     sorter: Sorter<K>,
-    /// Complemented, so that an ascending sort ranks them downwards. Negatives come first.
-    unsorted: Vec<K>,
-    payloads: Vec<P>,
-    negatives: usize,
+    /// The keys are complemented, so that an ascending sort ranks them downwards.
+    unsorted: SortedOut<K, P>,
     /// If set, `unsorted` holds `2 * (top - key) + class`, which needs no origins to be sorted.
     pub(in crate::kernel) packed_below: Option<K>,
     /// If the rows were only counted: their keys, descending, in place of all the above.
@@ -53,41 +51,25 @@ pub(crate) struct Run<K: Key, P> {
 impl<K: Key, P: Payload> Run<K, P> {
     /// The complemented keys in order, and each one's place among the unsorted rows.
     pub(in crate::kernel) fn sorted(&self) -> (&[K], &[u32]) {
-        self.sorter.sorted(self.unsorted.len())
+        self.sorter.sorted(self.unsorted.keys.len())
     }
 
     #[inline(always)]
     pub(crate) fn is_positive(&self, origin: u32) -> bool {
-        origin as usize >= self.negatives
+        origin as usize >= self.unsorted.negatives
     }
 
     #[inline(always)]
     pub(crate) fn payload(&self, origin: u32) -> P {
-        self.payloads[origin as usize]
-    }
-
-    /// In order of origin.
-    pub(crate) fn unsorted_payloads(&self) -> &[P] {
-        &self.payloads
+        self.unsorted.payloads[origin as usize]
     }
 
     pub(crate) fn len(&self) -> usize {
-        self.unsorted.len()
+        self.unsorted.keys.len()
     }
 
     pub(crate) fn payloads(&self, ranks: Range<usize>) -> impl Iterator<Item = P> {
         self.sorted().1[ranks].iter().map(|&origin| self.payload(origin))
-    }
-
-    /// Each row in ranked order: how many distinct keys come before its own, and its origin.
-    pub(crate) fn steps(&self) -> impl Iterator<Item = (usize, u32)> {
-        let (keys, origins) = self.sorted();
-        let (mut step, mut last) = (0, keys.first().copied().unwrap_or_default());
-        keys.iter().zip(origins).map(move |(&key, &origin)| {
-            step += usize::from(key != last);
-            last = key;
-            (step, origin)
-        })
     }
 
     /// Each distinct key, descending, with the ranks of its negative and its positive rows.
@@ -107,43 +89,20 @@ impl<K: Key, P: Payload> Run<K, P> {
     fn clear(&mut self, rows: usize) -> Result<()> {
         self.counted.clear();
         self.packed_below = None;
-        self.unsorted.clear();
-        self.payloads.clear();
-        buffer::reserve(&mut self.unsorted, rows)?;
-        buffer::reserve(&mut self.payloads, if P::IS_CARRIED { rows } else { 0 })
+        self.unsorted.keys.clear();
+        self.unsorted.payloads.clear();
+        buffer::reserve(&mut self.unsorted.keys, rows)?;
+        buffer::reserve(&mut self.unsorted.payloads, if P::IS_CARRIED { rows } else { 0 })
     }
 
     fn sort(&mut self, (low, high): Bounds<K>) -> Result<()> {
-        self.sorter.sort(&self.unsorted, (!high, !low)).map(drop)
+        self.sorter.sort(&self.unsorted.keys, (!high, !low)).map(drop)
     }
 
     fn load_rows(&mut self, rows: &dyn Rows<K>, source: &dyn Payloads<P>) -> Result<()> {
-        let len = rows.len();
-        self.clear(len)?;
-        let to_keys = buffer::scratch(&mut self.unsorted, len)?;
-        let to_payloads = buffer::scratch(&mut self.payloads, if P::IS_CARRIED { len } else { 0 })?;
-        let (mut keys, mut classes, mut payloads) =
-            ([K::default(); BLOCK], [0; BLOCK], [P::default(); BLOCK]);
-        // Negatives fill from the front and positives from the back.
-        let mut free = 0..len;
-        for_blocks(0..len, |start, len| {
-            rows.keys(Pick::From(start), &mut keys[..len])?;
-            rows.classes(Pick::From(start), &mut classes[..len])?;
-            if P::IS_CARRIED {
-                source.read_payloads(start, &mut payloads[..len])?;
-            }
-            for ((&key, &class), &payload) in keys[..len].iter().zip(&classes).zip(&payloads) {
-                let to = take_end(&mut free, class != 0);
-                to_keys[to] = !key;
-                if P::IS_CARRIED {
-                    to_payloads[to] = payload;
-                }
-            }
-            Ok(())
-        })?;
-        self.negatives = free.start;
-        to_keys[free.start..].reverse();
-        to_payloads.get_mut(free.start..).unwrap_or_default().reverse();
+        self.clear(0)?;
+        self.unsorted.load(rows, source)?;
+        self.unsorted.keys.iter_mut().for_each(|key| *key = !*key);
         self.sort(rows.bounds())
     }
 
@@ -158,28 +117,20 @@ impl<K: Key, P: Payload> Run<K, P> {
             for class in 0..2 {
                 let pack = move |&key: &K| K::truncate(2 * (top - key.into()) + class as i64);
                 partition.pieces(bucket, class).for_each(
-                    |(keys, _)| vectorized!(_ => self.unsorted.extend(keys.iter().map(pack))),
+                    |(keys, _)| vectorized!(_ => self.unsorted.keys.extend(keys.iter().map(pack))),
                 );
             }
             self.packed_below = Some(bounds.1);
             let bounds = (K::default(), K::truncate(2 * span as i64 + 1));
-            return self.sorter.sort_keys_only(&self.unsorted, bounds).map(drop);
+            return self.sorter.sort_keys_only(&self.unsorted.keys, bounds).map(drop);
         }
         for (keys, payloads) in partition.pieces(bucket, 0).chain(partition.pieces(bucket, 1)) {
-            self.unsorted.extend(keys.iter().map(|&key| !key));
-            self.payloads.extend_from_slice(payloads);
+            self.unsorted.keys.extend(keys.iter().map(|&key| !key));
+            self.unsorted.payloads.extend_from_slice(payloads);
         }
-        self.negatives = sizes[0];
+        self.unsorted.negatives = sizes[0];
         self.sort(bounds)
     }
-}
-
-#[inline(always)]
-fn take_end(free: &mut Range<usize>, from_back: bool) -> usize {
-    let taken = std::hint::select_unpredictable(from_back, free.end - 1, free.start);
-    free.start += usize::from(!from_back);
-    free.end -= usize::from(from_back);
-    taken
 }
 
 pub(crate) struct Ranking<'a, K, P> {
@@ -203,7 +154,7 @@ impl<'a, K: Key, P: Payload> Ranking<'a, K, P> {
         }
         let sample = Sample::draw(rows, Buckets::<K>::sample_size(rows.len(), ROWS_PER_BUCKET))?;
         let counted = match census::worthwhile(rows.len(), &sample, MIN_ROWS_PER_KEY) {
-            Some(distinct) if !P::IS_CARRIED => census(rows, distinct, threads)?,
+            Some(distinct) if !P::IS_CARRIED => census(rows, payloads, distinct, threads)?,
             _ => None,
         };
         let source = match counted {

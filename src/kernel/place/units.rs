@@ -1,0 +1,172 @@
+//! Weights as whole numbers, whose sums are exact in any order.
+//!
+//! Each class has a unit of its own: a power of two, about 2^-61 of the class's total. Rounding a
+//! weight to that errs hundreds of times less than adding it to a running float would. Whole weights
+//! are not rounded at all.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{f64x8, i64x8};
+
+use crate::base::array::Pick;
+use crate::base::error::Result;
+use crate::base::sums::pairwise;
+use crate::kernel::cpu::vectorized;
+use crate::kernel::payload::{Amount, Payloads, RowNumber, Weight};
+use crate::kernel::rows::{BLOCK, Lookahead, Rows, for_blocks};
+
+/// A class has fewer than 2^this units, so that twice as many still fit an `i64`.
+const TOTAL_BITS: i32 = 62;
+/// A total is stretched by this before its exponent is taken. That leaves room for rounding, and
+/// keeps round totals, such as 1, away from where the order of adding would change the unit.
+const HEADROOM: f64 = 1.0471;
+/// Up to this many rows are read into buffers of this size. Most groups are tiny, and zeroing a whole
+/// block for each would take longer than scoring it.
+const FEW_ROWS: usize = 32;
+/// Sums that are kept side by side, so that an addition need not wait for the last.
+const LANES: usize = 8;
+
+/// The weights of some rows, none negative, read as amounts.
+pub(crate) struct InUnits<'a, K> {
+    rows: &'a dyn Rows<K>,
+    weights: &'a dyn Payloads<Weight>,
+    /// The units in a weight of 1 are the square of this, which itself may be too large for a float.
+    roots: [f64; 2],
+}
+
+impl<'a, K> InUnits<'a, K> {
+    pub(crate) fn new(rows: &'a dyn Rows<K>, weights: &'a dyn Payloads<Weight>) -> Result<Self> {
+        let mut this = Self { rows, weights, roots: [1.0; 2] };
+        let mut sums = [[0.0; LANES]; 2];
+        for_blocks(0..rows.len(), |start, len| {
+            let ahead = Lookahead::new(rows, start + BLOCK);
+            this.with_weights(start, len, |weights, classes| {
+                vectorized!(simd => add_by_class(simd, weights, classes, &mut sums, ahead))
+            })
+        })?;
+        let totals = sums.map(|lanes| pairwise(&lanes));
+        this.roots = totals.map(|total| {
+            power_of_two((TOTAL_BITS - exponent_above(total * HEADROOM)).div_euclid(2))
+        });
+        Ok(this)
+    }
+
+    /// An amount of one class, as a weight.
+    pub(crate) fn weight(&self, class: usize, amount: u64) -> f64 {
+        amount as f64 / self.roots[class] / self.roots[class]
+    }
+
+    /// Shows `visit` the weights and the classes of up to a block of rows, padded with zeros to
+    /// whole lanes.
+    fn with_weights(
+        &self,
+        start: usize,
+        len: usize,
+        visit: impl FnOnce(&[Weight], &[u8]),
+    ) -> Result<()> {
+        let (weights, classes): (&mut [Weight], &mut [u8]) = match len <= FEW_ROWS {
+            true => (&mut [0.0; FEW_ROWS], &mut [0; FEW_ROWS]),
+            false => (&mut [0.0; BLOCK], &mut [0; BLOCK]),
+        };
+        self.weights.read_payloads(start, &mut weights[..len])?;
+        self.rows.classes(Pick::From(start), &mut classes[..len])?;
+        let padded = len.next_multiple_of(LANES);
+        visit(&weights[..padded], &classes[..padded]);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn read<P>(
+        &self,
+        start: usize,
+        out: &mut [P],
+        make: impl Fn(usize, Amount) -> P,
+    ) -> Result<()> {
+        self.with_weights(start, out.len(), |weights, classes| {
+            vectorized!(_ => convert(self.roots, weights, classes, out, #[inline(always)] |i, amount| make(start + i, amount)))
+        })
+    }
+}
+
+impl<K> Payloads<Amount> for InUnits<'_, K> {
+    fn read_payloads(&self, start: usize, out: &mut [Amount]) -> Result<()> {
+        self.read(
+            start,
+            out,
+            #[inline(always)]
+            |_, amount| amount,
+        )
+    }
+}
+
+impl<K> Payloads<(RowNumber, Amount)> for InUnits<'_, K> {
+    fn read_payloads(&self, start: usize, out: &mut [(RowNumber, Amount)]) -> Result<()> {
+        self.read(
+            start,
+            out,
+            #[inline(always)]
+            |row, amount| (RowNumber(row), amount),
+        )
+    }
+}
+
+#[inline(always)]
+fn add_by_class<S: Simd>(
+    simd: S,
+    weights: &[Weight],
+    classes: &[u8],
+    sums: &mut [[f64; LANES]; 2],
+    mut ahead: Lookahead,
+) {
+    let mut negatives = f64x8::load_array_ref(simd, &sums[0]);
+    let mut positives = f64x8::load_array_ref(simd, &sums[1]);
+    for (weights, classes) in weights.as_chunks().0.iter().zip(classes.as_chunks::<LANES>().0) {
+        ahead.fetch_eight(1..3);
+        let weights = f64x8::load_array_ref(simd, weights);
+        let masks = -i64x8::from_fn(simd, |lane| classes[lane].into());
+        let if_positive = (weights.bitcast::<i64x8<S>>() & masks).bitcast::<f64x8<S>>();
+        (negatives, positives) = (negatives + (weights - if_positive), positives + if_positive);
+    }
+    negatives.store_array(&mut sums[0]);
+    positives.store_array(&mut sums[1]);
+}
+
+#[inline(always)]
+fn convert<P>(
+    roots: [f64; 2],
+    weights: &[Weight],
+    classes: &[u8],
+    out: &mut [P],
+    make: impl Fn(usize, Amount) -> P,
+) {
+    let (first, difference) = (roots[0].to_bits(), roots[0].to_bits() ^ roots[1].to_bits());
+    let (weights, classes) = (&weights[..out.len()], &classes[..out.len()]);
+    for i in 0..out.len() {
+        let root = f64::from_bits(first ^ difference & u64::from(classes[i]).wrapping_neg());
+        out[i] = make(i, Amount(nearest_whole(weights[i] * root * root)));
+    }
+}
+
+const FRACTION_BITS: u32 = f64::MANTISSA_DIGITS - 1;
+const EXPONENT_BIAS: i32 = f64::MAX_EXP - 1;
+
+/// The least `e` with `value < 2^e`, for a normal float. A smaller one counts as zero's neighbour,
+/// which is fine enough: 62 bits below that is less than the least float.
+fn exponent_above(value: f64) -> i32 {
+    (value.abs().to_bits() >> FRACTION_BITS) as i32 - EXPONENT_BIAS + 1
+}
+
+fn power_of_two(exponent: i32) -> f64 {
+    f64::from_bits(((exponent + EXPONENT_BIAS) as u64) << FRACTION_BITS)
+}
+
+/// For a value from 0 to 2^63. A cast would not vectorize. Adding a large power of two rounds a
+/// float to that number's last place, and leaves the result in its low bits: here in two halves.
+#[inline(always)]
+fn nearest_whole(value: f64) -> u64 {
+    const HIGH: f64 = (1_u128 << (FRACTION_BITS + 32)) as f64;
+    /// Half as much again, since the rest may be negative.
+    const LOW: f64 = (3_u64 << (FRACTION_BITS - 1)) as f64;
+    let high = value + HIGH;
+    let low = (value - (high - HIGH)) + LOW;
+    (high.to_bits() << 32).wrapping_add(low.to_bits().wrapping_sub(LOW.to_bits()))
+}
