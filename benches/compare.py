@@ -6,7 +6,7 @@
 
 Each row gives rocauc's time, then how many times longer each rival took. "library" is the
 fastest of scors, rapidstats and polars-ds on that row. Everything runs on one thread unless the
-row says otherwise. The `real_` suites run on the trained models' outputs in `outputs.py`.
+row says otherwise. The `real_` and `frame_` suites run on the trained models' outputs in `outputs.py`.
 """
 
 import os
@@ -19,11 +19,14 @@ import json
 import statistics
 from functools import partial
 
+import frame_suites
 import outputs
 import real_suites
 import rivals
 import suites
 from race import race
+
+ON_REAL_OUTPUTS = real_suites.ALL | frame_suites.ALL
 
 
 def times_as_long(ratio):
@@ -65,7 +68,7 @@ def summarize(title, rows):
 
 
 def parse_arguments():
-    names = [*real_suites.ALL, *suites.ALL]
+    names = [*ON_REAL_OUTPUTS, *suites.ALL]
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
@@ -88,7 +91,7 @@ def parse_arguments():
 
 def main():
     arguments = parse_arguments()
-    real = {name: partial(run, which=arguments.outputs) for name, run in real_suites.ALL.items()}
+    real = {name: partial(run, which=arguments.outputs) for name, run in ON_REAL_OUTPUTS.items()}
     every_row = []
     for name in arguments.suites:
         print(f"\n{name}" + (f", on the {arguments.outputs} outputs" if name in real else ""))

@@ -1,15 +1,18 @@
 //! All that the Python bindings use beyond the public API. None of it is promised to other crates.
 //!
-//! Four methods belong here too, though a module cannot re-export them:
+//! Some methods belong here too, though a module cannot re-export them:
 //!
 //! - `Error::describe` gives a refusal's text with values as a [`Printer`] shows them.
 //! - `Array::ranks_of` marks integer scores as the ranks of values too fine for any dtype.
+//! - `Array::chunks` and `Array::in_chunks` join the chunks of a column without a copy.
 //! - `Roc::table_reader` is `Roc::point` for a tight loop.
 //! - `Accumulator::is_pooling_due` tells whether the next batch may take long, however small.
 
 pub(crate) use crate::base::buffer;
 pub(crate) use crate::base::error::Printer;
-pub(crate) use crate::base::interrupt::collect_paced;
+pub(crate) use crate::base::indirect::Chunks;
+pub(crate) use crate::base::interrupt::{collect_paced, in_stretches};
+pub(crate) use crate::base::numbering::Numbering;
 pub(crate) use crate::input::options::check_max_fpr;
 pub(crate) use crate::kernel::cpu::level_asked_for;
 pub(crate) use crate::stream::MAX_ROWS_IN_PLACE;

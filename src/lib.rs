@@ -30,6 +30,7 @@ mod stream;
 
 pub use auc::average::{Average, Averaged};
 pub use auc::binary::score;
+pub use auc::by_column::by_column;
 pub use auc::groups::{Groups, Weighting, by_group};
 pub use auc::multiclass::{MultiClassOptions, multi_class};
 pub use auc::strategy::Strategy;
@@ -41,6 +42,7 @@ pub use base::interrupt::interruptible;
 pub use base::label::{Label, PosLabel};
 pub use base::number::{Number, Values};
 pub use base::parallel::Threads;
+pub use base::table::Table;
 pub use curve::calibration::{Binning, CalibrationBin, MAX_BINS};
 pub use curve::operating::{Criterion, Goal, OperatingPoint};
 pub use curve::roc::{RateRange, Roc};

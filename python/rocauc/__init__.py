@@ -11,7 +11,7 @@ from rocauc._auc import multi_class, score
 from rocauc._compare import Comparison, compare, compare_unpaired
 from rocauc._core import __version__
 from rocauc._errors import UndefinedMetricWarning
-from rocauc._groups import Groups, by_group
+from rocauc._groups import Groups, by_column, by_group
 from rocauc._roc import Interval, OperatingPoint, Roc
 
 __all__ = [
@@ -23,6 +23,7 @@ __all__ = [
     "Roc",
     "UndefinedMetricWarning",
     "__version__",
+    "by_column",
     "by_group",
     "compare",
     "compare_unpaired",

@@ -4,7 +4,8 @@ import math
 from typing import Any, Self
 
 from rocauc import _core, _options
-from rocauc._call import Buffers, call, run
+from rocauc._call import call, run
+from rocauc._convert import Buffers
 from rocauc._convert.buffer import FIRST_CODE
 from rocauc._errors import InvalidTypeError
 from rocauc._roc import Roc

@@ -9,30 +9,53 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rocauc import _core
+from rocauc._convert import Buffers
 from rocauc._convert.alignment import SCORES, spellings
-from rocauc._convert.buffer import Buffer
+from rocauc._convert.buffer import Buffer, Columns
 from rocauc._types import Array
 
 _MAX_LISTED = 10
 #: How far from each other the sums of rows stray when probabilities are rounded, as to bfloat16.
 _SUM_SLACK = 0.02
-_TAKE_MULTILABEL = ("roc_auc_score", "average_precision_score")
+_TAKE_WHERE = ("score", "multi_class", "Roc", "compare", "by_group", "by_column", "update")
 
 
 class Context(NamedTuple):
     """A call as it went to the core."""
 
     function: str
-    buffers: dict[str, Buffer]
+    buffers: Buffers
     options: dict[str, Any]
+
+    def as_seen(self, column: int | None) -> "Context":
+        """Without what the core has not looked at: other columns, and the rows that are masked."""
+        buffers = self.buffers
+        if column is not None:
+            buffers = {name: each.column(column) for name, each in buffers.items()}
+        buffers = {
+            n: b.column(0) if isinstance(b, Columns) and b.buffers else b
+            for n, b in buffers.items()
+        }
+        if "where" in buffers and buffers["where"].data.shape[1:] in ((), (1,)):
+            where = buffers["where"].array.ravel()
+            rows = {
+                n: b
+                for n, b in buffers.items()
+                if n not in ("labels", "where") and isinstance(b, Buffer)
+            }
+            buffers = buffers | {name: each.rows(where) for name, each in rows.items()}
+        return self._replace(buffers=buffers)
 
     def scores(self) -> Array:
         """`y_score`, in rows if it came flat."""
-        scores, columns = self.buffers["y_score"].nearest(), self.options.get("class_count")
+        scores, columns = (
+            np.asarray(self.buffers["y_score"].nearest()),
+            self.options.get("class_count"),
+        )
         return scores.reshape(-1, columns) if columns else scores
 
     def labels(self) -> list[Any]:
-        return self.buffers["y_true"].distinct()
+        return self.buffers["y_true"].distinct()  # type: ignore[no-any-return]
 
 
 def on_refusal(reason: _core.Refusal, context: Context) -> str | None:
@@ -40,15 +63,38 @@ def on_refusal(reason: _core.Refusal, context: Context) -> str | None:
     return advise(reason, context) if advise else None
 
 
-def on_gaps(function: str, shape: Sequence[int]) -> str:
-    if function == "update":
-        return "A missing value counts as NaN. Leave those elements out with where=."
-    if function in _TAKE_MULTILABEL and len(shape) == 2 and shape[1] > 1:
+def column_names(buffers: Buffers) -> Sequence[Any] | None:
+    """Those of the scores, or else those of the labels if they have a column for each."""
+    scores, labels = buffers["y_score"].names, buffers["y_true"].names
+    named = [n for n in (scores, labels if labels and len(labels) > 1 else None) if n]
+    return next((names for names in named if not isinstance(names, range)), None)
+
+
+def _leave_out(function: str, rows: str = "those rows") -> str:
+    if function in _TAKE_WHERE:
+        return f"leave {rows} out with where="
+    return f"drop {rows} from every array, or leave them out with the where= of rocauc's own calls"
+
+
+def on_gaps(function: str, is_of_table: bool) -> str:
+    if function == "by_column":
+        return (
+            "A missing value counts as NaN. Leave those cells out with where=, which may have a "
+            "column for each column of y_score. Each is then scored on its own rows."
+        )
+    advice = _leave_out(function)
+    if function == "roc_auc_score" and is_of_table:
+        return (
+            "A missing value counts as NaN. For multilabel data, call rocauc.by_column with where= "
+            "true in the cells that are not missing, and take .mean() of that. For multiclass data, "
+            f"{advice}."
+        )
+    if function == "average_precision_score" and is_of_table:
         return (
             "A missing value counts as NaN. For multilabel data, score each column apart, without "
-            "the rows that it lacks. For multiclass data, drop those rows from every array."
+            f"the rows that it lacks. For multiclass data, {advice}."
         )
-    return "A missing value counts as NaN. Drop those rows from every array."
+    return f"A missing value counts as NaN. {advice[0].upper()}{advice[1:]}."
 
 
 def which_have_one_class(warnings: Sequence[_core.Warning], context: Context) -> str:
@@ -62,7 +108,7 @@ def which_have_one_class(warnings: Sequence[_core.Warning], context: Context) ->
         return f" Every label is {labels.decoded(labels.array.flat[:1]).tolist()[0]!r}."
     if labels.array.shape[1:] not in ((), (1,)):
         return f" Columns with one class: {_listed([_name(labels, at) for at in columns])}."
-    classes, present = context.buffers.get("labels", labels).distinct(), labels.distinct()
+    classes, present = (context.buffers.get("labels") or labels).distinct(), labels.distinct()
     absent = [classes[at] for at in columns if classes[at] not in present]
     return f" Classes that are not in y_true: {_listed(absent)}."
 
@@ -77,7 +123,17 @@ def _listed(items: Sequence[Any]) -> str:
 
 
 def _on_nan(reason: _core.Refusal, context: Context) -> str:
-    return on_gaps(context.function, context.buffers[reason.argument or ""].array.shape)
+    shape = context.buffers[reason.argument or ""].data.shape
+    return on_gaps(context.function, reason.column is not None or shape[1:] not in ((), (1,)))
+
+
+def _on_empty(_: _core.Refusal, context: Context) -> str | None:
+    where = context.buffers.get("where")
+    return (
+        "where leaves out every row."
+        if where and where.array.size and not where.array.any()
+        else None
+    )
 
 
 def _on_infinity(reason: _core.Refusal, context: Context) -> str | None:
@@ -135,7 +191,7 @@ def _on_score_matrix(name: str, context: Context) -> str:
     if context.function not in ("multi_class", "roc_auc_score"):
         pos_label = context.options.get("pos_label")
     positive = 0 if len(labels) == 2 and labels[0] == pos_label else 1
-    matrix = scores.nearest().reshape(-1, 2)
+    matrix = np.asarray(scores.nearest()).reshape(-1, 2)
 
     def column(at: int) -> str:
         if scores.array.ndim == 1:
@@ -214,14 +270,14 @@ def _on_extra_labels(_: _core.Refusal, context: Context) -> str:
     scores = context.buffers[next(name for name in SCORES if name in context.buffers)].array
     columns = context.options.get("class_count") or (scores.shape[1] if scores.ndim == 2 else 1)
     found = f"y_true holds the labels {_listed(labels)}."
-    if len(labels) <= columns:
+    if len(labels) <= columns and context.function != "by_column":
         return (
             f"{found} For {columns} columns of scores use rocauc.multi_class, or give "
             'rocauc.metrics.roc_auc_score multi_class="ovr" or "ovo".'
         )
-    if context.function == "update":
-        return f'{found} If one of them means "unknown", leave its elements out with where=.'
-    advice = f'{found} If one of them means "unknown", drop its rows from every array.'
+    advice = f'{found} If one of them means "unknown", {_leave_out(context.function, "its rows")}.'
+    if context.function in ("update", "by_column"):
+        return advice
     if context.function == "multi_class" and scores.size > len(context.buffers["y_true"].array):
         return advice + " Flat scores need class_count=." * (columns == 1)
     return f"{advice} If all are classes, rocauc.multi_class takes one column of scores for each."
@@ -243,7 +299,7 @@ def _on_class_count(reason: _core.Refusal, context: Context) -> str:
 def _on_unlisted_labels(_: _core.Refusal, context: Context) -> str:
     listed = set(context.buffers["labels"].distinct())
     others = _listed([label for label in context.labels() if label not in listed])
-    return f'Not in labels: {others}. If that means "unknown", drop those rows from every array.'
+    return f'Not in labels: {others}. If that means "unknown", {_leave_out(context.function)}.'
 
 
 def _on_unordered_labels(_: _core.Refusal, context: Context) -> str:
@@ -275,6 +331,7 @@ def _always(advice: str) -> Callable[[_core.Refusal, Context], str]:
 
 _BY_KIND: dict[str, Callable[[_core.Refusal, Context], str | None]] = {
     "nan": _on_nan,
+    "empty": _on_empty,
     "infinite": _on_infinity,
     "not_vector": _on_matrix,
     "not_probabilities": _on_row_sums,

@@ -13,6 +13,7 @@ def score(
     *,
     pos_label: Label | None = None,
     sample_weight: ArrayLike | None = None,
+    where: ArrayLike | None = None,
     threads: Threads = 1,
 ) -> float:
     """The area under the ROC curve: the chance that a positive scores above a negative.
@@ -29,6 +30,8 @@ def score(
         The label that counts as positive. It is 1 if not given, and must be given if 1 is the
         lesser label, as in {1, 2}.
     sample_weight : shape (n,), optional
+    where : shape (n,), optional
+        Booleans. A row where it is false is never looked at, so it may hold a null, a NaN or any label.
     threads : int or "all"
         How many threads to use. The result does not depend on it.
 
@@ -50,7 +53,7 @@ def score(
     >>> rocauc.score(["ok", "fraud", "ok"], [3, 8, 8], pos_label="fraud", sample_weight=[3, 1, 1])
     0.875
     """
-    auc: float = call(_core.score, y_true, y_score, sample_weight, pos_label, threads)
+    auc: float = call(_core.score, y_true, y_score, sample_weight, where, pos_label, threads)
     return auc
 
 
@@ -64,6 +67,7 @@ def multi_class(
     average: Literal["macro", "weighted", "micro"] = "macro",
     labels: ArrayLike | None = None,
     sample_weight: ArrayLike | None = None,
+    where: ArrayLike | None = None,
     from_logits: bool = False,
     require_probabilities: bool = True,
     threads: Threads = 1,
@@ -78,6 +82,7 @@ def multi_class(
     average: None,
     labels: ArrayLike | None = None,
     sample_weight: ArrayLike | None = None,
+    where: ArrayLike | None = None,
     from_logits: bool = False,
     require_probabilities: bool = True,
     threads: Threads = 1,
@@ -91,6 +96,7 @@ def multi_class(
     average: Literal["macro", "weighted", "micro"] | None = "macro",
     labels: ArrayLike | None = None,
     sample_weight: ArrayLike | None = None,
+    where: ArrayLike | None = None,
     from_logits: bool = False,
     require_probabilities: bool = True,
     threads: Threads = 1,
@@ -116,6 +122,8 @@ def multi_class(
         Each column's label, ascending. Pass it when `y_true` may lack a class.
     sample_weight : shape (n,), optional
         For "ovr" only.
+    where : shape (n,), optional
+        Booleans. A row where it is false is never looked at, so it may hold a null, a NaN or any label.
     from_logits : bool
         The scores are logits or log-probabilities. Each class is ranked as its softmax probability
         would be, without saturating.
@@ -153,6 +161,7 @@ def multi_class(
         y_true,
         y_score,
         sample_weight,
+        where,
         labels,
         average,
         strategy,

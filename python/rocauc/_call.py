@@ -7,12 +7,12 @@ exceptions and warnings are made here.
 
 import inspect
 from collections.abc import Callable
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeVar
 
 from rocauc import _advice, _core, _options
-from rocauc._convert import ARRAYS, convert
+from rocauc._convert import ARRAYS, Buffers, convert
 from rocauc._convert.buffer import Buffer
-from rocauc._convert.faults import MissingValueError
+from rocauc._convert.faults import MissingValueError, naming_column
 from rocauc._convert.labels import code_of
 from rocauc._errors import (
     ColumnError,
@@ -24,7 +24,6 @@ from rocauc._errors import (
 from rocauc._warnings import warn
 
 T = TypeVar("T")
-Buffers: TypeAlias = dict[str, Buffer]
 
 _ERROR_CLASSES: dict[str, type[ValueError]] = {
     "parameter": InvalidTypeError,
@@ -99,7 +98,7 @@ def _converted(function: str, arrays: dict[str, Any]) -> Buffers:
     try:
         return convert(function, arrays)
     except MissingValueError as error:
-        error.add_note(_advice.on_gaps(function, error.shape))
+        error.add_note(_advice.on_gaps(function, error.is_of_table))
         raise
 
 
@@ -116,7 +115,8 @@ def _outcome(kernel: Callable[..., Any], arguments: dict[str, Any]) -> Any:
 def _reported(report: _core.Refusal | _core.Warned, context: _advice.Context) -> Any:
     """Raises the refusal, or issues the warnings and gives the value."""
     if isinstance(report, _core.Refusal):
-        raise _exception(report, context)
+        raise _exception(report, context.as_seen(report.column), _column_name(report, context))
+    context = context.as_seen(None)
     which = _advice.which_have_one_class(report.warnings, context)
     for warning in report.warnings:
         text = warning.text + (which if warning.kind == "one_class" else "")
@@ -124,7 +124,14 @@ def _reported(report: _core.Refusal | _core.Warned, context: _advice.Context) ->
     return report.value
 
 
-def _exception(reason: _core.Refusal, context: _advice.Context) -> ValueError:
+def _column_name(reason: _core.Refusal, context: _advice.Context) -> Any:
+    if reason.column is None:
+        return None
+    names = _advice.column_names(context.buffers)
+    return names[reason.column] if names else reason.column
+
+
+def _exception(reason: _core.Refusal, context: _advice.Context, column: Any) -> ValueError:
     """The core's text, with the caller's values as NumPy prints them, and advice."""
     buffers, quotes = context.buffers, {}
     if reason.labels and "y_true" in buffers:
@@ -137,4 +144,9 @@ def _exception(reason: _core.Refusal, context: _advice.Context) -> ValueError:
     if reason.kind == "not_matrix":
         quotes["scores"] = str(buffers["y_score"].array)
     kind = _ERROR_CLASSES.get(reason.kind, ValueError)
-    return refusal(reason.text(**quotes), _advice.on_refusal(reason, context), kind)
+    text = (
+        reason.text(**quotes)
+        if reason.column is None
+        else naming_column(column, reason.text(**quotes))
+    )
+    return refusal(text, _advice.on_refusal(reason, context), kind)

@@ -34,16 +34,21 @@ def compare(
     score_b: ArrayLike,
     *,
     pos_label: Label | None = None,
+    where: ArrayLike | None = None,
     level: float = 0.95,
     threads: Threads = 1,
 ) -> Comparison:
     """DeLong's paired test of two models that scored the same rows. All have shape (n,).
 
+    `where` is as in `score`.
+
     >>> test = rocauc.compare([0, 0, 0, 1, 1, 1], [1, 2, 4, 3, 5, 6], [1, 5, 4, 3, 2, 6])
     >>> round(test.difference, 3), round(test.p_value, 3)
     (0.333, 0.221)
     """
-    return Comparison(**call(_core.compare, y_true, score_a, score_b, pos_label, threads, level))
+    return Comparison(
+        **call(_core.compare, y_true, score_a, score_b, where, pos_label, threads, level)
+    )
 
 
 def compare_unpaired(roc_a: Roc, roc_b: Roc, *, level: float = 0.95) -> Comparison:

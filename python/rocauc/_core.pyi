@@ -3,12 +3,16 @@ from typing import Any, Self, TypeAlias, final
 
 from rocauc._types import Array, Floats, Threads
 
-_Buffer: TypeAlias = Array | Ranks
+_Buffer: TypeAlias = Array | Ranks | Chunked
 _Table: TypeAlias = dict[str, Array]
 _Fields: TypeAlias = dict[str, float]
 
 __all__ = [
     "Accumulator",
+    "ArrowColumn",
+    "Chunked",
+    "Columns",
+    "Decimals",
     "NotPlain",
     "Ranks",
     "Refusal",
@@ -20,10 +24,12 @@ __all__ = [
     "auc",
     "auc_of_ranges",
     "average_precision_score",
+    "by_column",
     "by_group",
+    "code_fixed_strings",
+    "code_objects",
     "compare",
     "compare_unpaired",
-    "distinct_strings",
     "expected_of_max_fpr",
     "group_mean",
     "multi_class",
@@ -42,7 +48,52 @@ class Ranks:
     def __new__(cls, ranks: Array, values: Floats) -> Self: ...
 
 @final
+class Chunked:
+    def __new__(cls, chunks: list[Array]) -> Self: ...
+
+@final
+class Columns:
+    def __new__(cls, columns: Sequence[_Buffer]) -> Self: ...
+
+@final
+class ArrowColumn:
+    @staticmethod
+    def from_stream(stream: object) -> ArrowColumn: ...
+    @staticmethod
+    def from_arrays(chunks: list[tuple[object, object]]) -> ArrowColumn: ...
+    def __len__(self) -> int: ...
+    @property
+    def name(self) -> str: ...
+    @property
+    def kind(self) -> str: ...
+    @property
+    def unit(self) -> str | None: ...
+    @property
+    def zone(self) -> str | None: ...
+    @property
+    def is_ordered(self) -> bool: ...
+    def gaps(self) -> Array | None: ...
+    def numbers(self) -> tuple[str, list[Array]]: ...
+    def booleans(self) -> Array: ...
+    def strings(self) -> tuple[Array, Array]: ...
+    def decimals(self, skipped: Array | None) -> Decimals: ...
+    def dictionaries(self) -> list[tuple[ArrowColumn, ArrowColumn]]: ...
+    def fields(self) -> list[ArrowColumn]: ...
+    def items(self) -> tuple[ArrowColumn, int | Array]: ...
+
+@final
+class Decimals:
+    @property
+    def scale(self) -> int: ...
+    def integers(self) -> Array | None: ...
+    def floats(self) -> tuple[Floats, bool]: ...
+    def ranks(self) -> tuple[Array, Array]: ...
+    def texts(self, rows: list[int]) -> list[str]: ...
+
+@final
 class Refusal:
+    @property
+    def column(self) -> int | None: ...
     @property
     def kind(self) -> str: ...
     @property
@@ -80,12 +131,14 @@ class Warned:
     @property
     def warnings(self) -> list[Warning]: ...
 
-def distinct_strings(bytes: Array, width: int) -> tuple[Array, Array]: ...
+def code_fixed_strings(points: Array, width: int) -> tuple[Array, Array]: ...
+def code_objects(objects: Array) -> tuple[Array, Array] | None: ...
 def expected_of_max_fpr(rate: float) -> str | None: ...
 def score(
     y_true: _Buffer,
     y_score: _Buffer,
     sample_weight: _Buffer | None,
+    where: Array | None,
     pos_label: float | None,
     threads: Threads,
 ) -> float | Warned: ...
@@ -93,6 +146,7 @@ def multi_class(
     y_true: _Buffer,
     y_score: _Buffer,
     sample_weight: _Buffer | None,
+    where: Array | None,
     labels: _Buffer | None,
     average: str | None,
     strategy: str,
@@ -105,10 +159,19 @@ def by_group(
     y_true: _Buffer,
     y_score: _Buffer,
     sample_weight: _Buffer | None,
-    groups: _Buffer,
+    where: Array | None,
+    groups: _Buffer | Columns,
     pos_label: float | None,
     threads: Threads,
-) -> _Table: ...
+) -> dict[str, Any]: ...
+def by_column(
+    y_true: _Buffer,
+    y_score: _Buffer | Columns,
+    sample_weight: _Buffer | None,
+    where: Array | None,
+    pos_label: float | None,
+    threads: Threads,
+) -> dict[str, Any]: ...
 def group_mean(
     weighting: str, auc: Floats, positives: Floats, negatives: Floats
 ) -> float | Warned: ...
@@ -151,6 +214,7 @@ def compare(
     y_true: _Buffer,
     score_a: _Buffer,
     score_b: _Buffer,
+    where: Array | None,
     pos_label: float | None,
     threads: Threads,
     level: float,
@@ -165,6 +229,7 @@ class Roc:
         y_true: _Buffer,
         y_score: _Buffer,
         sample_weight: _Buffer | None,
+        where: Array | None,
         pos_label: float | None,
         threads: Threads,
     ) -> Self: ...
@@ -212,7 +277,7 @@ class Accumulator:
         y_true: _Buffer,
         y_score: _Buffer,
         sample_weight: _Buffer | None,
-        where: _Buffer | None,
+        where: Array | None,
         label_names: Sequence[float | str] | None = None,
         score_order: int | None = None,
     ) -> None: ...

@@ -1,12 +1,16 @@
-"""One AUC per group."""
+"""One AUC per group of rows, or per column."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, Literal, NamedTuple, Self, TypeAlias
 
 import numpy as np
 
 from rocauc import _core, _options
-from rocauc._call import Buffers, call, run
+from rocauc._advice import column_names
+from rocauc._call import call, run
+from rocauc._convert import Buffers
+from rocauc._convert.buffer import Columns
+from rocauc._convert.contents import as_objects
 from rocauc._types import Array, ArrayLike, Floats, Label, Threads
 
 Weighting: TypeAlias = Literal["rows", "uniform", "positives", "pairs"]
@@ -21,13 +25,18 @@ class _Columns(NamedTuple):
 
 # Stored pickles look for this class in this module, and need it to be a tuple of the columns.
 class Groups(_Columns):
-    """Arrays with one entry per group, by ascending id. Its `len` is the number of groups.
+    """Arrays with one entry per group, by ascending id, or per column. `len` counts them.
+
+    With several keys, `groups` holds tuples.
 
     `auc` is NaN, with no warning, where a group has one class. `positives` and `negatives` are
     counts, or with weights sums of weights.
     """
 
-    __slots__ = ()
+    #: The columns of keys by their names, unless there is just `groups`, unnamed.
+    _keys: dict[str, Array] | None = None
+    #: Columns share their rows, and count alike in a mean.
+    _are_columns = False
 
     def __len__(self) -> int:
         return len(self.auc)
@@ -37,16 +46,26 @@ class Groups(_Columns):
         """`_replace` calls this, and the inherited one would check `len` against the fields."""
         return cls(*iterable)
 
+    def _replace(self, /, **fields: Any) -> Self:
+        changed = super()._replace(**fields)
+        vars(changed).update(vars(self), **({"_keys": None} if "groups" in fields else {}))
+        return changed
+
+    __replace__ = _replace
+
     @property
     def skipped(self) -> int:
         """How many groups have no AUC."""
         return int(np.isnan(self.auc).sum())
 
-    def mean(self, weighting: Weighting = "rows") -> float:
-        """The mean AUC of the other groups. By "rows" it is the usual GAUC.
+    def mean(self, weighting: Weighting | None = None) -> float:
+        """The mean AUC of the other groups. NaN, with a warning, if every group is skipped.
 
-        NaN, with a warning, if every group is skipped.
+        By default, groups count by their "rows", which gives the usual GAUC, and columns are
+        "uniform", which gives the macro average.
         """
+        if weighting is None:
+            weighting = "uniform" if self._are_columns else "rows"
         return run(
             _core.group_mean,
             weighting=_options.choice(weighting, "weighting", Weighting),
@@ -55,10 +74,37 @@ class Groups(_Columns):
             negatives=np.ascontiguousarray(self.negatives, np.float64),
         )
 
+    def table(self) -> dict[str, Any]:
+        """Columns for `pandas.DataFrame` or `polars.DataFrame`: the keys, and then the results.
+
+        A key keeps its name and its type. One that NumPy has no dtype for comes as a list.
+
+        >>> rocauc.by_group([0, 1, 1], [1, 2, 3], {"day": [7, 7, 8]}).table()  # doctest: +ELLIPSIS
+        {'day': array([7, 8]), 'auc': array([ 1., nan]), 'positives': array([1, 1]), 'negatives': ...
+        """
+        keys = self._keys or {"column" if self._are_columns else "group": self.groups}
+        results = {name: getattr(self, name) for name in self._fields[1:]}
+        if taken := sorted(keys.keys() & results.keys()):
+            raise ValueError(f"A key is named {taken[0]!r}, as a column of results is. Rename it.")
+        return {name: _for_frames(key) for name, key in keys.items()} | results
+
     def __repr__(self) -> str:
         scored = len(self.auc) - self.skipped
         middle = f", median auc={np.nanmedian(self.auc):.4g}" if scored else ""
         return f"Groups({scored} scored, {self.skipped} skipped{middle})"
+
+
+def _for_frames(key: Array) -> Any:
+    """polars finds the type of objects only in a list, and takes few units of time."""
+    if key.dtype.kind in "mM" and (unit := np.datetime_data(key.dtype)[0]) not in (
+        "ms",
+        "us",
+        "ns",
+    ):
+        is_date = key.dtype.kind == "M" and unit in "YMWD"
+        return key.astype("M8[D]" if is_date else f"{key.dtype.char}8[ms]")
+    are_strings = len(key) and isinstance(key[0], str)
+    return key.tolist() if key.dtype == object and not are_strings else key
 
 
 def by_group(
@@ -68,27 +114,116 @@ def by_group(
     *,
     pos_label: Label | None = None,
     sample_weight: ArrayLike | None = None,
+    where: ArrayLike | None = None,
     threads: Threads = 1,
 ) -> Groups:
     """What `score` gives on the rows of each group.
 
-    `groups` has shape (n,), and holds integer or string ids in any order.
+    `groups` holds an id for each row, in any order: numbers, strings, dates or whatever else sorts. A
+    table or a dict of such columns gives one group for each combination that occurs.
 
     >>> g = rocauc.by_group([0, 1, 1, 0, 1], [1, 2, 3, 4, 5], ["ann", "ann", "cy", "cy", "bo"])
     >>> g.groups.tolist(), g.auc, g.skipped, g.mean()
     (['ann', 'bo', 'cy'], array([ 1., nan,  0.]), 1, 0.5)
     """
     found: Groups = call(
-        _core.by_group, y_true, y_score, sample_weight, groups, pos_label, threads, finish=_groups
+        _core.by_group,
+        y_true,
+        y_score,
+        sample_weight,
+        where,
+        groups,
+        pos_label,
+        threads,
+        finish=_of_groups,
     )
     return found
 
 
-def _groups(columns: dict[str, Array], buffers: Buffers) -> Groups:
-    dtype = np.float64 if "sample_weight" in buffers else np.int64
-    return Groups(
-        groups=buffers["groups"].decoded(columns["groups"]),
-        auc=columns["auc"],
-        positives=columns["positives"].astype(dtype, copy=False),
-        negatives=columns["negatives"].astype(dtype, copy=False),
+def by_column(
+    y_true: ArrayLike,
+    y_score: ArrayLike,
+    *,
+    pos_label: Label | None = None,
+    sample_weight: ArrayLike | None = None,
+    where: ArrayLike | None = None,
+    threads: Threads = 1,
+) -> Groups:
+    """What `score` gives on each column of `y_score`.
+
+    Parameters
+    ----------
+    y_true : shape (n,) or (n, k)
+        One label for many models or features, or a column of labels for each of many tasks.
+    y_score : shape (n, k)
+        A matrix, a table or a dict of columns. They may differ in type.
+    sample_weight, where : shape (n,) or (n, k), optional
+        As in `score`, for all columns or for each.
+
+    Returns
+    -------
+    Groups
+        `groups` holds the columns' names, or their positions. A column with one class is NaN, with
+        no warning.
+
+    Examples
+    --------
+    >>> rocauc.by_column([0, 0, 1], {"age": [30, 50, 40], "debt": [0.1, 0.2, 0.9]}).auc
+    array([0.5, 1. ])
+    >>> y_true = np.array([[0, 1], [1, np.nan], [np.nan, 0], [1, 0], [0, 1]])
+    >>> y_score = [[1, 8], [5, 1], [9, 2], [2, 6], [3, 4]]
+    >>> rocauc.by_column(y_true, y_score, where=~np.isnan(y_true)).mean()
+    0.75
+    """
+    found: Groups = call(
+        _core.by_column,
+        y_true,
+        y_score,
+        sample_weight,
+        where,
+        pos_label,
+        threads,
+        finish=_of_columns,
     )
+    return found
+
+
+def _with_counts(groups: Array, columns: dict[str, Any], buffers: Buffers) -> Groups:
+    positives, negatives = columns["positives"], columns["negatives"]
+    if "sample_weight" not in buffers:
+        positives, negatives = positives.astype(np.int64), negatives.astype(np.int64)
+    return Groups(groups, columns["auc"], positives, negatives)
+
+
+def _of_groups(columns: dict[str, Any], buffers: Buffers) -> Groups:
+    ids = buffers["groups"]
+    parts = ids.buffers if isinstance(ids, Columns) else [ids] * len(columns["keys"])
+    keys = [part.decoded(key) for part, key in zip(parts, columns["keys"], strict=True)]
+    groups = _with_counts(keys[0] if len(keys) == 1 else _tuples(keys), columns, buffers)
+    names = ids.names or (None if ids.title is None else [ids.title])
+    if names or len(keys) > 1:
+        groups._keys = dict(zip(_key_names(names, len(keys)), keys, strict=True))
+    return groups
+
+
+def _key_names(names: Sequence[Any] | None, count: int) -> list[str]:
+    if names is None or isinstance(names, range):
+        return ["group"] if count == 1 else [f"group_{at}" for at in range(count)]
+    if len(texts := [str(name) for name in names]) > len(set(texts)):
+        raise ValueError(f"The keys in groups must have distinct names. Got {texts}.")
+    return texts
+
+
+def _tuples(keys: list[Array]) -> Array:
+    # As Python's own values, times of nanoseconds would be bare integers.
+    items = [list(key) if key.dtype.kind in "mM" else key.tolist() for key in keys]
+    return np.fromiter(zip(*items, strict=True), object, len(keys[0]))
+
+
+def _of_columns(columns: dict[str, Any], buffers: Buffers) -> Groups:
+    names = column_names(buffers)
+    groups = _with_counts(
+        columns["keys"][0] if names is None else as_objects(names), columns, buffers
+    )
+    groups._are_columns = True
+    return groups

@@ -84,9 +84,12 @@ class Roc:
         *,
         pos_label: Label | None = None,
         sample_weight: ArrayLike | None = None,
+        where: ArrayLike | None = None,
         threads: Threads = 1,
     ) -> None:
-        vars(self)["_curve"] = call(_core.Roc, y_true, y_score, sample_weight, pos_label, threads)
+        vars(self)["_curve"] = call(
+            _core.Roc, y_true, y_score, sample_weight, where, pos_label, threads
+        )
 
     @classmethod
     def _of(cls, curve: _core.Roc) -> Self:

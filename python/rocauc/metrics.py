@@ -6,7 +6,8 @@ Each function that has work to share also takes `threads`, a count or "all".
 from typing import Literal, overload
 
 from rocauc import _core
-from rocauc._call import Buffers, call
+from rocauc._call import call
+from rocauc._convert import Buffers
 from rocauc._types import Array, ArrayLike, Average, Floats, Label, Threads
 
 __all__ = ["auc", "average_precision_score", "precision_recall_curve", "roc_auc_score", "roc_curve"]

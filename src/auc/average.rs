@@ -1,6 +1,7 @@
 //! From one binary metric per column to one number.
 
 use super::columns::Columns;
+use super::each_column::each_column;
 use crate::base::answer::{Answer, Warning};
 use crate::base::error::{Error, Result};
 use crate::base::sums::{mean, pairwise};
@@ -79,13 +80,26 @@ impl Columns<'_> {
         metric: Metric,
         threads: usize,
     ) -> Result<Answer<Vec<f64>>> {
-        each(self.scores().columns(), threads, |column, threads| match known.get(column) {
-            Some(&Some(value)) => Ok(Answer::sure(value)),
-            _ => Ok(located(
-                metric(&self.column(column), threads)?,
-                Warning::OneClassColumn { column },
-            )),
-        })
+        let (scores, known) = (self.scores(), |column| known.get(column).copied().flatten());
+        if (0..scores.columns()).all(|column| known(column).is_some()) {
+            return buffer::collect(
+                (0..scores.columns()).map(|column| known(column).unwrap_or_default()),
+            )
+            .map(Answer::sure);
+        }
+        let tables = [Some(self.labels.into()), Some(scores.into())];
+        let answers = each_column(tables, scores.columns(), threads, |column, arrays, threads| {
+            let [labels, scores] = arrays.map(|array| array.expect("there are both tables"));
+            let solve = || metric(&self.column_in(column, labels, scores), threads);
+            let answer = known(column).map(Answer::sure).map_or_else(solve, Ok)?;
+            Ok(located(answer, Warning::OneClassColumn { column }))
+        })?;
+        let mut all = Answer::sure(buffer::with_capacity(answers.len())?);
+        for answer in answers {
+            all.value.push(answer.value);
+            buffer::extend(&mut all.warnings, &answer.warnings)?;
+        }
+        Ok(all)
     }
 
     /// Multilabel input needs one score column per label. The wording depends on the average.
@@ -129,7 +143,7 @@ fn located(mut answer: Answer<f64>, place: Warning) -> Answer<f64> {
     answer
 }
 
-/// Solves `count` problems. Threads take whole problems if there are enough to go round.
+/// Solves `count` problems.
 fn each(
     count: usize,
     threads: usize,
@@ -137,7 +151,7 @@ fn each(
 ) -> Result<Answer<Vec<f64>>> {
     /// More than any machine needs to balance its threads. Beyond it, tiny problems share a task.
     const MAX_TASKS: usize = 4096;
-    let (outer, inner) = if count >= 2 * threads { (threads, 1) } else { (1, threads) };
+    let (outer, inner) = parallel::across_and_within(threads, count);
     let tasks = count.min(MAX_TASKS);
     let shares = parallel::map(outer, tasks, |(), task| {
         let mut share = Answer::sure(Vec::new());

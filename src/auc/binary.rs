@@ -10,6 +10,7 @@ use crate::curve::weighted::WeightedPairs;
 use crate::input::arrays::Inputs;
 use crate::input::binary::Binary;
 use crate::input::labels::LabelPair;
+use crate::input::mask::Mask;
 use crate::input::options::Options;
 use crate::input::scrutiny::{Scrutiny, checked};
 use crate::kernel::count::count;
@@ -39,6 +40,8 @@ pub fn score<'a>(
     options: &Options<'a>,
 ) -> Result<Answer<f64>> {
     let inputs = Inputs::new(y_true, y_score, options.sample_weight);
+    let mask = Mask::over(options.mask, &inputs, &[])?;
+    let inputs = mask.apply(inputs);
     checked(|scrutiny| {
         let pair = inputs.open_binary(scrutiny)?;
         let positive = pair.positive(options.pos_label)?;

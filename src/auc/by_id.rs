@@ -4,11 +4,11 @@
 //! negatives and positives side by side, ready to be counted. A large group is a tie of that
 //! ranking, and is counted where it lies.
 
+use super::groups::Group;
 use crate::base::array::{Array, Pick};
 use crate::base::error::Result;
 use crate::base::interrupt::pace;
 use crate::base::{buffer, parallel};
-use crate::curve::weighted::WeightedPairs;
 use crate::input::binary::Binary;
 use crate::input::weights::Weights;
 use crate::kernel::count::Counter;
@@ -64,45 +64,30 @@ fn read_score_keys<K: Key>(scores: &Array, start: usize, out: &mut [ScoreKey]) -
     Ok(())
 }
 
-#[derive(Clone, Copy)]
-pub(super) struct Group {
-    /// As a key.
-    pub(super) id: i64,
-    pub(super) auc: f64,
-    pub(super) negatives: f64,
-    pub(super) positives: f64,
+/// `count` is called only if there are both classes.
+#[inline(always)]
+fn counted<G: Key>(
+    key: G,
+    sizes: [usize; 2],
+    count: impl FnOnce() -> Result<Pairs>,
+) -> Result<Group> {
+    let pairs =
+        if sizes.contains(&0) { Pairs::tied(sizes.map(|size| size as u64)) } else { count()? };
+    Ok(Group::of_pairs((!key).into(), pairs))
 }
 
-impl Group {
-    /// `count` is called only if there are both classes.
-    #[inline(always)]
-    fn counted<G: Key>(
-        key: G,
-        sizes: [usize; 2],
-        count: impl FnOnce() -> Result<Pairs>,
-    ) -> Result<Self> {
-        let auc = if sizes.contains(&0) { f64::NAN } else { count()?.auc() };
-        // Through `i64`, which converts faster.
-        let [negatives, positives] = sizes.map(|size| size as i64 as f64);
-        Ok(Self { id: (!key).into(), auc, negatives, positives })
+fn weighed<G: Key, K: Key>(
+    key: G,
+    (rows, sizes): (&dyn Rows<K>, [usize; 2]),
+    (weights, all): (&dyn Payloads<Weight>, &Weights),
+) -> Result<Group> {
+    let id = (!key).into();
+    if !sizes.contains(&0) {
+        return Group::weighed(id, rows, (weights, all), 1);
     }
-
-    fn weighed<G: Key, K: Key>(
-        key: G,
-        (rows, sizes): (&dyn Rows<K>, [usize; 2]),
-        (weights, all): (&dyn Payloads<Weight>, &Weights),
-    ) -> Result<Self> {
-        let pairs = if sizes.contains(&0) {
-            let total = sum(weights, rows.len())?;
-            let [negatives, positives] = sizes.map(|size| if size == 0 { 0.0 } else { total });
-            WeightedPairs { auc: f64::NAN, negatives, positives }
-        } else {
-            WeightedPairs::of_rows(rows, weights, all.has_negative, 1)?
-        };
-        let [negatives, positives] =
-            [pairs.negatives, pairs.positives].map(|total| all.scale().actual(total));
-        Ok(Self { id: (!key).into(), auc: pairs.auc, negatives, positives })
-    }
+    let total = all.scale().actual(sum(weights, rows.len())?);
+    let [negatives, positives] = sizes.map(|size| if size == 0 { 0.0 } else { total });
+    Ok(Group { id, auc: f64::NAN, negatives, positives })
 }
 
 fn sum(weights: &dyn Payloads<Weight>, len: usize) -> Result<f64> {
@@ -195,10 +180,7 @@ impl ById<'_> {
                 Part::Run(run) => self.count_run(run, scratch),
                 Part::Tie(tie) => {
                     let count = || scratch.counter.count(&self.large_group(tie)?, 1);
-                    buffer::push(
-                        &mut scratch.groups,
-                        Group::counted(tie.key(), tie.sizes(), count)?,
-                    )
+                    buffer::push(&mut scratch.groups, counted(tie.key(), tie.sizes(), count)?)
                 }
             }),
             // A row cannot carry both its score and its weight, so it fetches them afterwards.
@@ -207,11 +189,8 @@ impl ById<'_> {
                     Part::Run(run) => self.weigh_run(all, run, scratch),
                     Part::Tie(tie) => {
                         let rows = &self.large_group(tie)?;
-                        let group = Group::weighed::<G, K>(
-                            tie.key(),
-                            (rows, rows.sizes),
-                            (&(rows, all), all),
-                        )?;
+                        let group =
+                            weighed::<G, K>(tie.key(), (rows, rows.sizes), (&(rows, all), all))?;
                         buffer::push(&mut scratch.groups, group)
                     }
                 })
@@ -261,7 +240,7 @@ impl ById<'_> {
         for (id, [negatives, positives]) in run.ties() {
             let rows = ByClass { keys: [&keys[negatives], &keys[positives]], bounds };
             let count = || counter.count_by_class(&rows, 1);
-            buffer::push(groups, Group::counted(id, rows.keys.map(<[K]>::len), count)?)?;
+            buffer::push(groups, counted(id, rows.keys.map(<[K]>::len), count)?)?;
         }
         Ok(())
     }
@@ -282,7 +261,7 @@ impl ById<'_> {
         for (id, ranks) in run.ties() {
             let rows = ByClass { keys: ranks.clone().map(|ranks| &keys[ranks]), bounds };
             let (sizes, weights) = (rows.keys.map(<[K]>::len), ranks.map(|ranks| &weights[ranks]));
-            buffer::push(groups, Group::weighed(id, (&rows, sizes), (&weights, all))?)?;
+            buffer::push(groups, weighed(id, (&rows, sizes), (&weights, all))?)?;
         }
         Ok(())
     }

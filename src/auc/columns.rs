@@ -64,25 +64,34 @@ impl<'a> Columns<'a> {
     }
 
     pub(super) fn column(&self, column: usize) -> Binary<'a> {
-        let (labels, positive) = match self.truth {
-            Truth::Indicators(positive) => (self.labels.column(column), positive),
+        let labels = self.labels.column(column.min(self.labels.columns() - 1));
+        self.column_in(column, labels, self.scores().column(column))
+    }
+
+    /// A column, whose labels and scores may be copies.
+    pub(super) fn column_in(
+        &self,
+        column: usize,
+        labels: Array<'a>,
+        scores: Array<'a>,
+    ) -> Binary<'a> {
+        let positive = match self.truth {
+            Truth::Indicators(positive) => positive,
             Truth::Classes { classes, column_of } => {
                 // No label equals NaN, which suits a class that is absent.
                 let class = column_of.binary_search(&column);
-                (self.labels, class.map_or(Number::Float(f64::NAN), |class| classes.labels[class]))
+                class.map_or(Number::Float(f64::NAN), |class| classes.labels[class])
             }
         };
         let positives = Positives::Equal { labels, positive, only_other: None };
-        Binary::of_matrix(self.scores.column(column), positives, self.weights)
+        Binary::of_matrix(self.scores.column(scores), positives, self.weights)
     }
 
     pub(super) fn row(&self, row: usize) -> Binary<'a> {
         let positives = match self.truth {
-            Truth::Indicators(positive) => Positives::Equal {
-                labels: self.labels.transposed().column(row),
-                positive,
-                only_other: None,
-            },
+            Truth::Indicators(positive) => {
+                Positives::Equal { labels: self.labels.row(row), positive, only_other: None }
+            }
             Truth::Classes { classes, column_of } => {
                 let label = self.labels.number(row);
                 let class =

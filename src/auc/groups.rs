@@ -1,27 +1,37 @@
 //! One AUC per group.
 
-use super::by_id::{ById, Group};
+use super::by_id::ById;
 use crate::base::answer::{Answer, Warning};
 use crate::base::array::Array;
 use crate::base::buffer;
-use crate::base::error::{Result, ensure};
+use crate::base::error::{Argument, Result, ensure};
 use crate::base::interrupt::pace;
 use crate::base::number::Values;
 use crate::base::sums::mean;
+use crate::base::table::Table;
+use crate::curve::weighted::WeightedPairs;
 use crate::input::arrays::Inputs;
 use crate::input::binary::Binary;
+use crate::input::compound::Compound;
 use crate::input::labels::Positives;
+use crate::input::mask::Mask;
 use crate::input::options::Options;
 use crate::input::scrutiny::checked;
+use crate::input::weights::Weights;
 use crate::input::{shape, values};
-use crate::kernel::key::{Domain, with_key};
+use crate::kernel::count::pairs::Pairs;
+use crate::kernel::key::{Domain, Key, with_key};
+use crate::kernel::payload::{Payloads, Weight};
+use crate::kernel::rows::Rows;
 
 /// The AUC of each group, by ascending id.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Groups {
-    /// The distinct ids.
+    /// Each group's id, or the first of its keys.
     pub groups: Values,
+    /// Its other keys, column by column.
+    pub subgroups: Vec<Values>,
     /// NaN, with no warning, where a group has one class.
     pub auc: Vec<f64>,
     /// The number of positive rows, or their weight.
@@ -82,8 +92,40 @@ impl Weighting {
     }
 }
 
+#[derive(Clone, Copy)]
+pub(super) struct Group {
+    /// As a key.
+    pub(super) id: i64,
+    pub(super) auc: f64,
+    pub(super) negatives: f64,
+    pub(super) positives: f64,
+}
+
+impl Group {
+    #[inline(always)]
+    pub(super) fn of_pairs(id: i64, pairs: Pairs) -> Self {
+        // Through `i64`, which converts faster.
+        let [negatives, positives] =
+            [pairs.negatives, pairs.positives].map(|size| size as i64 as f64);
+        Self { id, auc: pairs.auc(), negatives, positives }
+    }
+
+    /// `weights` are those of the rows, and among `all`.
+    pub(super) fn weighed<K: Key>(
+        id: i64,
+        rows: &dyn Rows<K>,
+        (weights, all): (&dyn Payloads<Weight>, &Weights),
+        threads: usize,
+    ) -> Result<Self> {
+        let pairs = WeightedPairs::of_rows(rows, weights, all.has_negative, threads)?;
+        let [negatives, positives] =
+            [pairs.negatives, pairs.positives].map(|total| all.scale().actual(total));
+        Ok(Self { id, auc: pairs.auc, negatives, positives })
+    }
+}
+
 impl Groups {
-    fn of_parts(parts: Vec<Vec<Group>>, domain: Domain) -> Result<Self> {
+    pub(super) fn of_parts(parts: Vec<Vec<Group>>, domain: Domain) -> Result<Self> {
         let count = parts.iter().map(Vec::len).sum();
         let (mut ids, mut auc) = (buffer::with_capacity(count)?, buffer::with_capacity(count)?);
         let (mut negatives, mut positives) =
@@ -95,7 +137,7 @@ impl Groups {
             negatives.extend(part.iter().map(|group| group.negatives));
             positives.extend(part.iter().map(|group| group.positives));
         }
-        Ok(Self { groups: domain.values(ids), auc, negatives, positives })
+        Ok(Self { groups: domain.values(ids), subgroups: Vec::new(), auc, negatives, positives })
     }
 
     /// How many groups have no AUC.
@@ -115,6 +157,9 @@ impl Groups {
 
 /// What [`score`](crate::score) gives on the rows of each group. The rows may be in any order.
 ///
+/// With several columns of keys, a group is the rows that agree in all. The groups then ascend by the
+/// first key, and then by the second.
+///
 /// ```
 /// let (y_true, y_score, users) = ([0, 1, 1, 0, 1], [1, 2, 3, 4, 5], [7, 7, 9, 9, 8]);
 /// let groups = rocauc::by_group(&y_true, &y_score, &users, &Default::default())?;
@@ -129,20 +174,35 @@ impl Groups {
 pub fn by_group<'a>(
     y_true: impl Into<Array<'a>>,
     y_score: impl Into<Array<'a>>,
-    groups: impl Into<Array<'a>>,
+    groups: impl Into<Table<'a>>,
     options: &Options<'a>,
 ) -> Result<Groups> {
-    let (inputs, ids) = (Inputs::new(y_true, y_score, options.sample_weight), groups.into());
+    let (inputs, keys) = (Inputs::new(y_true, y_score, options.sample_weight), groups.into());
+    shape::table(&keys)?;
+    let mask = Mask::over(options.mask, &inputs, &keys.arrays()[..1])?;
+    let inputs = mask.apply(inputs);
+    let keys = buffer::collect((0..keys.width()).map(|key| mask.rows_of(keys.column(key))))?;
     checked(|scrutiny| {
         let pair = inputs.open_binary(scrutiny)?;
         let positives = Positives::of(inputs.labels, pair, pair.positive(options.pos_label)?);
-        inputs.same_rows_as(ids)?;
+        inputs.same_rows_as(keys[0])?;
         let problem = Binary::check(&inputs, positives, scrutiny)?;
-        values::group_ids(&ids)?;
-        let (rows, threads) = (ById { problem, ids }, options.threads.for_work(ids.len()));
-        let domain = Domain::of(ids.dtype());
-        let parts =
-            with_key!(domain, G => with_key!(problem.domain(), K => rows.groups::<G, K>(threads)))?;
-        Groups::of_parts(parts, domain)
+        keys.iter().try_for_each(|key| values::finite(key, Argument::Groups))?;
+        let threads = options.threads.for_work(keys[0].len());
+        if let [ids] = keys[..] {
+            return by_id(problem, ids, threads);
+        }
+        let compound = Compound::new(&keys)?;
+        let groups = by_id(problem, Array::from(&compound.ids), threads)?;
+        let Values::Int(ids) = groups.groups else { unreachable!("the ids are integers") };
+        let mut subgroups = compound.keys(ids)?;
+        Ok(Groups { groups: subgroups.remove(0), subgroups, ..groups })
     })
+}
+
+fn by_id(problem: Binary, ids: Array, threads: usize) -> Result<Groups> {
+    let (rows, domain) = (ById { problem, ids }, Domain::of(ids.dtype()));
+    let parts =
+        with_key!(domain, G => with_key!(problem.domain(), K => rows.groups::<G, K>(threads)))?;
+    Groups::of_parts(parts, domain)
 }

@@ -2,8 +2,10 @@
 
 pub(crate) mod average;
 pub(crate) mod binary;
+pub(crate) mod by_column;
 mod by_id;
 pub(crate) mod columns;
+mod each_column;
 pub(crate) mod groups;
 pub(crate) mod multiclass;
 pub(crate) mod multilabel;

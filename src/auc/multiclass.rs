@@ -18,6 +18,7 @@ use crate::input::binary::Binary;
 use crate::input::classes::Classes;
 use crate::input::labels::{LabelPair, Target};
 use crate::input::logits::log_odds;
+use crate::input::mask::Mask;
 use crate::input::matrix::FiniteScores;
 use crate::input::scrutiny::{Scrutiny, checked};
 use crate::input::shape;
@@ -38,6 +39,8 @@ pub struct MultiClassOptions<'a> {
     pub labels: Option<Array<'a>>,
     /// One weight per row, for one-vs-rest only.
     pub sample_weight: Option<Array<'a>>,
+    /// One boolean per row. A row where it is false is never looked at.
+    pub mask: Option<Array<'a>>,
     /// Whether each row must sum to 1, as it must by default.
     pub require_probabilities: bool,
     /// Whether the scores are logits or log-probabilities. Each class is then ranked as its softmax
@@ -56,6 +59,7 @@ impl Default for MultiClassOptions<'_> {
             average: Average::default(),
             labels: None,
             sample_weight: None,
+            mask: None,
             require_probabilities: true,
             from_logits: false,
             threads: Threads::default(),
@@ -104,12 +108,14 @@ pub fn multi_class<'a>(
         }
         .and(Err(error))
     })?;
+    let mask = Mask::over(options.mask, &inputs, &[])?;
+    let inputs = mask.apply(inputs);
     // A single logit is the log-odds already.
     if !options.from_logits || inputs.scores.columns() < 2 {
         return of_scores(&inputs, options);
     }
     let scores = log_odds(&inputs.scores, options.threads.for_work(inputs.scores.len()))
-        .or_else(|error| inputs.target(Scrutiny::Thorough).and(Err(error)))?;
+        .or_else(|error| inputs.target(Scrutiny::Thorough).and(Err(mask.renumber(error))))?;
     let scores = shape::in_rows(Array::from(&scores), Some(inputs.scores.columns()))?;
     of_scores(&Inputs { scores, ..inputs }, options)
 }

@@ -47,12 +47,10 @@ pub(crate) fn multilabel(
 }
 
 /// The rows that carry each label. `None` unless the labels are sparse.
-fn sparse_rows(labels: &Array, positive: Number) -> Result<Option<Vec<Vec<usize>>>> {
+pub(super) fn sparse_rows(labels: &Array, positive: Number) -> Result<Option<Vec<Vec<usize>>>> {
     let mut room = (labels.len() / MIN_CELLS_PER_LABEL).min(labels.columns() * MAX_OWN_ROWS);
     let mut rows = buffer::filled(labels.columns(), Vec::new())?;
-    // The cells are read as they lie: along rows, or else along columns.
-    let by_row = labels.is_row_major();
-    let labels = if by_row { *labels } else { labels.transposed() };
+    let (labels, by_row) = labels.as_it_lies();
     let cells = Positives::Equal { labels, positive, only_other: None };
     let (mut marks, mut is_sparse) = ([0; BLOCK], true);
     for_blocks(0..labels.len(), |start, len| {

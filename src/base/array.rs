@@ -4,6 +4,7 @@ use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 
 use crate::base::dtype::{Dtype, Element, Scalar, with_scalar};
+use crate::base::indirect::{Chunks, Kept};
 use crate::base::number::Number;
 
 /// Labels, scores, weights or group ids. Calls take anything that converts to one: a slice, a
@@ -19,7 +20,8 @@ use crate::base::number::Number;
 #[derive(Clone, Copy, Debug)]
 pub struct Array<'a> {
     /// For every `row < rows` and `column < columns`, a `dtype` can be read at
-    /// `data + row * row_stride + column * column_stride` during `'a`.
+    /// `data + row * row_stride + column * column_stride` during `'a`. With `kept`, a row is first
+    /// looked up in that. With `chunks`, `data` lies in the first, and stands for the same place in each.
     data: *const u8,
     dtype: Dtype,
     rows: usize,
@@ -29,6 +31,8 @@ pub struct Array<'a> {
     column_stride: isize,
     /// Set when the elements are ranks, which stand for values too fine for any `Dtype`.
     rank_values: Option<&'a [f64]>,
+    kept: Option<&'a Kept>,
+    chunks: Option<&'a Chunks>,
     borrow: PhantomData<&'a [u8]>,
 }
 
@@ -85,12 +89,15 @@ impl<'a> Array<'a> {
             row_stride,
             column_stride,
             rank_values,
+            kept: None,
+            chunks: None,
             borrow,
         }
     }
 
     /// A vector read as a row-major matrix. `None` unless it holds a whole number of rows.
     pub fn with_columns(self, columns: usize) -> Option<Self> {
+        assert!(self.is_even());
         if self.is_matrix || self.rows.checked_rem(columns)? != 0 {
             return None;
         }
@@ -107,6 +114,7 @@ impl<'a> Array<'a> {
 
     /// Rows and columns swapped. This is how a column-major matrix is described.
     pub fn transposed(self) -> Self {
+        assert!(self.is_even());
         let (row_stride, column_stride) = (self.column_stride, self.row_stride);
         let (rows, columns) = (self.columns, self.rows);
         Self { rows, columns, is_matrix: true, row_stride, column_stride, ..self }
@@ -121,6 +129,70 @@ impl<'a> Array<'a> {
         assert!(column < self.columns, "no column {column} among {}", self.columns);
         let data = self.data.wrapping_offset(self.column_stride.wrapping_mul(column as isize));
         Self { data, columns: 1, is_matrix: false, ..self }
+    }
+
+    /// One row of a matrix, as a vector.
+    pub(crate) fn row(self, row: usize) -> Self {
+        assert!(row < self.rows);
+        let (data, rows, row_stride) = (self.row_address(row), self.columns, self.column_stride);
+        Self {
+            data,
+            rows,
+            row_stride,
+            columns: 1,
+            is_matrix: false,
+            kept: None,
+            chunks: None,
+            ..self
+        }
+    }
+
+    /// A matrix in the order that is quickest to read, and whether that is along its rows.
+    pub(crate) fn as_it_lies(self) -> (Self, bool) {
+        let by_row = self.columns == 1 || self.is_row_major() || !self.is_even();
+        (if by_row { self } else { self.transposed() }, by_row)
+    }
+
+    /// Only these of its rows.
+    pub(crate) fn only(self, kept: &'a Kept) -> Self {
+        assert!(self.kept.is_none() && kept.all() == self.rows);
+        Self { kept: Some(kept), rows: kept.len(), ..self }
+    }
+
+    /// Where the rows of some arrays lie, for [`in_chunks`](Self::in_chunks). `None` unless they are laid
+    /// out alike.
+    #[cfg(feature = "python")]
+    pub(crate) fn chunks(parts: &[Self]) -> Option<Chunks> {
+        let layout = |part: &Self| (part.dtype, part.columns, part.row_stride, part.column_stride);
+        let (first, mut end, mut list) = (parts.first()?, 0, Vec::new());
+        list.try_reserve_exact(parts.len()).ok()?;
+        for part in parts {
+            (part.is_even() && layout(part) == layout(first)).then_some(())?;
+            list.push((end..end + part.rows, part.data));
+            end += part.rows;
+        }
+        Some(Chunks { list })
+    }
+
+    /// The rows of all the parts, one after another.
+    ///
+    /// # Safety
+    ///
+    /// `self` is the first of the parts that `chunks` was made of, and all are readable during `'a`.
+    #[cfg(feature = "python")]
+    pub(crate) unsafe fn in_chunks(self, chunks: &'a Chunks) -> Self {
+        debug_assert!(self.is_even() && self.data == chunks.list[0].1);
+        let rows = chunks.list.last().map_or(0, |(rows, _)| rows.end);
+        Self { chunks: Some(chunks), rows, ..self }
+    }
+
+    /// The same bytes as another type of the same size.
+    pub(crate) fn bits_as(self, dtype: Dtype) -> Self {
+        assert_eq!(
+            with_scalar!(dtype, T => size_of::<T>()),
+            with_scalar!(self.dtype, T => size_of::<T>())
+        );
+        Self { dtype, ..self }
     }
 
     /// Marks integer scores as ranks, where rank `r` stands for about `values[r]`. Scores of a
@@ -168,7 +240,14 @@ impl<'a> Array<'a> {
         self.column_stride.unsigned_abs() < self.row_stride.unsigned_abs()
     }
 
-    /// The bytes from one element to the next in row-major order, if that is constant.
+    /// Whether the rows lie at even steps.
+    #[inline(always)]
+    fn is_even(&self) -> bool {
+        self.kept.is_none() && self.chunks.is_none()
+    }
+
+    /// The bytes from one element to the next in row-major order, if that is constant as far as the
+    /// rows lie evenly.
     #[inline(always)]
     fn step(&self) -> Option<isize> {
         if self.columns == 1 {
@@ -178,16 +257,46 @@ impl<'a> Array<'a> {
         (self.row_stride == row_bytes).then_some(self.column_stride)
     }
 
-    /// The bytes from `data` to element `index`, in row-major order.
+    /// The chunk that holds a row of all: where row 0 would lie if it began there, and its end.
     #[inline(always)]
-    fn offset(&self, index: usize) -> isize {
+    fn chunk(&self, row: usize) -> (*const u8, usize) {
+        let Some(chunks) = self.chunks else { return (self.data, usize::MAX) };
+        let (rows, first) = chunks.of_row(row);
+        let column = self.data.addr().wrapping_sub(chunks.list[0].1.addr());
+        (
+            first.wrapping_add(column).wrapping_offset(-(rows.start as isize) * self.row_stride),
+            rows.end,
+        )
+    }
+
+    #[inline(always)]
+    fn row_address(&self, row: usize) -> *const u8 {
+        let row = self.kept.map_or(row, |kept| kept.row(row));
+        self.chunk(row).0.wrapping_offset(row as isize * self.row_stride)
+    }
+
+    /// Where element `index` lies, in row-major order. It exists.
+    #[inline(always)]
+    fn element(&self, index: usize) -> *const u8 {
         match self.step() {
-            Some(step) => index as isize * step,
-            None => {
-                let (row, column) = (index / self.columns, index % self.columns);
-                row as isize * self.row_stride + column as isize * self.column_stride
-            }
+            Some(step) if self.is_even() => self.data.wrapping_offset(index as isize * step),
+            _ => self.element_by_row(index),
         }
+    }
+
+    #[inline(never)]
+    fn element_by_row(&self, index: usize) -> *const u8 {
+        let (row, column) = (index / self.columns, index % self.columns);
+        self.row_address(row).wrapping_offset(column as isize * self.column_stride)
+    }
+
+    /// Where `len` elements from `start` on begin, if no gap in the rows and no end of a chunk is
+    /// among them.
+    #[inline(never)]
+    fn unbroken(&self, start: usize, len: usize) -> Option<*const u8> {
+        let (first, last) = (start / self.columns, (start + len.checked_sub(1)?) / self.columns);
+        let [from, to] = [first, last].map(|row| self.kept.map_or(row, |kept| kept.row(row)));
+        (to - from == last - first && to < self.chunk(from).1).then(|| self.element_by_row(start))
     }
 
     /// Element `index`, in row-major order.
@@ -202,7 +311,7 @@ impl<'a> Array<'a> {
     /// Where element `index` would be. It is only good for prefetching.
     #[inline(always)]
     pub(crate) fn address(&self, index: usize) -> *const u8 {
-        self.data.wrapping_offset(self.offset(index.min(self.len().saturating_sub(1))))
+        self.len().checked_sub(1).map_or(self.data, |last| self.element(index.min(last)))
     }
 
     /// Fills `out` with `convert` of the picked elements.
@@ -219,7 +328,10 @@ impl<'a> Array<'a> {
         let in_place = match pick {
             Pick::From(start) if self.step() == Some(size_of::<T>() as isize) => {
                 self.check::<T>(start, out.len());
-                Some(self.address(start).cast::<T>())
+                match self.is_even() {
+                    true => Some(self.data.cast::<T>().wrapping_add(start)),
+                    false => self.unbroken(start, out.len()).map(<*const u8>::cast),
+                }
             }
             _ => None,
         };
@@ -246,10 +358,10 @@ impl<'a> Array<'a> {
     /// Writes all of `out`, with the picked elements after the first `skip`.
     #[inline(never)]
     fn copy<T: Scalar>(&self, pick: Pick, skip: usize, out: &mut [MaybeUninit<T>]) {
-        let load = |offset| {
-            // SAFETY: every offset below is that of an element that `check` or `inside` has put
+        let load = |address: *const u8| {
+            // SAFETY: every address below is that of an element that `check` or `inside` has put
             // in the array, and `check` shows that `T` is the stored type.
-            MaybeUninit::new(unsafe { self.data.offset(offset).cast::<T>().read_unaligned() })
+            MaybeUninit::new(unsafe { address.cast::<T>().read_unaligned() })
         };
         match pick {
             Pick::At(indices) => {
@@ -258,41 +370,70 @@ impl<'a> Array<'a> {
                 let len = self.len();
                 let inside =
                     |index: usize| if index < len { index } else { panic!("no such element") };
-                let Some(step) = self.step() else {
-                    let offsets = indices.iter().map(|&index| self.offset(inside(index)));
-                    return out
-                        .iter_mut()
-                        .zip(offsets)
-                        .for_each(|(out, offset)| *out = load(offset));
+                let Some(step) = self.step().filter(|_| self.is_even()) else {
+                    let addresses = indices.iter().map(|&index| self.element_by_row(inside(index)));
+                    return out.iter_mut().zip(addresses).for_each(|(out, at)| *out = load(at));
                 };
+                let load = |index| load(self.data.wrapping_offset(inside(index) as isize * step));
                 let (blocks, rest) = out.as_chunks_mut::<4>();
                 for (out, indices) in blocks.iter_mut().zip(indices.as_chunks::<4>().0) {
-                    *out = indices.map(|index| load(inside(index) as isize * step));
+                    *out = indices.map(load);
                 }
                 for (out, &index) in rest.iter_mut().zip(&indices[4 * blocks.len()..]) {
-                    *out = load(inside(index) as isize * step);
+                    *out = load(index);
                 }
             }
             Pick::From(start) => {
                 self.check::<T>(start + skip, out.len());
                 let (mut index, mut rest) = (start + skip, out);
-                // One stretch of constant step at a time: everything, or the rest of a row.
                 while !rest.is_empty() {
-                    let (step, len) = match self.step() {
-                        Some(step) => (step, rest.len()),
-                        None => (
-                            self.column_stride,
-                            rest.len().min(self.columns - index % self.columns),
-                        ),
+                    let (first, step, steps) = self.stretch(index, rest.len());
+                    let at = |steps: usize| load(first.wrapping_offset(steps as isize * step));
+                    let len = match steps {
+                        Steps::Even(len) => {
+                            rest[..len].iter_mut().zip(0..).for_each(|(out, i)| *out = at(i));
+                            len
+                        }
+                        Steps::Listed(places) => {
+                            rest.iter_mut().zip(places).for_each(|(out, &i)| *out = at(i.into()));
+                            places.len()
+                        }
                     };
-                    let (first, stretch) =
-                        (self.offset(index), rest.split_off_mut(..len).unwrap_or_default());
-                    stretch.iter_mut().zip(0..).for_each(|(out, i)| *out = load(first + i * step));
-                    index += len;
+                    (index, rest) = (index + len, &mut rest[len..]);
                 }
             }
         }
     }
+
+    /// Up to `most` elements from `index` on, which exist, that lie whole steps from one address.
+    #[inline(always)]
+    fn stretch(&self, index: usize, most: usize) -> (*const u8, isize, Steps<'a>) {
+        match (self.step(), self.kept) {
+            (Some(step), _) if self.is_even() => (self.element(index), step, Steps::Even(most)),
+            (_, Some(kept)) if self.columns == 1 => {
+                let (first, places) = kept.rest_of_stretch(index);
+                let (origin, end) = self.chunk(first + usize::from(places[0]));
+                let places = &places[..most.min(places.len())];
+                let places = &places[..places.partition_point(|&i| first + usize::from(i) < end)];
+                let first = origin.wrapping_offset(first as isize * self.row_stride);
+                (first, self.row_stride, Steps::Listed(places))
+            }
+            (Some(step), None) => {
+                let in_chunk = self.chunk(index / self.columns).1 * self.columns - index;
+                (self.element(index), step, Steps::Even(most.min(in_chunk)))
+            }
+            _ => {
+                let in_row = self.columns - index % self.columns;
+                (self.element(index), self.column_stride, Steps::Even(most.min(in_row)))
+            }
+        }
+    }
+}
+
+/// How many steps from an address some elements lie: 0, 1 and so on, or as listed.
+enum Steps<'a> {
+    Even(usize),
+    Listed(&'a [u16]),
 }
 
 /// Which elements of an array to read, counted in row-major order.

@@ -130,6 +130,13 @@ pub enum Error {
     Invalid(String),
     /// Bytes that are not an accumulator that this release can read.
     Format(String),
+    /// One column of many was refused.
+    InColumn {
+        /// Its position.
+        column: usize,
+        /// Why.
+        cause: Box<Error>,
+    },
     /// Another thread wrote to an array during the call.
     InputChanged,
     /// Never returned. A pass met a score that is not finite, or a third label, and sends the call
@@ -204,6 +211,11 @@ impl Error {
         Self::BadOption { name, expected: expected.to_string(), got: got.to_string() }
     }
 
+    /// Whether the input is at fault, and not the lack of memory or an interrupt.
+    pub(crate) fn is_refusal(&self) -> bool {
+        !matches!(self, Self::OutOfMemory | Self::Interrupted)
+    }
+
     /// The text of the refusal, with values as `print` shows them.
     pub(crate) fn describe(&self, print: &dyn Printer) -> String {
         match self {
@@ -212,6 +224,9 @@ impl Error {
                 "costs" => format!("Costs must be {expected}. Got {got}."),
                 _ => format!("{name} must be {expected}. Got {got}."),
             },
+            Self::InColumn { column, cause } => {
+                format!("In column {column}: {}", cause.describe(print))
+            }
             Self::Parameter { function, name, expected, got } => {
                 format!(
                     "The '{name}' parameter of {function} must be {expected}. Got {got} instead."

@@ -8,9 +8,12 @@ pub(crate) mod elementary;
 pub(crate) mod error;
 #[cfg(feature = "ndarray")]
 mod from_ndarray;
+pub(crate) mod indirect;
 pub(crate) mod interrupt;
 pub(crate) mod label;
 pub(crate) mod number;
+pub(crate) mod numbering;
 pub(crate) mod parallel;
 pub(crate) mod scale;
 pub(crate) mod sums;
+pub(crate) mod table;

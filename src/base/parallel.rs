@@ -54,6 +54,12 @@ pub(crate) fn share(len: usize, parts: usize, part: usize) -> Range<usize> {
     edge(part)..edge(part + 1)
 }
 
+/// The threads to spread some problems over, and those for each. Threads take whole problems if
+/// there are enough to go round.
+pub(crate) fn across_and_within(threads: usize, problems: usize) -> (usize, usize) {
+    if problems >= 2 * threads { (threads, 1) } else { (1, threads) }
+}
+
 /// Runs tasks `0..tasks` and returns their results in order, or the lowest-numbered failure.
 /// Each thread keeps one `Scratch` for all the tasks it takes.
 pub(crate) fn map<Scratch: Default, T: Send>(

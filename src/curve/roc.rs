@@ -15,6 +15,7 @@ use crate::base::number::Number;
 use crate::base::scale::WeightScale;
 use crate::input::arrays::Inputs;
 use crate::input::binary::Binary;
+use crate::input::mask::Mask;
 use crate::input::options::Options;
 use crate::input::scrutiny::checked;
 use crate::kernel::key::Domain;
@@ -61,6 +62,8 @@ impl Roc {
         options: &Options<'a>,
     ) -> Result<Self> {
         let inputs = Inputs::new(y_true, y_score, options.sample_weight);
+        let mask = Mask::over(options.mask, &inputs, &[])?;
+        let inputs = mask.apply(inputs);
         checked(|scrutiny| {
             let problem = Binary::for_curve(&inputs, options.pos_label, scrutiny)?;
             let points =

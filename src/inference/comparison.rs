@@ -11,6 +11,7 @@ use crate::base::parallel::Threads;
 use crate::curve::roc::Roc;
 use crate::input::arrays::Inputs;
 use crate::input::binary::Binary;
+use crate::input::mask::Mask;
 use crate::input::options::tail_of_level;
 use crate::input::scrutiny::checked;
 
@@ -19,18 +20,25 @@ const MAX_QUANTILE: f64 = 1e17;
 
 /// The options of [`compare`].
 #[derive(Clone, Copy, Debug)]
-pub struct CompareOptions {
+pub struct CompareOptions<'a> {
     /// The label that counts as positive. Unstated, it is 1.
     pub pos_label: PosLabel,
     /// The confidence level, between 0 and 1. The default is 0.95.
     pub level: f64,
+    /// One boolean per row. A row where it is false is never looked at.
+    pub mask: Option<Array<'a>>,
     /// How many threads to use.
     pub threads: Threads,
 }
 
-impl Default for CompareOptions {
+impl Default for CompareOptions<'_> {
     fn default() -> Self {
-        Self { pos_label: PosLabel::Unstated, level: DEFAULT_LEVEL, threads: Threads::default() }
+        Self {
+            pos_label: PosLabel::Unstated,
+            level: DEFAULT_LEVEL,
+            mask: None,
+            threads: Threads::default(),
+        }
     }
 }
 
@@ -73,11 +81,13 @@ pub fn compare<'a>(
     y_true: impl Into<Array<'a>>,
     score_a: impl Into<Array<'a>>,
     score_b: impl Into<Array<'a>>,
-    options: &CompareOptions,
+    options: &CompareOptions<'a>,
 ) -> Result<Answer<Comparison>> {
     let (tail, y_true) = (tail_of_level(options.level)?, y_true.into());
     let models = [(score_a.into(), Argument::ScoreA), (score_b.into(), Argument::ScoreB)]
         .map(|(scores, scores_name)| Inputs { scores_name, ..Inputs::new(y_true, scores, None) });
+    let mask = Mask::over(options.mask, &models[0], &[models[1].scores])?;
+    let models = models.map(|inputs| mask.apply(inputs));
     let (pairs, variance) = checked(|scrutiny| {
         let [a, b] =
             models.each_ref().map(|inputs| Binary::for_curve(inputs, options.pos_label, scrutiny));

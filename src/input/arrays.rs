@@ -49,11 +49,8 @@ impl<'a> Inputs<'a> {
     pub(crate) fn open_binary(&self, scrutiny: Scrutiny) -> Result<LabelPair> {
         let target = self.open(scrutiny)?;
         shape::vector(&self.labels)?;
-        match target {
-            Target::Binary(pair) if self.scores.columns() <= 2 => Ok(pair),
-            Target::Binary(_) | Target::Multiclass => Err(Error::StrategyNeeded),
-            _ => Err(target.unsupported()),
-        }
+        let pair = target.two_labels()?;
+        if self.scores.columns() <= 2 { Ok(pair) } else { Err(Error::StrategyNeeded) }
     }
 
     pub(super) fn finite_scores(&self, scrutiny: Scrutiny) -> Result<()> {

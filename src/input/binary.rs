@@ -74,15 +74,14 @@ impl<'a> Binary<'a> {
         problem.weights.iter().try_for_each(Weights::not_negative).map(|()| problem)
     }
 
-    /// The checks on one batch of many, which may have one class or no weight at all.
-    pub(crate) fn for_batch(
+    /// The checks on one batch or column of many, which may have one class or no weight at all.
+    pub(crate) fn for_part(
         inputs: &Inputs<'a>,
         positives: Positives<'a>,
         scrutiny: Scrutiny,
     ) -> Result<Self> {
         let problem = Self::new(inputs, positives, scrutiny)?;
-        problem.weights.iter().try_for_each(Weights::finite)?;
-        problem.weights.iter().try_for_each(Weights::not_negative).map(|()| problem)
+        problem.weights.iter().try_for_each(Weights::finite).map(|()| problem)
     }
 
     /// A column, a row or the cells of a matrix. The weights are still to be checked.

@@ -104,6 +104,15 @@ impl Target {
         }
     }
 
+    /// The labels of a binary problem.
+    pub(crate) fn two_labels(self) -> Result<LabelPair> {
+        match self {
+            Self::Binary(pair) => Ok(pair),
+            Self::Multiclass => Err(Error::StrategyNeeded),
+            _ => Err(self.unsupported()),
+        }
+    }
+
     pub(crate) fn unsupported(self) -> Error {
         Error::LabelFormat(self.name())
     }

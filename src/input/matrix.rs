@@ -32,11 +32,13 @@ impl<'a> FiniteScores<'a> {
         self.0
     }
 
-    pub(crate) fn column(self, column: usize) -> Self {
-        Self(self.0.column(column))
+    /// One of its columns, or a copy of one.
+    pub(crate) fn column(self, copy: Array<'a>) -> Self {
+        debug_assert_eq!(copy.rows(), self.0.rows());
+        Self(copy)
     }
 
     pub(crate) fn row(self, row: usize) -> Self {
-        Self(self.0.transposed().column(row))
+        Self(self.0.row(row))
     }
 }

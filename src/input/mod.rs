@@ -3,12 +3,15 @@
 pub(crate) mod arrays;
 pub(crate) mod binary;
 pub(crate) mod classes;
+pub(crate) mod compound;
 pub(crate) mod labels;
 pub(crate) mod logits;
+pub(crate) mod mask;
 pub(crate) mod matrix;
 pub(crate) mod options;
 mod probabilities;
 pub(crate) mod scrutiny;
 pub(crate) mod shape;
+pub(crate) mod tasks;
 pub(crate) mod values;
 pub(crate) mod weights;

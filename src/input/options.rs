@@ -15,6 +15,8 @@ pub struct Options<'a> {
     pub pos_label: PosLabel,
     /// One weight per row.
     pub sample_weight: Option<Array<'a>>,
+    /// One boolean per row. A row where it is false is never looked at. In Python this is `where`.
+    pub mask: Option<Array<'a>>,
     /// How many threads to use. The default is the caller's alone.
     pub threads: Threads,
 }

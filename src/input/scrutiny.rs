@@ -15,7 +15,7 @@ pub(crate) enum Scrutiny {
 /// comes first.
 pub(crate) fn checked<T>(mut call: impl FnMut(Scrutiny) -> Result<T>) -> Result<T> {
     call(Scrutiny::Hopeful).or_else(|error| match error {
-        Error::OutOfMemory | Error::Interrupted => Err(error),
+        _ if !error.is_refusal() => Err(error),
         _ => call(Scrutiny::Thorough).map_err(|error| match error {
             // The checks have just ruled out the value that the pass then met.
             Error::Recheck => Error::InputChanged,

@@ -2,6 +2,7 @@
 
 use crate::base::array::Array;
 use crate::base::error::{Error, Result, ensure};
+use crate::base::table::Table;
 
 pub(crate) fn not_empty(array: &Array) -> Result<()> {
     if array.len() == 0 { Err(Error::Empty { shape: array.shape() }) } else { Ok(()) }
@@ -14,6 +15,16 @@ pub(crate) fn vector(array: &Array) -> Result<()> {
         1 => Ok(()),
         _ => Err(Error::NotVector { shape: array.shape() }),
     }
+}
+
+/// A table has some columns, all of one length.
+pub(crate) fn table(table: &Table) -> Result<()> {
+    if let Table::Columns(columns) = table {
+        columns.iter().try_for_each(vector)?;
+        same_lengths(columns.iter().map(Array::rows))?;
+    }
+    let shape = || vec![table.arrays().first().map_or(0, Array::rows), 0];
+    if table.width() == 0 { Err(Error::Empty { shape: shape() }) } else { Ok(()) }
 }
 
 pub(crate) fn same_rows<const N: usize>(arrays: [Option<Array>; N]) -> Result<()> {

@@ -2,7 +2,7 @@
 
 use crate::base::array::{Array, Pick};
 use crate::base::dtype::{Dtype, Scalar, with_scalar};
-use crate::base::error::{Argument, Error, Result, ensure};
+use crate::base::error::{Argument, Error, Result};
 use crate::kernel::cpu::vectorized;
 use crate::kernel::rows::{BLOCK, for_blocks};
 
@@ -13,8 +13,7 @@ pub(crate) fn read_floats(array: &Array, pick: Pick, out: &mut [f64]) {
 
 /// Shows `visit` every value, a block at a time, in no promised order.
 pub(crate) fn for_floats(array: &Array, mut visit: impl FnMut(&[f64])) -> Result<()> {
-    let array =
-        if array.columns() > 1 && !array.is_row_major() { array.transposed() } else { *array };
+    let (array, _) = array.as_it_lies();
     let mut block = [0.0; BLOCK];
     for_blocks(0..array.len(), |start, len| {
         read_floats(&array, Pick::From(start), &mut block[..len]);
@@ -48,12 +47,4 @@ pub(crate) fn finite(array: &Array, input: Argument) -> Result<()> {
         _ => "float64",
     };
     Err(Error::Infinite { input, dtype })
-}
-
-pub(crate) fn group_ids(ids: &Array) -> Result<()> {
-    ensure!(
-        ids.columns() == 1,
-        "groups must be one column of ids. Combine several into one first."
-    );
-    finite(ids, Argument::Groups)
 }

@@ -1,10 +1,11 @@
-//! `score`, `multi_class`, `by_group` and the scikit-learn drop-in.
+//! `score`, `multi_class`, `by_group`, `by_column` and the scikit-learn drop-in.
 #![expect(clippy::too_many_arguments, reason = "each is one of Python's keywords")]
 
 use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
 
-use super::arguments::{Buffer, Plain, named, options, views};
+use super::arguments::{Plain, named};
+use super::buffers::{Buffer, Buffers, Mask, options, views};
 use super::detach::detached;
 use crate::internal::check_max_fpr;
 use crate::metrics::{self, CurveOptions, PrecisionRecallCurve, RocAucOptions, RocCurve};
@@ -19,11 +20,12 @@ pub(super) fn score(
     y_true: Buffer,
     y_score: Buffer,
     sample_weight: Option<Buffer>,
+    r#where: Option<Mask>,
     pos_label: Option<Number>,
     threads: Threads,
 ) -> PyResult<Answer<f64>> {
     let (y_true, y_score, values) = views(&y_true, &y_score);
-    let options = options(sample_weight.as_ref(), pos_label, threads);
+    let options = options(sample_weight.as_ref(), r#where.as_ref(), pos_label, threads);
     Ok(detached(py, values, || crate::score(y_true, y_score, &options))??)
 }
 
@@ -33,6 +35,7 @@ pub(super) fn multi_class(
     y_true: Buffer,
     y_score: Buffer,
     sample_weight: Option<Buffer>,
+    r#where: Option<Mask>,
     labels: Option<Buffer>,
     average: Option<Average>,
     strategy: Strategy,
@@ -48,6 +51,7 @@ pub(super) fn multi_class(
         average: average.unwrap_or(Average::None),
         labels: labels.as_ref().map(Buffer::view),
         sample_weight: sample_weight.as_ref().map(Buffer::view),
+        mask: r#where.as_ref().map(Mask::view),
         from_logits: from_logits.0,
         require_probabilities: require_probabilities.0,
         threads,
@@ -61,13 +65,33 @@ pub(super) fn by_group(
     y_true: Buffer,
     y_score: Buffer,
     sample_weight: Option<Buffer>,
-    groups: Buffer,
+    r#where: Option<Mask>,
+    groups: Buffers,
     pos_label: Option<Number>,
     threads: Threads,
 ) -> PyResult<Groups> {
-    let ((y_true, y_score, values), groups) = (views(&y_true, &y_score), groups.view());
-    let options = options(sample_weight.as_ref(), pos_label, threads);
-    Ok(detached(py, values, || crate::by_group(y_true, y_score, groups, &options))??)
+    let (y_true, y_score, values) = views(&y_true, &y_score);
+    let options = options(sample_weight.as_ref(), r#where.as_ref(), pos_label, threads);
+    Ok(groups.with_table(|keys| {
+        detached(py, values, || crate::by_group(y_true, y_score, keys, &options))
+    })??)
+}
+
+#[pyfunction]
+pub(super) fn by_column(
+    py: Python,
+    y_true: Buffer,
+    y_score: Buffers,
+    sample_weight: Option<Buffer>,
+    r#where: Option<Mask>,
+    pos_label: Option<Number>,
+    threads: Threads,
+) -> PyResult<Groups> {
+    let (y_true, values) = (y_true.view(), y_score.len());
+    let options = options(sample_weight.as_ref(), r#where.as_ref(), pos_label, threads);
+    Ok(y_score.with_table(|scores| {
+        detached(py, values, || crate::by_column(y_true, scores, &options))
+    })??)
 }
 
 #[pyfunction]
@@ -125,7 +149,7 @@ pub(super) fn average_precision_score(
 ) -> PyResult<Answer<Averaged>> {
     let ((y_true, y_score, values), average) =
         (views(&y_true, &y_score), average.unwrap_or(Average::None));
-    let options = options(sample_weight.as_ref(), Some(pos_label), threads);
+    let options = options(sample_weight.as_ref(), None, Some(pos_label), threads);
     Ok(detached(py, values, || {
         metrics::average_precision_score(y_true, y_score, average, &options)
     })??)

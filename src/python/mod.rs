@@ -4,6 +4,8 @@
 //! the main thread's signal handlers; `python/rocauc/_call.py` tells why.
 
 mod arguments;
+mod arrow;
+mod buffers;
 mod detach;
 mod metrics;
 mod reports;
@@ -18,11 +20,15 @@ mod _core {
     use pyo3::prelude::*;
 
     #[pymodule_export]
-    use super::arguments::{NotPlain, Ranks};
+    use super::arguments::NotPlain;
+    #[pymodule_export]
+    use super::arrow::{ArrowColumn, Decimals};
+    #[pymodule_export]
+    use super::buffers::{Chunked, Columns, Ranks};
     #[pymodule_export]
     use super::metrics::{
-        auc, average_precision_score, by_group, expected_of_max_fpr, group_mean, multi_class,
-        precision_recall_curve, roc_auc_score, roc_curve, score,
+        auc, average_precision_score, by_column, by_group, expected_of_max_fpr, group_mean,
+        multi_class, precision_recall_curve, roc_auc_score, roc_curve, score,
     };
     #[pymodule_export]
     use super::reports::{Refusal, Refused, Warned, Warning};
@@ -31,7 +37,7 @@ mod _core {
     #[pymodule_export]
     use super::stream::{Accumulator, auc_of_ranges};
     #[pymodule_export]
-    use super::strings::distinct_strings;
+    use super::strings::{code_fixed_strings, code_objects};
 
     #[pymodule_export]
     #[allow(non_upper_case_globals)]

@@ -15,6 +15,18 @@ pub(super) struct Refusal {
     pub(super) error: Error,
     /// An accumulator's positive label, which the batch does not tell.
     pub(super) pos_label: Option<String>,
+    /// The column that is at fault, if it is one of many. Python names it.
+    #[pyo3(get)]
+    pub(super) column: Option<usize>,
+}
+
+impl From<Error> for Refusal {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::InColumn { column, cause } => Self { column: Some(column), ..(*cause).into() },
+            error => Self { error, pos_label: None, column: None },
+        }
+    }
 }
 
 impl From<Refusal> for PyErr {
@@ -29,7 +41,7 @@ impl From<Refusal> for PyErr {
 
 impl From<Error> for PyErr {
     fn from(error: Error) -> Self {
-        Refusal { error, pos_label: None }.into()
+        Refusal::from(error).into()
     }
 }
 
@@ -40,6 +52,7 @@ impl Refusal {
     fn kind(&self) -> &'static str {
         match self.error {
             Error::ClassCount => "class_count",
+            Error::Empty { .. } => "empty",
             Error::Infinite { .. } => "infinite",
             Error::LabelColumns { .. } => "label_columns",
             Error::LabelFormat(_) => "label_format",
@@ -108,7 +121,14 @@ impl Refusal {
         scores: Option<&str>,
     ) -> String {
         let pos_label = pos_label.or(self.pos_label.as_deref());
-        self.error.describe(&Quotes { pos_label, label_array, label_items, floats, scores })
+        let quotes = Quotes { pos_label, label_array, label_items, floats, scores };
+        match &self.error {
+            Error::BadOption { name: "mask", expected, got } => {
+                Error::BadOption { name: "where", expected: expected.clone(), got: got.clone() }
+                    .describe(&quotes)
+            }
+            error => error.describe(&quotes),
+        }
     }
 }
 

@@ -68,7 +68,7 @@ into_python! {
         thresholds: curve.thresholds,
     );
     Groups: |groups, py| fields!(py,
-        groups: groups.groups,
+        keys: [groups.groups].into_iter().chain(groups.subgroups).collect::<Vec<_>>(),
         auc: array(py, groups.auc),
         positives: array(py, groups.positives),
         negatives: array(py, groups.negatives),

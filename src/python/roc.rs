@@ -1,16 +1,18 @@
 //! `Roc`, and the intervals and comparisons that go with it.
+#![expect(clippy::too_many_arguments, reason = "each is one of Python's keywords")]
 
 use numpy::Element;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
-use super::arguments::{Buffer, named, options, views};
+use super::arguments::named;
+use super::buffers::{Buffer, Mask, options, views};
 use super::detach::detached;
 use super::results::{Object, array, bytes, fields};
 use crate::internal::{buffer, collect_paced};
 use crate::{
     Answer, Binning, CompareOptions, Comparison, Criterion, Goal, Interval, IntervalOptions,
-    Method, Number, OperatingPoint, RateRange, Threads,
+    Method, Number, OperatingPoint, Options, RateRange, Threads,
 };
 
 /// From here on, `f64` does not hold every integer.
@@ -102,11 +104,12 @@ impl Roc {
         y_true: Buffer,
         y_score: Buffer,
         sample_weight: Option<Buffer>,
+        r#where: Option<Mask>,
         pos_label: Option<Number>,
         threads: Threads,
     ) -> PyResult<Self> {
         let (y_true, y_score, values) = views(&y_true, &y_score);
-        let options = options(sample_weight.as_ref(), pos_label, threads);
+        let options = options(sample_weight.as_ref(), r#where.as_ref(), pos_label, threads);
         Ok(Self(detached(py, values, || crate::Roc::new(y_true, y_score, &options))??))
     }
 
@@ -259,13 +262,14 @@ pub(super) fn compare(
     y_true: Buffer,
     score_a: Buffer,
     score_b: Buffer,
+    r#where: Option<Mask>,
     pos_label: Option<Number>,
     threads: Threads,
     level: Number,
 ) -> PyResult<Answer<Comparison>> {
     let ((y_true, score_a, values), score_b) = (views(&y_true, &score_a), score_b.view());
-    let pos_label = options(None, pos_label, threads).pos_label;
-    let options = CompareOptions { pos_label, level: level.to_f64(), threads };
+    let Options { pos_label, mask, .. } = options(None, r#where.as_ref(), pos_label, threads);
+    let options = CompareOptions { pos_label, level: level.to_f64(), mask, threads };
     Ok(detached(py, values, || crate::compare(y_true, score_a, score_b, &options))??)
 }
 

@@ -1,4 +1,5 @@
 //! `Accumulator`, shared between threads behind a lock.
+#![expect(clippy::too_many_arguments, reason = "each is one of Python's keywords")]
 
 use std::cell::Cell;
 use std::sync::{Mutex, PoisonError};
@@ -8,7 +9,8 @@ use pyo3::prelude::*;
 use pyo3::sync::MutexExt;
 use pyo3::types::PyBytes;
 
-use super::arguments::{Buffer, not_plain, views};
+use super::arguments::not_plain;
+use super::buffers::{Buffer, Mask, views};
 use super::detach::detached;
 use super::reports::Refusal;
 use super::results::bytes;
@@ -105,18 +107,26 @@ impl Accumulator {
         y_true: Buffer,
         y_score: Buffer,
         sample_weight: Option<Buffer>,
-        r#where: Option<Buffer>,
+        r#where: Option<Mask>,
         label_names: Option<Vec<Label>>,
         score_order: Option<u64>,
     ) -> PyResult<()> {
-        if r#where.is_some()
-            || ![&y_true, &y_score].into_iter().chain(&sample_weight).all(Buffer::is_vector)
+        if ![&y_true, &y_score]
+            .into_iter()
+            .chain(&sample_weight)
+            .chain(r#where.as_ref().map(|mask| &mask.0))
+            .all(Buffer::is_vector)
         {
             return Err(not_plain());
         }
         let (y_true, y_score, values) = views(&y_true, &y_score);
         let sample_weight = sample_weight.as_ref().map(Buffer::view);
-        let batch = Batch { sample_weight, label_names: label_names.as_deref(), score_order };
+        let batch = Batch {
+            sample_weight,
+            mask: r#where.as_ref().map(Mask::view),
+            label_names: label_names.as_deref(),
+            score_order,
+        };
         let update = |state: &mut crate::Accumulator, more: usize| {
             let updated = detached(py, values + more, || state.update(y_true, y_score, &batch))?;
             updated.map_err(|error| {
@@ -124,7 +134,7 @@ impl Accumulator {
                     Label::Number(number) => number.to_string(),
                     Label::Text(text) => text.clone(),
                 };
-                Refusal { error, pos_label: Some(pos_label) }.into()
+                Refusal { pos_label: Some(pos_label), ..error.into() }.into()
             })
         };
         // Such a batch is gathered apart in any case, so other threads need not wait for that.

@@ -1,37 +1,161 @@
-//! NumPy's fixed-width strings as numbers, without making a Python object of each.
+//! Strings as *codes*, their ranks among the distinct ones, with no Python object made for a row.
 
-use std::collections::HashMap;
+use std::cmp::Ordering;
+use std::hash::{Hash, Hasher};
 
-use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
-use pyo3::exceptions::PyMemoryError;
+use numpy::{PyArray1, PyArrayMethods, PyReadonlyArray1};
 use pyo3::prelude::*;
+use pyo3::types::PyString;
+
+use super::results::{Object, array};
+use crate::internal::{Numbering, buffer};
 
 /// Hashing this many strings takes some hundredths of a second.
 const ROWS_PER_SIGNAL_CHECK: usize = 1 << 20;
+/// The code of a null.
+pub(super) const MISSING: i32 = -1;
 
-type Numbered<'py> = (Bound<'py, PyArray1<usize>>, Bound<'py, PyArray1<usize>>);
+/// Each row's code, and the distinct strings.
+pub(super) type Coded<'py> = (Object<'py>, Object<'py>);
 
-/// Numbers fixed-width strings in order of first appearance. Gives each row's number, and each
-/// number's first row.
-#[pyfunction]
-pub(super) fn distinct_strings<'py>(
-    bytes: PyReadonlyArray1<'py, u8>,
-    width: usize,
-) -> PyResult<Numbered<'py>> {
-    let (py, strings) = (bytes.py(), bytes.as_slice()?.chunks_exact(width.max(1)));
-    let (mut seen, mut numbers, mut firsts) =
-        (HashMap::with_hasher(foldhash::fast::RandomState::default()), Vec::new(), Vec::new());
-    let out_of_memory = |_| PyMemoryError::new_err(());
-    numbers.try_reserve_exact(strings.len()).map_err(out_of_memory)?;
-    for (row, string) in strings.enumerate() {
-        if row % ROWS_PER_SIGNAL_CHECK == 0 {
-            py.check_signals()?;
-        }
-        seen.try_reserve(1).and_then(|()| firsts.try_reserve(1)).map_err(out_of_memory)?;
-        numbers.push(*seen.entry(string).or_insert_with(|| {
-            firsts.push(row);
-            firsts.len() - 1
-        }));
+/// UTF-8, whose bytes order as Python's strings do. Most labels and ids are short. They are hashed
+/// and compared as one number, with no branch on their length.
+#[derive(Clone, Copy)]
+pub(super) struct Text<'a> {
+    /// The first bytes from the high end, then zeros, and in the last byte the length or `LONG`.
+    head: [u64; 2],
+    bytes: &'a [u8],
+}
+
+const LONG: usize = size_of::<u128>();
+
+impl<'a> Text<'a> {
+    /// The first `len` bytes.
+    #[inline(always)]
+    pub(super) fn at_start_of(buffer: &'a [u8], len: usize) -> Self {
+        const KEPT_BITS: [u128; LONG + 1] = {
+            let (mut masks, mut len) = ([u128::MAX << 8; LONG + 1], 0);
+            while len < LONG {
+                masks[len] = !(u128::MAX >> (8 * len));
+                len += 1;
+            }
+            masks
+        };
+        let first = buffer.first_chunk().copied().unwrap_or_else(|| {
+            let mut padded = [0; LONG];
+            padded[..buffer.len()].copy_from_slice(buffer);
+            padded
+        });
+        let head = u128::from_be_bytes(first) & KEPT_BITS[len.min(LONG)] | len.min(LONG) as u128;
+        Self { head: [(head >> 64) as u64, head as u64], bytes: &buffer[..len] }
     }
-    Ok((numbers.into_pyarray(py), firsts.into_pyarray(py)))
+
+    #[inline(always)]
+    fn is_long(&self) -> bool {
+        self.bytes.len() >= LONG
+    }
+}
+
+impl Hash for Text<'_> {
+    #[inline(always)]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        if self.is_long() {
+            return state.write(self.bytes);
+        }
+        state.write_u64(self.head[0]);
+        state.write_u64(self.head[1]);
+    }
+}
+
+impl PartialEq for Text<'_> {
+    #[inline(always)]
+    fn eq(&self, other: &Self) -> bool {
+        self.head == other.head && (!self.is_long() || self.bytes == other.bytes)
+    }
+}
+
+impl Eq for Text<'_> {}
+
+impl Ord for Text<'_> {
+    #[inline]
+    fn cmp(&self, other: &Self) -> Ordering {
+        let number = |text: &Self| u128::from(text.head[0]) << 64 | u128::from(text.head[1]);
+        number(self).cmp(&number(other)).then_with(|| self.bytes.cmp(other.bytes))
+    }
+}
+
+impl PartialOrd for Text<'_> {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+pub(super) fn as_objects<'py>(
+    py: Python<'py>,
+    codes: Vec<i32>,
+    distinct: &[Text],
+) -> PyResult<Coded<'py>> {
+    let mut objects = buffer::with_capacity(distinct.len())?;
+    for (i, text) in distinct.iter().enumerate() {
+        pause(py, i)?;
+        objects.push(PyString::from_bytes(py, text.bytes)?.into_any().unbind());
+    }
+    Ok((array(py, codes), array(py, objects)))
+}
+
+#[inline(always)]
+fn pause(py: Python, row: usize) -> PyResult<()> {
+    if (row + 1).is_multiple_of(ROWS_PER_SIGNAL_CHECK) { py.check_signals() } else { Ok(()) }
+}
+
+/// NumPy's strings of `width` code points each. In place of the distinct ones it gives a row of each.
+#[pyfunction]
+pub(super) fn code_fixed_strings<'py>(
+    points: PyReadonlyArray1<'py, u32>,
+    width: usize,
+) -> PyResult<Coded<'py>> {
+    let (py, points, width) = (points.py(), points.as_slice()?, width.max(1));
+    let (mut numbering, mut codes) =
+        (Numbering::default(), buffer::with_capacity(points.len() / width)?);
+    for (row, string) in points.chunks_exact(width).enumerate() {
+        pause(py, row)?;
+        codes.push(numbering.number(string)?);
+    }
+    let row =
+        |string: &[u32]| (string.as_ptr().addr() - points.as_ptr().addr()) / size_of_val(string);
+    let rows = buffer::collect(numbering.rank(&mut codes)?.into_iter().map(row))?;
+    Ok((array(py, codes), array(py, rows)))
+}
+
+/// An array of objects, if each is a `str` that is valid Unicode.
+#[pyfunction]
+pub(super) fn code_objects<'py>(
+    objects: &Bound<'py, PyArray1<Py<PyAny>>>,
+) -> PyResult<Option<Coded<'py>>> {
+    /// Rows often share a few objects, which are then known by their address.
+    const RECENT: usize = 256;
+    /// Python aligns its objects to this, so the lower bits of an address say nothing.
+    const ALIGNMENT: usize = 16;
+    let (py, objects) = (objects.py(), objects.try_readonly()?);
+    let (objects, mut recent) = (objects.as_slice()?, [(0, 0); RECENT]);
+    let (mut numbering, mut codes) = (Numbering::default(), buffer::with_capacity(objects.len())?);
+    // A signal handler could take a string out of the array, so the distinct ones are held here.
+    let mut held = Vec::new();
+    for (row, object) in objects.iter().enumerate() {
+        pause(py, row)?;
+        let address = object.as_ptr().addr();
+        let known = &mut recent[address / ALIGNMENT % RECENT];
+        if known.0 != address {
+            let text =
+                object.bind(py).cast_exact::<PyString>().ok().and_then(|text| text.to_str().ok());
+            let Some(text) = text else { return Ok(None) };
+            *known = (address, numbering.number(Text::at_start_of(text.as_bytes(), text.len()))?);
+            if known.1 as usize == held.len() {
+                buffer::push(&mut held, object.bind(py).clone())?;
+            }
+        }
+        codes.push(known.1);
+    }
+    let distinct = numbering.rank(&mut codes)?;
+    as_objects(py, codes, &distinct).map(Some)
 }

@@ -17,6 +17,7 @@ use crate::input::arrays::Inputs;
 use crate::input::binary::Binary;
 use crate::input::classes::Classes;
 use crate::input::labels::{Positives, Target};
+use crate::input::mask::Mask;
 use crate::input::matrix::FiniteScores;
 use crate::input::options::{Options, check_max_fpr};
 use crate::input::scrutiny::checked;
@@ -88,6 +89,8 @@ pub fn average_precision_score<'a>(
     options: &Options<'a>,
 ) -> Result<Answer<Averaged>> {
     let inputs = Inputs::new(y_true, y_score, options.sample_weight);
+    let mask = Mask::over(options.mask, &inputs, &[])?;
+    let inputs = mask.apply(inputs);
     let (pos_label, threads) =
         (options.pos_label.number(), options.threads.for_work(inputs.scores.len()));
     let metric = |column: &Binary, threads| {

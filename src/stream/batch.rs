@@ -18,7 +18,9 @@ use crate::base::number::Number;
 use crate::input::arrays::Inputs;
 use crate::input::binary::Binary;
 use crate::input::labels::Positives;
+use crate::input::mask::Mask;
 use crate::input::scrutiny::{Scrutiny, checked};
+use crate::input::weights::Weights;
 use crate::kernel::key::{Bounds, Domain, Key};
 use crate::kernel::layout::by_class::append_by_class;
 use crate::kernel::rows::{BLOCK, Rows, for_blocks};
@@ -31,6 +33,8 @@ const ROWS_PER_STRETCH: usize = 1 << 15;
 pub struct Batch<'a> {
     /// One weight per row, none negative. Rows of a batch without weights weigh 1.
     pub sample_weight: Option<Array<'a>>,
+    /// One boolean per row. A row where it is false is never looked at.
+    pub mask: Option<Array<'a>>,
     /// If the labels are codes, what they stand for: code `i` is `label_names[i]`.
     pub label_names: Option<&'a [Label]>,
     /// If the scores are positions in an order of categories, a number that tells that order from
@@ -53,6 +57,8 @@ impl Accumulator {
         batch: &Batch<'a>,
     ) -> Result<()> {
         let inputs = Inputs::new(y_true, y_score, batch.sample_weight);
+        let mask = Mask::over(batch.mask, &inputs, &[])?;
+        let inputs = mask.apply(inputs);
         inputs.same_rows()?;
         if inputs.labels.rows() == 0 {
             return Ok(());
@@ -111,7 +117,8 @@ impl Accumulator {
         let pair = inputs.open_binary(scrutiny)?;
         pair.require(positive)?;
         let problem =
-            Binary::for_batch(inputs, Positives::of(inputs.labels, pair, positive), scrutiny)?;
+            Binary::for_part(inputs, Positives::of(inputs.labels, pair, positive), scrutiny)?;
+        problem.weights.iter().try_for_each(Weights::not_negative)?;
 
         let name = |code: Number| match names {
             None => Ok(code.into()),

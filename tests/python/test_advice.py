@@ -115,9 +115,10 @@ def test_a_label_for_unknown_is_listed(unknown):
     y_true, classes = (np.where(np.arange(240) % 9 == 4, unknown, y) for y in (Y_TRUE, CLASSES))
     for call in (rocauc.score, rocauc.Roc, rocauc.multi_class, metrics.roc_auc_score,
                  metrics.roc_curve, metrics.average_precision_score):  # fmt: skip
-        assert f'{unknown}, 0, 1. If one of them means "unknown", drop' in note(
-            call, y_true, Y_SCORE
-        )
+        assert f'{unknown}, 0, 1. If one of them means "unknown", ' in note(call, y_true, Y_SCORE)
+        assert "where=" in note(call, y_true, Y_SCORE)
+    known = y_true != unknown
+    assert rocauc.score(y_true, Y_SCORE, where=known) == rocauc.score(Y_TRUE[known], Y_SCORE[known])
     assert "where=" in note(rocauc.Accumulator().update, y_true, Y_SCORE)
     text = note(rocauc.multi_class, classes, ROWS)
     assert f'{unknown}, 0, 1, 2. If one of them means "unknown"' in text
@@ -182,11 +183,15 @@ def test_infinite_scores():
 
 
 def test_missing_values():
-    assert "Drop those rows" in note(rocauc.score, [0, None, 1], [1, 2, 3])
+    assert "Leave those rows out with where=" in note(rocauc.score, [0, None, 1], [1, 2, 3])
+    assert "Drop those rows" in note(metrics.roc_curve, [0, None, 1], [1, 2, 3])
     assert "where=" in note(rocauc.Accumulator().update, [0, 1], [1, np.nan])
     for gap in (np.nan, None):
-        text = note(metrics.roc_auc_score, [[0, 1], [1, gap], [1, 0]], np.ones((3, 2)))
-        assert "score each column apart" in text
+        y_true = [[0, 1], [1, gap], [gap, 0], [1, 0], [0, 1]]
+        y_score = [[1, 8], [5, 1], [9, 2], [2, 6], [3, 4]]
+        assert "rocauc.by_column with where=" in note(metrics.roc_auc_score, y_true, y_score)
+        assert "cells out with where=" in note(rocauc.by_column, y_true, y_score)
+        assert rocauc.by_column(y_true, y_score, where=pd.notna(y_true)).auc.tolist() == [0.75] * 2
 
 
 @pytest.mark.parametrize(

@@ -1,91 +1,192 @@
 """The one step from a call's arguments, taken together, to buffers that the core reads.
 
 1. Lazy arguments are computed together (`dask`).
-2. Each container is read by its library's adapter (`reading`).
+2. Each container is read by its adapter (`adapters`).
 3. Rows and columns are checked against each other, and put in order (`alignment`).
-4. The values become plain numbers (`labels`, `numbers`).
+4. Missing values are refused, unless `where` leaves them out (`reading`).
+5. The values become plain numbers (`labels`, `numbers`).
 """
 
-from collections.abc import Callable
-from typing import Any, TypeAlias
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from rocauc import _options
-from rocauc._convert import alignment, batch, dask, numbers
-from rocauc._convert.buffer import Buffer
-from rocauc._convert.faults import complex_data, without_mask
-from rocauc._convert.labels import labels, share_codes
-from rocauc._convert.reading import Contents, is_array_like, read
+from rocauc._convert import alignment, batch, dask, numbers, reading
+from rocauc._convert.adapters import adapter_for
+from rocauc._convert.buffer import Buffer, Columns
+from rocauc._convert.contents import Contents, Role, Table
+from rocauc._convert.faults import MissingValueError, complex_data
+from rocauc._convert.labels import keys, labels, share_codes
 from rocauc._errors import InvalidTypeError, refusal
+from rocauc._types import Array
 
 Converter: TypeAlias = Callable[[Contents, str], Buffer]
+#: Each argument's `Buffer`, or its `Columns`.
+Buffers: TypeAlias = dict[str, Any]
 
-_LABELS = ("y_true", "groups", "labels")
+
+class _Use(NamedTuple):
+    """What a call does with an argument."""
+
+    role: Role
+    convert: Converter
+    #: Whether the core takes a table's columns one by one.
+    is_by_column: bool = False
+
+
+_AMOUNTS = _Use(Role.AMOUNTS, numbers.amounts)
+_RANKS = _Use(Role.RANKS, numbers.scores)
+_USES = {
+    "y_true": _Use(Role.LABELS, labels),
+    "labels": _Use(Role.LABELS, labels),
+    "groups": _Use(Role.LABELS, keys, is_by_column=True),
+    **dict.fromkeys(alignment.SCORES, _RANKS),
+    **dict.fromkeys(("sample_weight", "where", "x", "y"), _AMOUNTS),
+}
+#: The functions that need more of `y_score` than its order, or need it by column.
+_USES_OF_SCORES = {
+    "Roc": _Use(Role.SCORES, numbers.thresholds),
+    "by_column": _RANKS._replace(is_by_column=True),
+    "edges": _Use(Role.SCORES, numbers.amounts),
+    "multi_class": _Use(Role.SCORES, numbers.class_scores),
+    "precision_recall_curve": _Use(Role.SCORES, numbers.scores),
+    "roc_curve": _Use(Role.SCORES, numbers.scores),
+    "update": _Use(Role.SCORES, numbers.exact_scores),
+}
 _OPTIONAL = ("sample_weight", "labels", "where")
 #: The names of the parameters that take arrays.
-ARRAYS = frozenset((*_LABELS, *_OPTIONAL, *alignment.SCORES, "x", "y"))
-#: The functions that need more of their scores than the order.
-_SCORES_FOR: dict[str, Converter] = {
-    "Roc": numbers.thresholds,
-    "update": numbers.exact_scores,
-    "edges": numbers.amounts,
-}
+ARRAYS = frozenset(_USES)
 
 
-def convert(function: str, arguments: dict[str, Any]) -> dict[str, Buffer]:
+def convert(function: str, arguments: dict[str, Any]) -> Buffers:
     """Each argument's name says what it holds. An optional one that is None is left out."""
+    uses = _USES | {"y_score": _USES_OF_SCORES.get(function, _RANKS)}
     given = {n: each for n, each in arguments.items() if each is not None or n not in _OPTIONAL}
-    scores = _SCORES_FOR.get(function, numbers.scores)
-    contents = _read_together(function, given)
+    found, where = _read_together(function, given, uses)
     if function == "update":
-        contents = batch.flattened(contents)
-    buffers = {}
-    for name, each in contents.items():
-        converter = (
-            labels if name in _LABELS else scores if name in alignment.SCORES else numbers.amounts
+        found = dict(batch.flattened(found))
+        where = None if where is None else where.ravel()
+
+    buffers: Buffers = {}
+    for name, each in found.items():
+        kept, to_buffer = (
+            None if name == "labels" else where,
+            partial(_buffer, name, uses[name], found),
         )
-        buffer = converter(_checked(name, contents), name)
-        buffers[name] = buffer._replace(names=each.names, order=each.order)
+        if isinstance(each, Table):
+            columns = reading.each_column(each, name, uses[name].role, kept, to_buffer)
+            buffers[name] = Columns(columns, each.names)
+        else:
+            buffers[name] = to_buffer(reading.visible(each, name, kept))
 
     if "labels" in buffers:
         buffers["y_true"], buffers["labels"] = share_codes(buffers["y_true"], buffers["labels"])
-    if {"y_true", "y_score"} <= buffers.keys() and buffers["y_true"].array.shape[1:] in ((), (1,)):
-        classes = buffers.get("labels", buffers["y_true"])
-        buffers["y_score"] = alignment.in_order_of_classes(buffers["y_score"], classes)
+    if {"y_true", "y_score"} <= buffers.keys() and function != "by_column":
+        classes, kept = (
+            (buffers["labels"], None) if "labels" in buffers else (buffers["y_true"], where)
+        )
+        buffers["y_score"] = alignment.in_order_of_classes(buffers["y_score"], classes, kept)
     return buffers
 
 
-def _read_together(function: str, containers: dict[str, Any]) -> dict[str, Contents]:
-    for name, container in containers.items():
-        if not is_array_like(container):
-            expected = "an array-like or None" if name in _OPTIONAL else "an array-like"
-            raise _options.bad_parameter(function, name, expected, container)
+def _read_together(
+    function: str, given: dict[str, Any], uses: dict[str, _Use]
+) -> tuple[dict[str, Any], Array | None]:
+    """Each argument's `Contents`, or its `Table` if it is used by column, and the mask."""
+    # The columns of a dict are containers too, and line up with the others as those do.
+    dicts = {
+        n: each for n, each in given.items() if isinstance(each, Mapping) and uses[n].is_by_column
+    }
+    containers = {name: each for name, each in given.items() if name not in dicts}
+    containers |= {f"{n}[{key!r}]": each for n, own in dicts.items() for key, each in own.items()}
     if any(map(dask.is_lazy, containers.values())):
         containers = dask.computed(containers)
-    contents = {n: read(each, n, is_score=n in alignment.SCORES) for n, each in containers.items()}
+    readers = {name: _reader(function, name, each) for name, each in containers.items()}
+    for name, own in dicts.items():
+        readers[name] = partial(_table, name, {key: readers[f"{name}[{key!r}]"] for key in own})
 
-    rows = {name: each for name, each in containers.items() if name != "labels"}
-    alignment.refuse_permuted_rows(rows, contents)
-    if "y_true" in contents and (wanted := contents["y_true"].names):
-        for name in rows:
-            contents[name] = alignment.in_order_of_label_columns(contents[name], name, wanted)
-    return contents
+    found: dict[str, Any] = {}
+    where: Array | None = None
+    wanted: Any = None
+    # The mask comes first, since it says what may be missing.
+    for name in sorted(given, key=lambda name: name != "where"):
+        kept = None if name == "labels" else where
+        each = readers[name](uses[name].role, kept)
+        if name == "where":
+            each = _mask(each)
+            where = each.values
+        elif wanted and name not in ("labels", "groups"):
+            each = alignment.in_order_of_columns(each, name, *wanted)
+        elif len(each.names or ()) > 1 and (
+            name == "y_true" or (function, name) == ("by_column", "y_score")
+        ):
+            # This table settles the order of the others' columns.
+            wanted = name, each.names
+            if where is not None:
+                found["where"] = alignment.in_order_of_columns(found["where"], "where", *wanted)
+                kept = where = found["where"].values
+        if isinstance(each, Table) and not (uses[name].is_by_column and len(each.columns) > 1):
+            each = reading.stacked(each, name, uses[name].role, kept)
+        found[name] = each
+    alignment.refuse_permuted_rows({n: c for n, c in containers.items() if n != "labels"}, found)
+    return {name: found[name] for name in given}, where
 
 
-def _checked(name: str, every: dict[str, Contents]) -> Contents:
-    values = without_mask(every[name].values, name)
-    if values.dtype.kind == "c":
-        raise complex_data(values)
-    if values.ndim == 0:
-        raise InvalidTypeError(f"{name} must have one value per row. Got {values!r}.")
-    if values.ndim > 2:
-        shapes = {name: each.values.shape for name, each in every.items()}
-        raise refusal(
-            f"Found array with dim {values.ndim}, while dim <= 2 is required.",
-            _how_to_flatten(shapes),
+def _reader(
+    function: str, name: str, container: Any
+) -> Callable[[Role, Array | None], Contents | Table]:
+    if (adapter := adapter_for(container)) is None:
+        expected = "an array-like or None" if name in _OPTIONAL else "an array-like"
+        raise _options.bad_parameter(function, name, expected, container)
+    return partial(reading.read, adapter, container, name)
+
+
+def _table(name: str, readers: dict[Any, Any], role: Role, where: Array | None) -> Table:
+    """A dict of columns. Each is read now, since its length is not known before."""
+    read = [reader(role, where) for reader in readers.values()]
+    columns = [reading.stacked(c, name, role, where) if isinstance(c, Table) else c for c in read]
+    columns = [c.changed(np.ravel) if c.shape[1:] == (1,) else c for c in columns]
+    rows = columns[0].shape[0] if columns and columns[0].shape else 0
+    return Table([lambda role, kept, c=c: c for c in columns], list(readers), rows)  # type: ignore[misc]
+
+
+def _mask(found: Contents | Table) -> Contents:
+    try:
+        contents = (
+            reading.stacked(found, "where", Role.AMOUNTS, None)
+            if isinstance(found, Table)
+            else found
         )
-    return every[name]._replace(values=values)
+        mask = reading.visible(contents, "where", None).decoded()
+    except MissingValueError:
+        raise refusal(
+            "where has missing values.",
+            "To leave those rows out too, fill them with False, as `.fill_null(False)` does in "
+            "polars and Arrow, and `.fillna(False)` in pandas.",
+        ) from None
+    if mask.dtype == object and set(map(type, mask.flat)) <= {bool, np.bool_} or not mask.size:
+        mask = mask.astype(bool)
+    if mask.dtype != np.bool_:
+        raise ValueError(f"where must be boolean. Got {mask.dtype}.")
+    return Contents(mask, names=contents.names)
+
+
+def _buffer(name: str, use: _Use, every: dict[str, Any], contents: Contents) -> Buffer:
+    if contents.data.dtype.kind == "c":
+        raise complex_data(contents.values)
+    if not contents.shape:
+        raise InvalidTypeError(f"{name} must have one value per row. Got {contents.values!r}.")
+    if len(contents.shape) > 2:
+        raise refusal(
+            f"Found array with dim {len(contents.shape)}, while dim <= 2 is required.",
+            _how_to_flatten({name: each.shape for name, each in every.items()}),
+        )
+    return use.convert(contents, name)._replace(
+        names=contents.names, title=contents.title, order=contents.order
+    )
 
 
 def _how_to_flatten(shapes: dict[str, tuple[int, ...]]) -> str | None:

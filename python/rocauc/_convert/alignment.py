@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from rocauc._convert.adapters.pandas import are_permuted, index_of, is_default
 from rocauc._convert.buffer import Buffer
-from rocauc._convert.pandas import are_permuted, is_default
-from rocauc._convert.reading import Contents, adapter_for
+from rocauc._convert.contents import Contents, Table
 from rocauc._errors import refusal
+from rocauc._types import Array
 
 #: A model's output in a new Series has the default index, which says nothing about its rows.
 SCORES = ("y_score", "score_a", "score_b")
@@ -20,22 +21,25 @@ def permuted_pair(containers: dict[str, Any]) -> tuple[str, str] | None:
     indexes = {
         name: index
         for name, container in containers.items()
-        if (index := adapter_for(container).index(container)) is not None
+        if (index := index_of(container)) is not None
     }
     for (first, ours), (second, theirs) in combinations(indexes.items(), 2):
-        if ours is theirs or any(n in SCORES and is_default(indexes[n]) for n in (first, second)):
+        if ours is theirs or any(
+            n.partition("[")[0] in SCORES and is_default(indexes[n]) for n in (first, second)
+        ):
             continue
         if are_permuted(ours, theirs):
             return first, second
     return None
 
 
-def refuse_permuted_rows(containers: dict[str, Any], contents: dict[str, Contents]) -> None:
+def refuse_permuted_rows(containers: dict[str, Any], contents: dict[str, Any]) -> None:
     if (pair := permuted_pair(containers)) is None:
         return
     first, second = pair
     by_position = f"{second}.to_numpy()"
-    if contents[second].names or contents[second].order:
+    found = contents.get(second)
+    if isinstance(found, Table) or (found and (found.names or found.order)):
         by_position = f"{second}.set_axis({first}.index), since .to_numpy() drops names and orders"
     raise ValueError(
         f"{first} and {second} have the same index labels in different orders. To match their rows "
@@ -44,8 +48,10 @@ def refuse_permuted_rows(containers: dict[str, Any], contents: dict[str, Content
     )
 
 
-def in_order_of_label_columns(contents: Contents, name: str, wanted: Sequence[Any]) -> Contents:
-    """A table with its columns in the order of the label table's, if they have the same names."""
+def in_order_of_columns(
+    contents: Contents | Table, name: str, model: str, wanted: Sequence[Any]
+) -> Any:
+    """A table with its columns in the order of the `model` table's, if they have the same names."""
     if contents.names is None:
         return contents
     columns = _columns_named(contents.names, [[each] for each in wanted], name)
@@ -53,17 +59,23 @@ def in_order_of_label_columns(contents: Contents, name: str, wanted: Sequence[An
         return contents
     if isinstance(contents.names, range):
         raise refusal(
-            f"y_true has its columns in the order {wanted}, and {name} in the default one.",
-            f"To match them by number, pass {name}[y_true.columns]. To match them by position, "
+            f"{model} has its columns in the order {wanted}, and {name} in the default one.",
+            f"To match them by number, pass {name}[{model}.columns]. To match them by position, "
             f"pass {name}.to_numpy().",
         )
-    return contents._replace(values=contents.values[:, columns], names=wanted)
+    if isinstance(contents, Table):
+        return contents._replace(columns=[contents.columns[at] for at in columns], names=wanted)
+    return contents.changed(lambda each: each[:, columns])._replace(names=wanted)
 
 
-def in_order_of_classes(scores: Buffer, labels: Buffer) -> Buffer:
+def in_order_of_classes(scores: Buffer, labels: Buffer, where: Array | None) -> Buffer:
     """Score columns in ascending order of the distinct `labels`, if they are named after them."""
     names = scores.names
-    if names is None or isinstance(names, range) or len(names) < 2 or not labels.array.size:
+    if names is None or isinstance(names, range) or len(names) < 2:
+        return scores
+    if where is not None:
+        labels = labels.rows(where.ravel())
+    if labels.data.shape[1:] not in ((), (1,)) or not labels.data.shape[0]:
         return scores
     # Finding the distinct labels takes long, and one number can show that it is needless.
     [first] = labels.decoded(labels.array.flat[:1]).tolist()
@@ -72,7 +84,7 @@ def in_order_of_classes(scores: Buffer, labels: Buffer) -> Buffer:
     columns = _columns_named(names, [*map(spellings, labels.distinct())], "y_score")
     if columns is None:
         return scores
-    return scores._replace(array=scores.array[:, columns], names=[names[at] for at in columns])
+    return scores._replace(data=scores.array[:, columns], names=[names[at] for at in columns])
 
 
 def spellings(label: Any) -> list[Any]:

@@ -1,43 +1,52 @@
 """What makes an array unreadable, whether it holds labels or numbers."""
 
-from collections.abc import Sized
+from collections.abc import Iterator, Sized
+from contextlib import contextmanager
 from typing import Any
-
-import numpy as np
 
 from rocauc._errors import refusal
 from rocauc._types import Array
 
 
 class MissingValueError(ValueError):
-    """A null or a masked entry. What to do about it depends on the call, and on the shape."""
+    """A null or a masked entry. What to do about it depends on the call, and on
+    whether it is in one of several columns."""
 
     def __init__(self, text: str, shape: tuple[int, ...] = ()) -> None:
         super().__init__(text)
-        self.shape = shape
+        self.is_of_table = shape[1:] not in ((), (1,))
 
 
-def missing(array: Array, name: str) -> MissingValueError:
+def missing(shape: tuple[int, ...], name: str) -> MissingValueError:
     # scikit-learn's refusals do not name the scores.
-    return MissingValueError(f"Input {name} contains NaN.".replace(" y_score", ""), array.shape)
+    return MissingValueError(f"Input {name} contains NaN.".replace(" y_score", ""), shape)
 
 
-def without_mask(array: Array, name: str) -> Array:
-    # By attribute, since numpy.ma is slow to import.
-    if np.any(getattr(array, "mask", False)):
-        raise MissingValueError(f"{name} has masked entries.", array.shape)
-    return np.asarray(array)
+def flawed(flaw: str | None, shape: tuple[int, ...], name: str) -> ValueError:
+    """The refusal of the gaps in some `Contents`."""
+    if flaw == "masked":
+        return MissingValueError(f"{name} has masked entries.", shape)
+    return ragged(name) if flaw == "ragged" else missing(shape, name)
+
+
+def naming_column(name: Any, text: str) -> str:
+    return f"In column {name!r}: {text}"
+
+
+@contextmanager
+def in_column(name: Any) -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        error.args = (naming_column(name, str(error)),)
+        if isinstance(error, MissingValueError):
+            error.is_of_table = True
+        raise
 
 
 def is_missing(item: Any) -> bool:
     # pandas.NA is neither equal nor unequal to itself.
     return item is None or str(item == item) != "True"
-
-
-def without_nat(array: Array, name: str) -> Array:
-    if np.isnat(array).any():
-        raise missing(array, name)
-    return array
 
 
 def is_nested(kind: type) -> bool:

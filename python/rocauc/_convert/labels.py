@@ -10,32 +10,41 @@ import numpy as np
 
 from rocauc import _core, _options
 from rocauc._convert.buffer import FIRST_CODE, Buffer
-from rocauc._convert.faults import is_missing, is_nested, missing, ragged, without_nat
+from rocauc._convert.contents import Contents, as_objects
+from rocauc._convert.faults import is_missing, is_nested, missing, ragged
 from rocauc._convert.numbers import numeric, object_numbers
-from rocauc._convert.reading import Contents
 from rocauc._errors import InvalidTypeError
 from rocauc._types import Array
 
 
 def labels(contents: Contents, name: str) -> Buffer:
-    if (categories := contents.categories) is not None and set(map(type, categories)) == {str}:
-        # A dictionary has done most of the work already.
-        if contents.values.min(initial=0) < 0:
-            raise missing(contents.values, name)
-        codes = _object_labels(categories, name)
-        return codes._replace(array=codes.array.take(contents.values))
+    if contents.restore:
+        distinct, ranks = np.unique(contents.values, return_inverse=True)
+        return _of_ranks(ranks.reshape(contents.shape), contents.restore(distinct))
+    return keys(contents, name)
 
-    array = contents.decoded()
-    if array.dtype.kind == "U":
-        flat = np.ascontiguousarray(array).reshape(-1)
-        positions, firsts = _core.distinct_strings(flat.view(np.uint8), flat.itemsize)
-        return _coded(positions.view(np.intp).reshape(array.shape), flat[firsts], name)
-    if array.dtype.kind in "mM":
-        distinct, positions = np.unique(without_nat(array, name), return_inverse=True)
-        return _coded(positions.reshape(array.shape), distinct, name)
-    if array.dtype.kind not in "STO" and (buffer := numeric(array, name)).rank_values is None:
-        return buffer
-    return _object_labels(array.astype(object, copy=False), name)
+
+def keys(contents: Contents, name: str) -> Buffer:
+    """As labels, but no option names one, so dates can stay the integers that they are held as."""
+    if contents.categories is not None:
+        if contents.are_sorted:
+            return _of_ranks(contents.values, contents.categories)
+        used = contents.without_unused()
+        codes = keys(Contents(used.categories), name)  # type: ignore[arg-type]
+        return codes._replace(data=codes.array.take(used.values))
+    kind = contents.data.dtype.kind
+    if kind == "U":
+        flat = np.ascontiguousarray(contents.values).reshape(-1)
+        points = flat.view(np.uint32)
+        ranks, rows = _core.code_fixed_strings(points, flat.itemsize // points.itemsize)
+        return _of_ranks(ranks.reshape(contents.shape), flat[rows])
+    if kind not in "STO" and (buffer := numeric(contents.data, name)).rank_values is None:
+        return buffer._replace(restore=contents.restore)
+    return _object_labels(contents.values.astype(object, copy=False), name)
+
+
+def _of_ranks(ranks: Array, classes: Array) -> Buffer:
+    return Buffer(ranks + FIRST_CODE, classes)
 
 
 def code_of(buffer: Buffer, label: Any) -> float:
@@ -67,9 +76,13 @@ def share_codes(*both: Buffer) -> list[Buffer]:
     everything = {label for _, classes in coded for label in classes}
     shared = sorted(everything, key=lambda label: (_family(label), label))
     code = {label: position + FIRST_CODE for position, label in enumerate(shared)}
-    every_class = np.fromiter(shared, object, len(shared))
+    every_class = as_objects(shared)
+    # What a mask leaves out may hold any code.
     return [
-        Buffer(np.array([code[label] for label in classes], np.int32)[positions], every_class)
+        Buffer(
+            np.array([code[label] for label in classes], np.int32).take(positions, mode="clip"),
+            every_class,
+        )
         for positions, classes in coded
     ]
 
@@ -92,6 +105,8 @@ def _coded(positions: Array, distinct: Array, name: str) -> Buffer:
 
 
 def _object_labels(array: Array, name: str) -> Buffer:
+    if array.size and (strings := _core.code_objects(np.ascontiguousarray(array).reshape(-1))):
+        return _of_ranks(strings[0].reshape(array.shape), strings[1])
     position_of: dict[Any, int] = defaultdict(itertools.count().__next__)
     try:
         positions = np.fromiter(map(position_of.__getitem__, array.flat), np.intp, array.size)
@@ -102,7 +117,7 @@ def _object_labels(array: Array, name: str) -> Buffer:
     if any(map(is_nested, kinds)):
         raise ragged(name)
     if kinds != {str} and any(map(is_missing, position_of)):
-        raise missing(array, name)
+        raise missing(array.shape, name)
     if any(issubclass(kind, bytes) for kind in kinds):
         raise InvalidTypeError(
             "Support for labels represented as bytes is not supported. "
@@ -113,5 +128,5 @@ def _object_labels(array: Array, name: str) -> Buffer:
         values = object_numbers(distinct, name)
         # Fractions stay numbers, for the core to refuse as it refuses those of floats.
         if values.rank_values is None or any(label % 1 != 0 for label in distinct):
-            return Buffer(values.nearest().take(positions))
+            return Buffer(np.asarray(values.nearest()).take(positions))
     return _coded(positions, distinct, name)

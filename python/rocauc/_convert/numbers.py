@@ -1,21 +1,38 @@
 """Scores and weights as arrays of a plain numeric dtype, in their exact order."""
 
+import contextlib
 import numbers
 
 import numpy as np
 
 from rocauc._convert.buffer import Buffer
-from rocauc._convert.faults import complex_data, is_missing, is_nested, missing, ragged, without_nat
-from rocauc._convert.reading import Contents
+from rocauc._convert.contents import Chunked, Contents, is_huge
+from rocauc._convert.faults import complex_data, is_missing, is_nested, missing, ragged
 from rocauc._errors import refusal
 from rocauc._types import Array
 
+_FLOATS: set[type] = {float, np.float64, np.float32, np.float16}
+_WHOLE: set[type] = {int, bool, np.bool_, np.int64, np.int32}
 _ROUND_FIRST = "If rounding them is acceptable, cast them to float64 first."
 
 
 def scores(contents: Contents, name: str) -> Buffer:
     """Only their order matters."""
-    return numeric(contents.decoded(), name)
+    if contents.categories is None:
+        return (
+            numeric(contents.data, name)
+            if contents.rank_values is None
+            else Buffer(contents.data, rank_values=contents.rank_values)
+        )
+    used = contents.without_unused()
+    buffer = numeric(used.categories, name)  # type: ignore[arg-type]
+    return buffer._replace(data=buffer.array.take(used.values))
+
+
+def class_scores(contents: Contents, name: str) -> Buffer:
+    """A vector may be rows of scores, and a row must not span two chunks."""
+    buffer = scores(contents, name)
+    return buffer._replace(data=buffer.array) if len(contents.shape) == 1 else buffer
 
 
 def thresholds(contents: Contents, name: str) -> Buffer:
@@ -40,18 +57,17 @@ def amounts(contents: Contents, name: str) -> Buffer:
 
 
 def _without_dates(contents: Contents, name: str) -> Buffer:
-    array = contents.decoded()
-    if array.dtype.kind in "mM":
+    if contents.restore:
         # As integers they would lose their unit.
         raise ValueError(f"{name} holds dates or durations. Convert them to numbers of one unit.")
-    return numeric(array, name)
+    return scores(contents, name)
 
 
-def numeric(array: Array, name: str) -> Buffer:
-    """Dates become integers. Numbers that no 64-bit dtype holds become ranks."""
-    kind = array.dtype.kind
-    if kind in "mM":
-        return Buffer(without_nat(array, name).view(np.int64))
+def numeric(data: Array | Chunked, name: str) -> Buffer:
+    """Numbers that no 64-bit dtype holds become ranks."""
+    if isinstance(data, Chunked):
+        return Buffer(data)
+    array, kind = data, data.dtype.kind
     if kind == "O":
         return object_numbers(array, name)
     if kind not in "biuf":
@@ -81,14 +97,20 @@ def _ranked(array: Array) -> tuple[Array, Array]:
 
 def object_numbers(array: Array, name: str) -> Buffer:
     kinds = set(map(type, array.flat))
-    if kinds <= {float, np.float64, np.float32, np.float16}:
-        return Buffer(array.astype(np.float64))
+    if kinds & _FLOATS and kinds <= _FLOATS | _WHOLE:
+        with contextlib.suppress(OverflowError):
+            floats = array.astype(np.float64)
+            if kinds <= _FLOATS or set(map(type, array[is_huge(floats)])) <= _FLOATS:
+                return Buffer(floats)
+    if kinds <= {int}:
+        with contextlib.suppress(OverflowError):
+            return Buffer(array.astype(np.int64))
     if kinds <= {bool, np.bool_}:
         return Buffer(array.astype(np.bool_))
     if any(map(is_nested, kinds)):
         raise ragged(name)
     if any(map(is_missing, array.flat)):
-        raise missing(array, name)
+        raise missing(array.shape, name)
     if any(issubclass(kind, complex | np.complexfloating) for kind in kinds):
         raise complex_data(array)
     if any(issubclass(kind, str | bytes) for kind in kinds):

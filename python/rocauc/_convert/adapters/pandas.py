@@ -1,0 +1,104 @@
+"""pandas' Series, frames, indexes and extension arrays. Its own types go through their codes."""
+
+import sys
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from rocauc._convert.adapters import arrow
+from rocauc._convert.contents import Contents, Role, Table, of_array, of_positions
+from rocauc._convert.dictionary import Dictionary, of_dictionaries
+from rocauc._types import Array
+
+
+def frame(table: Any, role: Role, kept: Array | None) -> Contents | Table:
+    names = range(table.shape[1]) if is_default(table.columns) else table.columns.tolist()
+    dtypes = set(table.dtypes)
+    if len(dtypes) == 1 and isinstance(dtype := dtypes.pop(), np.dtype) and dtype.kind in "biuf":
+        return of_array(table.to_numpy())._replace(names=names)
+    return Table([partial(column, each) for _, each in table.items()], names, len(table))
+
+
+def series(container: Any, role: Role, kept: Array | None) -> Contents | Table:
+    found = column(container, role, kept)
+    return found if isinstance(found, Table) else found._replace(title=container.name)
+
+
+def column(container: Any, role: Role, kept: Array | None) -> Contents | Table:
+    pd, dtype = sys.modules["pandas"], container.dtype
+    if isinstance(dtype, np.dtype):
+        return of_array(container.to_numpy())
+    values = container.array if isinstance(container, pd.Series | pd.Index) else container
+    if isinstance(values, pd.arrays.ArrowExtensionArray):
+        return arrow.pyarrow_chunks(values.__arrow_array__(), role, kept)
+    if isinstance(values, pd.Categorical):
+        return _categorical(values, role)
+    if isinstance(values, pd.arrays.IntervalArray):
+        return _intervals(values)
+    if isinstance(dtype, pd.DatetimeTZDtype | pd.PeriodDtype):
+        times = Contents(values.view(np.int64), restore=partial(_times, dtype))
+        return times.also_missing(values.isna())
+    if isinstance(
+        values, pd.arrays.IntegerArray | pd.arrays.FloatingArray | pd.arrays.BooleanArray
+    ):
+        numbers = values.to_numpy(dtype.numpy_dtype, na_value=dtype.numpy_dtype.type(0))
+        return Contents(numbers).also_missing(values.isna())
+    return of_array(np.asarray(values))
+
+
+def _categorical(values: Any, role: Role) -> Contents:
+    codes, categories = values.codes, values.categories
+
+    def read(used: Array | None) -> Contents:
+        found = column(categories if used is None else categories.take(used), Role.LABELS, None)
+        if isinstance(found, Table):
+            raise ValueError("its categories are structs.")
+        return found
+
+    positions = Contents(codes, codes < 0 if codes.min(initial=0) < 0 else None)
+    return of_dictionaries(
+        [Dictionary(positions, len(categories), read)], bool(values.ordered), role
+    )
+
+
+def _intervals(values: Any) -> Contents:
+    pd = sys.modules["pandas"]
+    (left, lefts), (right, rights) = pd.factorize(values.left), pd.factorize(values.right)
+    gaps = values.isna()
+    positions, pairs = pd.factorize(np.where(gaps, 0, left * len(rights) + right))
+    if not len(lefts):
+        return of_positions(left, np.empty(0))
+    ends = lefts.take(pairs // len(rights)), rights.take(pairs % len(rights))
+    distinct = pd.arrays.IntervalArray.from_arrays(*ends, closed=values.closed)
+    return Contents(positions, categories=np.asarray(distinct)).also_missing(gaps)
+
+
+def _times(dtype: Any, counts: Array) -> Array:
+    pd = sys.modules["pandas"]
+    if isinstance(dtype, pd.PeriodDtype):
+        return np.asarray(pd.arrays.PeriodArray(counts, dtype=dtype))
+    in_utc = pd.DatetimeIndex(counts.view(f"M8[{dtype.unit}]"), tz="UTC")
+    return np.asarray(in_utc.tz_convert(dtype.tz), dtype=object)
+
+
+def index_of(container: Any) -> Any:
+    """The index of a Series or a frame. None for any other container."""
+    pd = sys.modules.get("pandas")
+    return container.index if pd and isinstance(container, pd.Series | pd.DataFrame) else None
+
+
+def is_default(index: Any) -> bool:
+    """Whether it is 0 to n - 1, which pandas gives to what has no labels."""
+    return bool(index.equals(sys.modules["pandas"].RangeIndex(len(index))))
+
+
+def are_permuted(first: Any, second: Any) -> bool:
+    """Whether two indexes hold the same unique labels in different orders."""
+    if len(first) != len(second) or first.nlevels != second.nlevels or first.equals(second):
+        return False
+    if not (first.is_unique and second.is_unique):
+        return False
+    # By position, since indexes of two dtypes may be unequal and yet list the same labels.
+    positions = first.get_indexer(second)
+    return bool((positions >= 0).all() and (positions != np.arange(len(first))).any())

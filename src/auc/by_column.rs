@@ -1,0 +1,142 @@
+//! One AUC per column: of many models against one label, or of many tasks.
+
+use super::each_column::each_column;
+use super::groups::{Group, Groups};
+use super::multilabel::sparse_rows;
+use super::sweep::OwnRows;
+use super::wins;
+use crate::base::array::{Array, Pick};
+use crate::base::buffer;
+use crate::base::error::{Error, Result};
+use crate::base::label::PosLabel;
+use crate::base::table::Table;
+use crate::input::arrays::Inputs;
+use crate::input::binary::Binary;
+use crate::input::labels::{Positives, Target};
+use crate::input::matrix::FiniteScores;
+use crate::input::options::Options;
+use crate::input::scrutiny::{Scrutiny, checked};
+use crate::input::tasks::Tasks;
+use crate::kernel::count::count;
+use crate::kernel::key::{Domain, with_key};
+use crate::kernel::rows::for_blocks;
+
+/// What [`score`](crate::score) gives on each column of `y_score`. The labels, the weights and the
+/// mask each have one column for all, or one for each. The groups are the columns' positions.
+///
+/// ```
+/// use rocauc::{Array, Options, Weighting};
+///
+/// fn in_pairs<T: rocauc::Element>(cells: &[T]) -> Array<'_> {
+///     Array::from(cells).with_columns(2).unwrap()
+/// }
+/// let y_true = [0, 1, 1, -1, -1, 0, 1, 0, 0, 1];
+/// let y_score = [1, 8, 5, 1, 9, 2, 2, 6, 3, 4];
+/// let is_labelled = y_true.map(|label| label != -1);
+/// let options = Options { mask: Some(in_pairs(&is_labelled)), ..Options::default() };
+/// let tasks = rocauc::by_column(in_pairs(&y_true), in_pairs(&y_score), &options)?;
+/// assert_eq!(tasks.mean(Weighting::Uniform)?.value, 0.75);
+/// # Ok::<(), rocauc::Error>(())
+/// ```
+///
+/// # Errors
+///
+/// For shapes that do not go together, and what `score` refuses: as [`Error::InColumn`] for the first
+/// column that has a fault of its own.
+pub fn by_column<'a>(
+    y_true: impl Into<Array<'a>>,
+    y_score: impl Into<Table<'a>>,
+    options: &Options<'a>,
+) -> Result<Groups> {
+    let tasks = Tasks::new(y_true.into(), y_score.into(), options.sample_weight, options.mask)?;
+    let (row_mask, width) = (tasks.row_mask()?, tasks.scores.width());
+    let mut columns = Vec::new();
+    let tasks = tasks.within(&row_mask, &mut columns)?;
+    tasks.not_empty()?;
+    let threads = options.threads.for_work(tasks.labels.rows() * width);
+    if let Some(groups) = of_sparse_labels(&tasks, options.pos_label, threads)? {
+        return Groups::of_parts(vec![groups], Domain::I64);
+    }
+    let marks = shared_marks(&tasks, options.pos_label)?;
+    let (labels, pos_label) = match &marks {
+        Some(marks) => (Array::from(marks), PosLabel::from(1)),
+        None => (tasks.labels, options.pos_label),
+    };
+    let tables = Tasks { labels, ..tasks }.tables();
+    let groups = each_column(tables, width, threads, |column, arrays, threads| {
+        Tasks::with_column(column, arrays, |inputs| {
+            score_column(column, inputs, pos_label, threads)
+        })
+    })?;
+    Groups::of_parts(vec![groups], Domain::I64)
+}
+
+/// The classes of the rows, if all columns have the same. What else they share is checked too.
+fn shared_marks(tasks: &Tasks, pos_label: PosLabel) -> Result<Option<Vec<u8>>> {
+    if tasks.mask.is_some() {
+        return Ok(None);
+    }
+    tasks.check_shared_weights()?;
+    let labels = tasks.labels;
+    if labels.columns() > 1 {
+        return Ok(None);
+    }
+    let mut marks = buffer::filled(labels.rows(), 0)?;
+    checked(|scrutiny| {
+        let pair = Target::of(&labels, scrutiny)?.two_labels()?;
+        let positives = Positives::of(labels, pair, pair.positive(pos_label)?);
+        for_blocks(0..marks.len(), |start, len| {
+            positives.mark(Pick::From(start), &mut marks[start..][..len])
+        })
+    })?;
+    Ok(Some(marks))
+}
+
+fn score_column(
+    column: usize,
+    inputs: &Inputs,
+    pos_label: PosLabel,
+    threads: usize,
+) -> Result<Group> {
+    let id = column as i64;
+    if inputs.labels.rows() == 0 {
+        return Ok(Group { id, auc: f64::NAN, negatives: 0.0, positives: 0.0 });
+    }
+    checked(|scrutiny| {
+        let pair = inputs.open_binary(scrutiny)?;
+        let positives = Positives::of(inputs.labels, pair, pair.positive(pos_label)?);
+        let problem = Binary::for_part(inputs, positives, scrutiny)?;
+        with_key!(problem.domain(), K => match &problem.weights {
+            Some(weights) => Group::weighed::<K>(id, &problem, (weights, weights), threads),
+            None => count::<K>(&problem, threads).map(|pairs| Group::of_pairs(id, pairs)),
+        })
+    })
+}
+
+/// All columns in one sweep, if the labels are sparse and nothing is amiss.
+fn of_sparse_labels(
+    tasks: &Tasks,
+    pos_label: PosLabel,
+    threads: usize,
+) -> Result<Option<Vec<Group>>> {
+    let Tasks { labels, scores: Table::Matrix(scores), weights: None, mask: None } = *tasks else {
+        return Ok(None);
+    };
+    if labels.columns() == 1 {
+        return Ok(None);
+    }
+    let sweep = || {
+        let Target::Multilabel(pair) = Target::of(&labels, Scrutiny::Thorough)? else {
+            return Ok(None);
+        };
+        let Some(own) = sparse_rows(&labels, pair.positive(pos_label)?)? else { return Ok(None) };
+        let aucs = wins::against_rest(&FiniteScores::check(scores)?.array(), &own, threads)?;
+        let group = |(column, auc)| {
+            let positives = own.count(column) as f64;
+            Group { id: column as i64, auc, negatives: labels.rows() as f64 - positives, positives }
+        };
+        buffer::collect(aucs.into_iter().enumerate().map(group)).map(Some)
+    };
+    // Column by column, a refusal comes again, and can say where.
+    sweep().or_else(|error: Error| if error.is_refusal() { Ok(None) } else { Err(error) })
+}

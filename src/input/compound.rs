@@ -1,0 +1,138 @@
+//! Several columns of keys as one column of ids, which ascend as the keys do: by the first, then by
+//! the second. Each key is a digit of the id.
+
+use crate::base::array::{Array, Pick};
+use crate::base::buffer;
+use crate::base::error::{Error, Result};
+use crate::base::number::Values;
+use crate::base::numbering::Numbering;
+use crate::kernel::cpu::vectorized;
+use crate::kernel::key::{Domain, Key, extremes, read_keys, with_key};
+use crate::kernel::rows::{BLOCK, for_blocks};
+
+/// A key that spans more than this many values for each row is sparse, like days in nanoseconds. Its
+/// ranks then serve as the digit, since ids in tight clusters are slow to sort.
+const MAX_SPAN_PER_ROW: u64 = 16;
+
+enum Digit {
+    /// The key less the least one.
+    Offset { least: i64, base: u64 },
+    /// Its rank among these.
+    Rank(Vec<i64>),
+}
+
+impl Digit {
+    fn base(&self) -> u64 {
+        match self {
+            Self::Offset { base, .. } => *base,
+            Self::Rank(keys) => keys.len() as u64,
+        }
+    }
+
+    fn key(&self, digit: u64) -> i64 {
+        match self {
+            Self::Offset { least, .. } => least.wrapping_add_unsigned(digit),
+            Self::Rank(keys) => keys[digit as usize],
+        }
+    }
+}
+
+/// How one key went into the ids.
+struct Step {
+    /// If set, the ids so far were first replaced by their ranks among these, to make room.
+    earlier_ids: Option<Vec<i64>>,
+    digit: Digit,
+    domain: Domain,
+}
+
+pub(crate) struct Compound {
+    pub(crate) ids: Vec<i64>,
+    steps: Vec<Step>,
+}
+
+impl Compound {
+    /// The keys are finite, and have one length.
+    pub(crate) fn new(keys: &[Array]) -> Result<Self> {
+        let (mut ids, mut steps, mut count) =
+            (buffer::filled(keys[0].len(), 0)?, Vec::new(), 1_u64);
+        for key in keys {
+            let domain = Domain::of(key.dtype());
+            let (digit, ranks) = with_key!(domain, K => choose_digit::<K>(key))?;
+            let mut earlier_ids = None;
+            if count.saturating_mul(digit.base()) > i64::MAX as u64 {
+                let (distinct, ranks) = ranked::<i64>(&Array::from(&ids))?;
+                ids.iter_mut().zip(ranks).for_each(|(id, rank)| *id = rank.into());
+                count = distinct.len() as u64;
+                earlier_ids = Some(distinct);
+            }
+            count = count.checked_mul(digit.base()).ok_or(Error::OutOfMemory)?;
+            match digit {
+                Digit::Offset { least, base } => {
+                    with_key!(domain, K => append::<K>(&mut ids, key, least, base))
+                }
+                Digit::Rank(_) => append::<i32>(&mut ids, &Array::from(&ranks), 0, digit.base()),
+            }?;
+            buffer::push(&mut steps, Step { earlier_ids, digit, domain })?;
+        }
+        Ok(Self { ids, steps })
+    }
+
+    /// The keys of some ids, column by column.
+    pub(crate) fn keys(&self, mut ids: Vec<i64>) -> Result<Vec<Values>> {
+        let mut columns = buffer::with_capacity(self.steps.len())?;
+        for Step { earlier_ids, digit, domain } in self.steps.iter().rev() {
+            let keys = ids.iter_mut().map(|id| {
+                let (earlier, own) = (*id as u64 / digit.base(), *id as u64 % digit.base());
+                *id = earlier_ids.as_ref().map_or(earlier as i64, |ids| ids[earlier as usize]);
+                digit.key(own)
+            });
+            columns.push(domain.values(buffer::collect(keys)?));
+        }
+        columns.reverse();
+        Ok(columns)
+    }
+}
+
+fn for_keys<K: Key>(array: &Array, mut visit: impl FnMut(usize, &[K]) -> Result<()>) -> Result<()> {
+    let mut keys = [K::default(); BLOCK];
+    for_blocks(0..array.len(), |start, len| {
+        read_keys(array, Pick::From(start), &mut keys[..len])?;
+        visit(start, &keys[..len])
+    })
+}
+
+/// With each row's rank, if that is the digit.
+fn choose_digit<K: Key>(key: &Array) -> Result<(Digit, Vec<i32>)> {
+    let (mut least, mut most) = (K::MAX, K::MIN);
+    for_keys::<K>(key, |_, keys| {
+        let (low, high) = vectorized!(_ => extremes(keys));
+        (least, most) = (least.min(low), most.max(high));
+        Ok(())
+    })?;
+    let span = most.into().abs_diff(least.into());
+    if span / MAX_SPAN_PER_ROW < key.len() as u64 {
+        return Ok((Digit::Offset { least: least.into(), base: span + 1 }, Vec::new()));
+    }
+    ranked::<K>(key).map(|(distinct, ranks)| (Digit::Rank(distinct), ranks))
+}
+
+/// The distinct keys, and each row's rank among them.
+fn ranked<K: Key>(array: &Array) -> Result<(Vec<i64>, Vec<i32>)> {
+    let (mut numbering, mut ranks) = (Numbering::default(), buffer::with_capacity(array.len())?);
+    for_keys::<K>(array, |_, keys| {
+        keys.iter()
+            .try_for_each(|&key| numbering.number(key.into()).map(|number| ranks.push(number)))
+    })?;
+    Ok((numbering.rank(&mut ranks)?, ranks))
+}
+
+fn append<K: Key>(ids: &mut [i64], key: &Array, least: i64, base: u64) -> Result<()> {
+    for_keys::<K>(key, |start, keys| {
+        for (id, &key) in ids[start..].iter_mut().zip(keys) {
+            // Within its base even if the input has changed since it was measured.
+            let digit = key.into().wrapping_sub(least).cast_unsigned().min(base - 1);
+            *id = (id.cast_unsigned() * base + digit).cast_signed();
+        }
+        Ok(())
+    })
+}

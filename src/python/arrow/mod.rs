@@ -1,0 +1,256 @@
+//! A column from any library that offers the Arrow PyCapsule interface. Python asks for its kind,
+//! and then for its contents as NumPy arrays or as further columns.
+
+mod decimals;
+mod import;
+mod texts;
+
+use std::sync::Arc;
+
+use arrow_array::cast::AsArray;
+use arrow_array::{Array, ArrayRef, OffsetSizeTrait};
+use arrow_schema::{DataType, Field, FieldRef, TimeUnit};
+use numpy::ndarray::ArrayView1;
+use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
+use pyo3::prelude::*;
+use pyo3::types::PyCapsule;
+
+pub(super) use self::decimals::Decimals;
+use super::results::{Object, array};
+use super::strings::Coded;
+use crate::internal::buffer;
+
+#[pyclass(frozen, module = "rocauc._core")]
+pub(super) struct ArrowColumn {
+    field: FieldRef,
+    /// None is empty.
+    chunks: Vec<ArrayRef>,
+}
+
+impl ArrowColumn {
+    fn new(field: impl Into<FieldRef>, chunks: impl IntoIterator<Item = ArrayRef>) -> Self {
+        Self { field: field.into(), chunks: chunks.into_iter().filter(|c| !c.is_empty()).collect() }
+    }
+
+    fn of_type(kind: &DataType, chunks: impl IntoIterator<Item = ArrayRef>) -> Self {
+        Self::new(Field::new("", kind.clone(), true), chunks)
+    }
+
+    /// One value for each row. `extend` appends those of a chunk.
+    fn by_row<T>(&self, extend: impl Fn(&dyn Array, &mut Vec<T>)) -> PyResult<Vec<T>> {
+        let mut values = buffer::with_capacity(self.__len__())?;
+        self.chunks.iter().for_each(|chunk| extend(chunk, &mut values));
+        Ok(values)
+    }
+}
+
+fn is_string(kind: &DataType) -> bool {
+    matches!(kind, DataType::Utf8 | DataType::LargeUtf8 | DataType::Utf8View)
+}
+
+fn unit_name(unit: &TimeUnit) -> &'static str {
+    match unit {
+        TimeUnit::Second => "s",
+        TimeUnit::Millisecond => "ms",
+        TimeUnit::Microsecond => "us",
+        TimeUnit::Nanosecond => "ns",
+    }
+}
+
+#[pymethods]
+impl ArrowColumn {
+    #[staticmethod]
+    fn from_stream(stream: &Bound<PyCapsule>) -> PyResult<Self> {
+        import::stream(stream).map(|(field, chunks)| Self::new(field, chunks))
+    }
+
+    /// From the schema and the array of each chunk. There is at least one.
+    #[staticmethod]
+    fn from_arrays(chunks: Vec<(Bound<PyCapsule>, Bound<PyCapsule>)>) -> PyResult<Self> {
+        let chunks = chunks.iter().map(|(schema, array)| import::array(schema, array));
+        let (mut fields, chunks): (Vec<_>, Vec<_>) = chunks.collect::<PyResult<_>>()?;
+        Ok(Self::new(fields.swap_remove(0), chunks))
+    }
+
+    fn __len__(&self) -> usize {
+        self.chunks.iter().map(|chunk| chunk.len()).sum()
+    }
+
+    #[getter]
+    fn name(&self) -> &str {
+        self.field.name()
+    }
+
+    /// Which of the methods below apply. A type that none does is given by its own name.
+    #[getter]
+    fn kind(&self) -> String {
+        use DataType::*;
+        match self.field.data_type() {
+            Null => "null",
+            Boolean => "boolean",
+            Decimal32(..) | Decimal64(..) | Decimal128(..) | Decimal256(..) => "decimal",
+            Date32 | Date64 | Timestamp(..) => "datetime",
+            Duration(_) => "timedelta",
+            Time32(_) | Time64(_) => "time",
+            Dictionary(_, values) if is_string(values) => "dictionary of strings",
+            Dictionary(..) => "dictionary",
+            List(_) | LargeList(_) | FixedSizeList(..) => "list",
+            Struct(_) => "struct",
+            other if other.is_numeric() => "number",
+            other if is_string(other) => "string",
+            other => return other.to_string(),
+        }
+        .into()
+    }
+
+    /// Of a date or a time, as NumPy names it.
+    #[getter]
+    fn unit(&self) -> Option<&'static str> {
+        use DataType::*;
+        match self.field.data_type() {
+            Date32 => Some("D"),
+            Date64 => Some("ms"),
+            Timestamp(unit, _) | Duration(unit) | Time32(unit) | Time64(unit) => {
+                Some(unit_name(unit))
+            }
+            _ => None,
+        }
+    }
+
+    #[getter]
+    fn zone(&self) -> Option<&str> {
+        if let DataType::Timestamp(_, zone) = self.field.data_type() {
+            zone.as_deref()
+        } else {
+            None
+        }
+    }
+
+    #[getter]
+    fn is_ordered(&self) -> bool {
+        self.field.dict_is_ordered() == Some(true)
+    }
+
+    /// Where it is null, if anywhere. What a struct or a list holds has gaps of its own.
+    fn gaps<'py>(&self, py: Python<'py>) -> PyResult<Option<Object<'py>>> {
+        if self.chunks.iter().all(|chunk| chunk.logical_null_count() == 0) {
+            return Ok(None);
+        }
+        let gaps = self.by_row(|chunk, gaps| match chunk.logical_nulls() {
+            Some(nulls) => gaps.extend(nulls.iter().map(|is_valid| !is_valid)),
+            None => gaps.resize(gaps.len() + chunk.len(), false),
+        })?;
+        Ok(Some(array(py, gaps)))
+    }
+
+    /// Numbers, dates or times: their NumPy dtype, and the bytes of each chunk where they lie.
+    fn numbers<'py>(this: &Bound<'py, Self>) -> (String, Vec<Bound<'py, PyArray1<u8>>>) {
+        let kind = this.get().field.data_type();
+        let width = kind.primitive_width().expect("they are numbers");
+        let letter = match kind {
+            _ if kind.is_floating() => 'f',
+            _ if kind.is_unsigned_integer() => 'u',
+            _ => 'i',
+        };
+        let in_place = |chunk: &ArrayRef| {
+            let data = chunk.to_data();
+            let bytes = &data.buffers()[0][data.offset() * width..][..data.len() * width];
+            // SAFETY: the bytes belong to the chunk, which never changes, and which the column holds
+            // for as long as it lives. It becomes the array's base.
+            unsafe {
+                PyArray1::borrow_from_array(&ArrayView1::from(bytes), this.clone().into_any())
+            }
+        };
+        (format!("{letter}{width}"), this.get().chunks.iter().map(in_place).collect())
+    }
+
+    fn booleans<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
+        let bytes = self.by_row(|chunk, bytes: &mut Vec<u8>| {
+            let (end, bits) = (bytes.len() + chunk.len(), chunk.as_boolean().values());
+            let words = bits.bit_chunks();
+            words.iter().for_each(|word| {
+                bytes.extend_from_slice(word.to_le_bytes().map(one_byte_per_bit).as_flattened())
+            });
+            let rest = words.remainder_bits();
+            bytes.extend((0..end - bytes.len()).map(|bit| (rest >> bit) as u8 & 1));
+        })?;
+        Ok(array(py, bytes))
+    }
+
+    /// Strings, or a dictionary of them.
+    fn strings<'py>(&self, py: Python<'py>) -> PyResult<Coded<'py>> {
+        texts::coded(py, &self.chunks, self.__len__())
+    }
+
+    /// Those that are `skipped` count as 0.
+    fn decimals(&self, skipped: Option<PyReadonlyArray1<bool>>) -> PyResult<Decimals> {
+        let skipped = skipped.as_ref().map(PyReadonlyArray1::as_slice).transpose()?;
+        let skipped = buffer::collect(skipped.unwrap_or_default().iter().copied())?;
+        Ok(Decimals::new(&self.field, self.chunks.clone(), skipped))
+    }
+
+    /// The positions and the categories of each run of chunks that share their categories.
+    fn dictionaries(&self) -> Vec<(Self, Self)> {
+        let categories = |chunk: &ArrayRef| Arc::clone(chunk.as_any_dictionary().values());
+        let share =
+            |a: &ArrayRef, b: &ArrayRef| categories(a).to_data().ptr_eq(&categories(b).to_data());
+        let parts = |run: &[ArrayRef]| {
+            let keys =
+                run.iter().map(|chunk| chunk.as_any_dictionary().keys().slice(0, chunk.len()));
+            let (key_type, values) =
+                (run[0].as_any_dictionary().keys().data_type(), categories(&run[0]));
+            (Self::of_type(key_type, keys), Self::of_type(&values.data_type().clone(), [values]))
+        };
+        self.chunks.chunk_by(share).map(parts).collect()
+    }
+
+    /// Of a struct, or a table.
+    fn fields(&self) -> Vec<Self> {
+        let DataType::Struct(fields) = self.field.data_type() else { return Vec::new() };
+        let column = |(at, field): (usize, &FieldRef)| {
+            let chunks = self.chunks.iter().map(|chunk| Arc::clone(chunk.as_struct().column(at)));
+            Self::new(Arc::clone(field), chunks)
+        };
+        fields.iter().enumerate().map(column).collect()
+    }
+
+    /// The items of all the lists, and the length of each list, or the one that all have.
+    fn items<'py>(&self, py: Python<'py>) -> PyResult<(Self, Object<'py>)> {
+        match self.field.data_type() {
+            DataType::FixedSizeList(field, length) => {
+                let items =
+                    self.chunks.iter().map(|chunk| Arc::clone(chunk.as_fixed_size_list().values()));
+                Ok((Self::new(Arc::clone(field), items), length.into_pyobject(py)?.into_any()))
+            }
+            DataType::List(field) => self.listed::<i32>(py, field),
+            DataType::LargeList(field) => self.listed::<i64>(py, field),
+            other => unreachable!("{other} is no list"),
+        }
+    }
+}
+
+impl ArrowColumn {
+    fn listed<'py, O: OffsetSizeTrait>(
+        &self,
+        py: Python<'py>,
+        field: &FieldRef,
+    ) -> PyResult<(Self, Object<'py>)> {
+        let items = self.chunks.iter().map(|chunk| {
+            let (list, offsets) = (chunk.as_list::<O>(), chunk.as_list::<O>().value_offsets());
+            let (first, end) = (offsets[0].as_usize(), offsets[list.len()].as_usize());
+            list.values().slice(first, end - first)
+        });
+        let lengths = self.by_row(|chunk, lengths| {
+            lengths.extend(chunk.as_list::<O>().offsets().lengths().map(usize::cast_signed));
+        })?;
+        Ok((Self::new(Arc::clone(field), items), lengths.into_pyarray(py).into_any()))
+    }
+}
+
+/// Each byte of the product holds the bits. The mask leaves each its own, which the sum carries up.
+#[inline(always)]
+fn one_byte_per_bit(bits: u8) -> [u8; 8] {
+    const ONES: u64 = u64::MAX / 255;
+    let own_bits = (u64::from(bits) * ONES) & 0x8040_2010_0804_0201;
+    ((own_bits + 0x7F * ONES) >> 7 & ONES).to_le_bytes()
+}

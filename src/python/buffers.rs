@@ -1,0 +1,207 @@
+//! Arrays as Rust views. Only plain NumPy arrays are read, alone or in the wrappers here. Anything
+//! else raises `NotPlain`, for Python to convert.
+
+use numpy::{
+    PyArray1, PyArrayDescrMethods, PyReadonlyArray1, PyUntypedArray, PyUntypedArrayMethods,
+};
+use pyo3::prelude::*;
+
+use super::arguments::not_plain;
+use crate::internal::Chunks;
+use crate::{Array, Dtype, Number, Options, PosLabel, Table, Threads};
+
+/// Arrays of one layout, whose rows follow each other.
+#[pyclass(frozen, module = "rocauc._core")]
+pub(super) struct Chunked(Vec<Py<PyUntypedArray>>);
+
+#[pymethods]
+impl Chunked {
+    #[new]
+    fn new(chunks: Vec<Py<PyUntypedArray>>) -> Self {
+        Self(chunks)
+    }
+}
+
+/// The columns of a table, each a [`Buffer`].
+#[pyclass(frozen, module = "rocauc._core")]
+pub(super) struct Columns(Vec<Py<PyAny>>);
+
+#[pymethods]
+impl Columns {
+    #[new]
+    fn new(columns: Vec<Py<PyAny>>) -> Self {
+        Self(columns)
+    }
+}
+
+/// Integers that stand for values too fine for any dtype: rank `r` is about `values[r]`.
+#[pyclass(frozen, module = "rocauc._core")]
+pub(super) struct Ranks {
+    ranks: Py<PyUntypedArray>,
+    values: Py<PyArray1<f64>>,
+}
+
+#[pymethods]
+impl Ranks {
+    #[new]
+    fn new(ranks: Py<PyUntypedArray>, values: Py<PyArray1<f64>>) -> Self {
+        Self { ranks, values }
+    }
+}
+
+/// A plain NumPy array, [`Ranks`] or [`Chunked`], read in place.
+pub(super) struct Buffer<'py> {
+    array: Bound<'py, PyUntypedArray>,
+    view: Array<'py>,
+    rank_values: Option<PyReadonlyArray1<'py, f64>>,
+    /// Where all chunks lie, and what holds them. `view` is then the first.
+    chunks: Option<(Chunks, Bound<'py, Chunked>)>,
+    len: usize,
+}
+
+impl<'py> FromPyObject<'_, 'py> for Buffer<'py> {
+    type Error = PyErr;
+
+    fn extract(value: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
+        if let Some(buffer) = Self::plain(&value) {
+            return Ok(buffer);
+        }
+        if let Ok(chunked) = value.cast_exact::<Chunked>() {
+            return Self::chunked(&chunked).ok_or_else(not_plain);
+        }
+        let ranked = value.cast_exact::<Ranks>().map_err(|_| not_plain())?;
+        let (py, Ranks { ranks, values }) = (value.py(), ranked.get());
+        let buffer = Self::plain(ranks.bind(py)).ok_or_else(not_plain)?;
+        Ok(Self { rank_values: Some(values.bind(py).extract()?), ..buffer })
+    }
+}
+
+impl<'py> Buffer<'py> {
+    fn plain(value: &Bound<'py, PyAny>) -> Option<Self> {
+        // Subclasses are not plain: a masked array's mask matters.
+        let array = value.cast_exact::<PyUntypedArray>().ok()?;
+        let descr = array.dtype();
+        if !matches!(array.ndim(), 1 | 2) || descr.is_native_byteorder() == Some(false) {
+            return None;
+        }
+        // By NumPy's own type codes, since other packages' types borrow its kinds.
+        let dtype = match (descr.char(), descr.itemsize()) {
+            (b'?', 1) => Dtype::Bool,
+            (b'b', 1) => Dtype::I8,
+            (b'h', 2) => Dtype::I16,
+            (b'i' | b'l', 4) => Dtype::I32,
+            (b'l' | b'q', 8) => Dtype::I64,
+            (b'B', 1) => Dtype::U8,
+            (b'H', 2) => Dtype::U16,
+            (b'I' | b'L', 4) => Dtype::U32,
+            (b'L' | b'Q', 8) => Dtype::U64,
+            (b'e', 2) => Dtype::F16,
+            (b'f', 4) => Dtype::F32,
+            (b'd', 8) => Dtype::F64,
+            _ => return None,
+        };
+        let axis = |axis: usize| Some((*array.shape().get(axis)?, array.strides()[axis]));
+        // SAFETY: this is NumPy's own description of the array, taken in one go, and the `Buffer`
+        // holds the array for as long as `view` lends this out. That keeps the memory alive short
+        // of `resize(refcheck=False)` or `__setstate__`, which are as unsafe for NumPy's own
+        // views. For writes by other threads, see `from_raw_parts`.
+        let view = unsafe {
+            let data = (*numpy::npyffi::_PyArray_GET_ITEM_DATA(array.as_array_ptr())).data;
+            Array::from_raw_parts(data.cast_const().cast(), dtype, axis(0)?, axis(1))
+        };
+        Some(Self { array: array.clone(), view, rank_values: None, chunks: None, len: array.len() })
+    }
+
+    fn chunked(chunked: &Bound<'py, Chunked>) -> Option<Self> {
+        let parts = chunked.get().0.iter().map(|part| Self::plain(part.bind(chunked.py())));
+        let mut parts = parts.collect::<Option<Vec<_>>>()?;
+        let chunks = Array::chunks(&parts.iter().map(|part| part.view).collect::<Vec<_>>())?;
+        let len = parts.iter().map(Self::len).sum();
+        Some(Self { chunks: Some((chunks, chunked.clone())), len, ..parts.swap_remove(0) })
+    }
+
+    pub(super) fn view(&self) -> Array<'_> {
+        if let Some((chunks, _)) = &self.chunks {
+            // SAFETY: `chunked` made these of its parts, of which `view` is the first, and what
+            // holds the parts is held here.
+            return unsafe { self.view.in_chunks(chunks) };
+        }
+        let values = self.rank_values.as_ref().and_then(|values| values.as_slice().ok());
+        values.map_or(self.view, |values| self.view.ranks_of(values))
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.len
+    }
+
+    pub(super) fn is_vector(&self) -> bool {
+        self.array.ndim() == 1
+    }
+}
+
+/// The labels and scores of a call, and how many values that is.
+pub(super) fn views<'a>(y_true: &'a Buffer, y_score: &'a Buffer) -> (Array<'a>, Array<'a>, usize) {
+    (y_true.view(), y_score.view(), y_true.len().max(y_score.len()))
+}
+
+pub(super) fn options<'a>(
+    sample_weight: Option<&'a Buffer>,
+    mask: Option<&'a Mask>,
+    pos_label: Option<Number>,
+    threads: Threads,
+) -> Options<'a> {
+    let pos_label = pos_label.map_or(PosLabel::Unstated, PosLabel::Stated);
+    Options {
+        pos_label,
+        sample_weight: sample_weight.map(Buffer::view),
+        mask: mask.map(Mask::view),
+        threads,
+    }
+}
+
+/// The `where` of a call.
+pub(super) struct Mask<'py>(pub(super) Buffer<'py>);
+
+impl<'py> FromPyObject<'_, 'py> for Mask<'py> {
+    type Error = PyErr;
+
+    fn extract(value: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
+        let mask = Buffer::plain(&value).filter(|mask| mask.array.dtype().char() == b'?');
+        mask.map(Self).ok_or_else(not_plain)
+    }
+}
+
+impl Mask<'_> {
+    pub(super) fn view(&self) -> Array<'_> {
+        self.0.view()
+    }
+}
+
+/// A [`Buffer`], or [`Columns`].
+pub(super) struct Buffers<'py> {
+    arrays: Vec<Buffer<'py>>,
+    are_columns: bool,
+}
+
+impl<'py> FromPyObject<'_, 'py> for Buffers<'py> {
+    type Error = PyErr;
+
+    fn extract(value: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
+        let Ok(columns) = value.cast_exact::<Columns>() else {
+            return Ok(Self { arrays: vec![value.extract()?], are_columns: false });
+        };
+        let columns = columns.get().0.iter().map(|column| column.extract(value.py()));
+        Ok(Self { arrays: columns.collect::<PyResult<_>>()?, are_columns: true })
+    }
+}
+
+impl Buffers<'_> {
+    pub(super) fn len(&self) -> usize {
+        self.arrays.iter().map(Buffer::len).sum()
+    }
+
+    pub(super) fn with_table<T>(&self, work: impl FnOnce(Table) -> T) -> T {
+        let views: Vec<_> = self.arrays.iter().map(Buffer::view).collect();
+        work(if self.are_columns { Table::Columns(&views) } else { Table::Matrix(views[0]) })
+    }
+}
