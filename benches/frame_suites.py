@@ -120,7 +120,7 @@ def frame_columns(run, which):
     def loop(y_true, columns):
         return [rocauc.score(y_true, column) for column in columns]
 
-    for rows, count in [(100_000, 200), (1000, 40), (2 * MILLION, 10)]:
+    for rows, count in [(100_000, 200), (100_000, 203), (1000, 40), (2 * MILLION, 10)]:
         for dtype in ("float64", "float32"):
             y_true, y_score = patterns.binary(rows)
             noise = np.random.default_rng(1).normal(size=(rows, count))

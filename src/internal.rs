@@ -11,8 +11,8 @@
 pub(crate) use crate::base::buffer;
 pub(crate) use crate::base::error::Printer;
 pub(crate) use crate::base::indirect::Chunks;
-pub(crate) use crate::base::interrupt::{collect_paced, in_stretches};
-pub(crate) use crate::base::numbering::Numbering;
+pub(crate) use crate::base::interrupt::{collect_paced, in_stretches, pace};
+pub(crate) use crate::input::numbering::{AT_ONCE, Numbering};
 pub(crate) use crate::input::options::check_max_fpr;
-pub(crate) use crate::kernel::cpu::level_asked_for;
+pub(crate) use crate::kernel::cpu::{level_asked_for, prefetch};
 pub(crate) use crate::stream::MAX_ROWS_IN_PLACE;

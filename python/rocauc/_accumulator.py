@@ -124,7 +124,7 @@ def _describe_batch(buffers: Buffers) -> dict[str, Any]:
         "label_names": None
         if classes is None
         else [math.nan] * FIRST_CODE + [*map(_label, classes)],
-        "score_order": None if order is None else _fingerprint(order),
+        "score_order": None if order is None else _fingerprint(order()),
     }
 
 

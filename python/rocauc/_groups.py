@@ -197,12 +197,13 @@ def _with_counts(groups: Array, columns: dict[str, Any], buffers: Buffers) -> Gr
 
 def _of_groups(columns: dict[str, Any], buffers: Buffers) -> Groups:
     ids = buffers["groups"]
+    if len(columns["keys"]) == 1 and ids.names is None and ids.title is None:
+        return _with_counts(ids.decoded(columns["keys"][0]), columns, buffers)
     parts = ids.buffers if isinstance(ids, Columns) else [ids] * len(columns["keys"])
     keys = [part.decoded(key) for part, key in zip(parts, columns["keys"], strict=True)]
     groups = _with_counts(keys[0] if len(keys) == 1 else _tuples(keys), columns, buffers)
     names = ids.names or (None if ids.title is None else [ids.title])
-    if names or len(keys) > 1:
-        groups._keys = dict(zip(_key_names(names, len(keys)), keys, strict=True))
+    groups._keys = dict(zip(_key_names(names, len(keys)), keys, strict=True))
     return groups
 
 

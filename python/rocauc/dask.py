@@ -21,7 +21,12 @@ _Batch: TypeAlias = dict[str, Any]
 
 
 def score(
-    y_true: Any, y_score: Any, *, pos_label: Label | None = None, sample_weight: Any = None
+    y_true: Any,
+    y_score: Any,
+    *,
+    pos_label: Label | None = None,
+    sample_weight: Any = None,
+    where: Any = None,
 ) -> float:
     """What `rocauc.score` gives on all the rows, computed on the current Dask scheduler.
 
@@ -34,8 +39,8 @@ def score(
     from dask import compute, delayed
 
     given = {"y_true": y_true, "y_score": y_score}
-    if sample_weight is not None:
-        given["sample_weight"] = sample_weight
+    optional = {"sample_weight": sample_weight, "where": where}
+    given |= {name: each for name, each in optional.items() if each is not None}
     columns, share_their_rows = dask_rows.line_up(_of_one_shape(given))
     blocks = {name: _flat_blocks(column) for name, column in columns.items()}
 
@@ -122,7 +127,9 @@ def _no_parts(_block: Any) -> Any:
 
 
 def _sketch(scores: Any) -> ranges.Sketch:
-    return ranges.sketch(dask_blocks.comparable(scores))
+    # Whether a missing score matters is for the second pass to say, which has the mask.
+    present = scores.dropna() if dask_rows.is_pandas(scores) else np.ma.compressed(scores)
+    return ranges.sketch(dask_blocks.comparable(present))
 
 
 def _split(
@@ -142,7 +149,7 @@ def _split(
         name: each.reset_index(drop=True) if dask_rows.is_pandas(each) else each
         for name, each in batch.items()
     }
-    rows = batch["y_true"], dask_blocks.comparable(batch["y_score"]), batch.get("sample_weight")
+    rows = batch | {"y_score": dask_blocks.comparable(batch["y_score"])}
     return _frame(list(ranges.split([rows], cuts, pos_label)))
 
 

@@ -109,11 +109,8 @@ def _batch(batch: Any) -> ranges.Batch:
             raise ValueError("A vector of scores must have two elements, one per class.")
         if set(batch["label"].unique().to_pylist()) - {0, 1, None}:
             raise ValueError(_VECTOR_LABELS)
-    return (
-        batch["label"],
-        batch["score"],
-        batch["weight"] if "weight" in batch.schema.names else None,
-    )
+    weights = batch["weight"] if "weight" in batch.schema.names else None
+    return {"y_true": batch["label"], "y_score": batch["score"], "sample_weight": weights}
 
 
 def _split(batches: Iterator[Any], cuts: list[float], pos_label: Label | None) -> _Rows:

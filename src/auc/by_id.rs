@@ -239,7 +239,7 @@ impl ById<'_> {
         }
         for (id, [negatives, positives]) in run.ties() {
             let rows = ByClass { keys: [&keys[negatives], &keys[positives]], bounds };
-            let count = || counter.count_by_class(&rows, 1);
+            let count = || counter.count(&rows, 1);
             buffer::push(groups, counted(id, rows.keys.map(<[K]>::len), count)?)?;
         }
         Ok(())

@@ -11,13 +11,14 @@ use crate::base::error::Result;
 use crate::base::table::Table;
 use crate::base::{buffer, parallel};
 use crate::kernel::band::Band;
+use crate::kernel::cpu::CACHE_LINE_BYTES;
 use crate::kernel::key::Domain;
 
 /// Wider bands read each row's cache lines no faster, and no longer stay in the last cache.
 const BAND_COLUMNS: usize = 16;
-/// A band takes no more than this many cells, unless it is only this share of the columns.
+/// A band of more cells than this is cut down, to as few columns as fill a cache line of a row.
 const MAX_BAND_CELLS: usize = 1 << 22;
-const MIN_BANDS: usize = 8;
+const MIN_BAND_COLUMNS: usize = 8;
 /// A smaller matrix stays in the second-level cache, where its order does not matter.
 const MIN_TURNED_CELLS: usize = 1 << 15;
 
@@ -29,15 +30,12 @@ pub(super) fn each_column<const N: usize, T: Send>(
     threads: usize,
     solve: impl Fn(usize, [Option<Array>; N], usize) -> Result<T> + Sync,
 ) -> Result<Vec<T>> {
-    let (outer, inner) = parallel::across_and_within(threads, width);
     let to_turn = tables.map(|table| table.and_then(worth_turning));
-    let band_columns = to_turn.iter().flatten().next().map_or(1, |matrix| {
-        let affordable = (MAX_BAND_CELLS / matrix.rows()).max(width / MIN_BANDS);
-        BAND_COLUMNS.min(affordable).min(width.div_ceil(outer)).max(1)
-    });
-    let bands =
-        parallel::map(outer, width.div_ceil(band_columns), |turned: &mut Vec<Turned>, band| {
-            let columns = band * band_columns..width.min((band + 1) * band_columns);
+    by_bands(
+        to_turn.iter().flatten().next(),
+        width,
+        threads,
+        |turned: &mut Vec<Turned>, columns, threads| {
             turned.resize_with(N, Turned::default);
             for (turned, matrix) in turned.iter_mut().zip(&to_turn) {
                 matrix.iter().try_for_each(|matrix| turned.read(matrix, columns.clone()))?;
@@ -47,16 +45,50 @@ pub(super) fn each_column<const N: usize, T: Send>(
                     (Some(matrix), _) => Some(turned[i].column(matrix, column - columns.start)),
                     (_, table) => table.map(|table| table.column(column.min(table.width() - 1))),
                 });
-                solve(column, arrays, inner)
+                solve(column, arrays, threads)
             };
-            columns.clone().map(solve).collect::<Result<Vec<T>>>()
-        })?;
+            columns.clone().map(solve).collect()
+        },
+    )
+}
+
+/// Calls `solve(scratch, columns, threads)` for a value for each column of each band. Unless a
+/// `matrix` is turned round, a band is one column.
+pub(super) fn by_bands<Scratch: Default, T: Send>(
+    matrix: Option<&Array>,
+    width: usize,
+    threads: usize,
+    solve: impl Fn(&mut Scratch, Range<usize>, usize) -> Result<Vec<T>> + Sync,
+) -> Result<Vec<T>> {
+    let (outer, inner) = parallel::across_and_within(threads, width);
+    let most = matrix
+        .map_or(1, |matrix| (MAX_BAND_CELLS / matrix.rows()).clamp(MIN_BAND_COLUMNS, BAND_COLUMNS));
+    let most = most.min(width.div_ceil(outer));
+    // The first band is short, so that the others begin with a cache line if all rows can.
+    let short = matrix.map_or(0, cells_before_first_in_its_line) % most;
+    let bands = parallel::map(outer, (width + short).div_ceil(most), |scratch, band| {
+        solve(
+            scratch,
+            (band * most).saturating_sub(short)..width.min((band + 1) * most - short),
+            inner,
+        )
+    })?;
     let mut all = buffer::with_capacity(width)?;
     bands.into_iter().for_each(|band| all.extend(band));
     Ok(all)
 }
 
-fn worth_turning(table: Table) -> Option<Array> {
+/// Zero unless that is the same for every row.
+fn cells_before_first_in_its_line(matrix: &Array) -> usize {
+    let [first, second, below] = [0, 1, matrix.columns()].map(|cell| matrix.address(cell).addr());
+    let is_alike = below.wrapping_sub(first).is_multiple_of(CACHE_LINE_BYTES);
+    (first % CACHE_LINE_BYTES)
+        .checked_div(second.wrapping_sub(first))
+        .filter(|_| is_alike)
+        .unwrap_or(0)
+}
+
+pub(super) fn worth_turning(table: Table) -> Option<Array> {
     let Table::Matrix(matrix) = table else { return None };
     let is_wide = matrix.columns() > 1 && matrix.len() >= MIN_TURNED_CELLS;
     (is_wide && matrix.is_row_major() && matrix.dtype() != Dtype::F16).then_some(matrix)

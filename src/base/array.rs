@@ -350,6 +350,40 @@ impl<'a> Array<'a> {
         }
     }
 
+    /// As `read`, for runs of `len` elements from each of `firsts` on, until `out` is full. A run stops
+    /// short at the end of the array. `len` is a multiple of four.
+    ///
+    /// The hardware does not foresee the jump from one run to the next, so with each run, `fetch` is
+    /// told where a later one lies. Many prefetches in one burst would be dropped.
+    #[inline(always)]
+    pub(crate) fn read_runs<T: Scalar, O>(
+        &self,
+        (firsts, len): (&[usize], usize),
+        out: &mut [O],
+        mut convert: impl FnMut(T) -> O,
+        fetch: impl Fn(*const u8),
+    ) {
+        const AHEAD: usize = 24;
+        self.check::<T>(0, len.min(self.len()));
+        let (data, total) = (self.data.cast::<T>(), self.len());
+        let is_adjacent = self.is_even() && self.step() == Some(size_of::<T>() as isize);
+        for (i, (&first, out)) in firsts.iter().zip(out.chunks_exact_mut(len)).enumerate() {
+            let later = *firsts.get(i + AHEAD).unwrap_or(&first);
+            if !is_adjacent || first >= total || total - first < len {
+                fetch(self.address(later));
+                self.read(Pick::From(first), &mut out[..len.min(total - first)], &mut convert);
+                continue;
+            }
+            fetch(data.wrapping_add(later).cast());
+            for (four, out) in out.as_chunks_mut::<4>().0.iter_mut().enumerate() {
+                // SAFETY: the elements are adjacent and of type `T`, and the whole run is among them.
+                let values =
+                    unsafe { data.add(first + 4 * four).cast::<[T; 4]>().read_unaligned() };
+                (0..4).for_each(|i| out[i] = convert(values[i]));
+            }
+        }
+    }
+
     #[inline(always)]
     fn check<T: Scalar>(&self, start: usize, len: usize) {
         assert!(T::DTYPE == self.dtype && start <= self.len() && len <= self.len() - start);

@@ -12,7 +12,6 @@ pub(crate) mod indirect;
 pub(crate) mod interrupt;
 pub(crate) mod label;
 pub(crate) mod number;
-pub(crate) mod numbering;
 pub(crate) mod parallel;
 pub(crate) mod scale;
 pub(crate) mod sums;

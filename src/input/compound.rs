@@ -1,11 +1,13 @@
 //! Several columns of keys as one column of ids, which ascend as the keys do: by the first, then by
 //! the second. Each key is a digit of the id.
 
+use std::hash::Hash;
+
+use super::numbering::{AT_ONCE, Numbering};
 use crate::base::array::{Array, Pick};
 use crate::base::buffer;
 use crate::base::error::{Error, Result};
 use crate::base::number::Values;
-use crate::base::numbering::Numbering;
 use crate::kernel::cpu::vectorized;
 use crate::kernel::key::{Domain, Key, extremes, read_keys, with_key};
 use crate::kernel::rows::{BLOCK, for_blocks};
@@ -102,7 +104,7 @@ fn for_keys<K: Key>(array: &Array, mut visit: impl FnMut(usize, &[K]) -> Result<
 }
 
 /// With each row's rank, if that is the digit.
-fn choose_digit<K: Key>(key: &Array) -> Result<(Digit, Vec<i32>)> {
+fn choose_digit<K: Key + Hash>(key: &Array) -> Result<(Digit, Vec<i32>)> {
     let (mut least, mut most) = (K::MAX, K::MIN);
     for_keys::<K>(key, |_, keys| {
         let (low, high) = vectorized!(_ => extremes(keys));
@@ -117,13 +119,13 @@ fn choose_digit<K: Key>(key: &Array) -> Result<(Digit, Vec<i32>)> {
 }
 
 /// The distinct keys, and each row's rank among them.
-fn ranked<K: Key>(array: &Array) -> Result<(Vec<i64>, Vec<i32>)> {
-    let (mut numbering, mut ranks) = (Numbering::default(), buffer::with_capacity(array.len())?);
-    for_keys::<K>(array, |_, keys| {
-        keys.iter()
-            .try_for_each(|&key| numbering.number(key.into()).map(|number| ranks.push(number)))
+fn ranked<K: Key + Hash>(array: &Array) -> Result<(Vec<i64>, Vec<i32>)> {
+    let (mut numbering, mut ranks) = (Numbering::default(), buffer::filled(array.len(), 0)?);
+    for_keys::<K>(array, |start, keys| {
+        let mut blocks = keys.chunks(AT_ONCE).zip(ranks[start..].chunks_mut(AT_ONCE));
+        blocks.try_for_each(|(keys, numbers)| numbering.number(keys, numbers))
     })?;
-    Ok((numbering.rank(&mut ranks)?, ranks))
+    Ok((buffer::collect(numbering.rank(&mut ranks)?.into_iter().map(K::into))?, ranks))
 }
 
 fn append<K: Key>(ids: &mut [i64], key: &Array, least: i64, base: u64) -> Result<()> {

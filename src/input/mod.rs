@@ -8,6 +8,7 @@ pub(crate) mod labels;
 pub(crate) mod logits;
 pub(crate) mod mask;
 pub(crate) mod matrix;
+pub(crate) mod numbering;
 pub(crate) mod options;
 mod probabilities;
 pub(crate) mod scrutiny;

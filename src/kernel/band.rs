@@ -7,11 +7,11 @@ use std::ops::Range;
 
 use fearless_simd::prelude::*;
 
-use super::cpu::{CACHE_LINE_BYTES, prefetch, vectorized};
+use super::cpu::{CACHE_LINE_BYTES, vectorized};
 use super::key::{Key, read_key_runs, read_keys};
 use crate::base::array::{Array, Pick};
-use crate::base::buffer;
 use crate::base::error::Result;
+use crate::base::{buffer, interrupt};
 
 /// A band of a row-major matrix takes a page of each row. Shorter runs are read at half the speed.
 const ROW_BYTES: usize = 4096;
@@ -73,12 +73,8 @@ impl<K: Key> Band<K> {
             first_cells.iter_mut().enumerate().for_each(|(i, cell)| *cell = first_cell(i));
         }
         let pitch = if is_unbroken { columns.len() } else { padded };
-        let bytes = matrix
-            .address(columns.len().min(line) - 1)
-            .addr()
-            .wrapping_sub(matrix.address(0).addr());
         for start in (0..rows).step_by(step) {
-            let (end, next_end) = (rows.min(start + step), rows.min(start + 2 * step));
+            let end = rows.min(start + step);
             if is_unbroken {
                 read_keys(
                     matrix,
@@ -86,12 +82,13 @@ impl<K: Key> Band<K> {
                     &mut staged[..(end - start) * pitch],
                 )?;
             } else {
-                // The hardware does not foresee the jump from one row to the next.
-                for ahead in first_cells[end..next_end].iter().map(|&cell| matrix.address(cell)) {
-                    prefetch(ahead);
-                    prefetch(ahead.wrapping_add(bytes));
-                }
-                read_key_runs(matrix, &first_cells[start..end], pitch, staged)?;
+                interrupt::pace(start * pitch, step * pitch)?;
+                read_key_runs(
+                    matrix,
+                    &first_cells[start..],
+                    pitch,
+                    &mut staged[..(end - start) * pitch],
+                )?;
             }
             let (out, stride) = (&mut keys[start..], self.stride);
             vectorized!(simd => transpose(simd, (staged, pitch), (out, stride), [end - start, padded]));

@@ -7,7 +7,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{SimdIntElement, f32x8, f64x4, i32x8, i64x4, u32x8, u64x4};
 use half::f16;
 
-use super::cpu::vectorized;
+use super::cpu::{CACHE_LINE_BYTES, prefetch, vectorized};
 use crate::base::array::{Array, Pick};
 use crate::base::dtype::{Dtype, Flag, Scalar, with_scalar};
 use crate::base::error::{Error, Result};
@@ -328,7 +328,8 @@ pub(crate) fn read_keys<K: Key>(array: &Array, pick: Pick, out: &mut [K]) -> Res
     with_scalar!(array.dtype(), T => read_keys_of::<T, K>(array, Stretches::One(pick), out))
 }
 
-/// As `read_keys`, for `len` elements from each of `firsts` on, or as many as the array has.
+/// As `read_keys`, for `len` elements from each of `firsts` on, or as many as the array has, until
+/// `out` is full. Further `firsts` are only prefetched.
 pub(crate) fn read_key_runs<K: Key>(
     array: &Array,
     firsts: &[usize],
@@ -337,6 +338,9 @@ pub(crate) fn read_key_runs<K: Key>(
 ) -> Result<()> {
     with_scalar!(array.dtype(), T => read_keys_of::<T, K>(array, Stretches::Runs { firsts, len }, out))
 }
+
+/// So much of a run is prefetched. By then the hardware has seen where the reading goes.
+const PREFETCHED_BYTES: usize = 256;
 
 #[derive(Clone, Copy)]
 enum Stretches<'a> {
@@ -366,10 +370,12 @@ fn read_keys_of<T: Ordered, K: Key>(
         match stretches {
             Stretches::One(pick) => array.read(pick, out, &mut convert),
             Stretches::Runs { firsts, len } => {
-                let array = *array;
-                for (&first, out) in firsts.iter().zip(out.chunks_exact_mut(len)) {
-                    array.read(Pick::From(first), &mut out[..len.min(array.len() - first)], &mut convert);
-                }
+                let bytes = (len * size_of::<T>()).min(PREFETCHED_BYTES);
+                let fetch = |ahead: *const u8| {
+                    (0..bytes).step_by(CACHE_LINE_BYTES).for_each(|at| prefetch(ahead.wrapping_add(at)));
+                    prefetch(ahead.wrapping_add(bytes - 1));
+                };
+                array.read_runs((firsts, len), out, &mut convert, fetch)
             }
         }
         faults >= 0 && narrow_faults >= 0

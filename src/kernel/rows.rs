@@ -24,6 +24,11 @@ pub(crate) trait Rows<K>: Sync {
     /// 1 for a positive row and 0 for a negative one.
     fn classes(&self, pick: Pick, out: &mut [u8]) -> Result<()>;
 
+    /// The keys of each class, if they are apart already.
+    fn by_class(&self) -> Option<[&[K]; 2]> {
+        None
+    }
+
     /// The arrays behind the rows, if they are worth prefetching.
     fn sources(&self) -> [Option<Array<'_>>; 3] {
         [None; 3]
@@ -94,6 +99,10 @@ impl<K: Key> Rows<K> for ByClass<'_, K> {
     fn classes(&self, pick: Pick, out: &mut [u8]) -> Result<()> {
         mark_by_class(self.keys[0].len(), pick, out);
         Ok(())
+    }
+
+    fn by_class(&self) -> Option<[&[K]; 2]> {
+        Some(self.keys)
     }
 }
 

@@ -8,7 +8,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyString;
 
 use super::results::{Object, array};
-use crate::internal::{Numbering, buffer};
+use crate::internal::{AT_ONCE, Numbering, buffer, prefetch};
 
 /// Hashing this many strings takes some hundredths of a second.
 const ROWS_PER_SIGNAL_CHECK: usize = 1 << 20;
@@ -20,7 +20,7 @@ pub(super) type Coded<'py> = (Object<'py>, Object<'py>);
 
 /// UTF-8, whose bytes order as Python's strings do. Most labels and ids are short. They are hashed
 /// and compared as one number, with no branch on their length.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Text<'a> {
     /// The first bytes from the high end, then zeros, and in the last byte the length or `LONG`.
     head: [u64; 2],
@@ -98,14 +98,27 @@ pub(super) fn as_objects<'py>(
     let mut objects = buffer::with_capacity(distinct.len())?;
     for (i, text) in distinct.iter().enumerate() {
         pause(py, i)?;
-        objects.push(PyString::from_bytes(py, text.bytes)?.into_any().unbind());
+        // The head is at hand, and the bytes may be anywhere in the column.
+        let head = text.head.map(u64::to_be_bytes);
+        let bytes = head.as_flattened()[..LONG - 1].get(..text.bytes.len()).unwrap_or(text.bytes);
+        objects.push(PyString::from_bytes(py, bytes)?.into_any().unbind());
     }
-    Ok((array(py, codes), array(py, objects)))
+    Ok((narrowed(py, codes, distinct.len())?, array(py, objects)))
+}
+
+/// Few codes take a byte each, which every later pass reads faster.
+fn narrowed(py: Python<'_>, codes: Vec<i32>, distinct: usize) -> PyResult<Object<'_>> {
+    /// With room to spare, since Python shifts them.
+    const MAX_IN_A_BYTE: usize = 100;
+    Ok(match distinct <= MAX_IN_A_BYTE {
+        true => array(py, buffer::collect(codes.into_iter().map(|code| code as i8))?),
+        false => array(py, codes),
+    })
 }
 
 #[inline(always)]
 fn pause(py: Python, row: usize) -> PyResult<()> {
-    if (row + 1).is_multiple_of(ROWS_PER_SIGNAL_CHECK) { py.check_signals() } else { Ok(()) }
+    if row.is_multiple_of(ROWS_PER_SIGNAL_CHECK) { py.check_signals() } else { Ok(()) }
 }
 
 /// NumPy's strings of `width` code points each. In place of the distinct ones it gives a row of each.
@@ -116,15 +129,20 @@ pub(super) fn code_fixed_strings<'py>(
 ) -> PyResult<Coded<'py>> {
     let (py, points, width) = (points.py(), points.as_slice()?, width.max(1));
     let (mut numbering, mut codes) =
-        (Numbering::default(), buffer::with_capacity(points.len() / width)?);
-    for (row, string) in points.chunks_exact(width).enumerate() {
-        pause(py, row)?;
-        codes.push(numbering.number(string)?);
+        (Numbering::default(), buffer::filled(points.len() / width, 0)?);
+    let mut strings = Vec::new();
+    for (block, (points, codes)) in
+        points.chunks(AT_ONCE * width).zip(codes.chunks_mut(AT_ONCE)).enumerate()
+    {
+        pause(py, block * AT_ONCE)?;
+        strings.clear();
+        strings.extend(points.chunks_exact(width));
+        numbering.number(&strings, codes)?;
     }
     let row =
         |string: &[u32]| (string.as_ptr().addr() - points.as_ptr().addr()) / size_of_val(string);
     let rows = buffer::collect(numbering.rank(&mut codes)?.into_iter().map(row))?;
-    Ok((array(py, codes), array(py, rows)))
+    Ok((narrowed(py, codes, rows.len())?, array(py, rows)))
 }
 
 /// An array of objects, if each is a `str` that is valid Unicode.
@@ -138,23 +156,38 @@ pub(super) fn code_objects<'py>(
     const ALIGNMENT: usize = 16;
     let (py, objects) = (objects.py(), objects.try_readonly()?);
     let (objects, mut recent) = (objects.as_slice()?, [(0, 0); RECENT]);
-    let (mut numbering, mut codes) = (Numbering::default(), buffer::with_capacity(objects.len())?);
+    let (mut numbering, mut codes) = (Numbering::default(), buffer::filled(objects.len(), 0)?);
+    let (mut texts, mut rows, mut numbers) =
+        ([Text::default(); AT_ONCE], [0; AT_ONCE], [0; AT_ONCE]);
     // A signal handler could take a string out of the array, so the distinct ones are held here.
     let mut held = Vec::new();
-    for (row, object) in objects.iter().enumerate() {
-        pause(py, row)?;
-        let address = object.as_ptr().addr();
-        let known = &mut recent[address / ALIGNMENT % RECENT];
-        if known.0 != address {
-            let text =
-                object.bind(py).cast_exact::<PyString>().ok().and_then(|text| text.to_str().ok());
-            let Some(text) = text else { return Ok(None) };
-            *known = (address, numbering.number(Text::at_start_of(text.as_bytes(), text.len()))?);
-            if known.1 as usize == held.len() {
-                buffer::push(&mut held, object.bind(py).clone())?;
+    for (block, (objects, codes)) in
+        objects.chunks(AT_ONCE).zip(codes.chunks_mut(AT_ONCE)).enumerate()
+    {
+        pause(py, block * AT_ONCE)?;
+        let address = |row: usize| objects[row].as_ptr().addr();
+        let mut unknown = 0;
+        for (row, code) in codes.iter_mut().enumerate() {
+            let known = recent[address(row) / ALIGNMENT % RECENT];
+            (*code, rows[unknown]) = (known.1, row);
+            unknown += usize::from(known.0 != address(row));
+            prefetch(objects[row].as_ptr());
+        }
+        for (text, &row) in texts.iter_mut().zip(&rows[..unknown]) {
+            let string = objects[row].bind(py).cast_exact::<PyString>().ok();
+            let Some(string) = string.and_then(|string| string.to_str().ok()) else {
+                return Ok(None);
+            };
+            *text = Text::at_start_of(string.as_bytes(), string.len());
+        }
+        numbering.number(&texts[..unknown], &mut numbers)?;
+        for (&row, &number) in rows[..unknown].iter().zip(&numbers) {
+            (codes[row], recent[address(row) / ALIGNMENT % RECENT]) =
+                (number, (address(row), number));
+            if number as usize == held.len() {
+                buffer::push(&mut held, objects[row].bind(py).clone())?;
             }
         }
-        codes.push(known.1);
     }
     let distinct = numbering.rank(&mut codes)?;
     as_objects(py, codes, &distinct).map(Some)

@@ -44,7 +44,7 @@ impl<K: Key> Store<K> {
     /// The pairs of a store without weights.
     pub(super) fn pairs(&self) -> Result<Pairs> {
         if self.pooled().len() == 0 {
-            return Counter::default().count_by_class(&self.singles(), 1);
+            return Counter::default().count(&self.singles(), 1);
         }
         let mut pairs = Pairs::default();
         self.tally(WeightScale::Unweighted, |steps| {

@@ -415,3 +415,12 @@ def test_more_data_than_the_workers_may_hold():
     ranks = da.arange(rows, chunks=1_000_000) * multiplier % rows
     # Odd ranks are positive, so the one at rank 2i + 1 beats i + 1 negatives.
     assert rocauc.dask.score(ranks % 2, ranks / rows) == (rows // 2 + 1) / rows
+
+
+def test_where_leaves_out_nulls_and_other_labels():
+    frame = pd.DataFrame({"y": [0, -1, 1, 0, 1, 0], "s": pd.array([1, 5, 3, None, 2, 2.5])})
+    lazy = dd.from_pandas(frame, npartitions=3)
+    where = (lazy["y"] != -1) & lazy["s"].notnull()
+    assert rocauc.dask.score(lazy["y"], lazy["s"], where=where) == 0.75
+    with pytest.raises(ValueError, match="contains NaN"):
+        rocauc.dask.score(lazy["y"], lazy["s"], where=lazy["y"] != -1)

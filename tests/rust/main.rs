@@ -3,6 +3,7 @@
 //! natural call could give a wrong number in silence.
 
 mod api;
+mod columns;
 mod exactness;
 mod intervals;
 mod logits;

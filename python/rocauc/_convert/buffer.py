@@ -24,7 +24,7 @@ class Buffer(NamedTuple):
     restore: Callable[[Array], Array] | None = None
     names: Sequence[Any] | None = None
     title: Any = None
-    order: list[Any] | None = None
+    order: Callable[[], list[Any]] | None = None
 
     @property
     def array(self) -> Array:

@@ -52,8 +52,8 @@ class Contents(NamedTuple):
     restore: Callable[[Array], Array] | None = None
     #: The values are ranks of numbers that are finer than these, their nearest floats.
     rank_values: Floats | None = None
-    #: The values are scores that stand for positions in this order of categories.
-    order: list[Any] | None = None
+    #: The values are scores that stand for positions in the order of categories that this lists.
+    order: Callable[[], list[Any]] | None = None
     #: A table's column names. A `range` stands for no real names.
     names: Sequence[Any] | None = None
     #: A lone column's name.

@@ -1,9 +1,10 @@
 """Columns that are held as positions in a list of categories."""
 
 from collections.abc import Callable
+from functools import partial
 from itertools import pairwise
 from numbers import Number
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from rocauc._types import Array
 
 #: Reading a category costs about as much as finding which ones occur among this many rows.
 _ROWS_PER_CATEGORY = 64
+_NO_ORDER = "its ordered dictionaries do not give one order of distinct values."
 
 
 class Dictionary(NamedTuple):
@@ -25,10 +27,8 @@ class Dictionary(NamedTuple):
 
 def of_dictionaries(chunks: list[Dictionary], is_ordered: bool, role: Role) -> Contents:
     """Scores that have an order of their own become positions in it."""
-    if is_ordered and role in (Role.RANKS, Role.SCORES):
-        every = [chunk.categories(None) for chunk in chunks]
-        if not all(map(_ascend, every)):
-            return _in_own_order(chunks, every)
+    if is_ordered and role in (Role.RANKS, Role.SCORES) and not all(map(_ascend, chunks)):
+        return _in_own_order(chunks)
     return _joined([_looked_up(chunk) for chunk in chunks])
 
 
@@ -68,9 +68,13 @@ def _joined(parts: list[Contents]) -> Contents:
     return Contents(np.concatenate(values), restore=restore).also_missing(np.concatenate(gaps))
 
 
-def _ascend(categories: Contents) -> bool:
-    """Whether they are numbers in their usual order."""
-    if categories.are_sorted or categories.restore or categories.gaps is not None:
+def _ascend(chunk: Dictionary) -> bool:
+    """Whether its categories are numbers in their usual order."""
+    # There may be very many, and the first shows whether they are strings.
+    if chunk.size and isinstance(chunk.categories(np.arange(1)).decoded()[0], str):
+        return False
+    categories = chunk.categories(None)
+    if categories.restore or categories.gaps is not None:
         return False
     values = categories.decoded()
     if values.dtype.kind in "biuf":
@@ -78,15 +82,28 @@ def _ascend(categories: Contents) -> bool:
     return all(isinstance(v, Number) for v in values) and all(a < b for a, b in pairwise(values))
 
 
-def _in_own_order(chunks: list[Dictionary], every: list[Contents]) -> Contents:
-    listed = [each.decoded().tolist() for each in every]
+def _listed(chunk: Dictionary, used: Array | None = None) -> list[Any]:
+    categories = chunk.categories(used)
+    listed: list[Any] = categories.decoded().tolist()
+    if categories.gaps is not None or len(set(listed)) < len(listed):
+        raise ValueError(_NO_ORDER)
+    return listed
+
+
+def _in_own_order(chunks: list[Dictionary]) -> Contents:
+    if len(chunks) == 1:
+        [chunk] = chunks
+        if chunk.size:
+            _listed(chunk, used_positions(_valid_positions(chunk), chunk.size)[0])
+        return chunk.positions._replace(order=partial(_listed, chunk))
+    listed = [*map(_listed, chunks)]
     order = max(listed, key=len)
     place_of = {category: place for place, category in enumerate(order)}
     parts = []
-    for chunk, categories, contents in zip(chunks, listed, every, strict=True):
+    for chunk, categories in zip(chunks, listed, strict=True):
         places = np.array([place_of.get(category, -1) for category in categories], np.int32)
-        if (np.diff(places, prepend=-1) <= 0).any() or contents.gaps is not None:
-            raise ValueError("its ordered dictionaries do not give one order of distinct values.")
+        if (np.diff(places, prepend=-1) <= 0).any():
+            raise ValueError(_NO_ORDER)
         found = np.append(places, np.int32(0)).take(_valid_positions(chunk))
         parts.append(Contents(found, chunk.positions.gaps))
-    return _joined(parts)._replace(order=order)
+    return _joined(parts)._replace(order=lambda: order)

@@ -127,6 +127,6 @@ def _object_labels(array: Array, name: str) -> Buffer:
     if all(issubclass(kind, numbers.Number | np.bool_) for kind in kinds):
         values = object_numbers(distinct, name)
         # Fractions stay numbers, for the core to refuse as it refuses those of floats.
-        if values.rank_values is None or any(label % 1 != 0 for label in distinct):
+        if values.rank_values is None or any(label != int(label) for label in distinct):
             return Buffer(np.asarray(values.nearest()).take(positions))
     return _coded(positions, distinct, name)

@@ -1,7 +1,6 @@
 """One argument, from its container to contents in which every value can be converted."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -12,21 +11,25 @@ from rocauc._convert.faults import flawed, in_column, ragged
 from rocauc._types import Array
 
 
-@contextmanager
-def _reading(name: str) -> Iterator[None]:
+def _guarded(
+    name: str, reader: Callable[..., Contents | Table], *arguments: Any
+) -> Contents | Table:
     try:
-        yield
+        return reader(*arguments)
     except MemoryError:
         raise
     except Exception as error:  # Each library has exceptions of its own.
         raise ValueError(f"{name} cannot be read as an array: {error}") from error
 
 
+def _if_by_row(where: Array | None) -> Array | None:
+    return where if where is not None and where.ndim == 1 else None
+
+
 def read(
     adapter: Adapter, container: Any, name: str, role: Role, where: Array | None
 ) -> Contents | Table:
-    with _reading(name):
-        return adapter(container, role, where if where is not None and where.ndim == 1 else None)
+    return _guarded(name, adapter, container, role, _if_by_row(where))
 
 
 def each_column(
@@ -37,8 +40,7 @@ def each_column(
     for at, column in enumerate(table.columns):
         kept = None if masks is None else np.ascontiguousarray(masks[:, at])
         with in_column(table.names[at]):
-            with _reading(name):
-                contents = column(role, kept)
+            contents = _guarded(name, column, role, kept)
             if isinstance(contents, Table) or len(contents.shape) > 1:
                 raise ragged(name)
             converted.append(convert(visible(contents, name, kept)))
@@ -48,8 +50,7 @@ def each_column(
 def stacked(table: Table, name: str, role: Role, where: Array | None) -> Contents:
     """A table as a matrix, in a dtype that holds all its values."""
     if len(table.columns) == 1:
-        with _reading(name):
-            only = table.columns[0](role, where if where is not None and where.ndim == 1 else None)
+        only = _guarded(name, table.columns[0], role, _if_by_row(where))
         # One list for each row is a matrix already, and a struct is a table.
         if isinstance(only, Table):
             return stacked(only, name, role, where)

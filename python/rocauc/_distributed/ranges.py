@@ -21,7 +21,8 @@ from rocauc._convert import convert
 from rocauc._types import ArrayLike, Floats, Label
 
 Sketch: TypeAlias = tuple[Floats, Floats]
-Batch: TypeAlias = tuple[ArrayLike, ArrayLike, ArrayLike | None]
+#: The arguments of `Accumulator.update`.
+Batch: TypeAlias = dict[str, ArrayLike]
 
 _SKETCH_SIZE = 1024
 #: A worker holds one range at a time, at about 30 bytes a row while it counts.
@@ -64,7 +65,7 @@ def split(
     """A partition as pairs of a range's number and a part."""
     accumulator = Accumulator(pos_label=pos_label)
     for batch in batches:
-        accumulator.update(*batch)
+        accumulator.update(**batch)
         if accumulator.rows >= _ROWS_PER_SPLIT:
             yield from accumulator._state.split(cuts)
     yield from accumulator._state.split(cuts)

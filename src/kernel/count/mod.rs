@@ -17,7 +17,8 @@ mod trim;
 use self::errors::count_by_errors;
 use self::index::Index;
 use self::pairs::Pairs;
-use self::path::{MAX_DIRECT_ROWS, Path, is_worth_a_sample, is_worth_an_index};
+pub(crate) use self::path::MAX_DIRECT_ROWS;
+use self::path::{Path, is_worth_a_sample, is_worth_an_index};
 use self::presorted::count_presorted;
 use self::probe::{Prober, compare_all};
 use crate::base::error::Result;
@@ -30,7 +31,7 @@ use crate::kernel::layout::partition::Partition;
 use crate::kernel::layout::sample::Sample;
 use crate::kernel::layout::slots::Lookups;
 use crate::kernel::payload::NoPayloads;
-use crate::kernel::rows::{ByClass, Rows};
+use crate::kernel::rows::Rows;
 
 /// A bucket's index then stays within the second-level cache, with room for the probes to pass.
 const ROWS_PER_BUCKET: usize = 16_384;
@@ -59,14 +60,6 @@ impl<K: Key> Counter<K> {
         self.count_and_tell(rows, threads).map(|(pairs, _)| pairs)
     }
 
-    /// As `count`, with no copy if the rows are few.
-    pub(crate) fn count_by_class(&mut self, rows: &ByClass<K>, threads: usize) -> Result<Pairs> {
-        match is_worth_a_sample(rows.len()) {
-            true => self.count(rows, threads),
-            false => count_direct(&mut self.index, &mut self.prober, rows.keys, None),
-        }
-    }
-
     /// The pairs, and the path that gave them.
     fn count_and_tell(&mut self, rows: &dyn Rows<K>, threads: usize) -> Result<(Pairs, Path<K>)> {
         if !is_worth_a_sample(rows.len()) {
@@ -92,12 +85,17 @@ impl<K: Key> Counter<K> {
     }
 
     fn count_directly(&mut self, rows: &dyn Rows<K>, trims: bool) -> Result<Pairs> {
-        for keys in &mut self.by_class {
-            keys.clear();
-            buffer::reserve(keys, rows.len())?;
-        }
-        append_by_class(rows, 0..rows.len(), self.by_class.each_mut())?;
-        let keys = self.by_class.each_ref().map(Vec::as_slice);
+        let keys = match rows.by_class() {
+            Some(keys) => keys,
+            None => {
+                for keys in &mut self.by_class {
+                    keys.clear();
+                    buffer::reserve(keys, rows.len())?;
+                }
+                append_by_class(rows, 0..rows.len(), self.by_class.each_mut())?;
+                self.by_class.each_ref().map(Vec::as_slice)
+            }
+        };
         count_direct(&mut self.index, &mut self.prober, keys, (!trims).then(|| rows.bounds()))
     }
 

@@ -8,7 +8,7 @@ use crate::kernel::layout::sample::Sample;
 /// Fewer rows are not sampled: that would take a tenth as long as counting them.
 pub(super) const MIN_SAMPLED_ROWS: usize = 2048;
 /// Up to here all keys, and an index of half of them, work within the second-level cache.
-pub(super) const MAX_DIRECT_ROWS: usize = 100_000;
+pub(crate) const MAX_DIRECT_ROWS: usize = 100_000;
 /// One pass over sorted rows, which cannot be shared, is as fast as buckets on this many threads.
 pub(super) const MAX_PRESORTED_THREADS: usize = 3;
 /// A census saves a few nanoseconds on each row.

@@ -19,8 +19,22 @@ pub(crate) fn append_by_class<K: Key>(
     range: Range<usize>,
     lists: [&mut Vec<K>; 2],
 ) -> Result<()> {
-    let (mut keys, mut classes) = ([K::default(); BLOCK], [0; BLOCK]);
-    let mut parts = [[K::default(); BLOCK]; 2];
+    /// For so few rows, zeroing whole blocks would take a tenth of the call.
+    const FEW: usize = BLOCK / 4;
+    match range.len() <= FEW {
+        true => append_blocks::<K, FEW>(rows, range, lists),
+        false => append_blocks::<K, BLOCK>(rows, range, lists),
+    }
+}
+
+/// No block of `range` has more than `N` rows.
+fn append_blocks<K: Key, const N: usize>(
+    rows: &dyn Rows<K>,
+    range: Range<usize>,
+    lists: [&mut Vec<K>; 2],
+) -> Result<()> {
+    let (mut keys, mut classes) = ([K::default(); N], [0; N]);
+    let mut parts = [[K::default(); N]; 2];
     for_blocks(range, |start, len| {
         let (keys, classes) = (&mut keys[..len], &mut classes[..len]);
         rows.keys(Pick::From(start), keys)?;
@@ -34,11 +48,11 @@ pub(crate) fn append_by_class<K: Key>(
 
 /// Copies each key to the part for its class, and tells the sizes of the parts.
 #[inline(always)]
-fn sort_out<K: Key, S: Simd>(
+fn sort_out<K: Key, S: Simd, const N: usize>(
     simd: S,
     keys: &[K],
     classes: &[u8],
-    [negatives, positives]: &mut [[K; BLOCK]; 2],
+    [negatives, positives]: &mut [[K; N]; 2],
     mut ahead: Lookahead,
 ) -> [usize; 2] {
     let (mut done, mut positive) = (0, 0);

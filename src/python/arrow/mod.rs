@@ -204,6 +204,11 @@ impl ArrowColumn {
         self.chunks.chunk_by(share).map(parts).collect()
     }
 
+    /// Some rows of a column that has one chunk.
+    fn pick(&self, rows: Vec<usize>) -> Self {
+        Self::new(Arc::clone(&self.field), rows.into_iter().map(|row| self.chunks[0].slice(row, 1)))
+    }
+
     /// Of a struct, or a table.
     fn fields(&self) -> Vec<Self> {
         let DataType::Struct(fields) = self.field.data_type() else { return Vec::new() };

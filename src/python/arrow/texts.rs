@@ -1,8 +1,10 @@
 //! Arrow's strings, in any of their layouts, as codes.
 
 use arrow_array::cast::AsArray;
+use arrow_array::types::ArrowDictionaryKeyType;
 use arrow_array::{
-    Array, ArrayRef, GenericStringArray, OffsetSizeTrait, downcast_dictionary_array,
+    Array, ArrayRef, DictionaryArray, GenericStringArray, OffsetSizeTrait,
+    downcast_dictionary_array,
 };
 use arrow_buffer::ArrowNativeType;
 use arrow_schema::DataType;
@@ -11,7 +13,7 @@ use pyo3::prelude::*;
 use super::super::detach::detached;
 use super::super::strings::{Coded, MISSING, Text, as_objects};
 use crate::Result;
-use crate::internal::{Numbering, buffer, in_stretches};
+use crate::internal::{AT_ONCE, Numbering, buffer, pace};
 
 /// A string view holds a string of up to this many bytes itself, after its length.
 const MAX_INLINE_BYTES: usize = 12;
@@ -64,23 +66,78 @@ fn in_views<'a>(array: &'a dyn Array) -> impl Fn(usize) -> Text<'a> {
     }
 }
 
-/// Appends `number(row)` for each row of `chunk` that is not null.
-#[inline(always)]
-fn append(
-    chunk: &dyn Array,
-    numbers: &mut Vec<i32>,
-    mut number: impl FnMut(usize) -> Result<i32>,
+/// Writes the number of each of `rows`, unless it is null.
+fn number_rows<'a>(
+    numbering: &mut Numbering<Text<'a>>,
+    strings: &'a ArrayRef,
+    mut rows: impl Iterator<Item = usize>,
+    numbers: &mut [i32],
 ) -> Result<()> {
-    let (before, nulls) = (numbers.len(), chunk.nulls());
-    in_stretches(0..chunk.len(), |rows| {
-        numbers.resize(before + rows.end, MISSING);
-        for (out, row) in numbers[before + rows.start..].iter_mut().zip(rows) {
-            if nulls.is_none_or(|nulls| nulls.is_valid(row)) {
-                *out = number(row)?;
+    let (mut texts, mut places, mut found) =
+        ([Text::default(); AT_ONCE], [0; AT_ONCE], [0; AT_ONCE]);
+    let nulls = strings.nulls().filter(|nulls| nulls.null_count() > 0);
+    with_texts!(strings, text => for (block, numbers) in numbers.chunks_mut(AT_ONCE).enumerate() {
+        pace(block * AT_ONCE, AT_ONCE)?;
+        let Some(nulls) = nulls else {
+            let texts = &mut texts[..numbers.len()];
+            texts.iter_mut().zip(&mut rows).for_each(|(out, row)| *out = text(row));
+            numbering.number(texts, numbers)?;
+            continue;
+        };
+        let mut len = 0;
+        for (place, row) in (0..numbers.len()).zip(&mut rows).filter(|&(_, row)| nulls.is_valid(row)) {
+            (texts[len], places[len]) = (text(row), place);
+            len += 1;
+        }
+        numbering.number(&texts[..len], &mut found)?;
+        numbers.fill(MISSING);
+        places[..len].iter().zip(found).for_each(|(&place, number)| numbers[place] = number);
+    });
+    Ok(())
+}
+
+/// The numbers of a dictionary's entries. Only those that occur are ever read.
+#[derive(Default)]
+struct Entries<'a> {
+    strings: Option<&'a ArrayRef>,
+    numbers: Vec<i32>,
+}
+
+impl<'a> Entries<'a> {
+    fn number_chunk<K: ArrowDictionaryKeyType>(
+        &mut self,
+        numbering: &mut Numbering<Text<'a>>,
+        chunk: &'a DictionaryArray<K>,
+        numbers: &mut [i32],
+    ) -> Result<()> {
+        let strings = chunk.values();
+        if !self
+            .strings
+            .replace(strings)
+            .is_some_and(|last| last.to_data().ptr_eq(&strings.to_data()))
+        {
+            self.numbers = buffer::filled(strings.len(), UNSEEN)?;
+        }
+        // A null's key may be any number.
+        let (keys, known, mut new) = (chunk.keys().values(), &mut self.numbers[..], Vec::new());
+        for (row, key) in keys.iter().enumerate() {
+            pace(row, 1)?;
+            if let Some(number @ &mut UNSEEN) = known.get_mut(key.as_usize()) {
+                *number = MISSING;
+                buffer::push(&mut new, key.as_usize())?;
             }
         }
+        let mut found = buffer::filled(new.len(), 0)?;
+        number_rows(numbering, strings, new.iter().copied(), &mut found)?;
+        new.iter().zip(found).for_each(|(&entry, number)| known[entry] = number);
+        for (number, key) in numbers.iter_mut().zip(keys) {
+            *number = known.get(key.as_usize()).copied().unwrap_or(MISSING);
+        }
+        if let Some(nulls) = chunk.keys().nulls() {
+            (!nulls.inner()).set_indices().for_each(|row| numbers[row] = MISSING);
+        }
         Ok(())
-    })
+    }
 }
 
 pub(super) fn coded<'py>(
@@ -89,36 +146,15 @@ pub(super) fn coded<'py>(
     rows: usize,
 ) -> PyResult<Coded<'py>> {
     let (codes, distinct) = detached(py, rows, || {
-        let (mut numbering, mut numbers) = (Numbering::default(), buffer::with_capacity(rows)?);
-        // The numbers of a dictionary's entries. Only those that occur are ever read.
-        let (mut known, mut last_dictionary) = (Vec::new(), None);
+        let (mut numbering, mut entries) = (Numbering::default(), Entries::default());
+        let mut numbers = buffer::filled(rows, 0)?;
+        let mut rest = &mut numbers[..];
         for chunk in chunks {
-            let Some(dictionary) = chunk.as_any_dictionary_opt() else {
-                with_texts!(chunk, text => append(chunk, &mut numbers, |row| numbering.number(text(row))))?;
-                continue;
-            };
-            let (entries, data) = (dictionary.values(), dictionary.values().to_data());
-            if !last_dictionary.replace(data.clone()).is_some_and(|last| last.ptr_eq(&data)) {
-                known = buffer::filled(entries.len(), UNSEEN)?;
-            }
-            let first_look: &mut dyn FnMut(usize) -> Result<i32> =
-                &mut |entry| match entries.is_null(entry) {
-                    true => Ok(MISSING),
-                    false => with_texts!(entries, text => numbering.number(text(entry))),
-                };
+            let own = rest.split_off_mut(..chunk.len()).unwrap_or_default();
             downcast_dictionary_array!(
-                chunk => {
-                    let (keys, known) = (&chunk.keys().values()[..], &mut known[..]);
-                    append(chunk, &mut numbers, |row| {
-                        let entry = keys[row].as_usize();
-                        if known[entry] == UNSEEN {
-                            known[entry] = first_look(entry)?;
-                        }
-                        Ok(known[entry])
-                    })?
-                }
-                _ => unreachable!("it is a dictionary")
-            );
+                chunk => entries.number_chunk(&mut numbering, chunk, own),
+                _ => number_rows(&mut numbering, chunk, 0..chunk.len(), own)
+            )?;
         }
         numbering.rank(&mut numbers).map(|distinct| (numbers, distinct))
     })??;

@@ -20,6 +20,9 @@ from rocauc._convert.contents import (
 from rocauc._convert.dictionary import Dictionary, of_dictionaries
 from rocauc._types import Array
 
+#: Picking one category costs about as much as reading this many together.
+_CATEGORIES_PER_PICK = 8
+
 
 def stream(container: Any, role: Role, kept: Array | None) -> Contents | Table:
     return _read(_core.ArrowColumn.from_stream(container.__arrow_c_stream__()), role, kept)
@@ -88,6 +91,8 @@ def _joined(chunks: list[Array]) -> Array | Chunked:
 
 def _dictionary(positions: _core.ArrowColumn, categories: _core.ArrowColumn) -> Dictionary:
     def read(used: Array | None) -> Contents:
+        if used is not None and 0 < len(used) * _CATEGORIES_PER_PICK < len(categories):
+            return _column(categories.pick(used.tolist()), Role.LABELS, None)
         every = _column(categories, Role.LABELS, None)
         return every if used is None else every.changed(lambda each: each[used])
 

@@ -2,7 +2,9 @@
 
 import sys
 from functools import partial
-from typing import Any
+from typing import Any, cast
+
+import numpy as np
 
 from rocauc._convert.adapters import arrow
 from rocauc._convert.contents import Contents, Role, Table, as_objects
@@ -10,9 +12,30 @@ from rocauc._types import Array
 
 
 def series(column: Any, role: Role, kept: Array | None) -> Contents | Table:
-    if column.dtype == sys.modules["polars"].Object:
-        return Contents(as_objects(column.to_list()), title=column.name or None)
-    return arrow.stream(column, role, kept)
+    pl, dtype = sys.modules["polars"], column.dtype
+    if dtype == pl.Object:
+        contents = Contents(as_objects(column.to_list()))
+    elif dtype == pl.Enum and role in (Role.RANKS, Role.SCORES):
+        contents = _flat(column.to_physical())._replace(order=lambda: dtype.categories.to_list())
+    elif dtype in (pl.Categorical, pl.Enum) and column.null_count() < len(column):
+        contents = _categorical(column)
+    else:
+        return arrow.stream(column, role, kept)
+    return contents._replace(title=column.name or None)
+
+
+def _flat(column: Any) -> Contents:
+    return cast(Contents, arrow.stream(column, Role.LABELS, None))
+
+
+def _categorical(column: Any) -> Contents:
+    """By its own codes, since an export gives each row a new one, or copies every category."""
+    distinct = column.unique().drop_nulls()
+    codes, strings = _flat(distinct.to_physical()).values, _flat(distinct.cast(str))
+    ranks = np.zeros(int(codes.max()) + 1, strings.values.dtype)
+    ranks[codes] = strings.values
+    own = _flat(column.to_physical())
+    return strings._replace(data=ranks.take(own.values, mode="clip"), gaps=own.gaps)
 
 
 def frame(table: Any, role: Role, kept: Array | None) -> Table:

@@ -1,0 +1,303 @@
+"""Every container, chunking, offset and dictionary layout gives the answer of plain arrays."""
+
+import datetime
+import pickle
+import tracemalloc
+from decimal import Decimal
+
+import duckdb
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+
+import rocauc
+from rocauc import metrics
+
+WORDS = ["", "a", "a\0", "b", "twelve bytes", "thirteen byte", "fifteen bytes..", "sixteen bytes...",
+         "sixteen bytes..." + "x" * 30, "sixteen bytes..." + "y", "é", "🙂"]  # fmt: skip
+assert sorted(WORDS) != WORDS
+WORDS.sort()
+STRINGS = [pa.string(), pa.large_string()]
+
+
+class Foreign:
+    """A container of a library that rocauc does not know."""
+
+    def __init__(self, chunks):
+        self.array = chunks.combine_chunks()
+
+    def __arrow_c_array__(self, requested_schema=None):
+        return self.array.__arrow_c_array__()
+
+
+def in_layout(rng, values, kind, *, encodes=False):
+    """In chunks, some of them empty, each a slice of a longer array with a dictionary of its own."""
+    edges = [0, *np.sort(rng.integers(len(values) + 1, size=rng.integers(4))), len(values)]
+    index = [pa.int8(), pa.uint8(), pa.int16(), pa.uint32(), pa.int64()][rng.integers(5)]
+    chunks = []
+    for start, end in zip(edges, edges[1:], strict=False):  # noqa: RUF007
+        padding = [values[at] for at in rng.integers(len(values), size=rng.integers(11))]
+        whole = pa.array([*padding, *values[start:end], *padding[:2]], kind)
+        if encodes:
+            whole = whole.dictionary_encode()
+            whole = pa.DictionaryArray.from_arrays(whole.indices.cast(index), whole.dictionary)
+        chunks.append(whole.slice(len(padding), end - start))
+    return pa.chunked_array(chunks)
+
+
+def in_container(rng, chunks):
+    is_dictionary = pa.types.is_dictionary(chunks.type)
+    makers = [lambda: chunks, lambda: pa.table({"c": chunks}), lambda: Foreign(chunks)]
+    makers.append(lambda: pd.Series(pd.arrays.ArrowExtensionArray(chunks)))
+    if not is_dictionary or chunks.type.value_type in STRINGS:
+        makers.append(lambda: pl.from_arrow(chunks, rechunk=False))
+    if not is_dictionary:
+        makers.append(lambda: duckdb.from_arrow(pa.table({"c": chunks})))
+        makers.append(lambda: chunks.to_pylist())
+    return makers[rng.integers(len(makers))]()
+
+
+def as_kind(rng, numbers, kinds):
+    """Small whole numbers as values of another type in the same order, and that type."""
+    day, zone = datetime.date(2026, 1, 1), datetime.timezone(datetime.timedelta(hours=-3))
+    midnight = datetime.datetime(2026, 1, 1)
+    make, kind = {
+        "int": (int, [pa.int8(), pa.uint16(), pa.int32(), pa.uint64()][rng.integers(4)]),
+        "float": (float, [pa.float32(), pa.float64()][rng.integers(2)]),
+        "bool": (bool, pa.bool_()),
+        "string": (WORDS.__getitem__, STRINGS[rng.integers(2)]),
+        "cents": (lambda n: Decimal(n - 5).scaleb(-2), pa.decimal128(9, 2)),
+        "fine": (lambda n: Decimal(f"7.{n:030}"), pa.decimal128(38, 30)),
+        "huge": (lambda n: Decimal(10**30 + n), pa.decimal128(38, 0)),
+        "date": (lambda n: day + datetime.timedelta(n), pa.date32()),
+        "zoned": (lambda n: midnight.replace(hour=n, tzinfo=zone), pa.timestamp("us", "UTC")),
+        "time": (lambda n: datetime.time(n), pa.time64("us")),
+    }[kinds[rng.integers(len(kinds))]]
+    return [make(int(n)) for n in numbers], kind
+
+
+def column(rng, numbers, where, kinds):
+    values, kind = as_kind(rng, numbers, kinds)
+    gaps = [
+        None if not keep and rng.random() < 0.5 else v
+        for v, keep in zip(values, where, strict=True)
+    ]
+    encodes = rng.random() < 0.3 and kind != pa.bool_()
+    return in_container(rng, in_layout(rng, gaps, kind, encodes=encodes)), values
+
+
+@pytest.mark.parametrize("seed", range(150))
+def test_columns_in_any_layout(seed):
+    rng = np.random.default_rng(seed)
+    rows = int(rng.choice([9, 70, 700]))
+    y_true, y_score, ids = rng.integers(2, size=rows), *rng.integers(12, size=(2, rows))
+    weights, where = rng.integers(1, 4, size=rows), rng.random(rows) < rng.choice([0.7, 1])
+    y_true[:2], where[:2] = [0, 1], True
+    labels, names = column(rng, y_true, where, ["int", "float", "bool", "string"])
+    scores, _ = column(rng, y_score, where, ["int", "float", "cents", "fine", "huge"])
+    keys, values = column(rng, ids, where, ["int", "string", "huge", "date", "zoned", "time"])
+    options = {
+        "pos_label": names[1],
+        "sample_weight": column(rng, weights, where, ["int", "float"])[0],
+        "where": in_container(rng, in_layout(rng, where.tolist(), pa.bool_())),
+    }
+    plain, weighted = (y_true[where], y_score[where]), {"sample_weight": weights[where]}
+    assert rocauc.score(labels, scores, **options) == rocauc.score(*plain, **weighted)
+    got = rocauc.by_group(labels, scores, keys, **options)
+    np.testing.assert_equal(got[1:], rocauc.by_group(*plain, ids[where], **weighted)[1:])
+    assert got.groups.tolist() == sorted({v for v, keep in zip(values, where, strict=True) if keep})
+    if not where.all():
+        with pytest.raises(ValueError, match="contains NaN"):
+            rocauc.score(
+                y_true,
+                in_container(rng, in_layout(rng, [None, *y_score[1:]], pa.int64())),
+                where=where,
+            )
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_lists_of_probabilities_in_any_layout(seed):
+    rng = np.random.default_rng(seed)
+    y_true, y_score = np.arange(90) % 3, rng.dirichlet(np.ones(3), size=90)
+    where = rng.random(90) < rng.choice([0.7, 1])
+    kind = [pa.list_(pa.float64(), 3), pa.list_(pa.float64()), pa.large_list(pa.float64())][
+        seed % 3
+    ]
+    flaws = [None, [0.5, None, 0.5], [np.nan] * 3] + [[], [1.0] * 5] * (seed % 3 > 0)
+    rows = [
+        r if keep else flaws[rng.integers(len(flaws))]
+        for r, keep in zip(y_score.tolist(), where, strict=True)
+    ]
+    lists = in_layout(rng, rows, kind)
+    for strategy in ("ovr", "ovo"):
+        expected = rocauc.multi_class(y_true[where], y_score[where], strategy=strategy)
+        for container in (lists, pl.from_arrow(lists), pa.table({"p": lists})):
+            assert rocauc.multi_class(y_true, container, where=where, strategy=strategy) == expected
+
+
+@pytest.mark.parametrize(
+    ("y_score", "text"),
+    [
+        (pa.array([[0.5, 0.5, 0], None], pa.list_(pa.float64(), 3)), "contains NaN"),
+        (pa.array([[0.5, 0.5, 0], [0.5, None, 0.5]]), "contains NaN"),
+        (pa.array([[0.5, 0.5, 0], None]), "contains NaN"),
+        (pa.array([[0.5, 0.5, 0], [0.5, 0.5]]), "ragged"),
+        (pa.array([{"a": 1, "b": 0, "c": 0}, None]), "In column 'a': Input contains NaN"),
+        (pa.table({"a": [1, 0], "b": [0, None], "c": [0, 1]}), "In column 'b': Input contains NaN"),
+        (pa.DictionaryArray.from_arrays([0, 1], [1.0, None]), "contains NaN"),
+        (pa.array([None, None]), "contains NaN"),
+        (pa.array([[[1]], [[2]]]), "lists of lists"),
+        (pa.array([b"a", b"b"]), "Arrow's type Binary"),
+    ],
+)
+def test_nulls_at_any_depth_and_other_types_are_refused(y_score, text):
+    with pytest.raises(ValueError, match=text):
+        rocauc.multi_class([0, 1], y_score, labels=[0, 1, 2])
+
+
+@pytest.mark.parametrize(
+    "kind", [pa.decimal128(20, 6), pa.decimal128(38, 18), pa.decimal256(70, 40)]
+)
+def test_decimals_are_quoted_as_python_s_are(kind):
+    values = [Decimal(text) for text in ("0.1", "-2.5", "0.30", "123456.789012", "0")]
+    y_true, column = [0, 1, 1, 0, 1], pa.array(values, kind)
+    np.testing.assert_equal(rocauc.Roc(y_true, column).table(), rocauc.Roc(y_true, values).table())
+    accumulator = rocauc.Accumulator()
+    accumulator.update(y_true, column)
+    assert accumulator.score() == rocauc.score(y_true, values)
+
+
+def test_decimals_that_are_finer_than_floats():
+    close = pa.array([Decimal("0.1"), Decimal("0.100000000000000001")], pa.decimal128(38, 18))
+    assert rocauc.score([0, 1], close) == 1
+    assert metrics.roc_curve([0, 1], close)[2].tolist() == [np.inf, 0.1, 0.1]
+    table = pa.table({"a": close, "b": close[::-1]})
+    assert metrics.roc_auc_score(np.eye(2)[::-1], table, average="micro") == 1
+    with pytest.raises(ValueError, match="keeps apart"):
+        rocauc.Roc([0, 1], close)
+    with pytest.raises(ValueError, match="holds exactly"):
+        rocauc.Accumulator().update([0, 1], close)
+    seventeen_digits = pa.array([Decimal(repr(0.1 + 0.2)), Decimal(1)], pa.decimal128(38, 18))
+    assert rocauc.Roc([0, 1], seventeen_digits).table()["threshold"][2] == 0.1 + 0.2
+
+
+@pytest.mark.parametrize("name", ["Int128", "UInt128"])
+def test_integers_of_128_bits(name):
+    if not hasattr(pl, name):
+        pytest.skip(f"this polars has no {name}")
+    top = 2**127 - 1 if name == "Int128" else 2**128 - 1
+    ids = pl.Series("id", [str(top), str(top - 1), "3", str(top)]).cast(getattr(pl, name))
+    assert rocauc.score([1, 0, 0, 1], ids) == 1
+    assert rocauc.by_group([1, 0, 0, 0], [2, 0, 0, 1], ids).table()["id"] == [3, top - 1, top]
+
+
+def test_unused_categories_are_never_read():
+    class Unreadable(str):
+        def __hash__(self):
+            assert not is_read_by_rocauc
+            return super().__hash__()
+
+    is_read_by_rocauc = False
+    categories = pd.Index(["no", "yes", *(Unreadable(i) for i in range(100))], dtype=object)
+    y_true = pd.Categorical.from_codes([0, 1, 1], categories)
+    is_read_by_rocauc = True
+    assert rocauc.score([0, 1, 1], y_true.as_ordered()) == 1
+    assert rocauc.score(y_true, [1, 2, 3], pos_label="yes") == 1
+    broken = pa.Array.from_buffers(pa.string(), 3, pa.array([b"no", b"yes", b"\xff"]).buffers())
+    assert (
+        rocauc.score(pa.DictionaryArray.from_arrays([0, 1], broken), [1, 2], pos_label="yes") == 1
+    )
+
+
+def peak_bytes(call):
+    tracemalloc.start()
+    try:
+        call()
+        return tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+
+
+def test_columns_are_not_copied_and_strings_make_no_object_for_a_row():
+    rows = 200_000
+    y_true, y_score = np.arange(rows) % 2, np.random.default_rng(0).random(rows)
+    chunks = [pa.chunked_array(np.array_split(each, 7)) for each in (y_true, y_score)]
+    where, words = y_score > 0.1, pa.array(np.array(["no", "yes"])[y_true])
+    assert peak_bytes(lambda: rocauc.score(*chunks, where=where)) < rows // 4
+    assert peak_bytes(lambda: rocauc.score(words, y_score, pos_label="yes")) < 2 * rows
+    ids = ["x" * 2000, *map(str, range(19_999))]
+    assert peak_bytes(lambda: rocauc.by_group(y_true[:20_000], y_score[:20_000], ids)) < 2e6
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        pd.date_range("2026-03-28", periods=3, tz="Europe/Paris"),
+        pd.period_range("2026-01", periods=3, freq="M"),
+        pd.interval_range(0, 3),
+        pd.CategoricalIndex(pd.interval_range(0, 3)),
+        pd.CategoricalIndex(pd.date_range("2026-03-28", periods=3, tz="Asia/Tokyo")),
+        pd.CategoricalIndex([3, 5, 9], categories=[9, 7, 5, 3]),
+        pd.Index([3, 5, 2**60], dtype="Int64"),
+        pd.to_timedelta([1, 2, 3], unit="h"),
+    ],
+    ids=lambda keys: str(keys.dtype),
+)
+def test_pandas_types_as_keys(keys):
+    series = pd.Series(keys.take([2, 0, 2, 0, 1, 1]), name="key")
+    series = series.where(np.arange(6) != 5)
+    rows = [0, 0, 1, 1, 1, 0], [1, 4, 2, 3, 5, 6]
+    groups = rocauc.by_group(*rows, series, where=series.notna())
+    frame = pd.DataFrame(pickle.loads(pickle.dumps(groups)).table())
+    assert frame["key"].tolist() == keys.tolist()
+    np.testing.assert_equal(frame["auc"].to_numpy(), [0, np.nan, 1])
+    assert pl.DataFrame(groups.table()).shape == (3, 4)
+    with pytest.raises(ValueError, match="groups contains NaN"):
+        rocauc.by_group(*rows, series)
+
+
+def test_polars_keys_keep_their_names_and_types():
+    moments = pl.Series([datetime.datetime(2026, 3, 29, hour) for hour in (23, 5, 23, 5)])
+    keys = pl.DataFrame(
+        {
+            "zoned": moments.dt.replace_time_zone("Europe/Paris"),
+            "naive": moments,
+            "date": moments.dt.date(),
+            "time": moments.dt.time(),
+            "word": ["b", "a", "b", "a"],
+            "flag": [True, False, True, False],
+            "small": pl.Series([2, 1, 2, 1], dtype=pl.Int8),
+        }
+    )
+    table = pl.DataFrame(rocauc.by_group([0, 0, 1, 1], [1, 4, 2, 3], keys).table())
+    assert table[keys.columns].equals(keys[[1, 0]])
+    assert table[keys.columns].schema == keys.schema
+
+
+def test_duckdb_queries_whose_rows_may_not_line_up_are_refused():
+    database = duckdb.connect()
+    database.sql("create table t as select range i, range % 2 y, range % 7 s from range(100)")
+    table = database.sql("from t").df()
+    for source in ("t", "t where i >= 0", "t join t u using (i, y, s) order by i"):
+        columns = [database.sql(f"select {name} from {source}") for name in "ys"]
+        assert rocauc.score(*columns) == rocauc.score(table["y"], table["s"])
+    for source in (
+        "t join t u using (i, y, s)",
+        "t group by y, s",
+        "t using sample 50",
+        "t where random() < 2",
+    ):
+        with pytest.raises(ValueError, match="another order each time"):
+            rocauc.score(*(database.sql(f"select {name} from {source}") for name in "ys"))
+
+
+def test_a_stream_that_fails():
+    def batches():
+        yield pa.record_batch({"s": [1]})
+        raise OSError("the disk is gone")
+
+    reader = pa.RecordBatchReader.from_batches(pa.schema({"s": pa.int64()}), batches())
+    with pytest.raises(ValueError, match=r"y_score cannot be read.*the disk is gone"):
+        rocauc.score([0, 1], reader)
