@@ -6,7 +6,7 @@
 
 Each row gives rocauc's time, then how many times longer each rival took. "library" is the
 fastest of scors, rapidstats and polars-ds on that row. Everything runs on one thread unless the
-row says otherwise. The `real_` and `frame_` suites run on the trained models' outputs in `outputs.py`.
+row says otherwise. The `real_` and `frame_` suites use the models' outputs in `outputs.py`.
 """
 
 import os

@@ -86,8 +86,8 @@ def on_gaps(function: str, is_of_table: bool) -> str:
     if function == "roc_auc_score" and is_of_table:
         return (
             "A missing value counts as NaN. For multilabel data, call rocauc.by_column with where= "
-            "true in the cells that are not missing, and take .mean() of that. For multiclass data, "
-            f"{advice}."
+            "true in the cells that are not missing, and take .mean() of that. For multiclass "
+            f"data, {advice}."
         )
     if function == "average_precision_score" and is_of_table:
         return (

@@ -31,7 +31,7 @@ def score(
         lesser label, as in {1, 2}.
     sample_weight : shape (n,), optional
     where : shape (n,), optional
-        Booleans. A row where it is false is never looked at, so it may hold a null, a NaN or any label.
+        A row where it is false is never looked at, so it may hold a null, a NaN or any label.
     threads : int or "all"
         How many threads to use. The result does not depend on it.
 
@@ -123,7 +123,7 @@ def multi_class(
     sample_weight : shape (n,), optional
         For "ovr" only.
     where : shape (n,), optional
-        Booleans. A row where it is false is never looked at, so it may hold a null, a NaN or any label.
+        A row where it is false is never looked at, so it may hold a null, a NaN or any label.
     from_logits : bool
         The scores are logits or log-probabilities. Each class is ranked as its softmax probability
         would be, without saturating.

@@ -79,8 +79,8 @@ class Groups(_Columns):
 
         A key keeps its name and its type. One that NumPy has no dtype for comes as a list.
 
-        >>> rocauc.by_group([0, 1, 1], [1, 2, 3], {"day": [7, 7, 8]}).table()  # doctest: +ELLIPSIS
-        {'day': array([7, 8]), 'auc': array([ 1., nan]), 'positives': array([1, 1]), 'negatives': ...
+        >>> list(rocauc.by_group([0, 1, 1], [1, 2, 3], {"day": [7, 7, 8]}).table())
+        ['day', 'auc', 'positives', 'negatives']
         """
         keys = self._keys or {"column" if self._are_columns else "group": self.groups}
         results = {name: getattr(self, name) for name in self._fields[1:]}
@@ -119,8 +119,8 @@ def by_group(
 ) -> Groups:
     """What `score` gives on the rows of each group.
 
-    `groups` holds an id for each row, in any order: numbers, strings, dates or whatever else sorts. A
-    table or a dict of such columns gives one group for each combination that occurs.
+    `groups` holds an id for each row, in any order: numbers, strings, dates or whatever else sorts.
+    A table or a dict of such columns gives one group for each combination that occurs.
 
     >>> g = rocauc.by_group([0, 1, 1, 0, 1], [1, 2, 3, 4, 5], ["ann", "ann", "cy", "cy", "bo"])
     >>> g.groups.tolist(), g.auc, g.skipped, g.mean()

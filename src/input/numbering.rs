@@ -118,7 +118,7 @@ impl<T: Copy + Hash + Ord> Numbering<T> {
     pub(crate) fn rank(self, numbers: &mut [i32]) -> Result<Vec<T>> {
         let mut values =
             buffer::collect(self.values.iter().copied().zip(0..self.values.len() as i32))?;
-        values.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        values.sort_unstable_by_key(|&(value, _)| value);
         let mut ranks = buffer::filled(1 + values.len(), -1)?;
         (0..).zip(&values).for_each(|(rank, (_, number))| ranks[1 + *number as usize] = rank);
         in_stretches(0..numbers.len(), |stretch| {

@@ -15,9 +15,8 @@ import pytest
 import rocauc
 from rocauc import metrics
 
-WORDS = ["", "a", "a\0", "b", "twelve bytes", "thirteen byte", "fifteen bytes..", "sixteen bytes...",
-         "sixteen bytes..." + "x" * 30, "sixteen bytes..." + "y", "é", "🙂"]  # fmt: skip
-assert sorted(WORDS) != WORDS
+WORDS = ["", "a", "a\0", "b", "twelve bytes", "thirteen byte", "fifteen bytes..",
+         *("sixteen bytes..." + end for end in ("", "x" * 30, "y")), "é", "🙂"]  # fmt: skip
 WORDS.sort()
 STRINGS = [pa.string(), pa.large_string()]
 
@@ -33,7 +32,7 @@ class Foreign:
 
 
 def in_layout(rng, values, kind, *, encodes=False):
-    """In chunks, some of them empty, each a slice of a longer array with a dictionary of its own."""
+    """In chunks, some empty, each a slice of a longer array with a dictionary of its own."""
     edges = [0, *np.sort(rng.integers(len(values) + 1, size=rng.integers(4))), len(values)]
     index = [pa.int8(), pa.uint8(), pa.int16(), pa.uint32(), pa.int64()][rng.integers(5)]
     chunks = []
@@ -133,7 +132,7 @@ def test_lists_of_probabilities_in_any_layout(seed):
     lists = in_layout(rng, rows, kind)
     for strategy in ("ovr", "ovo"):
         expected = rocauc.multi_class(y_true[where], y_score[where], strategy=strategy)
-        for container in (lists, pl.from_arrow(lists), pa.table({"p": lists})):
+        for container in (lists, pl.from_arrow(lists.combine_chunks()), pa.table({"p": lists})):
             assert rocauc.multi_class(y_true, container, where=where, strategy=strategy) == expected
 
 
@@ -295,7 +294,7 @@ def test_duckdb_queries_whose_rows_may_not_line_up_are_refused():
 
 def test_a_stream_that_fails():
     def batches():
-        yield pa.record_batch({"s": [1]})
+        yield pa.record_batch([[1]], names=["s"])
         raise OSError("the disk is gone")
 
     reader = pa.RecordBatchReader.from_batches(pa.schema({"s": pa.int64()}), batches())

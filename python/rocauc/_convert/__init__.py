@@ -167,7 +167,7 @@ def _mask(found: Contents | Table) -> Contents:
             "To leave those rows out too, fill them with False, as `.fill_null(False)` does in "
             "polars and Arrow, and `.fillna(False)` in pandas.",
         ) from None
-    if mask.dtype == object and set(map(type, mask.flat)) <= {bool, np.bool_} or not mask.size:
+    if not mask.size or (mask.dtype == object and set(map(type, mask.flat)) <= {bool, np.bool_}):
         mask = mask.astype(bool)
     if mask.dtype != np.bool_:
         raise ValueError(f"where must be boolean. Got {mask.dtype}.")

@@ -81,7 +81,7 @@ def _in_one_dtype(columns: list[Array]) -> Array:
 
 
 def kept_of(shape: tuple[int, ...], where: Array | None) -> Array | None:
-    """Which elements of an argument `where` keeps. None for all, and if the core will refuse the shapes."""
+    """The elements of an argument that `where` keeps. None for all, or if the shapes clash."""
     if where is None or where.shape == shape or not (shape and where.ndim):
         return where
     if len(shape) == 1 and where.ndim == 1:
@@ -95,7 +95,7 @@ def kept_of(shape: tuple[int, ...], where: Array | None) -> Array | None:
 
 
 def visible(contents: Contents, name: str, where: Array | None) -> Contents:
-    """Refuses any gap that is kept. What is left out becomes harmless, if converting would look at it."""
+    """Refuses a gap that is kept. What is left out is overwritten, if converting would see it."""
     dtype = contents.data.dtype
     is_plain = dtype.kind in "biuf" and dtype.char != "g" and contents.categories is None
     if contents.gaps is None and is_plain:

@@ -18,7 +18,7 @@ use crate::kernel::rows::{BLOCK, Lookahead, Rows, for_blocks};
 const TOTAL_BITS: i32 = 62;
 /// A total is stretched by this before its exponent is taken. That leaves room for rounding, and
 /// keeps round totals, such as 1, away from where the order of adding would change the unit.
-const HEADROOM: f64 = 1.0471;
+const HEADROOM: f64 = 1.0313;
 /// Up to this many rows are read into buffers of this size. Most groups are tiny, and zeroing a whole
 /// block for each would take longer than scoring it.
 const FEW_ROWS: usize = 32;

@@ -10,7 +10,7 @@ from rocauc._types import Array
 #: In a plan: the steps that pick rows by chance, and those after which DuckDB promises no order.
 _RANDOM = re.compile(r"(reservoir|streaming)[ _]sample|sample method|random\(|uuid\w*\(", re.I)
 _UNORDERED = re.compile(r"join type|hash[ _]group[ _]by|cross[ _]product|[─ ]window [─ ]", re.I)
-_SORT = re.compile(r"order by:", re.I)
+_SORT = re.compile(r"order by:|\bORDER_BY\b", re.I)
 
 
 def relation(query: Any, role: Role, kept: Array | None) -> Contents | Table:
@@ -18,7 +18,8 @@ def relation(query: Any, role: Role, kept: Array | None) -> Contents | Table:
     plan = query.explain()
     if _RANDOM.search(plan) or _UNORDERED.search(_SORT.split(plan)[0]):
         raise ValueError(
-            "it is a query that may give its rows in another order each time. Run one query for all "
-            "the arguments, as `table = relation.to_arrow_table()`, and pass that table's columns."
+            "it is a query that may give its rows in another order each time. Run one query for "
+            "all the arguments, as `table = relation.to_arrow_table()`, and pass its columns."
         )
-    return arrow.stream(query, role, kept)
+    # A new relation, since in some releases each can be read only once.
+    return arrow.stream(query.select("*"), role, kept)
