@@ -24,9 +24,10 @@ import outputs
 import real_suites
 import rivals
 import suites
+import torch_suites
 from race import race
 
-ON_REAL_OUTPUTS = real_suites.ALL | frame_suites.ALL
+ON_REAL_OUTPUTS = real_suites.ALL | frame_suites.ALL | torch_suites.ALL
 
 
 def times_as_long(ratio):

@@ -51,4 +51,6 @@ pub use inference::interval::{Interval, IntervalOptions, MAX_RESAMPLES, Method};
 pub use input::options::Options;
 pub use stream::accumulator::Accumulator;
 pub use stream::batch::Batch;
+pub use stream::classes::{MultiClassAccumulator, MultiClassSettings};
+pub use stream::columns::ColumnAccumulator;
 pub use stream::summary::Summary;

@@ -8,6 +8,7 @@
 from rocauc import dask, metrics, plot, spark
 from rocauc._accumulator import Accumulator
 from rocauc._auc import multi_class, score
+from rocauc._column_accumulators import ColumnAccumulator, MultiClassAccumulator
 from rocauc._compare import Comparison, compare, compare_unpaired
 from rocauc._core import __version__
 from rocauc._errors import UndefinedMetricWarning
@@ -16,9 +17,11 @@ from rocauc._roc import Interval, OperatingPoint, Roc
 
 __all__ = [
     "Accumulator",
+    "ColumnAccumulator",
     "Comparison",
     "Groups",
     "Interval",
+    "MultiClassAccumulator",
     "OperatingPoint",
     "Roc",
     "UndefinedMetricWarning",

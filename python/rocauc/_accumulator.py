@@ -1,18 +1,76 @@
 """The AUC of more data than one call holds."""
 
 import math
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 from rocauc import _core, _options
 from rocauc._call import call, run
 from rocauc._convert import Buffers
-from rocauc._convert.buffer import FIRST_CODE
+from rocauc._convert.buffer import FIRST_CODE, Buffer
 from rocauc._errors import InvalidTypeError
 from rocauc._roc import Roc
 from rocauc._types import ArrayLike, Label
 
 
-class Accumulator:
+class Collector:
+    """What every accumulator can do."""
+
+    _core_class: ClassVar[Any]
+    _state: Any
+
+    @classmethod
+    def _of(cls, state: Any) -> Self:
+        accumulator = cls.__new__(cls)
+        accumulator._state = state
+        return accumulator
+
+    @property
+    def mantissa_bits(self) -> int | None:
+        """The bits of mantissa that are kept, or None for all."""
+        bits: int | None = self._state.mantissa_bits
+        return bits
+
+    @property
+    def rows(self) -> int:
+        """The number of rows so far."""
+        rows: int = self._state.rows
+        return rows
+
+    def merge(self, other: Self) -> None:
+        """Adds the rows of `other`, which has the same settings and stays as it is."""
+        if not isinstance(getattr(other, "_state", None), self._core_class):
+            own = self._core_class.__name__
+            article = "an" if own[0] == "A" else "a"
+            raise ValueError(f"merge takes {article} {own}. Got {type(other).__name__}.")
+        run(self._state.merge, other=other._state)
+
+    def reset(self) -> None:
+        """Forgets all rows. The settings stay."""
+        self._state.reset()
+
+    def to_bytes(self) -> bytes:
+        """The state, in a versioned format that every later release reads."""
+        data: bytes = self._state.to_bytes()
+        return data
+
+    @classmethod
+    def from_bytes(cls, data: bytes | bytearray | memoryview) -> Self:
+        """Reads `to_bytes`. Truncated, damaged or newer data raises `ValueError`."""
+        if not isinstance(data, bytes | bytearray | memoryview):
+            raise InvalidTypeError(f"from_bytes takes bytes. Got {type(data).__name__}.")
+        return cls._of(run(cls._core_class.from_bytes, data=bytes(data)))
+
+    def __getstate__(self) -> bytes:
+        return self.to_bytes()
+
+    def __setstate__(self, data: bytes) -> None:
+        self._state = run(self._core_class.from_bytes, data=data)
+
+    def __sizeof__(self) -> int:
+        return super().__sizeof__() + int(self._state.memory)
+
+
+class Accumulator(Collector):
     """Collects rows batch by batch, and merges with others. Threads may share one.
 
     However the rows were batched or merged, the AUC is that of `score` on all of them: bit for bit
@@ -36,26 +94,17 @@ class Accumulator:
     """  # noqa: E501
 
     __module__ = "rocauc"  # Pickles name the class by its public path.
+    _core_class = _core.Accumulator
+    _state: _core.Accumulator
 
     def __init__(self, *, pos_label: Label | None = None, mantissa_bits: int | None = None) -> None:
-        bits = None if mantissa_bits is None else _options.count(mantissa_bits, "mantissa_bits")
-        label = None if pos_label is None else _label(pos_label)
-        self._state = run(_core.Accumulator, pos_label=label, mantissa_bits=bits)
+        label = None if pos_label is None else stored_label(pos_label)
+        self._state = run(_core.Accumulator, pos_label=label, mantissa_bits=bits(mantissa_bits))
 
     @property
     def pos_label(self) -> Label:
         """The label that counts as positive."""
         return self._state.pos_label
-
-    @property
-    def mantissa_bits(self) -> int | None:
-        """The bits of mantissa that are kept, or None for all."""
-        return self._state.mantissa_bits
-
-    @property
-    def rows(self) -> int:
-        """The number of rows so far."""
-        return self._state.rows
 
     def update(
         self,
@@ -67,16 +116,13 @@ class Accumulator:
     ) -> None:
         """Adds a batch of any shape, the same for every array. It may be empty or of one class.
 
+        All its elements are pooled into one AUC. For one per column of an (n, k) batch, use a
+        `ColumnAccumulator` or a `MultiClassAccumulator`.
+
         `where` is boolean. Elements where it is false are not looked at, so they may hold NaN or a
         label that means "ignore". Weights must not be negative.
         """
         call(self._state.update, y_true, y_score, sample_weight, where, describe=_describe_batch)
-
-    def merge(self, other: "Accumulator") -> None:
-        """Adds the rows of `other`, which has the same settings and stays as it is."""
-        if not isinstance(other, Accumulator):
-            raise ValueError(f"merge takes an Accumulator. Got {type(other).__name__}.")
-        run(self._state.merge, other=other._state)
 
     def score(self) -> float:
         """The AUC so far: NaN, with a warning, until both classes have come."""
@@ -90,45 +136,30 @@ class Accumulator:
         """The curve of the rows so far."""
         return Roc._of(run(self._state.roc))
 
-    def to_bytes(self) -> bytes:
-        """The state, in a versioned format that every later release reads."""
-        return self._state.to_bytes()
-
-    @classmethod
-    def from_bytes(cls, data: bytes | bytearray | memoryview) -> Self:
-        """Reads `to_bytes`. Truncated, damaged or newer data raises `ValueError`."""
-        if not isinstance(data, bytes | bytearray | memoryview):
-            raise InvalidTypeError(f"from_bytes takes bytes. Got {type(data).__name__}.")
-        accumulator = cls.__new__(cls)
-        accumulator.__setstate__(bytes(data))
-        return accumulator
-
-    def __getstate__(self) -> bytes:
-        return self.to_bytes()
-
-    def __setstate__(self, data: bytes) -> None:
-        self._state = run(_core.Accumulator.from_bytes, data=data)
-
-    def __sizeof__(self) -> int:
-        return super().__sizeof__() + self._state.memory
-
     def __repr__(self) -> str:
         settings = f"pos_label={self.pos_label!r}, mantissa_bits={self.mantissa_bits}"
         return f"Accumulator({settings}, rows={self.rows})"
 
 
 def _describe_batch(buffers: Buffers) -> dict[str, Any]:
-    """What the codes of a batch's labels and scores stand for."""
-    classes, order = buffers["y_true"].classes, buffers["y_score"].order
     return {
-        "label_names": None
-        if classes is None
-        else [math.nan] * FIRST_CODE + [*map(_label, classes)],
-        "score_order": None if order is None else _fingerprint(order()),
+        "label_names": label_names(buffers["y_true"]),
+        "score_order": fingerprint(buffers["y_score"]),
     }
 
 
-def _label(value: Any) -> float | str:
+def bits(mantissa_bits: object) -> int | None:
+    return None if mantissa_bits is None else _options.count(mantissa_bits, "mantissa_bits")
+
+
+def label_names(labels: Buffer) -> list[float | str] | None:
+    """What the codes of a batch's labels stand for."""
+    if labels.classes is None:
+        return None
+    return [stored_label(label) for label in (*[math.nan] * FIRST_CODE, *labels.classes)]
+
+
+def stored_label(value: Any) -> float | str:
     if isinstance(value, str):
         return str(value)
     if (number := _options.as_number(value)) is None:
@@ -136,8 +167,10 @@ def _label(value: Any) -> float | str:
     return number
 
 
-def _fingerprint(order: list[Any]) -> int:
+def fingerprint(scores: Buffer) -> int | None:
     """Tells orders of categories apart, in any process."""
+    if scores.order is None:
+        return None
     import hashlib  # Slow to import, and seldom needed.
 
-    return int.from_bytes(hashlib.blake2b(repr(order).encode(), digest_size=8).digest())
+    return int.from_bytes(hashlib.blake2b(repr(scores.order()).encode(), digest_size=8).digest())

@@ -3,6 +3,7 @@
 Advice that suits one kind of data misleads on another, so most of it is chosen by looking.
 """
 
+import re
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
@@ -17,7 +18,8 @@ from rocauc._types import Array
 _MAX_LISTED = 10
 #: How far from each other the sums of rows stray when probabilities are rounded, as to bfloat16.
 _SUM_SLACK = 0.02
-_TAKE_WHERE = ("score", "multi_class", "Roc", "compare", "by_group", "by_column", "update")
+_TAKE_WHERE = ("score", "multi_class", "Roc", "compare", "by_group", "by_column")
+_BY_COLUMN = ("by_column", "update_columns")
 
 
 class Context(NamedTuple):
@@ -60,7 +62,13 @@ class Context(NamedTuple):
 
 def on_refusal(reason: _core.Refusal, context: Context) -> str | None:
     advise = _BY_KIND.get(reason.kind) if "y_true" in context.buffers else None
-    return advise(reason, context) if advise else None
+    advice = advise(reason, context) if advise else None
+    if advice and context.function == "update_classes":
+        # An accumulator takes the options of the call that it stands for when it is made.
+        return re.sub(
+            r"(?i)\bcall rocauc\.multi_class with", "make the accumulator with", advice
+        ).replace(". make", ". Make")
+    return advice
 
 
 def column_names(buffers: Buffers) -> Sequence[Any] | None:
@@ -71,13 +79,13 @@ def column_names(buffers: Buffers) -> Sequence[Any] | None:
 
 
 def _leave_out(function: str, rows: str = "those rows") -> str:
-    if function in _TAKE_WHERE:
+    if function in _TAKE_WHERE or function.startswith("update"):
         return f"leave {rows} out with where="
     return f"drop {rows} from every array, or leave them out with the where= of rocauc's own calls"
 
 
 def on_gaps(function: str, is_of_table: bool) -> str:
-    if function == "by_column":
+    if function in _BY_COLUMN:
         return (
             "A missing value counts as NaN. Leave those cells out with where=, which may have a "
             "column for each column of y_score. Each is then scored on its own rows."
@@ -99,25 +107,32 @@ def on_gaps(function: str, is_of_table: bool) -> str:
 
 def which_have_one_class(warnings: Sequence[_core.Warning], context: Context) -> str:
     """A sentence to follow the warning of one class."""
+    if classes := context.options.get("classes"):
+        columns = [each.column for each in warnings if each.column is not None]
+        return (
+            f" Classes with no rows, or with all: {listed([classes[at] for at in columns])}."
+            if columns
+            else ""
+        )
     if "y_true" not in context.buffers or all(each.kind != "one_class" for each in warnings):
         return ""
     labels = context.buffers["y_true"]
     if rows := [each.row for each in warnings if each.row is not None]:
-        return f" Rows with one class: {_listed(rows)}."
+        return f" Rows with one class: {listed(rows)}."
     if not (columns := [each.column for each in warnings if each.column is not None]):
         return f" Every label is {labels.decoded(labels.array.flat[:1]).tolist()[0]!r}."
     if labels.array.shape[1:] not in ((), (1,)):
-        return f" Columns with one class: {_listed([_name(labels, at) for at in columns])}."
+        return f" Columns with one class: {listed([_name(labels, at) for at in columns])}."
     classes, present = (context.buffers.get("labels") or labels).distinct(), labels.distinct()
     absent = [classes[at] for at in columns if classes[at] not in present]
-    return f" Classes that are not in y_true: {_listed(absent)}."
+    return f" Classes that are not in y_true: {listed(absent)}."
 
 
 def _name(table: Buffer, column: int) -> Any:
     return table.names[column] if table.names else column
 
 
-def _listed(items: Sequence[Any]) -> str:
+def listed(items: Sequence[Any]) -> str:
     more = f" and {len(items) - _MAX_LISTED:,} more" if len(items) > _MAX_LISTED else ""
     return ", ".join(map(repr, items[:_MAX_LISTED])) + more
 
@@ -140,9 +155,11 @@ def _on_infinity(reason: _core.Refusal, context: Context) -> str | None:
     if (name := reason.argument or "") not in SCORES:
         return None
     scores = context.buffers[name].array
-    is_multiclass = context.function in ("multi_class", "roc_auc_score") and scores.size > len(
-        context.buffers["y_true"].array.flat
-    )
+    is_multiclass = context.function in (
+        "multi_class",
+        "roc_auc_score",
+        "update_classes",
+    ) and scores.size > len(context.buffers["y_true"].array.flat)
     if is_multiclass and scores.max() < np.inf:
         return "For logits or log-probabilities, call rocauc.multi_class with from_logits=True."
     return (
@@ -235,7 +252,7 @@ def _on_stray_columns(context: Context) -> str:
     stray = [name for name in names if name not in wanted]
     if not stray or len(names) - len(stray) != len(labels):
         return ""
-    return f"No label is named {_listed(stray)}. Drop each such column that is not a class's score."
+    return f"No label is named {listed(stray)}. Drop each such column that is not a class's score."
 
 
 def _on_row_sums(_: _core.Refusal, context: Context) -> str:
@@ -266,17 +283,19 @@ def _on_row_sums(_: _core.Refusal, context: Context) -> str:
 
 def _on_extra_labels(_: _core.Refusal, context: Context) -> str:
     """The labels and the score columns do not go together."""
+    if context.function == "update_classes":
+        return "y_score needs a column for each of the accumulator's labels."
     labels = context.labels()
     scores = context.buffers[next(name for name in SCORES if name in context.buffers)].array
     columns = context.options.get("class_count") or (scores.shape[1] if scores.ndim == 2 else 1)
-    found = f"y_true holds the labels {_listed(labels)}."
-    if len(labels) <= columns and context.function != "by_column":
+    found = f"y_true holds the labels {listed(labels)}."
+    if len(labels) <= columns and context.function not in _BY_COLUMN:
         return (
             f"{found} For {columns} columns of scores use rocauc.multi_class, or give "
             'rocauc.metrics.roc_auc_score multi_class="ovr" or "ovo".'
         )
     advice = f'{found} If one of them means "unknown", {_leave_out(context.function, "its rows")}.'
-    if context.function in ("update", "by_column"):
+    if context.function in ("update", *_BY_COLUMN):
         return advice
     if context.function == "multi_class" and scores.size > len(context.buffers["y_true"].array):
         return advice + " Flat scores need class_count=." * (columns == 1)
@@ -291,14 +310,16 @@ def _on_class_count(reason: _core.Refusal, context: Context) -> str:
     if names and all(isinstance(label, str) and label in names for label in labels):
         every = "sorted(y_score.columns)"
     return (
-        f"y_true holds only the labels {_listed(labels)}. If a class is absent from this fold, "
+        f"y_true holds only the labels {listed(labels)}. If a class is absent from this fold, "
         f"pass the label of every column: labels={every}. {_on_stray_columns(context)}"
     ).rstrip()
 
 
 def _on_unlisted_labels(_: _core.Refusal, context: Context) -> str:
-    listed = set(context.buffers["labels"].distinct())
-    others = _listed([label for label in context.labels() if label not in listed])
+    if "labels" not in context.buffers:
+        return 'If a label means "unknown", leave its rows out with where=.'
+    known = set(context.buffers["labels"].distinct())
+    others = listed([label for label in context.labels() if label not in known])
     return f'Not in labels: {others}. If that means "unknown", {_leave_out(context.function)}.'
 
 

@@ -84,6 +84,16 @@ def run(kernel: Callable[..., T | _core.Warned], /, **options: Any) -> T:
     return _reported(result, _NO_CONTEXT) if isinstance(result, _REPORTS) else result  # type: ignore[no-any-return]
 
 
+def run_naming(
+    kernel: Callable[..., Any], options: dict[str, Any], classes: Callable[[], list[Any]]
+) -> Any:
+    """As `run`. A warning names its columns as `classes` lists them."""
+    result = _outcome(kernel, options)
+    if not isinstance(result, _REPORTS):
+        return result
+    return _reported(result, _NO_CONTEXT._replace(options={"classes": classes()}))
+
+
 def _parameters(kernel: Callable[..., Any]) -> tuple[list[str], list[str]]:
     """Those that take arrays, which come first, and the others."""
     # By name, since a cache of bound methods would keep their objects alive.
@@ -127,7 +137,7 @@ def _reported(report: _core.Refusal | _core.Warned, context: _advice.Context) ->
 def _column_name(reason: _core.Refusal, context: _advice.Context) -> Any:
     if reason.column is None:
         return None
-    names = _advice.column_names(context.buffers)
+    names = _advice.column_names(context.buffers) if context.buffers else None
     return names[reason.column] if names else reason.column
 
 

@@ -96,15 +96,15 @@ class Groups(_Columns):
 
 def _for_frames(key: Array) -> Any:
     """polars finds the type of objects only in a list, and takes few units of time."""
-    if key.dtype.kind in "mM" and (unit := np.datetime_data(key.dtype)[0]) not in (
-        "ms",
-        "us",
-        "ns",
-    ):
-        is_date = key.dtype.kind == "M" and unit in "YMWD"
-        return key.astype("M8[D]" if is_date else f"{key.dtype.char}8[ms]")
-    are_strings = len(key) and isinstance(key[0], str)
-    return key.tolist() if key.dtype == object and not are_strings else key
+    if key.dtype.kind in "mM":
+        units = ("D", "ms", "us", "ns")[key.dtype.kind == "m" :]
+        dtypes = [np.dtype(f"{key.dtype.char}8[{unit}]") for unit in units]
+        return next((key.astype(dtype) for dtype in dtypes if np.can_cast(key.dtype, dtype)), key)
+    kinds = set(map(type, key)) if key.dtype == object else {str}
+    if all(issubclass(kind, str) for kind in kinds):
+        return key
+    # A column of a polars frame has one type.
+    return [*map(str, key)] if str in kinds else key.tolist()
 
 
 def by_group(
@@ -188,21 +188,21 @@ def by_column(
     return found
 
 
-def _with_counts(groups: Array, columns: dict[str, Any], buffers: Buffers) -> Groups:
+def _with_counts(groups: Array, columns: dict[str, Any], is_weighted: bool) -> Groups:
     positives, negatives = columns["positives"], columns["negatives"]
-    if "sample_weight" not in buffers:
+    if not is_weighted:
         positives, negatives = positives.astype(np.int64), negatives.astype(np.int64)
     return Groups(groups, columns["auc"], positives, negatives)
 
 
 def _of_groups(columns: dict[str, Any], buffers: Buffers) -> Groups:
-    ids = buffers["groups"]
-    if len(columns["keys"]) == 1 and ids.names is None and ids.title is None:
-        return _with_counts(ids.decoded(columns["keys"][0]), columns, buffers)
-    parts = ids.buffers if isinstance(ids, Columns) else [ids] * len(columns["keys"])
-    keys = [part.decoded(key) for part, key in zip(parts, columns["keys"], strict=True)]
-    groups = _with_counts(keys[0] if len(keys) == 1 else _tuples(keys), columns, buffers)
-    names = ids.names or (None if ids.title is None else [ids.title])
+    ids, found, is_weighted = buffers["groups"], columns["keys"], "sample_weight" in buffers
+    if len(found) == 1 and ids.names is None and ids.title is None:
+        return _with_counts(ids.decoded(found[0]), columns, is_weighted)
+    parts = ids.buffers if isinstance(ids, Columns) else [ids] * len(found)
+    keys = [part.decoded(key) for part, key in zip(parts, found, strict=True)]
+    groups = _with_counts(keys[0] if len(keys) == 1 else _tuples(keys), columns, is_weighted)
+    names = ids.names or ([ids.title] if len(keys) == 1 else None)
     groups._keys = dict(zip(_key_names(names, len(keys)), keys, strict=True))
     return groups
 
@@ -222,9 +222,12 @@ def _tuples(keys: list[Array]) -> Array:
 
 
 def _of_columns(columns: dict[str, Any], buffers: Buffers) -> Groups:
-    names = column_names(buffers)
+    return of_columns(columns, column_names(buffers), "sample_weight" in buffers)
+
+
+def of_columns(columns: dict[str, Any], names: Sequence[Any] | None, is_weighted: bool) -> Groups:
     groups = _with_counts(
-        columns["keys"][0] if names is None else as_objects(names), columns, buffers
+        columns["keys"][0] if names is None else as_objects(names), columns, is_weighted
     )
     groups._are_columns = True
     return groups

@@ -6,7 +6,7 @@ import numpy as np
 
 Array: TypeAlias = np.ndarray[Any, np.dtype[Any]]
 Floats: TypeAlias = np.ndarray[Any, np.dtype[np.float64]]
-#: A list, a NumPy array, a pandas, polars or Arrow column or table, or a CPU tensor. These share
+#: A list, a NumPy array, a pandas, polars or Arrow column or table, or a tensor. These share
 #: no static type.
 ArrayLike: TypeAlias = Any
 Label: TypeAlias = Any

@@ -4,6 +4,7 @@ use super::columns::Columns;
 use super::each_column::each_column;
 use crate::base::answer::{Answer, Warning};
 use crate::base::error::{Error, Result};
+use crate::base::scale::WeightScale;
 use crate::base::sums::{mean, pairwise};
 use crate::base::{buffer, parallel};
 use crate::input::binary::Binary;
@@ -64,7 +65,7 @@ impl Columns<'_> {
             }
             Average::Samples => {
                 let rows = each(self.scores().rows(), threads, |row, threads| {
-                    Ok(located(metric(&self.row(row), threads)?, Warning::OneClassRow { row }))
+                    Ok(metric(&self.row(row), threads)?.located(Warning::OneClassRow { row }))
                 })?;
                 let value = mean(rows.value, self.row_weights()?.as_deref())?;
                 Ok(Answer { value: Averaged::One(value), warnings: rows.warnings })
@@ -92,14 +93,10 @@ impl Columns<'_> {
             let [labels, scores] = arrays.map(|array| array.expect("there are both tables"));
             let solve = || metric(&self.column_in(column, labels, scores), threads);
             let answer = known(column).map(Answer::sure).map_or_else(solve, Ok)?;
-            Ok(located(answer, Warning::OneClassColumn { column }))
+            Ok(answer.located(Warning::OneClassColumn { column }))
         })?;
         let mut all = Answer::sure(buffer::with_capacity(answers.len())?);
-        for answer in answers {
-            all.value.push(answer.value);
-            buffer::extend(&mut all.warnings, &answer.warnings)?;
-        }
-        Ok(all)
+        answers.into_iter().try_for_each(|answer| all.push(answer)).map(|()| all)
     }
 
     /// Multilabel input needs one score column per label. The wording depends on the average.
@@ -121,26 +118,29 @@ impl Columns<'_> {
         per_column: impl FnOnce() -> Result<Answer<Vec<f64>>>,
     ) -> Result<Answer<Averaged>> {
         let totals = (average == Average::Weighted).then(|| self.positive_totals()).transpose()?;
-        if totals.as_ref().is_some_and(|totals| {
-            pairwise(totals).abs() <= self.weight_scale().stored(NEGLIGIBLE_WEIGHT)
-        }) {
-            return Ok(Answer::warned(Averaged::One(0.0), Warning::ZeroTotalWeight));
-        }
-        let Answer { value: values, warnings } = per_column()?;
-        let value = match average {
-            Average::None => Averaged::PerClass(values),
-            _ => Averaged::One(mean(values, totals.as_deref())?),
-        };
-        Ok(Answer { value, warnings })
+        combine(average, totals, self.weight_scale(), per_column)
     }
 }
 
-/// The answer, with `place` saying where there was one class.
-fn located(mut answer: Answer<f64>, place: Warning) -> Answer<f64> {
-    for warning in answer.warnings.iter_mut().filter(|warning| **warning == Warning::OneClass) {
-        *warning = place;
+/// The mean of the values that `per_column` gives, weighted by any `totals`, or all those values.
+pub(crate) fn combine(
+    average: Average,
+    totals: Option<Vec<f64>>,
+    scale: WeightScale,
+    per_column: impl FnOnce() -> Result<Answer<Vec<f64>>>,
+) -> Result<Answer<Averaged>> {
+    if totals
+        .as_ref()
+        .is_some_and(|totals| pairwise(totals).abs() <= scale.stored(NEGLIGIBLE_WEIGHT))
+    {
+        return Ok(Answer::warned(Averaged::One(0.0), Warning::ZeroTotalWeight));
     }
-    answer
+    let Answer { value: values, warnings } = per_column()?;
+    let value = match average {
+        Average::None => Averaged::PerClass(values),
+        _ => Averaged::One(mean(values, totals.as_deref())?),
+    };
+    Ok(Answer { value, warnings })
 }
 
 /// Solves `count` problems.
@@ -156,9 +156,7 @@ fn each(
     let shares = parallel::map(outer, tasks, |(), task| {
         let mut share = Answer::sure(Vec::new());
         for problem in parallel::share(count, tasks, task) {
-            let answer = solve(problem, inner)?;
-            buffer::push(&mut share.value, answer.value)?;
-            buffer::extend(&mut share.warnings, &answer.warnings)?;
+            share.push(solve(problem, inner)?)?;
         }
         Ok(share)
     })?;

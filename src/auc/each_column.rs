@@ -24,7 +24,7 @@ const MIN_TURNED_CELLS: usize = 1 << 15;
 
 /// Calls `solve(column, its arrays, threads)` for each of `width` columns. A table that has one
 /// column gives that to all. Arrays may come in a wider integer type than they had.
-pub(super) fn each_column<const N: usize, T: Send>(
+pub(crate) fn each_column<const N: usize, T: Send>(
     tables: [Option<Table>; N],
     width: usize,
     threads: usize,

@@ -93,12 +93,12 @@ impl Weighting {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Group {
+pub(crate) struct Group {
     /// As a key.
-    pub(super) id: i64,
-    pub(super) auc: f64,
-    pub(super) negatives: f64,
-    pub(super) positives: f64,
+    pub(crate) id: i64,
+    pub(crate) auc: f64,
+    pub(crate) negatives: f64,
+    pub(crate) positives: f64,
 }
 
 impl Group {
@@ -125,7 +125,7 @@ impl Group {
 }
 
 impl Groups {
-    pub(super) fn of_parts(parts: Vec<Vec<Group>>, domain: Domain) -> Result<Self> {
+    pub(crate) fn of_parts(parts: Vec<Vec<Group>>, domain: Domain) -> Result<Self> {
         let count = parts.iter().map(Vec::len).sum();
         let (mut ids, mut auc) = (buffer::with_capacity(count)?, buffer::with_capacity(count)?);
         let (mut negatives, mut positives) =

@@ -5,7 +5,7 @@ pub(crate) mod binary;
 pub(crate) mod by_column;
 mod by_id;
 pub(crate) mod columns;
-mod each_column;
+pub(crate) mod each_column;
 pub(crate) mod groups;
 pub(crate) mod multiclass;
 pub(crate) mod multilabel;

@@ -2,6 +2,9 @@
 
 use std::fmt;
 
+use crate::base::buffer;
+use crate::base::error::Result;
+
 /// A value and the warnings that go with it. An undefined value is NaN, and a warning says why.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Answer<T> {
@@ -99,5 +102,22 @@ impl fmt::Display for Warning {
             }
             Self::NoScoredGroup => "No group has both classes, so the mean AUC is not defined.",
         })
+    }
+}
+
+impl Answer<f64> {
+    /// With `place` saying where there was one class.
+    pub(crate) fn located(mut self, place: Warning) -> Self {
+        for warning in self.warnings.iter_mut().filter(|warning| **warning == Warning::OneClass) {
+            *warning = place;
+        }
+        self
+    }
+}
+
+impl Answer<Vec<f64>> {
+    pub(crate) fn push(&mut self, next: Answer<f64>) -> Result<()> {
+        buffer::push(&mut self.value, next.value)?;
+        buffer::extend(&mut self.warnings, &next.warnings)
     }
 }

@@ -11,7 +11,9 @@ mod metrics;
 mod reports;
 mod results;
 mod roc;
+mod shared;
 mod stream;
+mod stream_columns;
 mod strings;
 
 #[pyo3::pymodule(gil_used = false)]
@@ -36,6 +38,8 @@ mod _core {
     use super::roc::{Roc, compare, compare_unpaired};
     #[pymodule_export]
     use super::stream::{Accumulator, auc_of_ranges};
+    #[pymodule_export]
+    use super::stream_columns::{ColumnAccumulator, MultiClassAccumulator};
     #[pymodule_export]
     use super::strings::{code_fixed_strings, code_objects};
 

@@ -39,6 +39,8 @@ use crate::kernel::key::Domain;
 pub struct Accumulator {
     pub(super) header: Header,
     pub(super) stores: Stores,
+    /// As in [`Budget`].
+    columns: usize,
 }
 
 impl Default for Accumulator {
@@ -75,7 +77,21 @@ impl Accumulator {
     }
 
     pub(super) fn without_rows(header: Header) -> Self {
-        Self { header, stores: Stores::new() }
+        Self { header, stores: Stores::new(), columns: 1 }
+    }
+
+    pub(super) fn with_store(header: Header, domain: Domain, store: AnyStore) -> Self {
+        Self { stores: [(domain, store)].into(), ..Self::without_rows(header) }
+    }
+
+    /// As one of so many columns.
+    pub(super) fn one_of(self, columns: usize) -> Self {
+        Self { columns, ..self }
+    }
+
+    /// Forgets all rows.
+    pub fn reset(&mut self) {
+        *self = self.empty_like();
     }
 
     /// An empty one with the same settings.
@@ -98,6 +114,11 @@ impl Accumulator {
         self.header.rounding.map(Rounding::mantissa_bits)
     }
 
+    /// Whether any batch has had weights.
+    pub fn is_weighted(&self) -> bool {
+        self.header.weight_scale.is_weighted()
+    }
+
     /// The number of rows so far.
     pub fn rows(&self) -> u64 {
         self.header.rows
@@ -116,13 +137,23 @@ impl Accumulator {
     /// then changed.
     pub fn merge(&mut self, other: &Self) -> Result<()> {
         let header = self.header.merged(&other.header)?;
+        self.make_room_for(other)?;
+        self.append(other, header);
+        Ok(())
+    }
 
-        // Whatever can fail comes first, and changes only how the rows are held.
+    /// The part of a merge that can fail. It changes only how the rows are held.
+    pub(super) fn make_room_for(&mut self, other: &Self) -> Result<()> {
         let budget = self.budget();
         for (&domain, theirs) in &other.stores {
             let ours = self.stores.entry(domain).or_insert_with(|| AnyStore::new(domain));
             ours.make_room_for(theirs, budget)?;
         }
+        Ok(())
+    }
+
+    /// The rest of a merge. `header` is that of both.
+    pub(super) fn append(&mut self, other: &Self, header: Header) {
         let scale = header.weight_scale;
         for (domain, ours) in &mut self.stores {
             with_store!(ours, ours => ours.rescale(self.header.weight_scale, scale));
@@ -131,7 +162,17 @@ impl Accumulator {
             }
         }
         self.finish_adding(header);
-        Ok(())
+    }
+
+    pub(super) fn is_any_pooling_due(&self) -> bool {
+        self.stores.values().any(|store| store.is_pooling_due(self.budget()))
+    }
+
+    pub(super) fn pool_if_due(&mut self) -> Result<()> {
+        let budget = self.budget();
+        self.stores
+            .values_mut()
+            .try_for_each(|store| with_store!(store, store => store.pool_if_due(budget)))
     }
 
     /// The last step of adding rows, once they are in the stores. `header` counts them in.
@@ -277,10 +318,12 @@ impl Accumulator {
             .sum()
     }
 
-    fn budget(&self) -> Budget {
+    pub(super) fn budget(&self) -> Budget {
         Budget {
             scale: self.header.weight_scale,
             rows: self.rows().try_into().unwrap_or(usize::MAX),
+            columns: self.columns,
+            is_rounded: self.header.rounding.is_some(),
         }
     }
 }

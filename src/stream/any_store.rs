@@ -12,11 +12,11 @@ use crate::kernel::key::Domain;
 /// Scores of different types stay apart until a result is asked for.
 pub(super) type Stores = BTreeMap<Domain, AnyStore>;
 
-/// A [`Store`] of either key width.
+/// A [`Store`] of either key width. It is boxed, since a map makes room for many at once.
 #[derive(Clone, Debug)]
 pub(super) enum AnyStore {
-    Narrow(Store<i32>),
-    Wide(Store<i64>),
+    Narrow(Box<Store<i32>>),
+    Wide(Box<Store<i64>>),
 }
 
 /// Runs `$body` on the [`Store`] inside an [`AnyStore`].
@@ -43,13 +43,13 @@ macro_rules! with_both {
 
 impl From<Store<i32>> for AnyStore {
     fn from(store: Store<i32>) -> Self {
-        Self::Narrow(store)
+        Self::Narrow(store.into())
     }
 }
 
 impl From<Store<i64>> for AnyStore {
     fn from(store: Store<i64>) -> Self {
-        Self::Wide(store)
+        Self::Wide(store.into())
     }
 }
 
@@ -63,8 +63,8 @@ impl AnyStore {
         with_both!((self, other), ours, theirs => ours.pool_if_due(budget).and_then(|()| ours.reserve(theirs)))
     }
 
-    pub(super) fn is_pooling_due(&self) -> bool {
-        with_store!(self, store => store.is_pooling_due())
+    pub(super) fn is_pooling_due(&self, budget: Budget) -> bool {
+        with_store!(self, store => store.is_pooling_due(budget))
     }
 
     /// Adds the rows of `other`, whose weights are in the scale `from`.

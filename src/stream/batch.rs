@@ -11,7 +11,6 @@ use super::side::{Budget, Side};
 use super::store::Store;
 use crate::base::array::{Array, Pick};
 use crate::base::buffer;
-use crate::base::dtype::FloatWidth;
 use crate::base::error::{Error, Result};
 use crate::base::label::Label;
 use crate::base::number::Number;
@@ -40,6 +39,10 @@ pub struct Batch<'a> {
     /// If the scores are positions in an order of categories, a number that tells that order from
     /// others. Batches that differ in it are refused, since their positions do not compare.
     pub score_order: Option<u64>,
+    /// For a [`ColumnAccumulator`](crate::ColumnAccumulator), the `score_order` of each column.
+    pub score_orders: Option<&'a [Option<u64>]>,
+    /// For a `ColumnAccumulator`, the names of the columns. Batches that have them are matched by name.
+    pub column_names: Option<&'a [Label]>,
 }
 
 impl Accumulator {
@@ -72,34 +75,33 @@ impl Accumulator {
     /// Whether adding these scores, however few, may read all the earlier ones.
     #[cfg(feature = "python")]
     pub(crate) fn is_pooling_due(&self, y_score: &Array) -> bool {
-        self.stores.get(&self.domain_of(y_score)).is_some_and(AnyStore::is_pooling_due)
+        self.stores
+            .get(&self.domain_of(y_score))
+            .is_some_and(|store| store.is_pooling_due(self.budget()))
     }
 
-    fn domain_of(&self, y_score: &Array) -> Domain {
+    pub(super) fn domain_of(&self, y_score: &Array) -> Domain {
         self.header.rounding.map_or(Domain::of(y_score.dtype()), |_| Rounding::DOMAIN)
     }
 
     /// `header` is that of the batch alone.
     fn add(&mut self, header: Header, rows: &Rounded) -> Result<()> {
-        let merged = self.header.merged(&header)?;
-        let (domain, len) = (self.domain_of(rows.problem.scores()), rows.problem.scores().len());
-        let is_same_scale = self.header.weight_scale.one_row() == header.weight_scale.one_row();
-        let fits = len <= MAX_ROWS_IN_PLACE && is_same_scale;
-        if let Some(store) =
-            self.stores.get_mut(&domain).filter(|store| fits && !store.is_pooling_due())
+        let domain = self.domain_of(rows.scores());
+        let is_due = |store: &AnyStore| store.is_pooling_due(self.budget());
+        if rows.scores().len() <= MAX_ROWS_IN_PLACE
+            && self.stores.get(&domain).is_some_and(|store| !is_due(store))
         {
-            with_store!(store, store => append_or_undo(&mut store.sides, rows))?;
-            self.finish_adding(merged);
-            return Ok(());
+            return self.begin_adding(&header, rows).map(|pending| self.keep(pending));
         }
+        self.header.merged(&header)?;
         // Pooling cannot be undone, so the rows wait apart until all have passed.
         let mut store = AnyStore::new(domain);
         with_store!(&mut store, store => fill(store, rows))?;
-        self.absorb(Self { header, stores: [(domain, store)].into() })
+        self.absorb(Self::with_store(header, domain, store))
     }
 
     /// Checks a batch, and gives its header and its rows.
-    fn open<'a>(
+    pub(super) fn open<'a>(
         &self,
         inputs: &Inputs<'a>,
         names: Option<&[Label]>,
@@ -120,49 +122,38 @@ impl Accumulator {
             Binary::for_part(inputs, Positives::of(inputs.labels, pair, positive), scrutiny)?;
         problem.weights.iter().try_for_each(Weights::not_negative)?;
 
-        let name = |code: Number| match names {
-            None => Ok(code.into()),
-            Some(names) => {
-                (code.to_int().and_then(|code| names.get(usize::try_from(code).ok()?)).cloned())
-                    .ok_or_else(|| Error::Invalid(format!("The label code {code} has no name.")))
-            }
-        };
-        let negative = [pair.low, pair.high]
-            .into_iter()
-            .find(|&label| label != positive)
-            .map(name)
-            .transpose()?;
-        let header = Header {
-            has_positive: pair.low == positive || pair.high == positive,
-            negative,
-            rows: inputs.scores.len() as u64,
-            weight_scale: problem.weight_scale(),
-            float_width: FloatWidth::of(inputs.scores.dtype()),
-            ..self.header.emptied()
-        };
-        Ok((header, Rounded { problem, rounding: self.header.rounding }))
+        let negative = [pair.low, pair.high].into_iter().find(|&label| label != positive);
+        let negative = negative.map(|code| name_of(code, names)).transpose()?;
+        let header =
+            self.header.of_batch(&problem, pair.low == positive || pair.high == positive, negative);
+        Ok((header, Rounded::new(problem, &self.header)))
     }
+}
+
+/// The label that an element of `y_true` stands for.
+pub(super) fn name_of(code: Number, names: Option<&[Label]>) -> Result<Label> {
+    let Some(names) = names else { return Ok(code.into()) };
+    let name = code.to_int().and_then(|code| names.get(usize::try_from(code).ok()?));
+    name.cloned().ok_or_else(|| Error::Invalid(format!("The label code {code} has no name.")))
 }
 
 fn fill<K: Key>(store: &mut Store<K>, rows: &Rounded) -> Result<()> {
     let (len, scale) = (rows.problem.scores().len(), rows.problem.weight_scale());
+    let budget = Budget { scale, rows: 0, columns: 1, is_rounded: rows.rounding.is_some() };
     for start in (0..len).step_by(ROWS_PER_STRETCH) {
-        store.pool_if_due(Budget { scale, rows: start })?;
+        store.pool_if_due(Budget { rows: start, ..budget })?;
         let end = len.min(start + ROWS_PER_STRETCH);
         append(&mut store.sides, rows, start..end)?;
-        store.pool_latest(Budget { scale, rows: end });
+        store.pool_latest(Budget { rows: end, ..budget });
     }
     Ok(())
 }
 
-fn append_or_undo<K: Key>(sides: &mut [Side<K>; 2], rows: &Rounded) -> Result<()> {
-    let before = sides.each_ref().map(Side::extents);
-    append(sides, rows, 0..rows.problem.scores().len()).inspect_err(|_| {
-        sides.iter_mut().zip(before).for_each(|(side, extents)| side.rewind(extents));
-    })
-}
-
-fn append<K: Key>(sides: &mut [Side<K>; 2], rows: &Rounded, range: Range<usize>) -> Result<()> {
+pub(super) fn append<K: Key>(
+    sides: &mut [Side<K>; 2],
+    rows: &Rounded,
+    range: Range<usize>,
+) -> Result<()> {
     let Some(all_weights) = rows.problem.weights else {
         return append_by_class(rows, range, sides.each_mut().map(|side| &mut side.singles));
     };
@@ -190,9 +181,19 @@ fn append<K: Key>(sides: &mut [Side<K>; 2], rows: &Rounded, range: Range<usize>)
 }
 
 /// A batch's rows, with the keys that the accumulator stores.
-struct Rounded<'a> {
+pub(super) struct Rounded<'a> {
     problem: Binary<'a>,
     rounding: Option<Rounding>,
+}
+
+impl<'a> Rounded<'a> {
+    pub(super) fn new(problem: Binary<'a>, header: &Header) -> Self {
+        Self { problem, rounding: header.rounding }
+    }
+
+    pub(super) fn scores(&self) -> &Array<'a> {
+        self.problem.scores()
+    }
 }
 
 impl<K: Key> Rows<K> for Rounded<'_> {

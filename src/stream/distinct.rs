@@ -1,6 +1,6 @@
 //! An estimate of how many distinct keys a list holds, in one pass and little memory.
 
-use std::collections::HashSet;
+use foldhash::HashSet;
 
 use crate::base::error::{Error, Result};
 use crate::kernel::cpu::vectorized;

@@ -30,7 +30,7 @@ const DOMAINS: [Domain; 6] =
     [Domain::F16, Domain::F32, Domain::F64, Domain::I32, Domain::I64, Domain::U64];
 /// A width's code is its position here.
 const FLOAT_WIDTHS: [FloatWidth; 3] = [FloatWidth::Half, FloatWidth::Single, FloatWidth::Double];
-/// Room for a store's code, its lengths and the checksum, so that a large buffer is allocated once.
+/// Room for the fields of fixed size that come with a header, a label or a store.
 const FIXED_BYTES: usize = 64;
 
 impl Accumulator {
@@ -41,15 +41,19 @@ impl Accumulator {
     /// Only for lack of memory, or an interrupt.
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
         let mut out = FORMAT.begin();
-        write_header(&mut out, &self.header);
-        out.push(self.stores.len() as u8);
+        self.write(&mut out).and_then(|()| seal(out))
+    }
+
+    pub(super) fn write(&self, out: &mut Vec<u8>) -> Result<()> {
+        write_header(out, &self.header)?;
+        buffer::push(out, self.stores.len() as u8)?;
         for store in self.stores.values() {
             with_store!(store, store => {
                 let compacted = store.compacted(self.header.weight_scale)?;
-                write_store(&mut out, compacted.as_ref().unwrap_or(store))?
+                write_store(out, compacted.as_ref().unwrap_or(store))?
             });
         }
-        seal(out)
+        Ok(())
     }
 
     /// Reads what [`to_bytes`](Self::to_bytes) wrote, in this release or an earlier one.
@@ -60,7 +64,14 @@ impl Accumulator {
     /// or of a newer version.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         let mut reader = FORMAT.open(bytes)?;
-        let mut read = Self::without_rows(read_header(&mut reader)?);
+        let version = reader.version;
+        let read = Self::read(&mut reader, version)?;
+        reader.finish(read.is_consistent()).map(|()| read)
+    }
+
+    /// Whether it [is consistent](Self::is_consistent) is still to be checked.
+    pub(super) fn read(reader: &mut Reader, version: u16) -> Result<Self> {
+        let mut read = Self::without_rows(read_header(reader, version)?);
         for _ in 0..reader.byte()? {
             let domain = reader.coded(&DOMAINS)?;
             if read.header.rounding.is_some() && domain != Rounding::DOMAIN {
@@ -68,15 +79,15 @@ impl Accumulator {
             }
             let mut store = AnyStore::new(domain);
             let scale = read.header.weight_scale;
-            with_store!(&mut store, store => read_store(&mut reader, store, scale))?;
+            with_store!(&mut store, store => read_store(reader, store, scale))?;
             if read.stores.insert(domain, store).is_some() {
                 return Err(reader.damaged("a score type is listed twice"));
             }
         }
-        if reader.version == 1 {
+        if version == 1 {
             read.upgrade_from_version_1();
         }
-        reader.finish(read.is_consistent()).map(|()| read)
+        Ok(read)
     }
 
     /// Version 1 has the scores' width only as its stores show it, and does not tell which rounded
@@ -98,7 +109,7 @@ impl Accumulator {
     }
 
     /// Whether counts and sums are such as rows could have left. Later arithmetic relies on it.
-    fn is_consistent(&self) -> bool {
+    pub(super) fn is_consistent(&self) -> bool {
         let (total, rows) = (self.total_weight(), self.rows() as f64);
         self.rows() <= MAX_ROWS
             && match self.header.weight_scale {
@@ -109,7 +120,8 @@ impl Accumulator {
     }
 }
 
-fn write_header(out: &mut Vec<u8>, header: &Header) {
+fn write_header(out: &mut Vec<u8>, header: &Header) -> Result<()> {
+    buffer::reserve(out, FIXED_BYTES)?;
     out.extend(header.rows.to_le_bytes());
     out.extend([
         header.rounding.map_or(EXACT, |rounding| rounding.mantissa_bits() as u8),
@@ -117,13 +129,16 @@ fn write_header(out: &mut Vec<u8>, header: &Header) {
         header.has_positive.into(),
         code_of(&FLOAT_WIDTHS, &header.float_width),
     ]);
-    write_label(out, header.is_pos_label_stated.then_some(&header.pos_label));
-    write_label(out, header.negative.as_ref());
+    write_label(out, header.is_pos_label_stated.then_some(&header.pos_label))?;
+    write_label(out, header.negative.as_ref())?;
     out.push(header.score_order.is_some().into());
     out.extend(header.score_order.into_iter().flat_map(u64::to_le_bytes));
+    Ok(())
 }
 
-fn write_label(out: &mut Vec<u8>, label: Option<&Label>) {
+pub(super) fn write_label(out: &mut Vec<u8>, label: Option<&Label>) -> Result<()> {
+    let text_bytes = if let Some(Label::Text(text)) = label { text.len() } else { 0 };
+    buffer::reserve(out, text_bytes + FIXED_BYTES)?;
     match label {
         None => out.push(NO_LABEL),
         Some(Label::Number(Number::Int(value))) => {
@@ -136,6 +151,7 @@ fn write_label(out: &mut Vec<u8>, label: Option<&Label>) {
             [TEXT_LABEL].into_iter().chain((text.len() as u64).to_le_bytes()).chain(text.bytes()),
         ),
     }
+    Ok(())
 }
 
 fn write_store<K: Key>(out: &mut Vec<u8>, store: &Store<K>) -> Result<()> {
@@ -161,25 +177,25 @@ fn write_store<K: Key>(out: &mut Vec<u8>, store: &Store<K>) -> Result<()> {
     Ok(())
 }
 
-fn read_header(reader: &mut Reader) -> Result<Header> {
+fn read_header(reader: &mut Reader, version: u16) -> Result<Header> {
     let rows = u64::from_le_bytes(reader.array()?);
     let mantissa_bits = Some(reader.byte()?).filter(|&bits| bits != EXACT).map(u32::from);
     let (weight_scale, has_positive) = (reader.coded(&WeightScale::ALL)?, reader.flag()?);
     let float_width =
-        if reader.version == 1 { FloatWidth::default() } else { reader.coded(&FLOAT_WIDTHS)? };
+        if version == 1 { FloatWidth::default() } else { reader.coded(&FLOAT_WIDTHS)? };
     let settings = match read_label(reader)? {
         Some(pos_label) => Accumulator::new(pos_label, mantissa_bits).ok(),
-        None if reader.version == 1 => None,
+        None if version == 1 => None,
         None => Accumulator::with_mantissa_bits(mantissa_bits).ok(),
     };
     let settings = settings.ok_or_else(|| reader.damaged("the settings are impossible"))?.header;
     let negative = read_label(reader)?;
-    let has_order = reader.version > 1 && reader.flag()?;
+    let has_order = version > 1 && reader.flag()?;
     let score_order = has_order.then(|| reader.array().map(u64::from_le_bytes)).transpose()?;
     Ok(Header { rows, weight_scale, has_positive, float_width, negative, score_order, ..settings })
 }
 
-fn read_label(reader: &mut Reader) -> Result<Option<Label>> {
+pub(super) fn read_label(reader: &mut Reader) -> Result<Option<Label>> {
     Ok(match reader.coded(&[NO_LABEL, INTEGER_LABEL, FLOAT_LABEL, TEXT_LABEL])? {
         NO_LABEL => None,
         INTEGER_LABEL => Some(Number::Int(i128::from_le_bytes(reader.array()?)).into()),
@@ -245,7 +261,7 @@ impl Roc {
             float_width,
             ..Header::new(None, None)
         };
-        Accumulator { header, stores: [(domain, store)].into() }.to_bytes()
+        Accumulator::with_store(header, domain, store).to_bytes()
     }
 
     /// The inverse of [`to_bytes`](Self::to_bytes): exact without weights, and with them up to the

@@ -5,6 +5,7 @@ use crate::base::dtype::FloatWidth;
 use crate::base::error::{Error, Result, ensure};
 use crate::base::label::{Label, PosLabel};
 use crate::base::scale::WeightScale;
+use crate::input::binary::Binary;
 use crate::input::labels::LabelPair;
 
 /// Counts are held as `f64`, which is exact up to here.
@@ -46,6 +47,23 @@ impl Header {
     /// The same settings, and no rows.
     pub(super) fn emptied(&self) -> Self {
         Self::new(self.is_pos_label_stated.then(|| self.pos_label.clone()), self.rounding)
+    }
+
+    /// That of a batch alone, under these settings.
+    pub(super) fn of_batch(
+        &self,
+        rows: &Binary,
+        has_positive: bool,
+        negative: Option<Label>,
+    ) -> Self {
+        Self {
+            has_positive,
+            negative,
+            rows: rows.scores().len() as u64,
+            weight_scale: rows.weight_scale(),
+            float_width: FloatWidth::of(rows.scores().dtype()),
+            ..self.emptied()
+        }
     }
 
     /// The header of both sets of rows, if they can be one.

@@ -12,7 +12,7 @@ use crate::base::number::Number;
 use crate::base::scale::WeightScale;
 use crate::curve::area::counted_pairs;
 use crate::curve::points::{Keep, Points};
-use crate::kernel::count::Counter;
+use crate::kernel::count::count;
 use crate::kernel::count::pairs::Pairs;
 use crate::kernel::key::{Domain, Key};
 use crate::kernel::payload::NoPayloads;
@@ -44,7 +44,7 @@ impl<K: Key> Store<K> {
     /// The pairs of a store without weights.
     pub(super) fn pairs(&self) -> Result<Pairs> {
         if self.pooled().len() == 0 {
-            return Counter::default().count(&self.singles(), 1);
+            return count(&self.singles(), 1);
         }
         let mut pairs = Pairs::default();
         self.tally(WeightScale::Unweighted, |steps| {

@@ -4,16 +4,22 @@
 //! type of score. A store has a [`side`] for each class, and [`pooling`] keeps it small. Results
 //! come from the [`merged`] tally of all the stores. Engines that work in parallel cut the stores
 //! into [`ranges`] of scores, and reduce each range to a [`summary`].
+//!
+//! An accumulator of [`columns`] has one of these for each. That of [`classes`] is built on it.
 
 pub(crate) mod accumulator;
 mod any_store;
 pub(crate) mod batch;
+pub(crate) mod classes;
+pub(crate) mod columns;
+mod columns_format;
 mod distinct;
 mod envelope;
 mod format;
 mod header;
 mod interleave;
 mod merged;
+mod pending;
 mod pooling;
 mod ranges;
 mod rounding;

@@ -15,6 +15,8 @@ use crate::kernel::tally::ranking::{Part, Ranking, Run};
 
 /// Below this many bytes, pooling is not worth looking into.
 const MIN_BYTES_TO_POOL: usize = 1 << 19;
+/// Up to this many columns of rounded scores share that, so that a thousand do not each wait for so much.
+const MAX_SHARING: usize = 32;
 /// Pooling before the state is stored must shrink it to this share.
 const MAX_STORED_SHARE: f64 = 0.67;
 /// Pooling as rows come is done again and again, so it must save much more.
@@ -32,13 +34,14 @@ impl<K: Key> Store<K> {
     }
 
     /// Whether `pool_if_due` would read every row.
-    pub(super) fn is_pooling_due(&self) -> bool {
-        self.bytes() >= self.next_look_at.max(MIN_BYTES_TO_POOL)
+    pub(super) fn is_pooling_due(&self, budget: Budget) -> bool {
+        let sharing = if budget.is_rounded { budget.columns.min(MAX_SHARING) } else { 1 };
+        self.bytes() >= self.next_look_at.max(MIN_BYTES_TO_POOL / sharing)
     }
 
     /// Pools if it is time to look, and pooling would pay.
     pub(super) fn pool_if_due(&mut self, budget: Budget) -> Result<()> {
-        if !self.is_pooling_due() {
+        if !self.is_pooling_due(budget) {
             return Ok(());
         }
         let (distinct, pooled_bytes) = self.estimate_pooled()?;

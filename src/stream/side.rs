@@ -23,10 +23,21 @@ pub(super) struct Budget {
     pub(super) scale: WeightScale,
     /// The rows so far, which bound the memory that the state may take.
     pub(super) rows: usize,
+    /// How many accumulators there are side by side. Together they take the tables and the spare room
+    /// that one would.
+    pub(super) columns: usize,
+    /// Whether scores are rounded in order that they pool.
+    pub(super) is_rounded: bool,
 }
 
 /// The length and the capacity of each list of a [`Side`].
 pub(super) struct Extents([(usize, usize); 3]);
+
+impl Extents {
+    pub(super) fn weights(&self) -> usize {
+        self.0[2].0
+    }
+}
 
 fn extent<T>(list: &Vec<T>) -> (usize, usize) {
     (list.len(), list.capacity())
@@ -79,7 +90,7 @@ impl<K: Key> Side<K> {
     }
 
     fn table_bytes(budget: Budget) -> usize {
-        (budget.rows / 8 * TABLE_EIGHTHS).saturating_mul(size_of::<K>())
+        (budget.rows / budget.columns / 8 * TABLE_EIGHTHS).saturating_mul(size_of::<K>())
     }
 
     /// Pools the rows that are not in the table yet. If it gives up, the rest stay as they are.
@@ -94,7 +105,7 @@ impl<K: Key> Side<K> {
             self.pool_weighted(&mut table) && self.pool_singles(&mut table, budget.scale.one_row());
         self.table = is_whole.then_some(table);
 
-        let spare = (budget.rows / ROWS_PER_SPARE_ENTRY).min(MAX_ROWS_IN_PLACE);
+        let spare = (budget.rows / ROWS_PER_SPARE_ENTRY).min(MAX_ROWS_IN_PLACE) / budget.columns;
         self.singles.shrink_to(self.singles.len() + spare);
         self.pooled.shrink_to(self.pooled.len() + spare);
         self.weights.shrink_to(self.weights.len() + spare);

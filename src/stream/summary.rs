@@ -70,6 +70,13 @@ impl Totals {
 }
 
 impl Summary {
+    /// With no check and no warning. The totals are the negatives and the positives, as stored.
+    pub(super) fn auc_and_totals(self) -> (f64, [f64; 2]) {
+        let WeightedPairs { auc, negatives, positives } =
+            self.totals.as_weights(self.totals.scale());
+        (auc, [negatives, positives])
+    }
+
     /// The AUC of ranges that do not overlap, given in ascending order of score.
     ///
     /// # Errors

@@ -300,3 +300,40 @@ def test_a_stream_that_fails():
     reader = pa.RecordBatchReader.from_batches(pa.schema({"s": pa.int64()}), batches())
     with pytest.raises(ValueError, match=r"y_score cannot be read.*the disk is gone"):
         rocauc.score([0, 1], reader)
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        [Decimal("12345678901234567.01"), Decimal("12345678901234567.02")],
+        [10**20, 10**21],
+        [datetime.datetime(year, 12, 31, 23, 59, tzinfo=datetime.UTC) for year in (2026, 9999)],
+    ],
+    ids=range(3),
+)
+def test_keys_at_the_limits_of_their_types_stay_apart(keys):
+    if isinstance(keys[0], datetime.datetime):
+        containers = [
+            pa.array(keys * 2, pa.timestamp("s", zone)) for zone in ("Asia/Tokyo", "No/Such")
+        ]
+    else:
+        containers = [keys * 2, pa.array([*map(Decimal, keys * 2)])]
+        assert [*map(str, rocauc.by_group([0, 1], [1, 2], containers[1][:2]).groups)] == [
+            *map(str, keys)
+        ]
+    for groups in containers:
+        assert rocauc.by_group([0, 0, 1, 1], [1, 4, 2, 3], groups).auc.tolist() == [1, 0]
+
+
+def test_nested_and_empty_columns_of_tables():
+    y_true, where = [0, 1, 1], np.array([[False, False], [True, False], [True, False]])
+    empty = rocauc.by_column(
+        [0, 0, 1], pl.DataFrame({"a": [1, 2, 3], "b": [None] * 3}), where=where
+    )
+    np.testing.assert_equal(empty.auc, [1, np.nan])
+    lists = pl.Series("k", [[1, 2], [1, 2], [3, 4]])
+    assert rocauc.by_group(y_true, [1, 2, 3], lists).groups.tolist() == [(1, 2), (3, 4)]
+    ragged = pa.array([[9], [1, 5], [2, 4]])
+    assert rocauc.by_column([1, 0, 1], ragged, where=where[:, [0, 0]]).auc.tolist() == [1, 0]
+    structs = pa.table({"s": [{"up": v, "down": -v} for v in range(3)]})
+    assert rocauc.by_column(y_true, structs).auc.tolist() == [1, 0]

@@ -36,6 +36,10 @@ def test_pages(page, monkeypatch):
     monkeypatch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
     monkeypatch.setenv("PYSPARK_PYTHON", sys.executable)
     text = page.read_text(encoding="utf-8")
+    if "import lightning" in text:
+        pytest.importorskip(
+            "lightning", reason=f"{page.name} needs PyTorch: run scripts/test-torch"
+        )
     assert "```python" not in text, "Write examples as pycon, so that they run here."
     blocks = re.findall(r"```pycon\n(.*?)```", text, re.DOTALL)
     runnable = [block for block in blocks if "pyspark" not in block or shutil.which("java")]

@@ -2,6 +2,8 @@
 
 import collections
 import datetime
+import sys
+import types
 from decimal import Decimal
 from fractions import Fraction
 
@@ -34,6 +36,9 @@ class Tensor:
 
     def float(self):
         return Tensor(self.values.astype(np.float32), dtype="torch.float32", needs_grad=False)
+
+    def cpu(self):
+        return Tensor(self.values, dtype=self.dtype, needs_grad=self.needs_grad)
 
     def is_floating_point(self):
         return "float" in self.dtype
@@ -303,7 +308,6 @@ def test_a_missing_value_is_refused(column, argument):
         ([0, 1], ["1", "2"], "not compatible with arrays of bytes/strings"),
         ([0, 1], np.zeros((2, 1, 1)), "Found array with dim 3"),
         ([0, 1], np.array(1.0), "one value per row"),
-        ([0, 1], Tensor(SCORES[:2], device="cuda"), "cannot be read as an array.*cuda"),
         ([0, 1], iter([1, 2]), "must be an array-like"),
         ([0, 1], np.zeros(2, "f8,f8"), "numeric"),
         ([0, 1], [datetime.date.min, datetime.date.max], "holds date objects"),
@@ -336,3 +340,20 @@ def test_numpy_and_python_strings_are_one_kind_of_label():
 def test_long_double_group_ids_stay_apart():
     ids = np.longdouble(2) / EPSILON - np.array([1, 1, 2, 2], np.longdouble)
     assert rocauc.by_group([0, 1, 0, 1], [1, 2, 4, 3], ids).auc.tolist() == [0, 1]
+
+
+def test_arrays_on_a_device_are_copied_to_the_host(monkeypatch):
+    class CuPy:
+        """Stands in for `cupy.ndarray`, which refuses to be read by NumPy."""
+
+        def __init__(self, values):
+            self.get = lambda: np.asarray(values)
+
+        def __array__(self):
+            raise TypeError("Implicit conversion to a NumPy array is not allowed.")
+
+    monkeypatch.setitem(sys.modules, "cupy", types.SimpleNamespace(ndarray=CuPy))
+    y_score = np.array([0.1, 0.4, 0.35, 0.8])
+    for make in (CuPy, lambda values: Tensor(np.asarray(values), device="cuda")):
+        for scores in (make(y_score), [*map(make, y_score)], [[make(s)] for s in y_score]):
+            assert rocauc.score([0, 0, 1, 1], scores) == 0.75

@@ -55,6 +55,8 @@ _USES_OF_SCORES = {
     "precision_recall_curve": _Use(Role.SCORES, numbers.scores),
     "roc_curve": _Use(Role.SCORES, numbers.scores),
     "update": _Use(Role.SCORES, numbers.exact_scores),
+    "update_classes": _Use(Role.SCORES, numbers.exact_scores),
+    "update_columns": _Use(Role.SCORES, numbers.exact_scores, is_by_column=True),
 }
 _OPTIONAL = ("sample_weight", "labels", "where")
 #: The names of the parameters that take arrays.
@@ -84,7 +86,7 @@ def convert(function: str, arguments: dict[str, Any]) -> Buffers:
 
     if "labels" in buffers:
         buffers["y_true"], buffers["labels"] = share_codes(buffers["y_true"], buffers["labels"])
-    if {"y_true", "y_score"} <= buffers.keys() and function != "by_column":
+    if {"y_true", "y_score"} <= buffers.keys() and not uses["y_score"].is_by_column:
         classes, kept = (
             (buffers["labels"], None) if "labels" in buffers else (buffers["y_true"], where)
         )
@@ -121,7 +123,7 @@ def _read_together(
         elif wanted and name not in ("labels", "groups"):
             each = alignment.in_order_of_columns(each, name, *wanted)
         elif len(each.names or ()) > 1 and (
-            name == "y_true" or (function, name) == ("by_column", "y_score")
+            name == "y_true" or (name != "groups" and uses["y_score"].is_by_column)
         ):
             # This table settles the order of the others' columns.
             wanted = name, each.names
@@ -131,6 +133,16 @@ def _read_together(
         if isinstance(each, Table) and not (uses[name].is_by_column and len(each.columns) > 1):
             each = reading.stacked(each, name, uses[name].role, kept)
         found[name] = each
+        if (
+            name == "y_true"
+            and where is not None
+            and function != "update"
+            and where.shape[:1] != each.shape[:1]
+        ):
+            lengths = [*each.shape[:1], *where.shape[:1]]
+            raise ValueError(
+                f"Found input variables with inconsistent numbers of samples: {lengths}"
+            )
     alignment.refuse_permuted_rows({n: c for n, c in containers.items() if n != "labels"}, found)
     return {name: found[name] for name in given}, where
 

@@ -81,7 +81,15 @@ def in_order_of_classes(scores: Buffer, labels: Buffer, where: Array | None) -> 
     [first] = labels.decoded(labels.array.flat[:1]).tolist()
     if labels.classes is None and not set(spellings(first)) & set(names):
         return scores
-    columns = _columns_named(names, [*map(spellings, labels.distinct())], "y_score")
+    return in_order_of(scores, labels.distinct())
+
+
+def in_order_of(scores: Buffer, labels: list[Any]) -> Buffer:
+    """Score columns in the order of `labels`, if they are named after them."""
+    names = scores.names
+    if names is None or isinstance(names, range):
+        return scores
+    columns = _columns_named(names, [*map(spellings, labels)], "y_score")
     if columns is None:
         return scores
     return scores._replace(data=scores.array[:, columns], names=[names[at] for at in columns])

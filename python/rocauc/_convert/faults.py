@@ -55,7 +55,10 @@ def is_nested(kind: type) -> bool:
 
 def ragged(name: str) -> ValueError:
     text = f"{name} holds sequences, not single values, or its rows are ragged."
-    return refusal(text, "If the sequences are of one length, pass numpy.stack of them.")
+    return refusal(
+        text,
+        "If the sequences are of one length, pass numpy.stack of them, without the missing ones.",
+    )
 
 
 def complex_data(array: Array) -> ValueError:

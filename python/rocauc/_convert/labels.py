@@ -10,7 +10,7 @@ import numpy as np
 
 from rocauc import _core, _options
 from rocauc._convert.buffer import FIRST_CODE, Buffer
-from rocauc._convert.contents import Contents, as_objects
+from rocauc._convert.contents import Contents, as_objects, is_huge
 from rocauc._convert.faults import is_missing, is_nested, missing, ragged
 from rocauc._convert.numbers import numeric, object_numbers
 from rocauc._errors import InvalidTypeError
@@ -21,16 +21,20 @@ def labels(contents: Contents, name: str) -> Buffer:
     if contents.restore:
         distinct, ranks = np.unique(contents.values, return_inverse=True)
         return _of_ranks(ranks.reshape(contents.shape), contents.restore(distinct))
-    return keys(contents, name)
+    return _coded_if_need_be(contents, name, are_keys=False)
 
 
 def keys(contents: Contents, name: str) -> Buffer:
-    """As labels, but no option names one, so dates can stay the integers that they are held as."""
+    """No option names a key, so dates can stay the integers that they are held as."""
+    return _coded_if_need_be(contents, name, are_keys=True)
+
+
+def _coded_if_need_be(contents: Contents, name: str, are_keys: bool) -> Buffer:
     if contents.categories is not None:
         if contents.are_sorted:
             return _of_ranks(contents.values, contents.categories)
         used = contents.without_unused()
-        codes = keys(Contents(used.categories), name)  # type: ignore[arg-type]
+        codes = _coded_if_need_be(Contents(used.categories), name, are_keys)  # type: ignore[arg-type]
         return codes._replace(data=codes.array.take(used.values))
     kind = contents.data.dtype.kind
     if kind == "U":
@@ -40,7 +44,7 @@ def keys(contents: Contents, name: str) -> Buffer:
         return _of_ranks(ranks.reshape(contents.shape), flat[rows])
     if kind not in "STO" and (buffer := numeric(contents.data, name)).rank_values is None:
         return buffer._replace(restore=contents.restore)
-    return _object_labels(contents.values.astype(object, copy=False), name)
+    return _object_labels(contents.values.astype(object, copy=False), name, are_keys)
 
 
 def _of_ranks(ranks: Array, classes: Array) -> Buffer:
@@ -104,7 +108,7 @@ def _coded(positions: Array, distinct: Array, name: str) -> Buffer:
     return Buffer(codes.take(positions), distinct[order])
 
 
-def _object_labels(array: Array, name: str) -> Buffer:
+def _object_labels(array: Array, name: str, are_keys: bool) -> Buffer:
     if array.size and (strings := _core.code_objects(np.ascontiguousarray(array).reshape(-1))):
         return _of_ranks(strings[0].reshape(array.shape), strings[1])
     position_of: dict[Any, int] = defaultdict(itertools.count().__next__)
@@ -126,7 +130,17 @@ def _object_labels(array: Array, name: str) -> Buffer:
     distinct = np.fromiter(position_of, object, len(position_of))
     if all(issubclass(kind, numbers.Number | np.bool_) for kind in kinds):
         values = object_numbers(distinct, name)
-        # Fractions stay numbers, for the core to refuse as it refuses those of floats.
-        if values.rank_values is None or any(label != int(label) for label in distinct):
-            return Buffer(np.asarray(values.nearest()).take(positions))
+        nearest = np.asarray(values.nearest())
+        if values.rank_values is not None:
+            # As labels, fractions stay numbers, for the core to refuse as it refuses those of floats.
+            stay_numbers = not are_keys and any(label != int(label) for label in distinct)
+        else:
+            # A float prints a huge whole number with zeros that it may not have.
+            stay_numbers = (
+                nearest.dtype.kind != "f"
+                or not (is_huge(nearest) & np.isfinite(nearest)).any()
+                or kinds == {float}
+            )
+        if stay_numbers:
+            return Buffer(nearest.take(positions))
     return _coded(positions, distinct, name)

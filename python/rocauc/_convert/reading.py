@@ -22,14 +22,17 @@ def _guarded(
         raise ValueError(f"{name} cannot be read as an array: {error}") from error
 
 
-def _if_by_row(where: Array | None) -> Array | None:
-    return where if where is not None and where.ndim == 1 else None
+def _by_row(where: Array | None) -> Array | None:
+    """The rows of which `where` keeps anything."""
+    if where is None or where.ndim < 2:
+        return where if where is not None and where.ndim else None
+    return np.asarray(where.any(axis=tuple(range(1, where.ndim))))
 
 
 def read(
     adapter: Adapter, container: Any, name: str, role: Role, where: Array | None
 ) -> Contents | Table:
-    return _guarded(name, adapter, container, role, _if_by_row(where))
+    return _guarded(name, adapter, container, role, _by_row(where))
 
 
 def each_column(
@@ -50,7 +53,7 @@ def each_column(
 def stacked(table: Table, name: str, role: Role, where: Array | None) -> Contents:
     """A table as a matrix, in a dtype that holds all its values."""
     if len(table.columns) == 1:
-        only = _guarded(name, table.columns[0], role, _if_by_row(where))
+        only = _guarded(name, table.columns[0], role, _by_row(where))
         # One list for each row is a matrix already, and a struct is a table.
         if isinstance(only, Table):
             return stacked(only, name, role, where)
@@ -90,8 +93,9 @@ def kept_of(shape: tuple[int, ...], where: Array | None) -> Array | None:
         return where.repeat(shape[0] // len(where)) if fits else None
     if shape[0] != len(where):
         return None
-    by_row = np.asarray(where.any(axis=tuple(range(1, where.ndim))))
-    return np.broadcast_to(by_row.reshape(len(where), *(1,) * (len(shape) - 1)), shape)
+    return np.broadcast_to(
+        np.reshape(np.asarray(_by_row(where)), (len(where), *(1,) * (len(shape) - 1))), shape
+    )
 
 
 def visible(contents: Contents, name: str, where: Array | None) -> Contents:

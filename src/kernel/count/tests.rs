@@ -7,8 +7,8 @@ use super::path::{
     MAX_PRESORTED_THREADS, MIN_ROWS_PER_ERROR, MIN_ROWS_PER_KEY, MIN_ROWS_PER_TRIMMED_ERROR,
 };
 use super::*;
-use crate::kernel::rows::ByClass;
 use crate::kernel::layout::slots::BATCH;
+use crate::kernel::rows::ByClass;
 use crate::kernel::rows::{BLOCK, spread};
 use crate::kernel::testing::{PATTERNS, Pattern, Plain, around, rows};
 

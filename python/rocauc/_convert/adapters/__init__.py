@@ -27,6 +27,7 @@ _LIBRARIES: list[tuple[str, str, Adapter]] = [
     ("polars", "Series", polars.series),
     ("pyarrow", "ChunkedArray", arrow.pyarrow_chunks),
     ("pyarrow", "Array", arrow.array),
+    ("cupy", "ndarray", arrays.cupy),
     ("duckdb", "DuckDBPyRelation", duckdb.relation),
 ]
 #: What a container of any other library offers.

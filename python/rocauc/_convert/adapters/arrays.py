@@ -1,5 +1,6 @@
 """Containers that are only arrays: NumPy's, Python's sequences, and tensors."""
 
+import sys
 from itertools import chain
 from typing import Any
 
@@ -21,13 +22,21 @@ def dlpack(container: Any, role: Role, kept: Array | None) -> Contents:
     return of_array(np.from_dlpack(container))
 
 
+def widened(tensor: Any) -> Any:
+    """Without its gradient, and in a dtype that NumPy has, which lacks the narrowest floats."""
+    tensor = tensor.detach()
+    is_narrow = tensor.is_floating_point() and tensor.element_size() < 4
+    return tensor.float() if is_narrow and not str(tensor.dtype).endswith(".float16") else tensor
+
+
 def tensor(container: Any, role: Role, kept: Array | None) -> Contents:
-    """PyTorch's tensors, and those that are modelled on them."""
-    # The gradient is of no use here, and NumPy lacks the narrowest floats.
-    values = container.detach()
-    if values.is_floating_point() and values.element_size() < 4:
-        values = values if str(values.dtype).endswith(".float16") else values.float()
-    return array_protocol(values, role, kept)
+    """PyTorch's tensors, and those that are modelled on them, on any device."""
+    values = widened(container)
+    return array_protocol(values.cpu() if hasattr(values, "cpu") else values, role, kept)
+
+
+def cupy(array: Any, role: Role, kept: Array | None) -> Contents:
+    return of_array(array.get())
 
 
 def items(sequence: Any, role: Role, kept: Array | None) -> Contents:
@@ -35,6 +44,8 @@ def items(sequence: Any, role: Role, kept: Array | None) -> Contents:
     kinds = set(map(type, sequence))
     if kinds <= {list, tuple}:
         kinds = set(map(type, chain.from_iterable(sequence)))
+    if any(hasattr(kind, "is_floating_point") or _is_cupy(kind) for kind in kinds):
+        return items([*map(_on_host, sequence)], role, kept)
     if any(issubclass(kind, str) for kind in kinds):
         # NumPy would pad each to the longest, and turn any numbers among them into strings.
         return Contents(np.asarray(sequence, dtype=object))
@@ -43,3 +54,15 @@ def items(sequence: Any, role: Role, kept: Array | None) -> Contents:
     array = np.asarray(sequence)
     has_rounded = kinds != {float} and array.dtype == np.float64 and is_huge(array).any()
     return Contents(np.asarray(sequence, dtype=object)) if has_rounded else of_array(array)
+
+
+def _is_cupy(kind: type) -> bool:
+    return (module := sys.modules.get("cupy")) is not None and issubclass(kind, module.ndarray)
+
+
+def _on_host(item: Any) -> Any:
+    if isinstance(item, list | tuple):
+        return [*map(_on_host, item)]
+    if hasattr(item, "is_floating_point"):
+        return tensor(item, Role.SCORES, None).values
+    return item.get() if _is_cupy(type(item)) else item

@@ -1,5 +1,6 @@
 """Whatever offers the Arrow PyCapsule interface. The core reads it, and needs no Arrow library."""
 
+import contextlib
 import datetime
 from collections.abc import Callable
 from functools import partial
@@ -43,7 +44,9 @@ def _read(column: _core.ArrowColumn, role: Role, kept: Array | None) -> Contents
         return _column(column, role, kept)._replace(title=column.name or None)
     fields, gaps = column.fields(), column.gaps()
 
-    def read(field: _core.ArrowColumn, role: Role, kept: Array | None) -> Contents:
+    def read(field: _core.ArrowColumn, role: Role, kept: Array | None) -> Contents | Table:
+        if field.kind == "struct" and gaps is None:
+            return _read(field, role, kept)
         return _column(field, role, _without(kept, gaps, len(column))).also_missing(gaps)
 
     return Table([partial(read, each) for each in fields], [f.name for f in fields], len(column))
@@ -107,13 +110,12 @@ def _decimals(column: _core.ArrowColumn, role: Role, kept: Array | None) -> Cont
         return Contents(integers)
     if role is Role.RANKS:
         return Contents(decimals.ranks()[0])
-    if role is not Role.LABELS or decimals.scale != 0:
+    if decimals.scale != 0 or role is Role.AMOUNTS:
         floats, print_alike = decimals.floats()
-        # A float prints a large integer with zeros that it does not have.
-        if role is Role.AMOUNTS or (print_alike and decimals.scale != 0):
+        if role is Role.AMOUNTS or print_alike:
             return Contents(floats)
     ranks, rows = decimals.ranks()
-    if role is Role.SCORES:
+    if role is Role.SCORES and decimals.scale != 0:
         return Contents(ranks, rank_values=floats[rows])
     from decimal import Decimal  # Slow to import, and seldom needed.
 
@@ -147,7 +149,7 @@ def _lists(column: _core.ArrowColumn, role: Role, kept: Array | None) -> Content
 
 
 def _times(kind: str, unit: str | None, zone: str | None, counts: Array) -> Array:
-    """NumPy's types, or Python's for a time of day and for a zone, if those are fine enough."""
+    """NumPy's types, or Python's for a time of day and for a zone, if those can hold them."""
     times = counts.astype(f"{'M' if kind == 'datetime' else 'm'}8[{unit}]")
     if kind != "time" and not zone:
         return times
@@ -155,11 +157,21 @@ def _times(kind: str, unit: str | None, zone: str | None, counts: Array) -> Arra
     if (microseconds != times).any():
         return times
     if not zone:
-        return as_objects([(datetime.datetime.min + t).time() for t in microseconds.tolist()])
-    tz = _zone(zone)
-    return as_objects(
-        [t.replace(tzinfo=datetime.UTC).astimezone(tz) for t in microseconds.tolist()]
-    )
+        is_in_day = (
+            (microseconds >= np.timedelta64(0)) & (microseconds < np.timedelta64(1, "D"))
+        ).all()
+        return (
+            as_objects([(datetime.datetime.min + t).time() for t in microseconds.tolist()])
+            if is_in_day
+            else times
+        )
+    # Sentinels lie beyond Python's years, where NumPy gives integers. A zone may be unknown here.
+    with contextlib.suppress(AttributeError, OverflowError, KeyError):
+        tz = _zone(zone)
+        return as_objects(
+            [t.replace(tzinfo=datetime.UTC).astimezone(tz) for t in microseconds.tolist()]
+        )
+    return times
 
 
 def _zone(name: str) -> datetime.tzinfo | None:

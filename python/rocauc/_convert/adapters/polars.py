@@ -7,7 +7,7 @@ from typing import Any, cast
 import numpy as np
 
 from rocauc._convert.adapters import arrow
-from rocauc._convert.contents import Contents, Role, Table, as_objects
+from rocauc._convert.contents import Contents, Role, Table, all_missing, as_objects
 from rocauc._types import Array
 
 
@@ -15,6 +15,10 @@ def series(column: Any, role: Role, kept: Array | None) -> Contents | Table:
     pl, dtype = sys.modules["polars"], column.dtype
     if dtype == pl.Object:
         contents = Contents(as_objects(column.to_list()))
+    elif dtype == pl.Null:
+        contents = all_missing((len(column),))
+    elif dtype == pl.Struct and column.null_count() == 0:
+        return frame(column.struct.unnest(), role, kept)
     elif dtype == pl.Enum and role in (Role.RANKS, Role.SCORES):
         contents = _flat(column.to_physical())._replace(order=lambda: dtype.categories.to_list())
     elif dtype in (pl.Categorical, pl.Enum) and column.null_count() < len(column):

@@ -1,0 +1,232 @@
+"""The state of a metric: an accumulator, and the batches that are still on their device."""
+
+import copy
+from collections.abc import Iterator
+from itertools import groupby
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+import torch
+
+from rocauc import Accumulator, ColumnAccumulator, MultiClassAccumulator, _options
+from rocauc._convert.adapters.arrays import widened
+from rocauc._errors import refusal
+from rocauc._types import Array
+
+#: Copying to the host makes it wait for the device, so it is done once for this many batches, or
+#: for this many bytes of them.
+MAX_WAITING_BATCHES = 64
+MAX_WAITING_BYTES = 64 << 20
+#: Stands in for `thresholds`. Scores are then kept to one part in 4,096.
+_ROUNDED_BITS = 12
+#: Probabilities that were rounded to bfloat16 still sum to this near 1.
+_SUM_SLACK = 0.02
+_HOST = torch.device("cpu")
+#: NumPy has these, so they need no look.
+_USUAL_DTYPES = frozenset((torch.float32, torch.float64, torch.int64, torch.bool))
+
+
+class Settings(NamedTuple):
+    """All that decides what `update` keeps."""
+
+    task: str
+    width: int
+    mantissa_bits: int | None
+    ignore_index: int | None
+
+    @classmethod
+    def of(cls, task: str, width: int, thresholds: object, ignore_index: object) -> Self:
+        if ignore_index is not None and not isinstance(ignore_index, int):
+            raise _options.refused("ignore_index", "an integer or None", ignore_index)
+        return cls(task, width, None if thresholds is None else _ROUNDED_BITS, ignore_index)
+
+
+class Rows:
+    """A collection has metrics share one. They may add to it only through the collection."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.is_shared = False
+        #: None until there are rows, which for a multiclass task settle the kind of scores.
+        self._accumulator: Any = None
+        #: The kind that the rows of another state have settled.
+        self._from_logits: bool | None = None
+        self._waiting: list[tuple[Any, Any]] = []
+        self._waiting_bytes = 0
+
+    def empty_like(self) -> "Rows":
+        """For the next batch alone, which must have the same kind of scores."""
+        empty = Rows(self.settings)
+        empty._from_logits = getattr(self.accumulator(), "from_logits", None)
+        return empty
+
+    def add(self, preds: Any, target: Any) -> None:
+        self._check_shapes(preds.shape, target.shape)
+        if (
+            preds.requires_grad
+            or preds.dtype not in _USUAL_DTYPES
+            or target.dtype not in _USUAL_DTYPES
+        ):
+            preds, target = widened(preds), widened(target)
+        if preds.device == target.device == _HOST:
+            self._flush()
+            return self._add_arrays(preds.numpy(), target.numpy())
+        # Copies, since the caller may reuse its tensors. Making them does not wait for the device.
+        self._waiting.append((preds.clone(), target.clone()))
+        self._waiting_bytes += preds.nbytes + target.nbytes
+        if len(self._waiting) >= MAX_WAITING_BATCHES or self._waiting_bytes >= MAX_WAITING_BYTES:
+            self._flush()
+
+    def accumulator(self) -> Any:
+        """With every batch so far, or None if they held no rows."""
+        self._flush()
+        return self._accumulator
+
+    def merge(self, other: "Rows") -> None:
+        if (theirs := other.accumulator()) is None:
+            return
+        if (ours := self.accumulator()) is None:
+            self._accumulator = copy.copy(theirs)
+            return
+        if self.settings.task == "multiclass" and ours.from_logits != theirs.from_logits:
+            raise _of_another_kind(theirs.from_logits)
+        ours.merge(theirs)
+
+    def copy(self) -> "Rows":
+        own = Rows(self.settings)
+        own.merge(self)
+        return own
+
+    def to_bytes(self) -> bytes:
+        return b"" if (accumulator := self.accumulator()) is None else accumulator.to_bytes()
+
+    @classmethod
+    def from_bytes(cls, settings: Settings, data: bytes) -> Self:
+        kind: Any = {"binary": Accumulator, "multiclass": MultiClassAccumulator}.get(
+            settings.task, ColumnAccumulator
+        )
+        rows = cls(settings)
+        rows._accumulator = kind.from_bytes(data) if data else None
+        return rows
+
+    def __getstate__(self) -> dict[str, Any]:
+        self._flush()
+        return vars(self)
+
+    def _check_shapes(self, preds: tuple[int, ...], target: tuple[int, ...]) -> None:
+        task, width = self.settings[:2]
+        if task == "binary":
+            fits, wanted = preds == target, "the same shape"
+        elif task == "multilabel":
+            fits, wanted = (
+                preds == target and preds[1:2] == (width,),
+                f"the shape (N, {width}, ...)",
+            )
+        else:
+            fits = len(target) > 0 and preds == (target[0], width, *target[1:])
+            wanted = f"the shapes (N, {width}, ...) and (N, ...)"
+        if not fits:
+            raise ValueError(
+                f"preds and target must have {wanted}. Got {tuple(preds)} and {tuple(target)}."
+            )
+
+    def _flush(self) -> None:
+        """A batch that is refused is dropped, and the others are kept."""
+        if not self._waiting:
+            return
+        batches = [*zip(*map(_on_host, zip(*self._waiting, strict=True)), strict=True)]
+        self._waiting, self._waiting_bytes, refusals = [], 0, []
+        for batch in batches:
+            try:
+                self._add_arrays(*batch)
+            except ValueError as error:
+                refusals.append(error)
+        if refusals:
+            refusals[0].add_note(
+                f"It concerns one of the last {len(batches)} batches, which waited on their device."
+            )
+            raise refusals[0]
+
+    def _add_arrays(self, preds: Array, target: Array) -> None:
+        task, width, mantissa_bits, ignore_index = self.settings
+        if task == "binary":
+            preds, target = preds.ravel(), target.ravel()
+        else:
+            preds = _by_row(preds)
+            target = target.ravel() if task == "multiclass" else _by_row(target)
+        where = None if ignore_index is None else target != ignore_index
+        kept = target if where is None else target[where]
+        if not kept.size:
+            return
+        most = width - 1 if task == "multiclass" else 1
+        if not _are_within(kept, most):
+            raise refusal(
+                f"target must be from 0 to {most}. Got {kept.min()} to {kept.max()}.",
+                'If a value means "unknown", pass it as ignore_index.',
+            )
+        accumulator = self._accumulator
+        if task == "multiclass":
+            from_logits = self._are_logits(preds, where)
+            accumulator = accumulator or MultiClassAccumulator(
+                width,
+                from_logits=from_logits,
+                require_probabilities=False,
+                mantissa_bits=mantissa_bits,
+            )
+        elif accumulator is None:
+            accumulator = (Accumulator if task == "binary" else ColumnAccumulator)(
+                mantissa_bits=mantissa_bits
+            )
+        accumulator.update(target, preds, where=where)
+        self._accumulator = accumulator
+
+    def _are_logits(self, preds: Array, where: Array | None) -> bool:
+        first = 0 if where is None else where.argmax()
+        # One row is nearly always enough to tell logits.
+        are_logits = abs(
+            float(np.add.reduce(preds[first], dtype=np.float64)) - 1
+        ) > _SUM_SLACK or not _are_probabilities(preds, where)
+        settled = self._accumulator.from_logits if self._accumulator else self._from_logits
+        if settled is None or settled == are_logits:
+            return are_logits
+        if np.isnan(preds if where is None else preds[where]).any():
+            return settled  # The accumulator has the words for that.
+        raise _of_another_kind(are_logits)
+
+
+def _are_within(target: Array, most: int) -> bool:
+    """From 0 to `most`. Seen as unsigned, a negative integer is huge, which saves a pass."""
+    if target.dtype == np.int64:
+        return bool(np.maximum.reduce(target.view(np.uint64), None) <= most)
+    return bool(0 <= target.min() <= target.max() <= most)
+
+
+def _are_probabilities(preds: Array, where: Array | None) -> bool:
+    rows = preds if where is None else preds[where]
+    return bool(
+        rows.min() >= 0
+        and np.abs(np.einsum("ij->i", rows, dtype=np.result_type(rows, np.float32)) - 1).max()
+        <= _SUM_SLACK
+    )
+
+
+def _of_another_kind(are_logits: bool) -> ValueError:
+    now, before = ("logits", "probabilities")[:: 1 if are_logits else -1]
+    return refusal(
+        f"These preds are {now}, and the first ones were {before}. The two do not rank alike.",
+        "Rows that sum to 1 count as probabilities. Pass the same kind each time, or call reset().",
+    )
+
+
+def _by_row(array: Array) -> Array:
+    """(N, C, ...) as a matrix of C columns."""
+    return array if array.ndim == 2 else np.moveaxis(array, 1, -1).reshape(-1, array.shape[1])
+
+
+def _on_host(tensors: tuple[Any, ...]) -> Iterator[Array]:
+    """With one copy for each run of tensors that are alike."""
+    for _, alike in groupby(tensors, lambda tensor: (tensor.dtype, tensor.device)):
+        run = list(alike)
+        flat = torch.cat([tensor.reshape(-1) for tensor in run]).cpu().numpy()
+        parts = np.split(flat, np.cumsum([tensor.numel() for tensor in run[:-1]], dtype=int))
+        yield from (part.reshape(tensor.shape) for part, tensor in zip(parts, run, strict=True))

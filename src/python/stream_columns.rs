@@ -1,0 +1,169 @@
+//! The accumulators of several columns.
+#![expect(clippy::too_many_arguments, reason = "each is one of Python's keywords")]
+
+use pyo3::prelude::*;
+
+use super::buffers::{Buffer, Buffers, Mask, views};
+use super::detach::detached;
+use super::roc::Roc;
+use super::shared::{Shared, refusal, with_shared_methods};
+use super::stream::{Accumulator, blank, saturated};
+use crate::{Answer, Average, Averaged, Batch, Groups, Label, MultiClassSettings};
+
+/// Any batch may set off the pooling of all columns, so none keeps the GIL.
+const ANY_SIZE: usize = usize::MAX;
+
+#[pyclass(frozen, module = "rocauc._core")]
+pub(super) struct ColumnAccumulator {
+    state: Shared<crate::ColumnAccumulator>,
+    // The settings never change, so they are read without the lock.
+    #[pyo3(get)]
+    pos_label: Label,
+    #[pyo3(get)]
+    mantissa_bits: Option<u32>,
+}
+
+impl ColumnAccumulator {
+    fn of(state: crate::ColumnAccumulator) -> Self {
+        let (pos_label, mantissa_bits) =
+            (state.settings().pos_label().clone(), state.settings().mantissa_bits());
+        Self { state: Shared::new(state), pos_label, mantissa_bits }
+    }
+}
+
+with_shared_methods! { ColumnAccumulator holds crate::ColumnAccumulator, {
+    #[new]
+    fn new(pos_label: Option<Label>, mantissa_bits: Option<usize>) -> PyResult<Self> {
+        Ok(Self::of(crate::ColumnAccumulator::new(&blank(pos_label, mantissa_bits)?)))
+    }
+
+    #[pyo3(signature = (
+        y_true, y_score, sample_weight, r#where, label_names=None, score_orders=None, column_names=None
+    ))]
+    fn update_columns(
+        &self,
+        py: Python,
+        y_true: Buffer,
+        y_score: Buffers,
+        sample_weight: Option<Buffer>,
+        r#where: Option<Mask>,
+        label_names: Option<Vec<Label>>,
+        score_orders: Option<Vec<Option<u64>>>,
+        column_names: Option<Vec<Label>>,
+    ) -> PyResult<()> {
+        let batch = Batch {
+            sample_weight: sample_weight.as_ref().map(Buffer::view),
+            mask: r#where.as_ref().map(Mask::view),
+            label_names: label_names.as_deref(),
+            score_orders: score_orders.as_deref(),
+            column_names: column_names.as_deref(),
+            ..Batch::default()
+        };
+        let y_true = y_true.view();
+        self.state.locked(py, |state| {
+            y_score
+                .with_table(|scores| detached(py, ANY_SIZE, || state.update(y_true, scores, &batch)))?
+                .map_err(|error| refusal(error, &self.pos_label))
+        })
+    }
+
+    /// With the names of the columns if they have any, and whether the totals are weights.
+    fn groups(&self, py: Python) -> PyResult<(Groups, Option<Vec<Label>>, bool)> {
+        self.state.read(py, |state| {
+            let is_weighted = state.columns().iter().any(crate::Accumulator::is_weighted);
+            Ok((state.groups()?, state.names().map(Vec::from), is_weighted))
+        })
+    }
+
+    #[getter]
+    fn names(&self, py: Python) -> PyResult<Option<Vec<Label>>> {
+        self.state.locked(py, |state| Ok(state.names().map(Vec::from)))
+    }
+
+    fn roc(&self, py: Python, column: usize) -> PyResult<Roc> {
+        self.state.read(py, |state| state.roc(column)).map(Roc)
+    }
+
+    fn pooled(&self, py: Python) -> PyResult<Accumulator> {
+        self.state.read(py, crate::ColumnAccumulator::pooled).map(Accumulator::of)
+    }
+}}
+
+#[pyclass(frozen, module = "rocauc._core")]
+pub(super) struct MultiClassAccumulator {
+    state: Shared<crate::MultiClassAccumulator>,
+    #[pyo3(get)]
+    labels: Vec<Label>,
+    #[pyo3(get)]
+    from_logits: bool,
+    #[pyo3(get)]
+    require_probabilities: bool,
+    #[pyo3(get)]
+    mantissa_bits: Option<u32>,
+}
+
+impl MultiClassAccumulator {
+    fn of(state: crate::MultiClassAccumulator) -> Self {
+        let MultiClassSettings { from_logits, require_probabilities, mantissa_bits } =
+            state.settings();
+        let labels = state.labels().into();
+        Self {
+            state: Shared::new(state),
+            labels,
+            from_logits,
+            require_probabilities,
+            mantissa_bits,
+        }
+    }
+}
+
+with_shared_methods! { MultiClassAccumulator holds crate::MultiClassAccumulator, {
+    #[new]
+    fn new(
+        labels: Vec<Label>,
+        from_logits: bool,
+        require_probabilities: bool,
+        mantissa_bits: Option<usize>,
+    ) -> PyResult<Self> {
+        let mantissa_bits = saturated(mantissa_bits);
+        let settings = MultiClassSettings { from_logits, require_probabilities, mantissa_bits };
+        Ok(Self::of(crate::MultiClassAccumulator::new(labels, settings)?))
+    }
+
+    #[pyo3(signature = (y_true, y_score, sample_weight, r#where, label_names=None, score_order=None))]
+    fn update_classes(
+        &self,
+        py: Python,
+        y_true: Buffer,
+        y_score: Buffer,
+        sample_weight: Option<Buffer>,
+        r#where: Option<Mask>,
+        label_names: Option<Vec<Label>>,
+        score_order: Option<u64>,
+    ) -> PyResult<()> {
+        let batch = Batch {
+            sample_weight: sample_weight.as_ref().map(Buffer::view),
+            mask: r#where.as_ref().map(Mask::view),
+            label_names: label_names.as_deref(),
+            score_order,
+            ..Batch::default()
+        };
+        let (y_true, y_score, _) = views(&y_true, &y_score);
+        self.state.locked(py, |state| {
+            Ok(detached(py, ANY_SIZE, || state.update(y_true, y_score, &batch))??)
+        })
+    }
+
+    fn score(&self, py: Python, average: Option<Average>) -> PyResult<Answer<Averaged>> {
+        self.state.read(py, |state| state.score(average.unwrap_or(Average::None)))
+    }
+
+    /// Each class against the rest.
+    fn groups(&self, py: Python) -> PyResult<Groups> {
+        self.state.read(py, |state| state.classes().groups())
+    }
+
+    fn roc(&self, py: Python, label: Label) -> PyResult<Roc> {
+        self.state.read(py, |state| state.roc(label)).map(Roc)
+    }
+}}

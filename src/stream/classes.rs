@@ -1,0 +1,280 @@
+//! [`MultiClassAccumulator`]: a column for each class, which holds its rows against the rest.
+
+use std::cmp::Ordering;
+
+use super::accumulator::Accumulator;
+use super::batch::{Batch, Rounded, name_of};
+use super::columns::ColumnAccumulator;
+use super::header::Header;
+use super::summary::Summary;
+use crate::auc::average::{Average, Averaged, combine};
+use crate::base::answer::{Answer, Warning};
+use crate::base::array::Array;
+use crate::base::error::{Error, Result, ensure};
+use crate::base::label::Label;
+use crate::base::number::Number;
+use crate::base::{buffer, interrupt};
+use crate::curve::roc::Roc;
+use crate::input::arrays::Inputs;
+use crate::input::binary::Binary;
+use crate::input::classes::Classes;
+use crate::input::labels::{Positives, Target};
+use crate::input::logits::log_odds;
+use crate::input::mask::Mask;
+use crate::input::matrix::FiniteScores;
+use crate::input::scrutiny::checked;
+use crate::input::shape;
+use crate::input::weights::Weights;
+
+/// The settings of a [`MultiClassAccumulator`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct MultiClassSettings {
+    /// As in [`MultiClassOptions`](crate::MultiClassOptions). The keys then take 8 bytes.
+    pub from_logits: bool,
+    /// Whether each row must sum to 1, as it must by default.
+    pub require_probabilities: bool,
+    /// As in [`Accumulator::new`].
+    pub mantissa_bits: Option<u32>,
+}
+
+impl Default for MultiClassSettings {
+    fn default() -> Self {
+        Self { from_logits: false, require_probabilities: true, mantissa_bits: None }
+    }
+}
+
+/// Collects the rows of a one-vs-rest [`multi_class`](crate::multi_class) batch by batch, and merges
+/// with others.
+///
+/// ```
+/// use rocauc::{Array, Average, Batch, MultiClassAccumulator};
+///
+/// let mut epoch = MultiClassAccumulator::new([0, 1, 2], Default::default())?;
+/// for (y_true, row) in [(0, [0.6, 0.3, 0.1]), (1, [0.3, 0.5, 0.2]), (2, [0.2, 0.5, 0.3])] {
+///     epoch.update(&[y_true], Array::from(&row).with_columns(3).unwrap(), &Batch::default())?;
+/// }
+/// assert_eq!(epoch.score(Average::None)?.value, rocauc::Averaged::PerClass(vec![1.0, 0.75, 1.0]));
+/// # Ok::<(), rocauc::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct MultiClassAccumulator {
+    pub(super) labels: Vec<Label>,
+    pub(super) settings: MultiClassSettings,
+    pub(super) classes: ColumnAccumulator,
+}
+
+/// `None` for a number and a text, and for NaN.
+fn order(a: &Label, b: &Label) -> Option<Ordering> {
+    match (a, b) {
+        (Label::Number(a), Label::Number(b)) => a.partial_cmp(b),
+        (Label::Text(a), Label::Text(b)) => Some(a.cmp(b)),
+        _ => None,
+    }
+}
+
+impl MultiClassAccumulator {
+    /// `labels` are those of the score columns, ascending.
+    ///
+    /// # Errors
+    ///
+    /// For fewer than two labels, labels that repeat or do not ascend, and `mantissa_bits` above 52.
+    pub fn new(
+        labels: impl IntoIterator<Item: Into<Label>>,
+        settings: MultiClassSettings,
+    ) -> Result<Self> {
+        let mut listed = Vec::new();
+        labels.into_iter().try_for_each(|label| buffer::push(&mut listed, label.into()))?;
+        if listed.len() < 2 {
+            return Err(Error::bad_option("labels", "at least two", listed.len()));
+        }
+        for pair in listed.windows(2) {
+            match order(&pair[0], &pair[1]) {
+                Some(Ordering::Less) => {}
+                Some(Ordering::Equal) => return Err(Error::LabelsRepeat),
+                _ => return Err(Error::LabelsUnordered),
+            }
+        }
+        let classes = ColumnAccumulator::new(&Accumulator::new(1, settings.mantissa_bits)?);
+        Ok(Self { labels: listed, settings, classes })
+    }
+
+    /// An empty one with the same labels and settings.
+    pub fn empty_like(&self) -> Self {
+        Self { labels: self.labels.clone(), classes: self.classes.empty_like(), ..*self }
+    }
+
+    /// Forgets all rows.
+    pub fn reset(&mut self) {
+        self.classes.reset();
+    }
+
+    /// The label of each column.
+    pub fn labels(&self) -> &[Label] {
+        &self.labels
+    }
+
+    /// What it was made with.
+    pub fn settings(&self) -> MultiClassSettings {
+        self.settings
+    }
+
+    /// The number of rows so far.
+    pub fn rows(&self) -> u64 {
+        self.classes.rows()
+    }
+
+    /// The bytes of memory that the state holds.
+    pub fn memory(&self) -> usize {
+        size_of_val(self.labels()) + self.classes.memory()
+    }
+
+    /// Each class's rows against the rest, labelled 1 and 0. It has no columns before the first row.
+    pub fn classes(&self) -> &ColumnAccumulator {
+        &self.classes
+    }
+
+    /// Adds a batch: a label and a row of scores for each row. It may be empty or lack any class.
+    ///
+    /// # Errors
+    ///
+    /// What [`multi_class`](crate::multi_class) refuses of its arrays, and a negative weight. No class
+    /// is then changed.
+    pub fn update<'a>(
+        &mut self,
+        y_true: impl Into<Array<'a>>,
+        y_score: impl Into<Array<'a>>,
+        batch: &Batch<'a>,
+    ) -> Result<()> {
+        let inputs = Inputs::new(y_true, y_score, batch.sample_weight);
+        let mask = Mask::over(batch.mask, &inputs, &[])?;
+        let (inputs, width) = (mask.apply(inputs), self.labels.len());
+        inputs.same_rows()?;
+        if inputs.labels.rows() == 0 {
+            return Ok(());
+        }
+        if inputs.scores.is_matrix() && inputs.scores.columns() != width {
+            return Err(Error::LabelCount { labels: width, columns: inputs.scores.columns() });
+        }
+        let odds = self.settings.from_logits && inputs.scores.is_matrix();
+        let odds = odds.then(|| log_odds(&inputs.scores, 1)).transpose();
+        let odds = odds.map_err(|error| mask.renumber(error))?;
+        let scores = match &odds {
+            Some(odds) => shape::in_rows(odds.into(), Some(width))?,
+            None => inputs.scores,
+        };
+        let scores = self.check(&Inputs { scores, ..inputs })?;
+        let codes = self.codes(&inputs.labels, batch.label_names)?;
+        let weights = inputs.weights.map(Weights::measure).transpose()?;
+        weights.iter().try_for_each(|weights| weights.finite().and(weights.not_negative()))?;
+
+        let (labels, rows) = (inputs.labels, inputs.labels.rows());
+        self.classes.add(
+            [Some(scores.array().into())],
+            (rows, width),
+            None,
+            |class, [column], accumulator| {
+                let (positive, size) = codes[class];
+                let positives = Positives::Equal { labels, positive, only_other: None };
+                let problem = Binary::of_matrix(
+                    scores.column(column.expect("it was given")),
+                    positives,
+                    weights,
+                );
+                let header = accumulator.header.of_batch(
+                    &problem,
+                    size > 0,
+                    (size < rows).then(|| 0.into()),
+                );
+                let header = Header { score_order: batch.score_order, ..header };
+                checked(|_| accumulator.begin_adding(&header, &Rounded::new(problem, &header)))
+                    .map(Some)
+            },
+        )
+    }
+
+    fn check<'a>(&self, inputs: &Inputs<'a>) -> Result<FiniteScores<'a>> {
+        let must_sum_to_one = self.settings.require_probabilities && !self.settings.from_logits;
+        checked(|scrutiny| {
+            let target = inputs.open(scrutiny)?;
+            shape::vector(&inputs.labels)?;
+            match target {
+                Target::Binary(_) | Target::Multiclass => {
+                    FiniteScores::per_class(inputs.scores, must_sum_to_one, 1)
+                }
+                _ => Err(target.unsupported()),
+            }
+        })
+    }
+
+    /// For each class, what stands for it in a batch, and its rows there.
+    fn codes(&self, labels: &Array, names: Option<&[Label]>) -> Result<Vec<(Number, usize)>> {
+        // No label equals NaN, which suits a class that is absent.
+        let mut codes = buffer::filled(self.labels.len(), (Number::Float(f64::NAN), 0))?;
+        let present = Classes::of(labels, 1)?;
+        for (&code, &size) in present.labels.iter().zip(&present.sizes) {
+            codes[self.class_of(&name_of(code, names)?).ok_or(Error::LabelsIncomplete)?] =
+                (code, size);
+        }
+        Ok(codes)
+    }
+
+    fn class_of(&self, label: &Label) -> Option<usize> {
+        self.labels.binary_search_by(|own| order(own, label).unwrap_or(Ordering::Less)).ok()
+    }
+
+    /// Adds the rows of `other`.
+    ///
+    /// # Errors
+    ///
+    /// If the labels or the settings differ. No class is then changed.
+    pub fn merge(&mut self, other: &Self) -> Result<()> {
+        ensure!(
+            self.labels == other.labels,
+            "Cannot merge accumulators that differ in their labels."
+        );
+        ensure!(
+            self.settings == other.settings,
+            "Cannot merge accumulators that differ in from_logits, require_probabilities or mantissa_bits."
+        );
+        self.classes.merge(&other.classes)
+    }
+
+    /// What one-vs-rest [`multi_class`](crate::multi_class) gives on all the rows, with these labels:
+    /// bit for bit without weights, and with them up to the rounding of their sums.
+    ///
+    /// # Errors
+    ///
+    /// For [`Average::Samples`], and if every weight is zero.
+    pub fn score(&self, average: Average) -> Result<Answer<Averaged>> {
+        match average {
+            Average::Samples => return Err(Error::Average { one_vs_one: false }),
+            Average::Micro => return Ok(self.classes.pooled()?.score()?.map(Averaged::One)),
+            _ => {}
+        }
+        let (mut aucs, mut totals) = (Answer::sure(Vec::new()), Vec::new());
+        let (columns, blank) = (self.classes.columns(), self.classes.settings());
+        for column in 0..self.labels.len() {
+            interrupt::checkpoint()?;
+            let summary = columns.get(column).unwrap_or(blank).summary()?;
+            let auc = Summary::auc(&[summary])?.located(Warning::OneClassColumn { column });
+            buffer::push(&mut totals, summary.auc_and_totals().1[1])?;
+            aucs.push(auc)?;
+        }
+        let scale = columns.first().unwrap_or(blank).header.weight_scale;
+        let totals = (average == Average::Weighted && self.rows() > 0).then_some(totals);
+        combine(average, totals, scale, || Ok(aucs))
+    }
+
+    /// The curve of one class against the rest. For logits its thresholds are half the log-odds.
+    ///
+    /// # Errors
+    ///
+    /// If there is no such label, and as [`Accumulator::roc`].
+    pub fn roc(&self, label: impl Into<Label>) -> Result<Roc> {
+        let label = label.into();
+        let class = self
+            .class_of(&label)
+            .ok_or_else(|| Error::bad_option("label", "one of the labels", &label))?;
+        self.classes.columns().get(class).unwrap_or(self.classes.settings()).roc()
+    }
+}

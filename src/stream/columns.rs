@@ -1,0 +1,269 @@
+//! [`ColumnAccumulator`]: one accumulator for each column, which take a batch together.
+
+use std::sync::Mutex;
+
+use super::accumulator::Accumulator;
+use super::batch::Batch;
+use super::header::{Header, MAX_ROWS};
+use super::pending::Pending;
+use crate::auc::each_column::each_column;
+use crate::auc::groups::{Group, Groups};
+use crate::base::array::Array;
+use crate::base::error::{Error, Result, ensure};
+use crate::base::label::Label;
+use crate::base::parallel::lock;
+use crate::base::table::Table;
+use crate::base::{buffer, interrupt};
+use crate::curve::roc::Roc;
+use crate::input::scrutiny::checked;
+use crate::input::tasks::Tasks;
+use crate::kernel::key::Domain;
+
+/// Collects the rows of [`by_column`](crate::by_column) batch by batch, and merges with others. The
+/// first batch settles the number of columns.
+///
+/// ```
+/// use rocauc::{Array, Batch, ColumnAccumulator};
+///
+/// let mut models = ColumnAccumulator::default();
+/// for (y_true, y_score) in [([0, 0], [1, 9, 4, 8]), ([1, 1], [3, 7, 8, 6])] {
+///     models.update(&y_true, Array::from(&y_score).with_columns(2).unwrap(), &Batch::default())?;
+/// }
+/// assert_eq!(models.groups()?.auc, [0.75, 0.0]);
+/// # Ok::<(), rocauc::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct ColumnAccumulator {
+    /// It has the settings, and never any rows.
+    pub(super) blank: Accumulator,
+    pub(super) columns: Vec<Accumulator>,
+    pub(super) names: Option<Vec<Label>>,
+    pub(super) rows: u64,
+}
+
+impl ColumnAccumulator {
+    /// Each column has the settings of `like`: its positive label and its `mantissa_bits`.
+    pub fn new(like: &Accumulator) -> Self {
+        Self { blank: like.empty_like(), ..Self::default() }
+    }
+
+    /// An empty one with the same settings.
+    pub fn empty_like(&self) -> Self {
+        Self::new(&self.blank)
+    }
+
+    /// Forgets all rows, and the columns.
+    pub fn reset(&mut self) {
+        *self = self.empty_like();
+    }
+
+    /// An empty accumulator with the settings that each column has.
+    pub fn settings(&self) -> &Accumulator {
+        &self.blank
+    }
+
+    /// The number of rows so far, but for those that a mask has left out of all columns alike.
+    pub fn rows(&self) -> u64 {
+        self.rows
+    }
+
+    /// The bytes of memory that the state holds.
+    pub fn memory(&self) -> usize {
+        size_of_val(&self.columns[..]) + self.columns.iter().map(Accumulator::memory).sum::<usize>()
+    }
+
+    /// The rows of each column.
+    pub fn columns(&self) -> &[Accumulator] {
+        &self.columns
+    }
+
+    /// The names of the columns, if a batch has given them.
+    pub fn names(&self) -> Option<&[Label]> {
+        self.names.as_deref()
+    }
+
+    /// Adds a batch, whose arrays are as in [`by_column`](crate::by_column).
+    ///
+    /// # Errors
+    ///
+    /// What [`Accumulator::update`] refuses, as [`Error::InColumn`], and other columns than before.
+    /// No column is then changed.
+    pub fn update<'a>(
+        &mut self,
+        y_true: impl Into<Array<'a>>,
+        y_score: impl Into<Table<'a>>,
+        batch: &Batch<'a>,
+    ) -> Result<()> {
+        let tasks = Tasks::new(y_true.into(), y_score.into(), batch.sample_weight, batch.mask)?;
+        let (row_mask, mut columns) = (tasks.row_mask()?, Vec::new());
+        let tasks = tasks.within(&row_mask, &mut columns)?;
+        let shape = (tasks.labels.rows(), tasks.scores.width());
+        self.add(tasks.tables(), shape, batch.column_names, |column, arrays, accumulator| {
+            let score_order = batch.score_orders.and_then(|orders| *orders.get(column)?);
+            Tasks::with_column(column, arrays, |inputs| match inputs.labels.rows() {
+                0 => Ok(None),
+                _ => checked(|scrutiny| {
+                    let (header, rows) = accumulator.open(inputs, batch.label_names, scrutiny)?;
+                    accumulator.begin_adding(&Header { score_order, ..header }, &rows).map(Some)
+                }),
+            })
+        })
+    }
+
+    /// Has `begin` add each column of some tables to its accumulator, and keeps all or none.
+    pub(super) fn add<const N: usize>(
+        &mut self,
+        tables: [Option<Table>; N],
+        (rows, width): (usize, usize),
+        names: Option<&[Label]>,
+        begin: impl Fn(usize, [Option<Array>; N], &mut Accumulator) -> Result<Option<Pending>> + Sync,
+    ) -> Result<()> {
+        let places = self.places_of(width, names)?;
+        if rows == 0 {
+            return Ok(());
+        }
+        self.changing(width, names, rows as u64, |columns| {
+            let attempt = |columns: &mut [Accumulator], keeps: bool| {
+                let slots =
+                    buffer::collect(columns.iter_mut().map(|column| Mutex::new((column, None))))?;
+                let outcome = each_column(tables, width, 1, |column, arrays, _| {
+                    let (accumulator, pending) = &mut *lock(&slots[places[column]]);
+                    begin(column, arrays, accumulator).map(|begun| *pending = begun)
+                });
+                for slot in &slots {
+                    let (column, pending) = &mut *lock(slot);
+                    match pending.take() {
+                        Some(pending) if keeps && outcome.is_ok() => column.keep(pending),
+                        Some(pending) => column.take_back(pending),
+                        None => {}
+                    }
+                }
+                outcome.map(drop)
+            };
+            // Pooling cannot be undone, so it waits for a trial to show that the batch will pass.
+            if columns.iter().any(Accumulator::is_any_pooling_due) {
+                attempt(columns, false)?;
+                columns.iter_mut().try_for_each(Accumulator::pool_if_due)?;
+            }
+            attempt(columns, true)
+        })
+    }
+
+    /// Runs `change` on `width` columns, which are made if there are none yet. If it succeeds, so
+    /// many `rows` have come.
+    fn changing(
+        &mut self,
+        width: usize,
+        names: Option<&[Label]>,
+        rows: u64,
+        change: impl FnOnce(&mut [Accumulator]) -> Result<()>,
+    ) -> Result<()> {
+        ensure!(self.rows + rows <= MAX_ROWS, "An accumulator holds at most 2^53 rows.");
+        let names = names.filter(|_| self.names.is_none());
+        let names = names.map(|names| buffer::collect(names.iter().cloned())).transpose()?;
+        if self.columns.is_empty() {
+            let mut columns = buffer::filled(width, self.blank.empty_like().one_of(width))?;
+            change(&mut columns)?;
+            self.columns = columns;
+        } else {
+            change(&mut self.columns)?;
+        }
+        (self.names, self.rows) = (self.names.take().or(names), self.rows + rows);
+        Ok(())
+    }
+
+    /// Which of ours each of some columns is: by name if both have names, and otherwise by position.
+    fn places_of(&self, width: usize, names: Option<&[Label]>) -> Result<Vec<usize>> {
+        let ours = self.columns.len();
+        ensure!(ours == 0 || ours == width, "The accumulator has {ours} columns. Got {width}.");
+        ensure!(
+            names.is_none_or(|names| names.len() == width),
+            "There must be one name for each column."
+        );
+        let Some((ours, theirs)) = self.names().zip(names).filter(|(ours, theirs)| ours != theirs)
+        else {
+            return buffer::collect(0..width);
+        };
+        let (mut places, mut is_taken) =
+            (buffer::with_capacity(width)?, buffer::filled(width, false)?);
+        for name in theirs {
+            let place = ours.iter().position(|own| own == name);
+            let Some(place) = place.filter(|&place| !std::mem::replace(&mut is_taken[place], true))
+            else {
+                return Err(Error::Invalid(format!(
+                    "The columns must have the same names as before. Got {name}, which is new or repeated."
+                )));
+            };
+            places.push(place);
+        }
+        Ok(places)
+    }
+
+    /// Adds the rows of `other`.
+    ///
+    /// # Errors
+    ///
+    /// If the columns differ, and as [`Accumulator::merge`]. No column is then changed.
+    pub fn merge(&mut self, other: &Self) -> Result<()> {
+        let (header, width) = (self.blank.header.merged(&other.blank.header)?, other.columns.len());
+        if width > 0 {
+            let places = self.places_of(width, other.names())?;
+            self.changing(width, other.names(), other.rows, |columns| {
+                let mut headers = buffer::with_capacity(width)?;
+                for (column, (&place, theirs)) in places.iter().zip(&other.columns).enumerate() {
+                    let header = columns[place].header.merged(&theirs.header);
+                    headers.push(
+                        header.map_err(|cause| Error::InColumn { column, cause: cause.into() })?,
+                    );
+                }
+                let pairs = || places.iter().zip(&other.columns);
+                pairs().try_for_each(|(&place, theirs)| columns[place].make_room_for(theirs))?;
+                for ((&place, theirs), header) in pairs().zip(headers) {
+                    columns[place].append(theirs, header);
+                }
+                Ok(())
+            })?;
+        }
+        self.blank.header = header;
+        Ok(())
+    }
+
+    /// What [`by_column`](crate::by_column) gives on all the rows: bit for bit without weights, and
+    /// with them up to the rounding of their sums.
+    ///
+    /// # Errors
+    ///
+    /// Only for lack of memory, or an interrupt.
+    pub fn groups(&self) -> Result<Groups> {
+        let mut groups = buffer::with_capacity(self.columns.len())?;
+        for (id, column) in (0..).zip(&self.columns) {
+            interrupt::checkpoint()?;
+            let (auc, totals) = column.summary()?.auc_and_totals();
+            let [negatives, positives] =
+                totals.map(|total| column.header.weight_scale.actual(total));
+            groups.push(Group { id, auc, negatives, positives });
+        }
+        Groups::of_parts(vec![groups], Domain::I64)
+    }
+
+    /// The curve of one column.
+    ///
+    /// # Errors
+    ///
+    /// If there is no such column, and as [`Accumulator::roc`].
+    pub fn roc(&self, column: usize) -> Result<Roc> {
+        let missing =
+            || Error::bad_option("column", format_args!("below {}", self.columns.len()), column);
+        self.columns.get(column).ok_or_else(missing)?.roc()
+    }
+
+    /// The cells of all columns as one problem, which is what a micro average scores.
+    ///
+    /// # Errors
+    ///
+    /// If the columns differ in their labels.
+    pub fn pooled(&self) -> Result<Accumulator> {
+        let mut pooled = self.blank.empty_like();
+        self.columns.iter().try_for_each(|column| pooled.merge(column)).map(|()| pooled)
+    }
+}

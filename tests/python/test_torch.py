@@ -1,0 +1,255 @@
+"""`rocauc.torch` against torchmetrics, and as a `Metric`."""
+
+import io
+import pickle
+import subprocess
+import sys
+from typing import ClassVar
+
+import numpy as np
+import pytest
+import sklearn.metrics
+
+import rocauc
+
+SKIPPED = "the tests of rocauc.torch need PyTorch: run scripts/test-torch"
+torch = pytest.importorskip("torch", reason=SKIPPED)
+torchmetrics = pytest.importorskip("torchmetrics", reason=SKIPPED)
+ours = pytest.importorskip("rocauc.torch")
+from rocauc.torch import _rows  # noqa: E402
+
+TASKS = {
+    "binary": {"task": "binary"},
+    "multiclass": {"task": "multiclass", "num_classes": 4},
+    "multilabel": {"task": "multilabel", "num_labels": 4},
+}
+
+
+def batch(rng, task, rows=150, extra=(), *, logits=False, ignore_index=None):
+    shape = (rows, *extra) if task == "binary" else (rows, 4, *extra)
+    target = (
+        rng.integers(4, size=(rows, *extra))
+        if task == "multiclass"
+        else rng.integers(2, size=shape)
+    )
+    hot = np.moveaxis(np.eye(4)[target], -1, 1) if task == "multiclass" else target
+    preds = torch.tensor(rng.normal(hot), dtype=torch.float32)
+    if not logits:
+        preds = preds.softmax(1) if task == "multiclass" else preds.sigmoid().round(decimals=2)
+    if ignore_index is not None:
+        target[rng.random(target.shape) < 0.2] = ignore_index
+    return preds, torch.tensor(target)
+
+
+def epoch(metric, batches):
+    for each in batches:
+        metric.update(*each)
+    return metric.compute()
+
+
+@pytest.mark.parametrize("seed", range(90))
+def test_it_agrees_with_torchmetrics(seed):
+    rng = np.random.default_rng(seed)
+    task, name = [*TASKS][seed % 3], ["AUROC", "AveragePrecision"][seed % 2]
+    options = TASKS[task] | {"ignore_index": [None, -100, 255][rng.integers(3)]}
+    if task != "binary":
+        options["average"] = ["macro", "weighted", "none", None, "micro"][
+            rng.integers(4 + (task == "multilabel"))
+        ]
+    elif name == "AUROC":
+        options["max_fpr"] = [None, 0.3, 1.0][rng.integers(3)]
+    kind = {"extra": [(), (3,), (2, 2)][rng.integers(3)], "logits": rng.random() < 0.5}
+    batches = [batch(rng, task, **kind, ignore_index=options["ignore_index"]) for _ in range(3)]
+    got, expected = (getattr(library, name)(**options) for library in (ours, torchmetrics))
+    assert isinstance(got, torchmetrics.Metric)
+    assert type(got).__name__ == type(expected).__name__
+    torch.testing.assert_close(got(*batches[0]), expected(*batches[0]))
+    torch.testing.assert_close(epoch(got, batches[1:]), epoch(expected, batches[1:]))
+    got.reset()
+    expected.reset()
+    torch.testing.assert_close(epoch(got, batches[:1]), epoch(expected, batches[:1]))
+
+
+def test_large_logits_are_ranked_exactly():
+    assert ours.BinaryAUROC()(torch.tensor([30.0, 40, 50, 60]), torch.tensor([0, 0, 1, 1])) == 1
+    preds = torch.tensor([[300.0, 0, 0], [200, 0, -500], [200, -500, 0]])
+    assert ours.MulticlassAUROC(3, None)(preds, torch.tensor([0, 1, 2])).tolist() == [1, 1, 1]
+
+
+def test_binary_scores_are_ranked_as_they_are_in_every_batch():
+    batches = [([0.5, 0.6], [0, 1]), ([-3.0, 0.2], [0, 0])]
+    assert epoch(ours.BinaryAUROC(), [map(torch.tensor, each) for each in batches]) == 1
+
+
+def test_the_first_batch_settles_logits_or_probabilities():
+    rng = np.random.default_rng(0)
+    for logits in (False, True):
+        metric = ours.MulticlassAUROC(4)
+        expected = metric(*batch(rng, "multiclass", logits=logits))
+        for add in (metric.update, metric):
+            with pytest.raises(ValueError, match="do not rank alike"):
+                add(*batch(rng, "multiclass", logits=not logits))
+        assert metric.compute() == expected
+        metric.reset()
+        assert metric(*batch(rng, "multiclass", logits=not logits)) > 0.6
+    preds, target = batch(rng, "multiclass")
+    expected = rocauc.multi_class(target, preds.bfloat16(), require_probabilities=False)
+    assert ours.MulticlassAUROC(4)(preds.bfloat16(), target) == np.float32(expected)
+
+
+@pytest.mark.parametrize("name", ["AUROC", "AveragePrecision"])
+@pytest.mark.parametrize("average", ["macro", "weighted", None])
+def test_an_absent_class_is_nan_and_is_skipped(name, average):
+    preds, target = torch.eye(4)[[0, 1, 3]], torch.tensor([0, 1, 3])
+    expected = torch.tensor(1.0 if average else [1, 1, np.nan, 1])
+    for task, labels in [("multiclass", target), ("multilabel", preds.long())]:
+        with pytest.warns(rocauc.UndefinedMetricWarning, match=r"no negatives.*: 2\."):
+            got = getattr(ours, name)(**TASKS[task], average=average)(preds, labels)
+        torch.testing.assert_close(got, expected, equal_nan=True)
+    with pytest.warns(rocauc.UndefinedMetricWarning):
+        assert getattr(ours, name)("binary")(torch.ones(2), torch.zeros(2)).isnan()
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_a_refused_batch_changes_nothing(task):
+    preds, target = batch(np.random.default_rng(0), task)
+    metric = ours.AUROC(**TASKS[task])
+    expected, with_nan = metric(preds, target), preds.clone()
+    with_nan[-1] = np.nan
+    for bad, text in [
+        ((with_nan, target), "NaN"),
+        ((preds, target - 1), "from 0 to"),
+        ((preds[1:], target), "shape"),
+    ]:
+        for add in (metric.update, metric):
+            with pytest.raises(ValueError, match=text):
+                add(*bad)
+    assert metric.compute() == expected
+
+
+def test_thresholds_bound_the_memory_and_keep_small_probabilities_apart():
+    target = torch.arange(100_000) % 2
+    preds = 1e-9 * (target + torch.rand(100_000, generator=torch.Generator().manual_seed(0)) * 2)
+    metric = ours.BinaryAUROC(thresholds=200)
+    assert epoch(metric, [(preds, target)] * 30) == pytest.approx(
+        rocauc.score(target, preds), abs=1e-4
+    )
+    assert sys.getsizeof(metric.rows.accumulator()) < 8e6
+
+
+@pytest.mark.parametrize(
+    "groups", [True, [["auroc", "ap"], ["other"], ["flipped"]]], ids=["found", "given"]
+)
+def test_a_collection_shares_only_what_is_the_same(groups):
+    class Flipped(ours.MultilabelAUROC):
+        def update(self, preds, target):
+            super().update(-preds, target)
+
+    def members():
+        return {
+            "auroc": ours.MultilabelAUROC(4),
+            "ap": ours.MultilabelAveragePrecision(4, "micro"),
+            "other": ours.MultilabelAUROC(4, thresholds=9),
+            "flipped": Flipped(4),
+        }
+
+    rng = np.random.default_rng(0)
+    collection = torchmetrics.MetricCollection(members(), compute_groups=groups)
+    for steps in ("uffuu", "ffuf"):
+        batches = [batch(rng, "multilabel") for _ in steps]
+        for step, each in zip(steps, batches, strict=True):
+            (collection.update if step == "u" else collection)(*each)
+        assert collection.compute() == {name: epoch(m, batches) for name, m in members().items()}
+        collection = collection.clone()
+        collection.reset()
+    assert sorted(map(len, collection.compute_groups.values())) == [1, 1, 2]
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_copies_and_checkpoints(task):
+    rng = np.random.default_rng(0)
+    first, second, metric = batch(rng, task), batch(rng, task), ours.AUROC(**TASKS[task])
+    alone, both = metric(*first), epoch(ours.AUROC(**TASKS[task]), [first, second])
+    assert metric.state_dict() == {}
+    metric.persistent(True)
+    torch.save(torch.nn.ModuleList([metric]).state_dict(), file := io.BytesIO())
+    loaded = ours.AUROC(**TASKS[task])
+    torch.nn.ModuleList([loaded]).load_state_dict(
+        torch.load(io.BytesIO(file.getvalue()), weights_only=True)
+    )
+    for twin in (
+        metric.clone(),
+        pickle.loads(pickle.dumps(metric)),
+        loaded,
+        metric.clone().to("cpu").half(),
+    ):
+        assert epoch(twin, [second]) == both
+    assert metric.compute() == alone
+    other = ours.AUROC(**TASKS[task])
+    other.update(*second)
+    metric.merge_state(other)
+    assert metric.compute() == both
+    assert metric.to("meta").compute().device.type == "meta"
+
+
+class OnDevice(torch.Tensor):
+    """Stands in for a GPU's tensor: its values can be had only by a copy, which is counted."""
+
+    copies: ClassVar[list] = []
+    device = torch.device("cuda")
+
+    def cpu(self):
+        self.copies.append(self.numel())
+        return self.as_subclass(torch.Tensor)
+
+    def _refuse(self, *_, **__):
+        raise TypeError("can't convert cuda:0 device type tensor to numpy")
+
+    numpy = __array__ = item = tolist = __bool__ = _refuse
+
+
+def on_device(tensors):
+    return [each.clone().as_subclass(OnDevice) for each in tensors]
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_batches_on_a_device_are_copied_together(task, monkeypatch):
+    monkeypatch.setattr(OnDevice, "copies", [])
+    rng = np.random.default_rng(0)
+    batches = [
+        batch(rng, task, 5 + rows, ignore_index=-1) for rows in range(_rows.MAX_WAITING_BATCHES + 9)
+    ]
+    metric, on_host = (ours.AUROC(**TASKS[task], ignore_index=-1) for _ in range(2))
+    for count, each in enumerate(batches, 1):
+        preds, target = on_device(each)
+        metric.update(preds.requires_grad_(), target)
+        target.zero_()
+        assert len(OnDevice.copies) == 2 * (count // _rows.MAX_WAITING_BATCHES)
+    assert metric.compute() == epoch(on_host, batches)
+    assert len(OnDevice.copies) == 4
+
+
+def test_a_refusal_of_a_waiting_batch_keeps_the_others(monkeypatch):
+    good, metric = batch(np.random.default_rng(0), "binary"), ours.BinaryAUROC()
+    metric.update(*on_device([good[0] * np.nan, good[1]]))
+    metric.update(*on_device(good))
+    with pytest.raises(ValueError, match="NaN"):
+        metric.compute()
+    assert metric.compute() == ours.BinaryAUROC()(*good)
+    monkeypatch.setattr(_rows, "MAX_WAITING_BYTES", 1000)
+    with pytest.raises(ValueError, match="NaN"):
+        metric.update(*on_device([good[0] * np.nan, good[1]]))
+
+
+def test_every_call_takes_tensors_on_a_device_and_lists_of_them():
+    preds, target = batch(np.random.default_rng(0), "multiclass")
+    expected = sklearn.metrics.roc_auc_score(target, preds, multi_class="ovr")
+    preds, target = on_device([preds, target])
+    for arguments in [(target, preds.requires_grad_()), (list(target), list(preds))]:
+        assert rocauc.multi_class(*arguments) == pytest.approx(expected, abs=1e-15)
+
+
+def test_rocauc_alone_imports_none_of_it():
+    subprocess.run(
+        [sys.executable, "-c", "import rocauc, sys; assert 'torch' not in sys.modules"], check=True
+    )
