@@ -5,13 +5,18 @@
 //! - `Error::describe` gives a refusal's text with values as a [`Printer`] shows them.
 //! - `Array::ranks_of` marks integer scores as the ranks of values too fine for any dtype.
 //! - `Array::chunks` and `Array::in_chunks` join the chunks of a column without a copy.
+//! - `Roc::through` thins a curve, `BootstrapOptions::summarize` finishes a bootstrap whose readings Python
+//!   takes, and `Rate::interval` needs only a point's counts.
 //! - `Roc::table_reader` is `Roc::point` for a tight loop.
 //! - `Accumulator::is_pooling_due` tells whether the next batch may take long, however small.
 
+pub(crate) use crate::base::answer::lonely_stratum;
 pub(crate) use crate::base::buffer;
 pub(crate) use crate::base::error::Printer;
 pub(crate) use crate::base::indirect::Chunks;
 pub(crate) use crate::base::interrupt::{collect_paced, in_stretches, pace};
+pub(crate) use crate::inference::bootstrap::Resamples;
+pub(crate) use crate::inference::groups::mean_interval;
 pub(crate) use crate::input::numbering::{AT_ONCE, Numbering};
 pub(crate) use crate::input::options::check_max_fpr;
 pub(crate) use crate::kernel::cpu::{level_asked_for, prefetch};

@@ -46,8 +46,17 @@ pub use base::table::Table;
 pub use curve::calibration::{Binning, CalibrationBin, MAX_BINS};
 pub use curve::operating::{Criterion, Goal, OperatingPoint};
 pub use curve::roc::{RateRange, Roc};
-pub use inference::comparison::{CompareOptions, Comparison, compare, compare_unpaired};
-pub use inference::interval::{Interval, IntervalOptions, MAX_RESAMPLES, Method};
+pub use inference::bootstrap::{BootstrapOptions, MAX_RESAMPLES};
+pub use inference::bounds::{Interval, Method};
+pub use inference::classes::multi_class_interval;
+pub use inference::comparison::{
+    Alternative, CompareOptions, Comparison, compare, compare_unpaired,
+};
+pub use inference::groups::{GroupIntervals, column_intervals, group_intervals};
+pub use inference::interval::{IntervalOptions, interval};
+pub use inference::many::{ManyComparison, Pair, compare_many};
+pub use inference::rates::Rate;
+pub use inference::study::{Study, WeightsAre};
 pub use input::options::Options;
 pub use stream::accumulator::Accumulator;
 pub use stream::batch::Batch;

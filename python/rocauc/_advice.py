@@ -18,8 +18,16 @@ from rocauc._types import Array
 _MAX_LISTED = 10
 #: How far from each other the sums of rows stray when probabilities are rounded, as to bfloat16.
 _SUM_SLACK = 0.02
-_TAKE_WHERE = ("score", "multi_class", "Roc", "compare", "by_group", "by_column")
-_BY_COLUMN = ("by_column", "update_columns")
+_BY_COLUMN = ("by_column", "column_intervals", "update_columns")
+_MULTI_CLASS = ("multi_class", "multi_class_interval")
+_ON_WEIGHTS = (
+    'Pass weights_are="counts" if a weight of 3 means three observed rows. Pass "sampling" for any '
+    "other weights, such as a survey's, or those that undo downsampling."
+)
+_ON_WEIGHTED_CURVE = (
+    'If a weight of 3 means three observed rows, pass weights_are="counts" where that is an option. '
+    'For any other weights, give the rows to rocauc.interval with weights_are="sampling".'
+)
 
 
 class Context(NamedTuple):
@@ -61,6 +69,8 @@ class Context(NamedTuple):
 
 
 def on_refusal(reason: _core.Refusal, context: Context) -> str | None:
+    if reason.kind == "weights_unexplained":
+        return _ON_WEIGHTS if context.buffers else _ON_WEIGHTED_CURVE
     advise = _BY_KIND.get(reason.kind) if "y_true" in context.buffers else None
     advice = advise(reason, context) if advise else None
     if advice and context.function == "update_classes":
@@ -68,6 +78,8 @@ def on_refusal(reason: _core.Refusal, context: Context) -> str | None:
         return re.sub(
             r"(?i)\bcall rocauc\.multi_class with", "make the accumulator with", advice
         ).replace(". make", ". Make")
+    if advice and context.function == "multi_class_interval":
+        return advice.replace("rocauc.multi_class ", "rocauc.multi_class_interval ")
     return advice
 
 
@@ -79,9 +91,9 @@ def column_names(buffers: Buffers) -> Sequence[Any] | None:
 
 
 def _leave_out(function: str, rows: str = "those rows") -> str:
-    if function in _TAKE_WHERE or function.startswith("update"):
-        return f"leave {rows} out with where="
-    return f"drop {rows} from every array, or leave them out with the where= of rocauc's own calls"
+    if function == "auc" or function.endswith(("_curve", "_score")):
+        return f"drop {rows} from every array, or leave them out with the where= of rocauc's own calls"
+    return f"leave {rows} out with where="
 
 
 def on_gaps(function: str, is_of_table: bool) -> str:
@@ -156,7 +168,7 @@ def _on_infinity(reason: _core.Refusal, context: Context) -> str | None:
         return None
     scores = context.buffers[name].array
     is_multiclass = context.function in (
-        "multi_class",
+        *_MULTI_CLASS,
         "roc_auc_score",
         "update_classes",
     ) and scores.size > len(context.buffers["y_true"].array.flat)
@@ -205,7 +217,7 @@ def _on_label_matrix(context: Context) -> str:
 def _on_score_matrix(name: str, context: Context) -> str:
     """Two columns over two labels."""
     scores, labels, pos_label = context.buffers[name], context.labels(), None
-    if context.function not in ("multi_class", "roc_auc_score"):
+    if context.function not in (*_MULTI_CLASS, "roc_auc_score"):
         pos_label = context.options.get("pos_label")
     positive = 0 if len(labels) == 2 and labels[0] == pos_label else 1
     matrix = np.asarray(scores.nearest()).reshape(-1, 2)
@@ -289,13 +301,13 @@ def _on_extra_labels(_: _core.Refusal, context: Context) -> str:
     scores = context.buffers[next(name for name in SCORES if name in context.buffers)].array
     columns = context.options.get("class_count") or (scores.shape[1] if scores.ndim == 2 else 1)
     found = f"y_true holds the labels {listed(labels)}."
-    if len(labels) <= columns and context.function not in _BY_COLUMN:
+    if len(labels) <= columns and context.function not in ("compare_many", *_BY_COLUMN):
         return (
             f"{found} For {columns} columns of scores use rocauc.multi_class, or give "
             'rocauc.metrics.roc_auc_score multi_class="ovr" or "ovo".'
         )
     advice = f'{found} If one of them means "unknown", {_leave_out(context.function, "its rows")}.'
-    if context.function in ("update", *_BY_COLUMN):
+    if context.function in ("update", "compare_many", *_BY_COLUMN):
         return advice
     if context.function == "multi_class" and scores.size > len(context.buffers["y_true"].array):
         return advice + " Flat scores need class_count=." * (columns == 1)

@@ -126,10 +126,12 @@ def _reported(report: _core.Refusal | _core.Warned, context: _advice.Context) ->
     """Raises the refusal, or issues the warnings and gives the value."""
     if isinstance(report, _core.Refusal):
         raise _exception(report, context.as_seen(report.column), _column_name(report, context))
-    context = context.as_seen(None)
+    strata, context = context.buffers.get("strata"), context.as_seen(None)
     which = _advice.which_have_one_class(report.warnings, context)
     for warning in report.warnings:
         text = warning.text + (which if warning.kind == "one_class" else "")
+        if strata and warning.stratum is not None:
+            text = warning.of_stratum(repr(strata.decoded([warning.stratum]).tolist()[0]))
         warn(text, is_undefined=warning.kind != "recall_without_positives")
     return report.value
 

@@ -1,21 +1,24 @@
-"""Whether two models' AUCs differ."""
+"""Whether the AUCs of two or more models differ."""
 
-from typing import NamedTuple
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from rocauc import _core, _options
+from rocauc._advice import column_names
 from rocauc._call import call, run
-from rocauc._roc import Roc, readable
-from rocauc._types import ArrayLike, Label, Threads
+from rocauc._convert import Buffers
+from rocauc._convert.contents import as_objects
+from rocauc._groups import for_frames
+from rocauc._results import Extended, readable
+from rocauc._roc import Roc
+from rocauc._types import Alternative, Array, ArrayLike, Floats, Label, Threads, WeightsAre
 
 
-# Stored pickles look for this class in this module.
-class Comparison(NamedTuple):
-    """A two-sided test of `difference = auc_a - auc_b`, with confidence bounds within [-1, 1].
-
-    If the variance is undefined, or zero while the AUCs differ, the last four fields are NaN, with
-    a warning.
-    """
-
+class _Fields(NamedTuple):
     auc_a: float
     auc_b: float
     difference: float
@@ -24,8 +27,61 @@ class Comparison(NamedTuple):
     statistic: float
     p_value: float
 
+
+# Stored pickles look for this class in this module, and need it to be a tuple of these fields.
+class Comparison(Extended, _Fields):
+    """A test of `difference = auc_a - auc_b`, with confidence bounds within [-1, 1].
+
+    If the variance is undefined, or zero while the AUCs differ, the last four fields are NaN, with
+    a warning.
+    """
+
+    @classmethod
+    def _of(cls, found: dict[str, float]) -> "Comparison":
+        std_error = found.pop("std_error")
+        test = cls(**found)
+        test.std_error = std_error
+        return test
+
+    @cached_property
+    def std_error(self) -> float:
+        """That of the difference."""
+        # A stored result may have only the fields.
+        return self.difference / self.statistic if self.statistic else math.nan
+
     def __repr__(self) -> str:
         return readable(self)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ManyComparison:
+    """DeLong's chi-square test that several models have the same AUC.
+
+    `names`, `auc` and the axes of `covariance` are in the order of the models.
+    """
+
+    __module__ = "rocauc"  # Pickles name the class by its public path.
+    names: list[Any]
+    auc: Floats
+    covariance: Floats
+    statistic: float
+    p_value: float
+    _pairs: dict[str, Array]
+
+    def table(self) -> dict[str, Any]:
+        """A row for each pair of models: a, b, difference, low, high, p_value and p_holm.
+
+        Each is what `compare` gives for that pair alone. `p_holm` allows for testing every pair.
+        """
+        names = as_objects(self.names)
+        return {
+            name: for_frames(names[column]) if name in ("a", "b") else column.copy()
+            for name, column in self._pairs.items()
+        }
+
+    def __repr__(self) -> str:
+        test = f"statistic={self.statistic:.4g}, p_value={self.p_value:.4g}"
+        return f"ManyComparison({len(self.names)} models, {test})"
 
 
 def compare(
@@ -34,20 +90,42 @@ def compare(
     score_b: ArrayLike,
     *,
     pos_label: Label | None = None,
-    where: ArrayLike | None = None,
     level: float = 0.95,
+    alternative: Alternative = "two-sided",
+    margin: float = 0.0,
+    sample_weight: ArrayLike | None = None,
+    weights_are: WeightsAre | None = None,
+    cluster: ArrayLike | None = None,
+    strata: ArrayLike | None = None,
+    where: ArrayLike | None = None,
     threads: Threads = 1,
 ) -> Comparison:
     """DeLong's paired test of two models that scored the same rows. All have shape (n,).
 
-    `where` is as in `score`.
+    It tests whether `auc_a - auc_b` is "greater" or "less" than `margin`, or either. A one-sided
+    test has one bound, and the other is 1 or -1. The other arguments are those of `interval`.
 
     >>> test = rocauc.compare([0, 0, 0, 1, 1, 1], [1, 2, 4, 3, 5, 6], [1, 5, 4, 3, 2, 6])
     >>> round(test.difference, 3), round(test.p_value, 3)
     (0.333, 0.221)
     """
-    return Comparison(
-        **call(_core.compare, y_true, score_a, score_b, where, pos_label, threads, level)
+    return Comparison._of(
+        call(
+            _core.compare,
+            y_true,
+            score_a,
+            score_b,
+            sample_weight,
+            where,
+            cluster,
+            strata,
+            pos_label,
+            threads,
+            level,
+            weights_are,
+            alternative,
+            margin,
+        )
     )
 
 
@@ -59,6 +137,59 @@ def compare_unpaired(roc_a: Roc, roc_b: Roc, *, level: float = 0.95) -> Comparis
     if not (isinstance(roc_a, Roc) and isinstance(roc_b, Roc)):
         raise ValueError("compare_unpaired takes two Roc objects.")
     curves = {"roc_a": roc_a._curve, "roc_b": roc_b._curve}
-    return Comparison(
-        **run(_core.compare_unpaired, **curves, level=_options.number(level, "level"))
+    return Comparison._of(
+        run(_core.compare_unpaired, **curves, level=_options.number(level, "level"))
+    )
+
+
+def compare_many(
+    y_true: ArrayLike,
+    y_score: ArrayLike,
+    *,
+    pos_label: Label | None = None,
+    level: float = 0.95,
+    sample_weight: ArrayLike | None = None,
+    weights_are: WeightsAre | None = None,
+    cluster: ArrayLike | None = None,
+    strata: ArrayLike | None = None,
+    where: ArrayLike | None = None,
+    threads: Threads = 1,
+) -> ManyComparison:
+    """Tests two or more models that scored the same rows, all at once and pair by pair.
+
+    `y_score` is a dict, a table or a matrix, with a column for each model. Models that rank alike
+    count as one. The other arguments are those of `interval`.
+
+    >>> models = {"a": [1, 2, 4, 3, 5, 6], "b": [1, 5, 4, 3, 2, 6], "c": [2, 4, 8, 6, 10, 12]}
+    >>> test = rocauc.compare_many([0, 0, 0, 1, 1, 1], models)
+    >>> round(test.p_value, 3), test.table()["difference"].round(3)
+    (0.221, array([ 0.333,  0.   , -0.333]))
+    """
+    test: ManyComparison = call(
+        _core.compare_many,
+        y_true,
+        y_score,
+        sample_weight,
+        where,
+        cluster,
+        strata,
+        pos_label,
+        threads,
+        level,
+        weights_are,
+        finish=_of_models,
+    )
+    return test
+
+
+def _of_models(found: dict[str, Any], buffers: Buffers) -> ManyComparison:
+    auc = found["auc"]
+    names, covariance = column_names(buffers), np.reshape(found["covariance"], (len(auc), -1))
+    return ManyComparison(
+        list(names or range(len(auc))),
+        auc,
+        covariance,
+        found["statistic"],
+        found["p_value"],
+        found["pairs"],
     )

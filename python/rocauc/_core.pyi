@@ -10,6 +10,7 @@ _Fields: TypeAlias = dict[str, float]
 __all__ = [
     "Accumulator",
     "ArrowColumn",
+    "Bootstrap",
     "Chunked",
     "ColumnAccumulator",
     "Columns",
@@ -30,12 +31,20 @@ __all__ = [
     "by_group",
     "code_fixed_strings",
     "code_objects",
+    "column_intervals",
     "compare",
+    "compare_many",
     "compare_unpaired",
+    "det_curve",
     "expected_of_max_fpr",
+    "group_intervals",
     "group_mean",
+    "interval",
+    "mean_interval",
     "multi_class",
+    "multi_class_interval",
     "precision_recall_curve",
+    "rate_interval",
     "roc_auc_score",
     "roc_curve",
     "score",
@@ -126,6 +135,9 @@ class Warning:
     def column(self) -> int | None: ...
     @property
     def row(self) -> int | None: ...
+    @property
+    def stratum(self) -> float | None: ...
+    def of_stratum(self, name: str) -> str: ...
 
 @final
 class Warned:
@@ -213,15 +225,107 @@ def precision_recall_curve(
     threads: Threads,
 ) -> _Table | Warned: ...
 def auc(x: _Buffer, y: _Buffer) -> float: ...
+def det_curve(
+    y_true: _Buffer,
+    y_score: _Buffer,
+    sample_weight: _Buffer | None,
+    pos_label: float | None,
+    drop_intermediate: bool,
+    threads: Threads,
+) -> _Table | Warned: ...
+def interval(
+    y_true: _Buffer,
+    y_score: _Buffer,
+    sample_weight: _Buffer | None,
+    where: Array | None,
+    cluster: _Buffer | None,
+    strata: _Buffer | None,
+    pos_label: float | None,
+    threads: Threads,
+    level: float,
+    weights_are: str | None,
+    method: str,
+) -> _Fields | Warned: ...
+def multi_class_interval(
+    y_true: _Buffer,
+    y_score: _Buffer,
+    sample_weight: _Buffer | None,
+    where: Array | None,
+    cluster: _Buffer | None,
+    strata: _Buffer | None,
+    labels: _Buffer | None,
+    average: str | None,
+    strategy: str,
+    threads: Threads,
+    level: float,
+    weights_are: str | None,
+    from_logits: bool,
+    require_probabilities: bool,
+) -> _Fields | Warned: ...
+def group_intervals(
+    y_true: _Buffer,
+    y_score: _Buffer,
+    sample_weight: _Buffer | None,
+    where: Array | None,
+    cluster: _Buffer | None,
+    strata: _Buffer | None,
+    groups: _Buffer | Columns,
+    pos_label: float | None,
+    threads: Threads,
+    level: float,
+    weights_are: str | None,
+) -> dict[str, Any] | Warned: ...
+def column_intervals(
+    y_true: _Buffer,
+    y_score: _Buffer | Columns,
+    sample_weight: _Buffer | None,
+    where: Array | None,
+    cluster: _Buffer | None,
+    strata: _Buffer | None,
+    pos_label: float | None,
+    threads: Threads,
+    level: float,
+    weights_are: str | None,
+) -> dict[str, Any] | Warned: ...
+def mean_interval(
+    weighting: str,
+    auc: Floats,
+    positives: Floats,
+    negatives: Floats,
+    std_error: Floats,
+    sizes: Floats,
+    level: float,
+) -> _Fields | Warned: ...
+def rate_interval(
+    rate: str, counts: Sequence[float], level: float
+) -> _Fields | Warned: ...
 def compare(
     y_true: _Buffer,
     score_a: _Buffer,
     score_b: _Buffer,
+    sample_weight: _Buffer | None,
     where: Array | None,
+    cluster: _Buffer | None,
+    strata: _Buffer | None,
     pos_label: float | None,
     threads: Threads,
     level: float,
+    weights_are: str | None,
+    alternative: str,
+    margin: float,
 ) -> _Fields | Warned: ...
+def compare_many(
+    y_true: _Buffer,
+    y_score: _Buffer | Columns,
+    sample_weight: _Buffer | None,
+    where: Array | None,
+    cluster: _Buffer | None,
+    strata: _Buffer | None,
+    pos_label: float | None,
+    threads: Threads,
+    level: float,
+    weights_are: str | None,
+) -> dict[str, Any] | Warned: ...
 def compare_unpaired(roc_a: Roc, roc_b: Roc, level: float) -> _Fields | Warned: ...
 def auc_of_ranges(summaries: Sequence[bytes]) -> float | Warned: ...
 
@@ -248,7 +352,10 @@ class Roc:
     def ks(self) -> float: ...
     def average_precision(self) -> float: ...
     def table(self) -> _Table: ...
-    def outline(self, tolerance: float) -> _Table: ...
+    def eer(self) -> float: ...
+    def tpr_at(self, fpr: Floats) -> Floats: ...
+    def outline(self, tolerance: float, in_tails: bool) -> _Table: ...
+    def thinned(self, tolerance: float, in_tails: bool) -> Roc: ...
     def rounded_like_scores(self, threshold: float) -> float: ...
     def at(self, goal: str, value: float) -> _Fields: ...
     def best(self, criterion: str) -> _Fields: ...
@@ -258,8 +365,16 @@ class Roc:
     ) -> float | Warned: ...
     def calibration(self, bins: int, binning: str) -> _Table: ...
     def interval(
-        self, level: float, method: str, resamples: int | None, seed: int | None, threads: Threads
+        self, level: float, method: str, weights_are: str | None, resamples: int | None, seed: int | None, threads: Threads
     ) -> _Fields | Warned: ...
+
+@final
+class Bootstrap:
+    def __new__(
+        cls, roc: Roc, level: float, weights_are: str | None, resamples: int, seed: int | None
+    ) -> Self: ...
+    def draw(self, index: int) -> Roc: ...
+    def summarize(self, values: Floats) -> _Table | Warned: ...
 
 @final
 class Accumulator:

@@ -1,6 +1,6 @@
 """One AUC per group of rows, or per column."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Literal, NamedTuple, Self, TypeAlias
 
 import numpy as np
@@ -11,7 +11,8 @@ from rocauc._call import call, run
 from rocauc._convert import Buffers
 from rocauc._convert.buffer import Columns
 from rocauc._convert.contents import as_objects
-from rocauc._types import Array, ArrayLike, Floats, Label, Threads
+from rocauc._results import Extended, Interval
+from rocauc._types import Array, ArrayLike, Floats, Label, Threads, WeightsAre
 
 Weighting: TypeAlias = Literal["rows", "uniform", "positives", "pairs"]
 
@@ -24,15 +25,22 @@ class _Columns(NamedTuple):
 
 
 # Stored pickles look for this class in this module, and need it to be a tuple of the columns.
-class Groups(_Columns):
+class Groups(Extended, _Columns):
     """Arrays with one entry per group, by ascending id, or per column. `len` counts them.
 
     With several keys, `groups` holds tuples.
 
     `auc` is NaN, with no warning, where a group has one class. `positives` and `negatives` are
-    counts, or with weights sums of weights.
+    counts, or with weights sums of weights. `std_error`, `low` and `high` are there if the call was
+    given a `level`, and otherwise None.
     """
 
+    level: float | None = None
+    std_error: Floats | None = None
+    low: Floats | None = None
+    high: Floats | None = None
+    #: Each group's two effective sizes, unless the groups share rows or clusters.
+    _sizes: Floats | None = None
     #: The columns of keys by their names, unless there is just `groups`, unnamed.
     _keys: dict[str, Array] | None = None
     #: Columns share their rows, and count alike in a mean.
@@ -48,10 +56,9 @@ class Groups(_Columns):
 
     def _replace(self, /, **fields: Any) -> Self:
         changed = super()._replace(**fields)
-        vars(changed).update(vars(self), **({"_keys": None} if "groups" in fields else {}))
+        if "groups" in fields:
+            changed._keys = None
         return changed
-
-    __replace__ = _replace
 
     @property
     def skipped(self) -> int:
@@ -64,15 +71,42 @@ class Groups(_Columns):
         By default, groups count by their "rows", which gives the usual GAUC, and columns are
         "uniform", which gives the macro average.
         """
+        return run(_core.group_mean, **self._for_mean(weighting))
+
+    def mean_interval(
+        self, weighting: Weighting | None = None, level: float | None = None
+    ) -> Interval:
+        """The "robust" interval of `mean`, for independent groups such as folds.
+
+        It allows for the sampling of rows within these very groups, not for there being others.
+        `level` is that of the call that made them, if not given.
+        """
+        if self._are_columns:
+            raise ValueError(
+                "Columns share their rows, so their AUCs are not independent, and their mean has no "
+                "interval here. To compare models use compare_many, and for classes "
+                "multi_class_interval."
+            )
+        if self.level is None:
+            raise ValueError("These groups have no intervals. Pass by_group a level, such as 0.95.")
+        if self._sizes is None:
+            raise ValueError(
+                "A cluster has rows in two groups, so the groups' AUCs are not independent."
+            )
+        found = run(
+            _core.mean_interval,
+            **self._for_mean(weighting),
+            std_error=self.std_error,
+            sizes=self._sizes,
+            level=_options.number(self.level if level is None else level, "level"),
+        )
+        return Interval(**found, method="robust")
+
+    def _for_mean(self, weighting: Weighting | None) -> dict[str, Any]:
         if weighting is None:
             weighting = "uniform" if self._are_columns else "rows"
-        return run(
-            _core.group_mean,
-            weighting=_options.choice(weighting, "weighting", Weighting),
-            auc=np.ascontiguousarray(self.auc, np.float64),
-            positives=np.ascontiguousarray(self.positives, np.float64),
-            negatives=np.ascontiguousarray(self.negatives, np.float64),
-        )
+        columns = {n: np.ascontiguousarray(getattr(self, n), np.float64) for n in self._fields[1:]}
+        return {"weighting": _options.choice(weighting, "weighting", Weighting), **columns}
 
     def table(self) -> dict[str, Any]:
         """Columns for `pandas.DataFrame` or `polars.DataFrame`: the keys, and then the results.
@@ -84,9 +118,11 @@ class Groups(_Columns):
         """
         keys = self._keys or {"column" if self._are_columns else "group": self.groups}
         results = {name: getattr(self, name) for name in self._fields[1:]}
+        if self.level is not None:
+            results |= {"std_error": self.std_error, "low": self.low, "high": self.high}
         if taken := sorted(keys.keys() & results.keys()):
             raise ValueError(f"A key is named {taken[0]!r}, as a column of results is. Rename it.")
-        return {name: _for_frames(key) for name, key in keys.items()} | results
+        return {name: for_frames(key) for name, key in keys.items()} | results
 
     def __repr__(self) -> str:
         scored = len(self.auc) - self.skipped
@@ -94,7 +130,7 @@ class Groups(_Columns):
         return f"Groups({scored} scored, {self.skipped} skipped{middle})"
 
 
-def _for_frames(key: Array) -> Any:
+def for_frames(key: Array) -> Any:
     """polars finds the type of objects only in a list, and takes few units of time."""
     if key.dtype.kind in "mM":
         units = ("D", "ms", "us", "ns")[key.dtype.kind == "m" :]
@@ -115,6 +151,10 @@ def by_group(
     pos_label: Label | None = None,
     sample_weight: ArrayLike | None = None,
     where: ArrayLike | None = None,
+    level: float | None = None,
+    weights_are: WeightsAre | None = None,
+    cluster: ArrayLike | None = None,
+    strata: ArrayLike | None = None,
     threads: Threads = 1,
 ) -> Groups:
     """What `score` gives on the rows of each group.
@@ -122,22 +162,20 @@ def by_group(
     `groups` holds an id for each row, in any order: numbers, strings, dates or whatever else sorts.
     A table or a dict of such columns gives one group for each combination that occurs.
 
+    With a `level`, each group also has what `interval` gives on its rows. `weights_are`, `cluster`
+    and `strata` are for that.
+
     >>> g = rocauc.by_group([0, 1, 1, 0, 1], [1, 2, 3, 4, 5], ["ann", "ann", "cy", "cy", "bo"])
     >>> g.groups.tolist(), g.auc, g.skipped, g.mean()
     (['ann', 'bo', 'cy'], array([ 1., nan,  0.]), 1, 0.5)
     """
-    found: Groups = call(
-        _core.by_group,
-        y_true,
-        y_score,
-        sample_weight,
-        where,
-        groups,
-        pos_label,
-        threads,
-        finish=_of_groups,
+    if level is None and weights_are is cluster is strata is None:
+        arguments = y_true, y_score, sample_weight, where, groups, pos_label, threads
+        return call(_core.by_group, *arguments, finish=_of_groups)  # type: ignore[no-any-return]
+    arrays = y_true, y_score, sample_weight, where, cluster, strata, groups
+    return _with_intervals(
+        _core.group_intervals, _of_groups, arrays, pos_label, threads, level, weights_are
     )
-    return found
 
 
 def by_column(
@@ -147,6 +185,10 @@ def by_column(
     pos_label: Label | None = None,
     sample_weight: ArrayLike | None = None,
     where: ArrayLike | None = None,
+    level: float | None = None,
+    weights_are: WeightsAre | None = None,
+    cluster: ArrayLike | None = None,
+    strata: ArrayLike | None = None,
     threads: Threads = 1,
 ) -> Groups:
     """What `score` gives on each column of `y_score`.
@@ -159,6 +201,8 @@ def by_column(
         A matrix, a table or a dict of columns. They may differ in type.
     sample_weight, where : shape (n,) or (n, k), optional
         As in `score`, for all columns or for each.
+    level, weights_are, cluster, strata : optional
+        As in `by_group`.
 
     Returns
     -------
@@ -175,17 +219,35 @@ def by_column(
     >>> rocauc.by_column(y_true, y_score, where=~np.isnan(y_true)).mean()
     0.75
     """
-    found: Groups = call(
-        _core.by_column,
-        y_true,
-        y_score,
-        sample_weight,
-        where,
-        pos_label,
-        threads,
-        finish=_of_columns,
+    if level is None and weights_are is cluster is strata is None:
+        arguments = y_true, y_score, sample_weight, where, pos_label, threads
+        return call(_core.by_column, *arguments, finish=_of_columns)  # type: ignore[no-any-return]
+    arrays = y_true, y_score, sample_weight, where, cluster, strata
+    return _with_intervals(
+        _core.column_intervals, _of_columns, arrays, pos_label, threads, level, weights_are
     )
-    return found
+
+
+def _with_intervals(
+    kernel: Callable[..., Any],
+    of_columns: Callable[[dict[str, Any], Buffers], Groups],
+    arrays: tuple[Any, ...],
+    pos_label: Label | None,
+    threads: Threads,
+    level: float | None,
+    weights_are: WeightsAre | None,
+) -> Groups:
+    if level is None:
+        raise ValueError("weights_are, cluster and strata are for intervals. Pass a level too.")
+
+    def finish(found: dict[str, Any], buffers: Buffers) -> Groups:
+        groups = of_columns(found["groups"], buffers)
+        groups.level = float(level)
+        groups.std_error, groups.low, groups.high = found["std_error"], found["low"], found["high"]
+        groups._sizes = found["sizes"] if found["are_independent"] else None
+        return groups
+
+    return call(kernel, *arrays, pos_label, threads, level, weights_are, finish=finish)  # type: ignore[no-any-return]
 
 
 def _with_counts(groups: Array, columns: dict[str, Any], is_weighted: bool) -> Groups:

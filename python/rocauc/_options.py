@@ -5,13 +5,13 @@ import numbers
 import operator
 import sys
 from collections.abc import Callable
-from typing import Any, get_args
+from typing import Any, Literal, get_args
 
 import numpy as np
 
 from rocauc import _core
 from rocauc._errors import InvalidTypeError
-from rocauc._types import Threads
+from rocauc._types import Alternative, Threads, WeightsAre
 
 #: The core's integers have 128 bits. No score or label in it comes near that.
 _INTEGER_LIMIT = 2**127
@@ -93,6 +93,10 @@ def choice(value: Any, name: str, literal: Any) -> str:
     return value  # type: ignore[no-any-return]
 
 
+def weights_are(value: object) -> str | None:
+    return None if value is None else choice(value, "weights_are", WeightsAre)
+
+
 def _sklearn_choice(function: str, name: str, value: Any, *names: str | None) -> Any:
     words = sorted(each for each in names if each is not None)
     if not (is_among(value, *words) or (value is None and None in names)):
@@ -102,7 +106,7 @@ def _sklearn_choice(function: str, name: str, value: Any, *names: str | None) ->
 
 
 def _average(function: str, name: str, value: object) -> Any:
-    function = "roc_auc_score" if function == "multi_class" else function
+    function = "roc_auc_score" if function.startswith("multi_class") else function
     return _sklearn_choice(function, name, value, "macro", "micro", "samples", "weighted", None)
 
 
@@ -135,17 +139,21 @@ def _sklearn_flag(function: str, name: str, value: object) -> bool:
 
 
 _CHECKS: dict[str, Callable[[str, str, Any], Any]] = {
+    "alternative": lambda _, name, value: choice(value, name, Alternative),
     "average": _average,
     "class_count": lambda _, name, value: None if value is None else count(value, name),
     "drop_intermediate": _sklearn_flag,
     "from_logits": lambda _, name, value: flag(value, name),
     "level": lambda _, name, value: number(value, name),
+    "margin": lambda _, name, value: number(value, name),
     "max_fpr": _max_fpr,
+    "method": lambda _, name, value: choice(value, name, Literal["robust", "logit", "delong"]),
     "multi_class": lambda *given: _sklearn_choice(*given, "ovo", "ovr", "raise"),
     "pos_label": _pos_label,
     "require_probabilities": lambda _, name, value: flag(value, name),
     "strategy": lambda *given: _sklearn_choice(*given, "ovo", "ovr"),
     "threads": lambda _, name, value: threads(value),
+    "weights_are": lambda _, name, value: weights_are(value),
 }
 
 

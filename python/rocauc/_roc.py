@@ -1,63 +1,23 @@
 """The ROC curve of one model, and what is read off it."""
 
 import math
+from collections.abc import Callable
 from functools import cached_property
-from typing import Any, Literal, NamedTuple, NoReturn, Self, TypeAlias
+from typing import Any, Literal, NoReturn, Self, TypeAlias, overload
+
+import numpy as np
 
 from rocauc import _core, _options
 from rocauc._call import call, run
-from rocauc._types import Array, ArrayLike, Label, Threads
+from rocauc._errors import InvalidTypeError
+
+# Stored pickles look for these two classes in this module.
+from rocauc._results import Interval, OperatingPoint, short
+from rocauc._types import Array, ArrayLike, Floats, Label, Threads
 
 Criterion: TypeAlias = Literal["youden", "f1"]
 Binning: TypeAlias = Literal["quantile", "uniform"]
 Method: TypeAlias = Literal["robust", "logit", "delong", "bootstrap"]
-
-
-def _short(value: object) -> str:
-    return f"{value:.4g}" if isinstance(value, float) else repr(value)
-
-
-def readable(result: Any) -> str:
-    """A named tuple's repr with short floats. A threshold stays whole, since people copy it."""
-    fields = result._asdict().items()
-    shown = (f"{name}={value if name == 'threshold' else _short(value)}" for name, value in fields)
-    return f"{type(result).__name__}({', '.join(shown)})"
-
-
-# Stored pickles look for this class and the next in this module.
-class OperatingPoint(NamedTuple):
-    """What happens when rows with `score >= threshold` are flagged.
-
-    The counts are integers, or with weights sums of weights. `threshold` is the lowest score that
-    is flagged. If none is, it is infinity and `precision` is NaN.
-    """
-
-    threshold: float
-    tp: float
-    fp: float
-    tn: float
-    fn: float
-    alerts: float
-    tpr: float
-    fpr: float
-    precision: float
-
-    def __repr__(self) -> str:
-        return readable(self)
-
-
-class Interval(NamedTuple):
-    """A confidence interval for an AUC. `std_error` is on the AUC's own scale."""
-
-    estimate: float
-    low: float
-    high: float
-    std_error: float
-    level: float
-    method: str
-
-    def __repr__(self) -> str:
-        return readable(self)
 
 
 class Roc:
@@ -107,8 +67,8 @@ class Roc:
         vars(self)["_curve"] = run(_core.Roc.from_bytes, data=data)
 
     def __repr__(self) -> str:
-        positives, negatives = _short(self.positives), _short(self.negatives)
-        return f"Roc(auc={_short(self.auc)}, positives={positives}, negatives={negatives})"
+        positives, negatives = short(self.positives), short(self.negatives)
+        return f"Roc(auc={short(self.auc)}, positives={positives}, negatives={negatives})"
 
     @property
     def positives(self) -> float:
@@ -139,6 +99,28 @@ class Roc:
     def average_precision(self) -> float:
         """The mean of the precisions at each threshold, weighted by the recall gained there."""
         return self._curve.average_precision()
+
+    @cached_property
+    def eer(self) -> float:
+        """The equal error rate: the `fpr` at which the drawn curve has `fpr == 1 - tpr`."""
+        return self._curve.eer()
+
+    @overload
+    def tpr_at(self, fpr: float) -> float: ...  # type: ignore[overload-overlap]
+    @overload
+    def tpr_at(self, fpr: ArrayLike) -> Floats: ...
+    def tpr_at(self, fpr: Any) -> Any:
+        """The height of the drawn curve at one rate or many: the top, where it is vertical.
+
+        Between two thresholds it is interpolated, as in pROC. For a point that a threshold really
+        reaches, use `at`.
+
+        >>> rocauc.Roc([0, 0, 1, 1], [1, 3, 3, 8]).tpr_at([0, 0.25, 0.5])
+        array([0.5 , 0.75, 1.  ])
+        """
+        rates = _as_floats(fpr, "fpr must be")
+        heights = run(self._curve.tpr_at, fpr=rates.ravel())
+        return heights.reshape(rates.shape) if rates.ndim else heights.item()
 
     def table(self) -> dict[str, Array]:
         """One row per distinct score, descending, after a first row at +inf.
@@ -269,16 +251,19 @@ class Roc:
         level: float = 0.95,
         *,
         method: Method = "robust",
+        weights_are: Literal["counts"] | None = None,
         resamples: int | None = None,
         seed: int | None = None,
         threads: Threads = 1,
     ) -> Interval:
-        """A confidence interval for the AUC of unweighted, independent rows.
+        """A confidence interval for the AUC of independent rows.
 
         "robust" allows for DeLong's variance being too small when a class has few rows. "delong" is
         pROC's interval, and "logit" the same on the logit scale. "bootstrap" is the stratified
         percentile interval. It alone takes `resamples`, which is 2,000 if not given, and `seed`.
         With one row in a class the bounds are NaN, with a warning.
+
+        A weighted curve needs `weights_are="counts"`. For other designs, use `rocauc.interval`.
 
         >>> rocauc.Roc([0, 0, 0, 1, 1, 1], [1, 2, 5, 3, 4, 6]).interval()[:3]  # doctest: +ELLIPSIS
         (0.777..., 0.1..., 0.9...)
@@ -286,6 +271,7 @@ class Roc:
         options = {
             "level": _options.number(level, "level"),
             "method": _options.choice(method, "method", Method),
+            "weights_are": _options.weights_are(weights_are),
             "resamples": None if resamples is None else _options.count(resamples, "resamples"),
             "seed": None if seed is None else _options.seed(seed),
             "threads": _options.threads(threads),
@@ -293,3 +279,56 @@ class Roc:
         if method != "bootstrap" and (resamples is not None or seed is not None):
             raise ValueError(f'resamples and seed are for method="bootstrap", not {method!r}.')
         return Interval(**run(self._curve.interval, **options), method=method)
+
+    def bootstrap(
+        self,
+        reading: Callable[["Roc"], Any],
+        level: float = 0.95,
+        *,
+        resamples: int = 2000,
+        seed: int | None = None,
+        weights_are: Literal["counts"] | None = None,
+    ) -> Interval:
+        """The percentile interval of any `reading` of the curve, for independent rows.
+
+        Rows are resampled within each class, and `reading` is called on each resample's `Roc`. It
+        returns a number, or an array of one shape, which the bounds then have too. Where it is NaN
+        on any resample, so are they, with a warning. `weights_are` is as in `interval`.
+
+        >>> roc = rocauc.Roc([0, 0, 0, 1, 1, 1], [1, 2, 5, 3, 4, 6])
+        >>> roc.bootstrap(lambda r: r.average_precision, seed=0)
+        """
+        if not callable(reading):
+            raise _options.refused("reading", "a function of a Roc", reading)
+        level, count = _options.number(level, "level"), _options.count(resamples, "resamples")
+        draws = run(
+            _core.Bootstrap,
+            roc=self._curve,
+            level=level,
+            weights_are=_options.weights_are(weights_are),
+            resamples=count,
+            seed=None if seed is None else _options.seed(seed),
+        )
+        estimate = _as_floats(reading(self), "The reading must be")
+        values = np.empty((*estimate.shape, count))
+        for index in range(count):
+            value = _as_floats(reading(Roc._of(run(draws.draw, index=index))), "The reading must be")
+            if value.shape != estimate.shape:
+                raise ValueError(
+                    f"The reading has the shape {estimate.shape} on the curve, and {value.shape} on "
+                    "a resample. It must keep one shape, as tpr_at does on fixed rates."
+                )
+            values[..., index] = value
+        found = run(draws.summarize, values=values.ravel())
+        parts = estimate, found["low"], found["high"], found["std_error"]
+        shaped: list[Any] = [p.reshape(estimate.shape) if estimate.ndim else p.item() for p in parts]
+        return Interval._make([*shaped, float(level), "bootstrap"])
+
+
+def _as_floats(value: Any, subject: str) -> Floats:
+    # `astype` would read a text as its number, and None as NaN.
+    if (array := np.asarray(value)).dtype.kind not in "biuf":
+        if (number := _options.as_number(value)) is None:
+            raise InvalidTypeError(f"{subject} a number or an array of numbers. Got {value!r}.")
+        array = np.asarray(number)
+    return array.astype(np.float64)

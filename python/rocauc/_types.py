@@ -12,3 +12,5 @@ ArrayLike: TypeAlias = Any
 Label: TypeAlias = Any
 Threads: TypeAlias = int | Literal["all"]
 Average: TypeAlias = Literal["macro", "weighted", "micro", "samples"]
+WeightsAre: TypeAlias = Literal["counts", "sampling"]
+Alternative: TypeAlias = Literal["two-sided", "greater", "less"]

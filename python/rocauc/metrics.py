@@ -10,7 +10,7 @@ from rocauc._call import call
 from rocauc._convert import Buffers
 from rocauc._types import Array, ArrayLike, Average, Floats, Label, Threads
 
-__all__ = ["auc", "average_precision_score", "precision_recall_curve", "roc_auc_score", "roc_curve"]
+__all__ = ["auc", "average_precision_score", "det_curve", "precision_recall_curve", "roc_auc_score", "roc_curve"]
 
 
 @overload
@@ -157,6 +157,32 @@ def roc_curve(
         _core.roc_curve, y_true, y_score, sample_weight, pos_label, drop_intermediate, threads
     )
     return curve["fpr"], curve["tpr"], curve["thresholds"]
+
+
+def det_curve(
+    y_true: ArrayLike,
+    y_score: ArrayLike,
+    pos_label: Label | None = None,
+    sample_weight: ArrayLike | None = None,
+    drop_intermediate: bool = False,
+    *,
+    threads: Threads = 1,
+) -> tuple[Floats, Floats, Floats]:
+    """The false-positive and false-negative rates at ascending thresholds.
+
+    They run from the last threshold that misses no positive to the first that flags no negative.
+    The arguments are as for `precision_recall_curve`.
+
+    Examples
+    --------
+    >>> fpr, fnr, thresholds = det_curve([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8])
+    >>> fpr, fnr
+    (array([0.5, 0.5, 0. ]), array([0. , 0.5, 0.5]))
+    """
+    curve = call(
+        _core.det_curve, y_true, y_score, sample_weight, pos_label, drop_intermediate, threads
+    )
+    return curve["fpr"], curve["fnr"], curve["thresholds"]
 
 
 def precision_recall_curve(

@@ -22,7 +22,7 @@ use crate::input::tasks::Tasks;
 use crate::kernel::band::Band;
 use crate::kernel::count::{Counter, MAX_DIRECT_ROWS, count};
 use crate::kernel::key::{Domain, Key, with_key};
-use crate::kernel::rows::{ByClass, for_blocks};
+use crate::kernel::rows::ByClass;
 
 /// What [`score`](crate::score) gives on each column of `y_score`. The labels, the weights and the
 /// mask each have one column for all, or one for each. The groups are the columns' positions.
@@ -94,15 +94,10 @@ fn shared_marks(tasks: &Tasks, pos_label: PosLabel) -> Result<Option<Vec<u8>>> {
     if labels.columns() > 1 {
         return Ok(None);
     }
-    let mut marks = buffer::filled(labels.rows(), 0)?;
     checked(|scrutiny| {
         let pair = Target::of(&labels, scrutiny)?.two_labels()?;
-        let positives = Positives::of(labels, pair, pair.positive(pos_label)?);
-        for_blocks(0..marks.len(), |start, len| {
-            positives.mark(Pick::From(start), &mut marks[start..][..len])
-        })
-    })?;
-    Ok(Some(marks))
+        Positives::of(labels, pair, pair.positive(pos_label)?).marks(labels.rows()).map(Some)
+    })
 }
 
 fn score_column(

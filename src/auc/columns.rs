@@ -26,7 +26,7 @@ pub(crate) struct Columns<'a> {
     truth: Truth<'a>,
     pub(super) labels: Array<'a>,
     scores: FiniteScores<'a>,
-    pub(super) weights: Option<Weights<'a>>,
+    pub(crate) weights: Option<Weights<'a>>,
 }
 
 impl<'a> Columns<'a> {
@@ -63,7 +63,7 @@ impl<'a> Columns<'a> {
         self.weights.as_ref().map_or(WeightScale::Unweighted, Weights::scale)
     }
 
-    pub(super) fn column(&self, column: usize) -> Binary<'a> {
+    pub(crate) fn column(&self, column: usize) -> Binary<'a> {
         let labels = self.labels.column(column.min(self.labels.columns() - 1));
         self.column_in(column, labels, self.scores().column(column))
     }
@@ -106,7 +106,7 @@ impl<'a> Columns<'a> {
     }
 
     /// Calls `solve` on the problem that has one row for each cell of the matrix.
-    pub(super) fn with_cells<T>(&self, solve: impl FnOnce(&Binary) -> Result<T>) -> Result<T> {
+    pub(crate) fn with_cells<T>(&self, solve: impl FnOnce(&Binary) -> Result<T>) -> Result<T> {
         let columns = self.scores().columns();
         let mut hot;
         let positives = match self.truth {
@@ -137,7 +137,7 @@ impl<'a> Columns<'a> {
     }
 
     /// The weight of each column's positives, added in row order as NumPy adds them.
-    pub(super) fn positive_totals(&self) -> Result<Vec<f64>> {
+    pub(crate) fn positive_totals(&self) -> Result<Vec<f64>> {
         let mut totals = buffer::filled(self.scores().columns(), 0.0)?;
         if let (Truth::Classes { classes, column_of }, None) = (self.truth, self.weights) {
             column_of

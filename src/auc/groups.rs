@@ -62,6 +62,22 @@ impl Weighting {
     ///
     /// If the columns differ in length, or a count has overflowed.
     pub fn mean(self, auc: &[f64], positives: &[f64], negatives: &[f64]) -> Result<Answer<f64>> {
+        let weights = self.weights(auc, positives, negatives)?;
+        if weights.is_empty() {
+            return Ok(Answer::warned(f64::NAN, Warning::NoScoredGroup));
+        }
+        let mut scored = buffer::collect(auc.iter().copied())?;
+        scored.retain(|auc| !auc.is_nan());
+        mean(scored, Some(&weights)).map(Answer::sure)
+    }
+
+    /// Of the groups that have an AUC.
+    pub(crate) fn weights(
+        self,
+        auc: &[f64],
+        positives: &[f64],
+        negatives: &[f64],
+    ) -> Result<Vec<f64>> {
         shape::same_lengths([auc, positives, negatives].into_iter().map(<[f64]>::len))?;
         let scored = (0..auc.len()).filter(|&group| !auc[group].is_nan());
         let most = |counts: &[f64]| scored.clone().map(|group| counts[group]).fold(0.0, f64::max);
@@ -71,10 +87,8 @@ impl Weighting {
             most.is_finite() || self == Self::Uniform,
             "A group's weights sum to more than float64 holds. Scale the weights down."
         );
-        let (mut aucs, mut weights) =
-            (buffer::with_capacity(auc.len())?, buffer::with_capacity(auc.len())?);
+        let mut weights = buffer::with_capacity(auc.len())?;
         for group in scored {
-            aucs.push(auc[group]);
             // Relative to the largest, so that neither a product nor the total overflows.
             weights.push(match self {
                 Self::Rows => positives[group] / most + negatives[group] / most,
@@ -85,10 +99,7 @@ impl Weighting {
                 }
             });
         }
-        if aucs.is_empty() {
-            return Ok(Answer::warned(f64::NAN, Warning::NoScoredGroup));
-        }
-        mean(aucs, Some(&weights)).map(Answer::sure)
+        Ok(weights)
     }
 }
 

@@ -96,6 +96,16 @@ pub fn multi_class<'a>(
     y_score: impl Into<Array<'a>>,
     options: &MultiClassOptions<'a>,
 ) -> Result<Answer<Averaged>> {
+    with_class_scores(y_true.into(), y_score.into(), options, |_, auc| Ok(auc))
+}
+
+/// Shows `finish` the AUC, and the rows and scores that it is of.
+pub(crate) fn with_class_scores<T>(
+    y_true: Array,
+    y_score: Array,
+    options: &MultiClassOptions,
+    finish: impl FnOnce(&Inputs, Answer<Averaged>) -> Result<T>,
+) -> Result<T> {
     let mut inputs = Inputs::new(y_true, y_score, options.sample_weight);
     if options.class_count == Some(0) {
         return Err(Error::bad_option("class_count", "at least 1", 0));
@@ -112,12 +122,13 @@ pub fn multi_class<'a>(
     let inputs = mask.apply(inputs);
     // A single logit is the log-odds already.
     if !options.from_logits || inputs.scores.columns() < 2 {
-        return of_scores(&inputs, options);
+        return finish(&inputs, of_scores(&inputs, options)?);
     }
     let scores = log_odds(&inputs.scores, options.threads.for_work(inputs.scores.len()))
         .or_else(|error| inputs.target(Scrutiny::Thorough).and(Err(mask.renumber(error))))?;
     let scores = shape::in_rows(Array::from(&scores), Some(inputs.scores.columns()))?;
-    of_scores(&Inputs { scores, ..inputs }, options)
+    let inputs = Inputs { scores, ..inputs };
+    finish(&inputs, of_scores(&inputs, options)?)
 }
 
 /// Logits have been replaced by their log-odds.

@@ -4,6 +4,7 @@ use std::fmt;
 
 use crate::base::buffer;
 use crate::base::error::Result;
+use crate::base::number::Number;
 
 /// A value and the warnings that go with it. An undefined value is NaN, and a warning says why.
 #[derive(Clone, Debug, PartialEq)]
@@ -28,6 +29,18 @@ impl<T> Answer<T> {
     }
 }
 
+impl<T> Answer<T> {
+    /// The next step's answer, with the warnings of both.
+    pub(crate) fn then<U>(
+        mut self,
+        next: impl FnOnce(T) -> Result<Answer<U>>,
+    ) -> Result<Answer<U>> {
+        let Answer { value, warnings } = next(self.value)?;
+        buffer::extend(&mut self.warnings, &warnings)?;
+        Ok(Answer { value, warnings: self.warnings })
+    }
+}
+
 impl Answer<f64> {
     pub(crate) fn one_class() -> Self {
         Self::warned(f64::NAN, Warning::OneClass)
@@ -35,7 +48,7 @@ impl Answer<f64> {
 }
 
 /// Why a result is undefined or only a convention.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Warning {
     /// The labels hold one class.
@@ -62,10 +75,37 @@ pub enum Warning {
     OneRowClass,
     /// The estimated variance is zero, which understates the uncertainty.
     ZeroVariance,
+    /// A variance was asked for with all rows of a class in one cluster.
+    OneCluster,
+    /// A stratum has one cluster, or without clusters one row.
+    LonelyStratum {
+        /// The stratum's id.
+        id: Number,
+    },
+    /// Some groups have an AUC, but their design leaves no variance to estimate.
+    GroupsWithoutVariance {
+        /// How many.
+        count: usize,
+    },
+    /// Some combination of the models' AUCs differs from zero, and yet has no variance.
+    SingularCovariance,
+    /// A rate was asked for among no rows, as precision is where nothing is flagged.
+    RateOfNoRows,
+    /// A reading was NaN on some resamples.
+    UndefinedResamples,
     /// No group has both classes.
     NoScoredGroup,
     /// A standardized partial AUC was asked for where the curve lies below the diagonal.
     BelowChance,
+}
+
+/// An id is never NaN.
+impl Eq for Warning {}
+
+pub(crate) fn lonely_stratum(id: impl fmt::Display) -> String {
+    format!(
+        "Stratum {id} has only one cluster or row, so the variance is not defined. Merge it with a stratum that is like it."
+    )
 }
 
 impl fmt::Display for Warning {
@@ -95,6 +135,16 @@ impl fmt::Display for Warning {
                 "The classes' weights total zero, to within 1e-8, so their weighted average is not \
                  defined. It is reported as 0.0."
             }
+            Self::OneCluster => "A class lies in only one cluster, so the AUC's variance is not defined.",
+            Self::LonelyStratum { id } => return f.write_str(&lonely_stratum(id)),
+            Self::GroupsWithoutVariance { count } => {
+                return write!(f, "{count} of the groups have an AUC but no interval: a class or a stratum of theirs has only one row or cluster.");
+            }
+            Self::SingularCovariance => {
+                "The covariance of the AUCs is singular, so the test of all models is not defined. There are too few rows or clusters for so many models, or some separate the classes perfectly."
+            }
+            Self::RateOfNoRows => "The rate is a share of no rows, so it is not defined.",
+            Self::UndefinedResamples => "The reading is NaN on some resamples, so its interval is not defined.",
             Self::OneRowClass => "A class has only one row, so the AUC's variance is not defined.",
             Self::ZeroVariance => {
                 "The estimated variance is zero, as with perfect separation or constant scores, so \

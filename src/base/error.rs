@@ -24,6 +24,10 @@ pub enum Argument {
     SampleWeight,
     /// The ids of [`by_group`](crate::by_group).
     Groups,
+    /// The cluster ids of a [`Study`](crate::Study).
+    Cluster,
+    /// Its ids of strata.
+    Strata,
 }
 
 impl fmt::Display for Argument {
@@ -35,6 +39,8 @@ impl fmt::Display for Argument {
             Self::ScoreB => "score_b",
             Self::SampleWeight => "sample_weight",
             Self::Groups => "groups",
+            Self::Cluster => "cluster",
+            Self::Strata => "strata",
         })
     }
 }
@@ -130,6 +136,8 @@ pub enum Error {
     Invalid(String),
     /// Bytes that are not an accumulator that this release can read.
     Format(String),
+    /// A variance was asked for, with weights that are not said to be counts or from sampling.
+    WeightsUnexplained,
     /// One column of many was refused.
     InColumn {
         /// Its position.
@@ -227,6 +235,7 @@ impl Error {
             Self::InColumn { column, cause } => {
                 format!("In column {column}: {}", cause.describe(print))
             }
+            Self::WeightsUnexplained => "Intervals and tests need unweighted data, or weights_are: weights that count rows and weights from sampling call for different variances.".into(),
             Self::Parameter { function, name, expected, got } => {
                 format!(
                     "The '{name}' parameter of {function} must be {expected}. Got {got} instead."

@@ -108,15 +108,18 @@ impl Roc {
             (above + 1..=lowest_row).map(|row| pace(row, 1).map(|()| share(row) * score(row)));
         let mean_score = terms.sum::<Result<f64>>()?;
         let (low, high, positive_rate) = (score(lowest_row), score(above + 1), positives / count);
-        let (rate_low, rate_high) =
-            if self.is_weighted() { (f64::NAN, f64::NAN) } else { wilson(positive_rate, count) };
+        let (rate_low, rate_high) = if self.is_weighted() {
+            (f64::NAN, f64::NAN)
+        } else {
+            wilson(positive_rate, count, Z_95)
+        };
         let (count, mean_score) = (self.unscaled(count), mean_score.max(low).min(high));
         Ok(CalibrationBin { low, high, count, mean_score, positive_rate, rate_low, rate_high })
     }
 }
 
-fn wilson(rate: f64, count: f64) -> (f64, f64) {
-    let pull = Z_95 * Z_95 / count;
+pub(crate) fn wilson(rate: f64, count: f64, z: f64) -> (f64, f64) {
+    let pull = z * z / count;
     let centre = (rate + pull / 2.0) / (1.0 + pull);
     let reach = (pull * rate * (1.0 - rate) + pull * pull / 4.0).sqrt() / (1.0 + pull);
     (if rate == 0.0 { 0.0 } else { centre - reach }, if rate == 1.0 { 1.0 } else { centre + reach })

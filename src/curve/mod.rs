@@ -2,6 +2,7 @@
 
 pub(crate) mod area;
 pub(crate) mod calibration;
+mod drawn;
 pub(crate) mod operating;
 pub(crate) mod points;
 pub(crate) mod precision;
@@ -15,7 +16,7 @@ const TOLERANCE: f64 = 1e-9;
 
 /// How many of `0..len` pass `test`, if it passes some first ones and no others. It looks where
 /// NumPy's `searchsorted` does.
-fn bisect(len: usize, test: impl Fn(usize) -> bool) -> usize {
+pub(crate) fn bisect(len: usize, test: impl Fn(usize) -> bool) -> usize {
     let (mut passed, mut end) = (0, len);
     while passed < end {
         let middle = passed.midpoint(end);

@@ -29,6 +29,23 @@ pub struct OperatingPoint {
     pub precision: f64,
 }
 
+impl OperatingPoint {
+    /// The share of negatives not flagged: `1 - fpr`.
+    pub fn specificity(&self) -> f64 {
+        self.tn / (self.tn + self.fp)
+    }
+
+    /// The share of the rows not flagged that are negative. NaN if all are flagged.
+    pub fn npv(&self) -> f64 {
+        self.tn / (self.tn + self.fn_)
+    }
+
+    /// The harmonic mean of precision and recall, which is 0 if no positive is flagged.
+    pub fn f1(&self) -> f64 {
+        self.tp / self.alerts.midpoint(self.tp + self.fn_)
+    }
+}
+
 /// What [`Roc::at`] looks for. Among equally good points it takes the one with the fewest alerts.
 ///
 /// Rounding never moves a point: a rate or a weight that is met to within 1e-9 of its size is met.
@@ -78,16 +95,16 @@ fn normalizer(value: f64) -> f64 {
 }
 
 /// The greatest value that still keeps to `limit`, which is not negative.
-fn loose_limit(limit: f64) -> f64 {
+pub(super) fn loose_limit(limit: f64) -> f64 {
     limit * (1.0 + TOLERANCE)
 }
 
 /// The least value that still reaches `target`, which is not negative.
-fn loose_target(target: f64) -> f64 {
+pub(super) fn loose_target(target: f64) -> f64 {
     target * (1.0 - TOLERANCE)
 }
 
-fn rate(name: &'static str, rate: f64) -> Result<f64> {
+pub(super) fn rate(name: &'static str, rate: f64) -> Result<f64> {
     match rate >= 0.0 && loose_target(rate) <= 1.0 {
         true => Ok(rate),
         false => Err(Error::bad_option(name, "between 0 and 1", rate)),

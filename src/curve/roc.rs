@@ -8,7 +8,6 @@ use super::weighted::WeightedPairs;
 use super::{TOLERANCE, area};
 use crate::base::answer::{Answer, Warning};
 use crate::base::array::Array;
-use crate::base::buffer;
 use crate::base::dtype::FloatWidth;
 use crate::base::error::{Error, Result};
 use crate::base::number::Number;
@@ -172,30 +171,6 @@ impl Roc {
             area if area < CHANCE - TOLERANCE => Answer::warned(f64::NAN, Warning::BelowChance),
             area => Answer::sure(if area < CHANCE { CHANCE } else { area }),
         })
-    }
-
-    /// Some of the table's rows, ascending, that draw both curves as all of them would: between
-    /// two that are kept, neither a rate nor the precision moves by more than `tolerance`.
-    ///
-    /// # Errors
-    ///
-    /// Only for lack of memory.
-    pub fn outline(&self, tolerance: f64) -> Result<Vec<usize>> {
-        let mut kept = vec![0, 1];
-        let mut row = 1;
-        while row + 1 < self.len() {
-            // Up to row `far`, precision is highest if only positives are added and lowest if only
-            // negatives are. The gap between those grows with `far`, so it can be bisected.
-            let (tp, fp) = (&self.points.tp, &self.points.fp);
-            let drift = |far: usize| tp[far] / (tp[far] + fp[row]) - tp[row] / (tp[row] + fp[far]);
-            let moves =
-                |far| [self.tpr(far) - self.tpr(row), self.fpr(far) - self.fpr(row), drift(far)];
-            let reach =
-                self.rows_while(|far| far <= row || moves(far).iter().all(|&by| by <= tolerance));
-            row = (reach - 1).max(row + 1);
-            buffer::push(&mut kept, row)?;
-        }
-        Ok(kept)
     }
 
     /// Rows of the table, the one at an infinite threshold included.

@@ -1,72 +1,260 @@
-//! A stratified bootstrap of the AUC. The rows were ranked once, so a resample only draws counts.
+//! A stratified bootstrap: of the AUC, and of any reading of the curve.
 
 use rand::rngs::SysRng;
 use rand::{Rng, SeedableRng, TryRng};
-use rand_distr::{Binomial, Distribution};
-use rand_xoshiro::Xoshiro256PlusPlus as Generator;
 
+use super::DEFAULT_LEVEL;
+use super::bounds::{Interval, Method};
+use super::resample::{Generator, Stratum};
+use super::study::WeightsAre;
+use crate::base::answer::{Answer, Warning};
 use crate::base::buffer;
-use crate::base::error::{Error, Result};
-use crate::base::interrupt::pace;
+use crate::base::error::{Error, Result, ensure};
+use crate::base::interrupt::{in_stretches, pace};
 use crate::base::parallel::{self, Threads};
+use crate::base::scale::WeightScale;
 use crate::base::sums::pairwise;
 use crate::curve::points::Points;
+use crate::curve::roc::Roc;
+use crate::input::options::{count_within, tail_of_level};
 use crate::kernel::count::pairs::Pairs;
 
-/// One binomial draw costs about as much as drawing this many rows singly.
-const ROWS_PER_BINOMIAL: u64 = 48;
+/// The most resamples that a bootstrap takes.
+pub const MAX_RESAMPLES: usize = 10_000_000;
+
+/// This leaves 50 resamples beyond each end of a 95% interval.
+const DEFAULT_RESAMPLES: usize = 2000;
 /// Fixed, so that each task's random numbers do not depend on the thread count.
 const RESAMPLES_PER_TASK: usize = 8;
+/// Floats count exactly up to here.
+const MAX_ROWS: f64 = (1_u64 << f64::MANTISSA_DIGITS) as f64;
 
-/// The AUCs of the resamples, ascending.
-pub(super) struct Replicates(Vec<f64>);
+/// The options of [`Roc::bootstrap`].
+#[derive(Clone, Copy, Debug)]
+pub struct BootstrapOptions {
+    /// The confidence level, between 0 and 1. The default is 0.95.
+    pub level: f64,
+    /// A weighted curve needs [`WeightsAre::Counts`], and whole weights.
+    pub weights_are: Option<WeightsAre>,
+    /// From 2 to [`MAX_RESAMPLES`]. The default is 2000.
+    pub resamples: usize,
+    /// A seed gives the same interval at any thread count.
+    pub seed: Option<u64>,
+    /// How many threads to use.
+    pub threads: Threads,
+}
 
-impl Replicates {
-    pub(super) fn draw(
-        points: &Points,
-        resamples: usize,
-        seed: Option<u64>,
-        threads: Threads,
-    ) -> Result<Self> {
-        let seed = seed.map_or_else(|| SysRng.try_next_u64(), Ok);
-        let seed =
-            seed.map_err(|error| Error::Invalid(format!("No random seed could be had: {error}")))?;
-        let [negatives, positives] = strata(points)?;
-        let threads = threads.for_work(resamples.saturating_mul(negatives.sizes.len()));
-        let tasks = resamples.div_ceil(RESAMPLES_PER_TASK);
-        let first_seed = Generator::seed_from_u64(seed).next_u64();
-        let shares = parallel::map(threads, tasks, |counts: &mut [Vec<u64>; 2], task| {
-            let mut random = Generator::seed_from_u64(first_seed ^ task as u64);
-            let mut aucs = [f64::NAN; RESAMPLES_PER_TASK];
-            for auc in aucs.iter_mut().take(resamples - task * RESAMPLES_PER_TASK) {
-                negatives.resample(&mut random, &mut counts[0])?;
-                positives.resample(&mut random, &mut counts[1])?;
-                *auc = pairs(&counts[0], &counts[1]).auc();
-            }
-            Ok(aucs)
-        })?;
-        let mut aucs = shares.into_flattened();
-        aucs.truncate(resamples);
-        aucs.sort_unstable_by(f64::total_cmp);
-        Ok(Self(aucs))
-    }
-
-    /// Interpolated between neighbours, as NumPy and R do by default.
-    pub(super) fn quantile(&self, share: f64) -> f64 {
-        let position = share * (self.0.len() - 1) as f64;
-        let (below, above) = (self.0[position.floor() as usize], self.0[position.ceil() as usize]);
-        below + (above - below) * position.fract()
-    }
-
-    pub(super) fn std_deviation(&self) -> f64 {
-        let mean = pairwise(&self.0) / self.0.len() as f64;
-        (self.0.iter().map(|auc| (auc - mean).powi(2)).sum::<f64>() / (self.0.len() - 1) as f64)
-            .sqrt()
+impl Default for BootstrapOptions {
+    fn default() -> Self {
+        Self {
+            level: DEFAULT_LEVEL,
+            weights_are: None,
+            resamples: DEFAULT_RESAMPLES,
+            seed: None,
+            threads: Threads::default(),
+        }
     }
 }
 
-/// The pairs, given how many rows of each class lie at each level. A *level* is a run of scores
-/// that the AUC cannot tell apart. Levels descend, and within one the classes tie.
+impl BootstrapOptions {
+    pub(super) fn check(&self, roc: &Roc) -> Result<()> {
+        tail_of_level(self.level)?;
+        count_within("resamples", self.resamples, 2..=MAX_RESAMPLES)?;
+        ensure!(
+            WeightsAre::are_counts(self.weights_are, roc.is_weighted())? == roc.is_weighted(),
+            "A curve no longer has its rows' own weights, which sampling weights need. Pass the rows to rocauc.interval."
+        );
+        Ok(())
+    }
+
+    /// The percentile interval of the values that `roc`'s resamples gave.
+    pub(crate) fn summarize(
+        &self,
+        roc: &Roc,
+        estimate: f64,
+        values: &mut [f64],
+    ) -> Result<Answer<Interval>> {
+        let (level, method, tail) = (self.level, Method::Bootstrap, tail_of_level(self.level)?);
+        let undefined = Interval {
+            estimate,
+            low: f64::NAN,
+            high: f64::NAN,
+            std_error: f64::NAN,
+            level,
+            method,
+        };
+        if roc.positives().min(roc.negatives()) <= 1.0 {
+            return Ok(Answer::warned(undefined, Warning::OneRowClass));
+        }
+        if values.iter().any(|value| value.is_nan()) {
+            return Ok(Answer::warned(undefined, Warning::UndefinedResamples));
+        }
+        values.sort_unstable_by(f64::total_cmp);
+        // Interpolated between neighbours, as NumPy and R do by default. A threshold may be infinite.
+        let quantile = |share: f64| {
+            let position = share * (values.len() - 1) as f64;
+            let (below, above) =
+                (values[position.floor() as usize], values[position.ceil() as usize]);
+            if below == above || below.is_infinite() {
+                below
+            } else {
+                below + (above - below) * position.fract()
+            }
+        };
+        let mean = pairwise(values) / values.len() as f64;
+        let squares: f64 = values.iter().map(|value| (value - mean).powi(2)).sum();
+        let std_error = (squares / (values.len() - 1) as f64).sqrt();
+        Ok(Answer::sure(Interval {
+            low: quantile(tail),
+            high: quantile(1.0 - tail),
+            std_error,
+            ..undefined
+        }))
+    }
+}
+
+/// The resamples of one curve.
+pub(crate) struct Resamples {
+    classes: [Stratum; 2],
+    first_seed: u64,
+}
+
+impl Resamples {
+    /// Each score is a level of its own. For the AUC alone, neighbours that belong to one class are
+    /// the same, and share one.
+    pub(crate) fn new(roc: &Roc, options: &BootstrapOptions, is_for_auc: bool) -> Result<Self> {
+        options.check(roc)?;
+        let (points, mut sizes, mut last_classes) =
+            (&roc.points, [Vec::new(), Vec::new()], [true; 2]);
+        let mut are_whole = roc.positives() + roc.negatives() <= MAX_ROWS;
+        for row in 1..points.len() {
+            pace(row, 1)?;
+            let step = [&points.fp, &points.tp].map(|counts| counts[row] - counts[row - 1]);
+            let classes = step.map(|rows| rows > 0.0);
+            for (sizes, rows) in sizes.iter_mut().zip(step) {
+                are_whole &= rows as i64 as f64 == rows;
+                match sizes.last_mut() {
+                    Some(size) if is_for_auc && classes == last_classes && classes != [true; 2] => {
+                        *size += rows as u64
+                    }
+                    _ => buffer::push(sizes, if are_whole { rows as u64 } else { 0 })?,
+                }
+            }
+            ensure!(
+                are_whole,
+                "A bootstrap needs counts that are whole numbers, and sum to at most 2^53."
+            );
+            last_classes = classes;
+        }
+        let seed = options.seed.map_or_else(|| SysRng.try_next_u64(), Ok);
+        let seed =
+            seed.map_err(|error| Error::Invalid(format!("No random seed could be had: {error}")))?;
+        let [negatives, positives] = sizes.map(Stratum::new);
+        Ok(Self {
+            classes: [negatives?, positives?],
+            first_seed: Generator::seed_from_u64(seed).next_u64(),
+        })
+    }
+
+    fn generator(&self, task: usize) -> Generator {
+        Generator::seed_from_u64(self.first_seed ^ task as u64)
+    }
+
+    fn draw(&self, random: &mut Generator, counts: &mut [Vec<u64>; 2]) -> Result<()> {
+        self.classes
+            .iter()
+            .zip(counts)
+            .try_for_each(|(class, counts)| class.resample(random, counts))
+    }
+
+    /// Resample number `index` of `roc`, which these were made of.
+    pub(crate) fn curve(&self, roc: &Roc, index: usize, counts: &mut [Vec<u64>; 2]) -> Result<Roc> {
+        self.draw(&mut self.generator(index), counts)?;
+        let len = roc.len();
+        let (mut keys, mut tp, mut fp) =
+            (buffer::filled(len, 0)?, buffer::filled(len, 0.0)?, buffer::filled(len, 0.0)?);
+        let (mut next, mut totals) = (1, [0_u64; 2]);
+        in_stretches(0..len - 1, |levels| {
+            // A point is written for each level, and kept if any row was drawn there.
+            let (keys, tp, fp, (mut row, mut sums)) =
+                (&mut keys[..len], &mut tp[..len], &mut fp[..len], (next, totals));
+            let drawn = counts[0][levels.clone()].iter().zip(&counts[1][levels.clone()]);
+            for ((negatives, positives), &key) in drawn.zip(&roc.points.keys[1 + levels.start..]) {
+                sums = [sums[0] + negatives, sums[1] + positives];
+                (keys[row], fp[row], tp[row]) = (key, sums[0] as i64 as f64, sums[1] as i64 as f64);
+                row += usize::from(negatives | positives != 0);
+            }
+            (next, totals) = (row, sums);
+            Ok(())
+        })?;
+        keys.truncate(next);
+        tp.truncate(next);
+        fp.truncate(next);
+        Roc::of_points(
+            Points { keys, tp, fp },
+            roc.domain,
+            roc.float_width,
+            WeightScale::Unweighted,
+        )
+    }
+}
+
+impl Roc {
+    /// The percentile interval of any `reading` of the curve, over resamples drawn within each class.
+    /// The bounds are NaN, with a warning, if the reading is NaN on any or a class has one row.
+    ///
+    /// ```
+    /// let roc = rocauc::Roc::new(&[0, 0, 0, 1, 1, 1], &[1, 2, 5, 3, 4, 6], &Default::default())?;
+    /// let sensitivity = roc.bootstrap(|roc| roc.tpr_at(0.1), &Default::default())?.value;
+    /// assert_eq!((sensitivity.estimate, sensitivity.high), (1.0 / 3.0, 1.0));
+    /// # Ok::<(), rocauc::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// The reading's own, and as [`interval`](Self::interval).
+    pub fn bootstrap(
+        &self,
+        reading: impl Fn(&Self) -> Result<f64> + Sync,
+        options: &BootstrapOptions,
+    ) -> Result<Answer<Interval>> {
+        let resamples = Resamples::new(self, options, false)?;
+        let threads = options.threads.for_work(options.resamples.saturating_mul(self.len()));
+        let read = |counts: &mut _, index| reading(&resamples.curve(self, index, counts)?);
+        options.summarize(
+            self,
+            reading(self)?,
+            &mut parallel::map(threads, options.resamples, read)?,
+        )
+    }
+
+    /// This needs no curve of each resample.
+    pub(super) fn bootstrap_auc(&self, options: &BootstrapOptions) -> Result<Answer<Interval>> {
+        let (resamples, count) = (Resamples::new(self, options, true)?, options.resamples);
+        let threads = options.threads.for_work(count.saturating_mul(self.len()));
+        let shares = parallel::map(
+            threads,
+            count.div_ceil(RESAMPLES_PER_TASK),
+            |counts: &mut [Vec<u64>; 2], task| {
+                let (mut random, mut aucs) =
+                    (resamples.generator(task), [f64::NAN; RESAMPLES_PER_TASK]);
+                for auc in aucs.iter_mut().take(count - task * RESAMPLES_PER_TASK) {
+                    resamples.draw(&mut random, counts)?;
+                    *auc = pairs(&counts[0], &counts[1]).auc();
+                }
+                Ok(aucs)
+            },
+        )?;
+        let mut answer =
+            options.summarize(self, self.auc(), &mut shares.into_flattened()[..count])?;
+        answer
+            .warnings
+            .extend((self.estimate()?.value.variance == 0.0).then_some(Warning::ZeroVariance));
+        Ok(answer)
+    }
+}
+
+/// The pairs, given how many rows of each class lie at each level. Levels descend, and within one the classes tie.
 fn pairs(negatives: &[u64], positives: &[u64]) -> Pairs {
     let mut pairs = Pairs::default();
     for (&negatives, &positives) in negatives.iter().zip(positives) {
@@ -75,97 +263,4 @@ fn pairs(negatives: &[u64], positives: &[u64]) -> Pairs {
         pairs.positives += positives;
     }
     pairs
-}
-
-/// The rows of one class, by level.
-struct Stratum {
-    sizes: Vec<u64>,
-    rows: u64,
-    /// Each row's level. Empty if the levels are so few that whole counts are drawn.
-    level_of: Vec<u32>,
-}
-
-/// Neighbouring scores that belong to one class alone are the same to the AUC, and share a level.
-fn strata(points: &Points) -> Result<[Stratum; 2]> {
-    let mut sizes = [Vec::new(), Vec::new()];
-    let mut last_classes = [true; 2];
-    for row in 1..points.len() {
-        pace(row, 1)?;
-        let step = [&points.fp, &points.tp].map(|counts| (counts[row] - counts[row - 1]) as u64);
-        let classes = step.map(|rows| rows > 0);
-        for (sizes, rows) in sizes.iter_mut().zip(step) {
-            match sizes.last_mut() {
-                Some(size) if classes == last_classes && classes != [true; 2] => *size += rows,
-                _ => buffer::push(sizes, rows)?,
-            }
-        }
-        last_classes = classes;
-    }
-    let [negatives, positives] = sizes.map(Stratum::new);
-    Ok([negatives?, positives?])
-}
-
-impl Stratum {
-    fn new(sizes: Vec<u64>) -> Result<Self> {
-        let rows: u64 = sizes.iter().sum();
-        let filled = sizes.iter().filter(|&&size| size > 0).count() as u64;
-        let mut level_of = Vec::new();
-        if rows < ROWS_PER_BINOMIAL * filled && rows.max(sizes.len() as u64) <= u32::MAX.into() {
-            level_of = buffer::with_capacity(rows as usize)?;
-            for (&size, level) in sizes.iter().zip(0_u32..) {
-                pace(level as usize, 1)?;
-                level_of.extend(std::iter::repeat_n(level, size as usize));
-            }
-        }
-        Ok(Self { sizes, rows, level_of })
-    }
-
-    /// Draws `rows` rows with replacement, and counts them by level.
-    fn resample(&self, random: &mut Generator, counts: &mut Vec<u64>) -> Result<()> {
-        counts.clear();
-        let counts = buffer::scratch(counts, self.sizes.len())?;
-        if !self.level_of.is_empty() {
-            return self.draw_rows(random, counts);
-        }
-        let (mut to_draw, mut to_draw_from) = (self.rows, self.rows);
-        for (level, (count, &size)) in
-            counts.iter_mut().zip(&self.sizes).enumerate().filter(|(_, (_, size))| **size > 0)
-        {
-            pace(level, 1)?;
-            let binomial = Binomial::new(to_draw, size as f64 / to_draw_from as f64);
-            *count = binomial.map_or(to_draw, |binomial| binomial.sample(random));
-            to_draw -= *count;
-            to_draw_from -= size;
-        }
-        Ok(())
-    }
-
-    /// Two rows from each random word, by Lemire's multiplication. The few words that would
-    /// favour some rows are thrown away.
-    fn draw_rows(&self, random: &mut Generator, counts: &mut [u64]) -> Result<()> {
-        /// Words drawn between two chances to be interrupted.
-        const STRETCH: usize = 1 << 14;
-        let (level_of, mut generator) = (&self.level_of[..], random.clone());
-        let biased_below = ((1 << 32) % self.rows) as u32;
-        let mut count = |word: u32, generator: &mut Generator| {
-            let mut product = u64::from(word) * self.rows;
-            while (product as u32) < biased_below {
-                product = u64::from(generator.next_u32()) * self.rows;
-            }
-            counts[level_of[(product >> 32) as usize] as usize] += 1;
-        };
-        for start in (0..level_of.len() / 2).step_by(STRETCH) {
-            pace(start, STRETCH)?;
-            for _ in 0..STRETCH.min(level_of.len() / 2 - start) {
-                let word = generator.next_u64();
-                count(word as u32, &mut generator);
-                count((word >> 32) as u32, &mut generator);
-            }
-        }
-        if level_of.len() % 2 == 1 {
-            count(generator.next_u32(), &mut generator);
-        }
-        *random = generator;
-        Ok(())
-    }
 }

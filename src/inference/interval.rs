@@ -1,34 +1,85 @@
-//! Confidence intervals for one AUC.
+//! Confidence intervals for one AUC, from its rows or from its curve.
 
-use super::{DEFAULT_LEVEL, bootstrap, boundary, delong, quantiles, refuse_weights};
+use std::ops::Range;
+
+use super::bootstrap::BootstrapOptions;
+use super::bounds::{Estimate, Interval, Method};
+use super::influence::{Influences, Terms};
+use super::sampling::{Classes, Sampling, Size, Variance};
+use super::spread::{Sample, Strata, Units};
+use super::study::{Study, WeightsAre};
 use crate::base::answer::{Answer, Warning};
-use crate::base::error::Result;
+use crate::base::array::Array;
+use crate::base::error::{Error, Result};
+use crate::base::label::PosLabel;
 use crate::base::parallel::Threads;
 use crate::curve::roc::Roc;
-use crate::input::options::{count_within, tail_of_level};
+use crate::input::arrays::Inputs;
+use crate::input::binary::Binary;
+use crate::input::options::Options;
+use crate::input::scrutiny::checked;
 
-/// The most resamples that a bootstrap takes.
-pub const MAX_RESAMPLES: usize = 10_000_000;
+/// A confidence interval for the AUC of rows that may be weighted, clustered or stratified. Where the
+/// design leaves no variance to estimate, the bounds are NaN, with a warning.
+///
+/// ```
+/// use rocauc::Study;
+///
+/// let (y_true, y_score) = ([0, 0, 0, 1, 0, 1, 1, 1], [1, 2, 5, 3, 7, 4, 6, 8]);
+/// let study = Study { cluster: Some((&[1, 1, 2, 2, 3, 3, 4, 4]).into()), ..Study::default() };
+/// let interval = rocauc::interval(&y_true, &y_score, &Default::default(), &study)?.value;
+/// assert!(interval.low < 0.6875 && 0.6875 < interval.high);
+/// # Ok::<(), rocauc::Error>(())
+/// ```
+///
+/// # Errors
+///
+/// What [`Roc::new`] refuses, weights without [`WeightsAre`], ids that are not finite or not one per
+/// row, and a `level` out of range.
+pub fn interval<'a>(
+    y_true: impl Into<Array<'a>>,
+    y_score: impl Into<Array<'a>>,
+    options: &Options<'a>,
+    study: &Study<'a>,
+) -> Result<Answer<Interval>> {
+    let inputs = Inputs::new(y_true, y_score, options.sample_weight);
+    let mask = study.open(&inputs, &[], options.mask)?;
+    let (inputs, study) = (mask.apply(inputs), study.within(&mask));
+    let threads = options.threads.for_work(inputs.scores.len());
+    let (estimate, classes) = estimate(&inputs, options.pos_label, &study, threads)?;
+    estimate.then(|estimate| estimate.interval(study.level, study.method, classes))
+}
 
-/// This leaves 50 resamples beyond each end of a 95% interval.
-const DEFAULT_RESAMPLES: usize = 2000;
+/// With the rows of each class, if those are independent and weigh alike.
+pub(super) fn estimate(
+    inputs: &Inputs,
+    pos_label: PosLabel,
+    study: &Study,
+    threads: usize,
+) -> Result<(Answer<Estimate>, Option<[f64; 2]>)> {
+    checked(|scrutiny| {
+        let problem = Binary::for_curve(inputs, pos_label, scrutiny)?;
+        let sampling = Sampling::new(study, inputs.labels, problem.weights)?;
+        let mut influences = Influences::new(inputs.scores.len())?;
+        let auc = influences.add(&problem, 1, threads)?;
+        let variance = variance_of(&[influences.terms()], &problem, &sampling)?;
+        Ok((
+            variance.map(|variance| Estimate::new(auc, &variance)),
+            sampling.observed(influences.weights()),
+        ))
+    })
+}
 
-/// How an [`Interval`] is made.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Method {
-    /// DeLong's variance, widened for what a small class may have missed. That variance is too
-    /// small whenever a sample lacks the few badly ranked cases, and the other methods then cover
-    /// far less often than they claim. It is this crate's own construction: cite `DeLong` instead.
-    #[default]
-    Robust,
-    /// DeLong's variance on the logit scale, which keeps it inside (0, 1). Where that
-    /// variance is zero, as under perfect separation, Newcombe's score interval stands in.
-    Logit,
-    /// DeLong's symmetric interval, clipped to [0, 1], as pROC gives it.
-    DeLong,
-    /// Percentiles of a bootstrap that resamples within each class.
-    Bootstrap,
+/// The variance of estimates on the two classes of `problem`.
+pub(super) fn variance_of(
+    terms: &[Terms],
+    problem: &Binary,
+    sampling: &Sampling,
+) -> Result<Answer<Variance>> {
+    sampling.variance(
+        terms,
+        &Classes { of_rows: &problem.positives.marks(problem.scores().len())?, shares: &[] },
+    )
 }
 
 /// The options of [`Roc::interval`].
@@ -38,7 +89,9 @@ pub struct IntervalOptions {
     pub level: f64,
     /// The default is [`Method::Robust`].
     pub method: Method,
-    /// For the bootstrap: from 2 to [`MAX_RESAMPLES`]. The default is 2000.
+    /// A weighted curve needs [`WeightsAre::Counts`]. For sampling weights, see [`interval`].
+    pub weights_are: Option<WeightsAre>,
+    /// For the bootstrap: from 2 to [`MAX_RESAMPLES`](crate::MAX_RESAMPLES). The default is 2000.
     pub resamples: usize,
     /// For the bootstrap. A seed gives the same interval at any thread count.
     pub seed: Option<u64>,
@@ -48,37 +101,15 @@ pub struct IntervalOptions {
 
 impl Default for IntervalOptions {
     fn default() -> Self {
-        Self {
-            level: DEFAULT_LEVEL,
-            method: Method::default(),
-            resamples: DEFAULT_RESAMPLES,
-            seed: None,
-            threads: Threads::default(),
-        }
+        let BootstrapOptions { level, weights_are, resamples, seed, threads } =
+            BootstrapOptions::default();
+        Self { level, method: Method::default(), weights_are, resamples, seed, threads }
     }
 }
 
-/// A confidence interval for an AUC.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Interval {
-    /// The AUC.
-    pub estimate: f64,
-    /// The lower bound.
-    pub low: f64,
-    /// The upper bound.
-    pub high: f64,
-    /// The standard error of the AUC itself, whatever the method's scale.
-    pub std_error: f64,
-    /// The confidence level.
-    pub level: f64,
-    /// How the interval was made.
-    pub method: Method,
-}
-
 impl Roc {
-    /// A confidence interval for the AUC. With one row in a class its bounds are NaN, with a
-    /// warning.
+    /// A confidence interval for the AUC of independent rows. With one row in a class its bounds are
+    /// NaN, with a warning.
     ///
     /// ```
     /// let roc = rocauc::Roc::new(&[0, 0, 0, 1, 1, 1], &[1, 2, 5, 3, 4, 6], &Default::default())?;
@@ -89,68 +120,49 @@ impl Roc {
     ///
     /// # Errors
     ///
-    /// For weighted data, or a `level` or `resamples` out of range.
+    /// For weights that are not said to be counts, or a `level` or `resamples` out of range.
     pub fn interval(&self, options: &IntervalOptions) -> Result<Answer<Interval>> {
-        let IntervalOptions { level, method, resamples, seed, threads } = *options;
-        let tail = tail_of_level(level)?;
-        count_within("resamples", resamples, 2..=MAX_RESAMPLES)?;
-        refuse_weights(self)?;
-        let (estimate, z) = (self.auc(), quantiles::normal(tail));
-        let Answer { value: variance, mut warnings } = delong::variance(self)?;
-        let mut std_error = variance.sqrt();
-        let (low, high) = match method {
-            _ if variance.is_nan() => (f64::NAN, f64::NAN),
-            Method::Robust => {
-                let smaller_class = self.positives().min(self.negatives());
-                let spread = quantiles::student(tail, smaller_class - 1.0).powi(2) * variance;
-                let unseen = z * z / (2.0 * smaller_class);
-                let low = |auc| robust_low(auc, spread, unseen);
-                (low(estimate), 1.0 - low(1.0 - estimate))
+        let IntervalOptions { level, method, weights_are, resamples, seed, threads } = *options;
+        let bootstrap = BootstrapOptions { level, weights_are, resamples, seed, threads };
+        bootstrap.check(self)?;
+        match method {
+            Method::Bootstrap => self.bootstrap_auc(&bootstrap),
+            Method::Wilson => Err(Error::bad_option("method", "one for an AUC", "Wilson")),
+            _ => {
+                let classes = [self.negatives(), self.positives()];
+                self.estimate()?.then(|estimate| estimate.interval(level, method, Some(classes)))
             }
-            Method::Logit if variance == 0.0 => {
-                score_interval(estimate, self.positives(), self.negatives(), z)
-            }
-            Method::Logit => {
-                let odds_factor = (z * std_error / (estimate * (1.0 - estimate))).exp();
-                let shifted = |factor: f64| 1.0 / (1.0 + (1.0 - estimate) / estimate * factor);
-                (shifted(odds_factor), shifted(odds_factor.recip()))
-            }
-            Method::DeLong => {
-                ((estimate - z * std_error).max(0.0), (estimate + z * std_error).min(1.0))
-            }
-            Method::Bootstrap => {
-                let aucs = bootstrap::Replicates::draw(&self.points, resamples, seed, threads)?;
-                std_error = aucs.std_deviation();
-                (aucs.quantile(tail), aucs.quantile(1.0 - tail))
-            }
-        };
-        if variance == 0.0 && matches!(method, Method::DeLong | Method::Bootstrap) {
-            warnings.push(Warning::ZeroVariance);
         }
-        Ok(Answer { value: Interval { estimate, low, high, std_error, level, method }, warnings })
     }
-}
 
-/// The lesser root `x` of `(auc - x)^2 = spread * x / auc + unseen * x * (auc - x)`. The first term
-/// is the variance that was seen. The second allows for badly ranked cases that the sample missed.
-fn robust_low(auc: f64, spread: f64, unseen: f64) -> f64 {
-    if auc == 0.0 {
-        return 0.0;
+    /// The rows of one class at one score have one influence, and so are one unit that is repeated.
+    pub(super) fn estimate(&self) -> Result<Answer<Estimate>> {
+        let (auc, size) = (self.auc(), Size::of_rows(self.positives().min(self.negatives())));
+        let (tp, fp, totals) =
+            (&self.points.tp, &self.points.fp, [self.points.negatives(), self.points.positives()]);
+        // Shares of each class, which cannot overflow, serve as the repeats.
+        let variance_of = |class: usize| -> Result<f64> {
+            let (own, other, rows) =
+                ([fp, tp][class], [tp, fp][class], self.unscaled(totals[class]));
+            let read = |steps: Range<usize>, units: &mut Units| {
+                for ((sum, repeats), step) in
+                    units.sums[0].iter_mut().zip(&mut units.repeats).zip(steps)
+                {
+                    let above = other[step].midpoint(other[step + 1]) / totals[1 - class];
+                    *sum = if class == 0 { above - auc } else { (1.0 - auc) - above };
+                    *repeats = (own[step + 1] - own[step]) / totals[class];
+                }
+            };
+            let sample = Sample { units: self.len() - 1, estimates: 1, read };
+            Ok(sample.covariance(&Strata::centred(vec![1.0], rows.recip()))?[0])
+        };
+        Ok(match size.for_variance > 1.0 {
+            true => {
+                Answer::sure(Estimate { auc, variance: variance_of(0)? + variance_of(1)?, size })
+            }
+            false => {
+                Answer::warned(Estimate { auc, variance: f64::NAN, size }, Warning::OneRowClass)
+            }
+        })
     }
-    // The quadratic formula for `x / auc`, arranged so that nothing is subtracted.
-    let seen = spread / (auc * auc);
-    let discriminant = (seen + unseen).powi(2) + 4.0 * seen;
-    auc * 2.0 / (2.0 + seen + unseen + discriminant.sqrt())
-}
-
-/// Every AUC within `z` standard errors of `estimate`, where the error is the one that this AUC
-/// itself would have: Hanley and McNeil's, made symmetric in the classes as Newcombe proposed.
-fn score_interval(estimate: f64, positives: f64, negatives: f64, z: f64) -> (f64, f64) {
-    let is_plausible = |auc: f64| {
-        let shape = (1.0 - auc) / (2.0 - auc) + auc / (1.0 + auc);
-        let variance = auc * (1.0 - auc) * (1.0 + (positives.midpoint(negatives) - 1.0) * shape)
-            / (positives * negatives);
-        (estimate - auc).powi(2) <= z * z * variance
-    };
-    (boundary(estimate, 0.0, is_plausible), boundary(estimate, 1.0, is_plausible))
 }

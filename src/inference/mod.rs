@@ -1,24 +1,26 @@
-//! How sure an AUC is: intervals, and tests between two models.
+//! How sure an AUC is: intervals, and tests between models.
+//!
+//! One variance serves all. Each row's placement gives its [`influence`] on an AUC, on a difference or
+//! on an average. A [`study`] says how the rows were sampled, and so which sums of influences vary
+//! independently. [`spread`] turns those into a covariance, and [`bounds`] turns that into an interval.
+//! Only the [`bootstrap`] goes another way.
 
-mod bootstrap;
+pub(crate) mod bootstrap;
+pub(crate) mod bounds;
+pub(crate) mod classes;
 pub(crate) mod comparison;
-mod delong;
+pub(crate) mod groups;
+mod influence;
 pub(crate) mod interval;
+pub(crate) mod many;
 mod quantiles;
-
-use crate::base::error::{Result, ensure};
-use crate::curve::roc::Roc;
+pub(crate) mod rates;
+mod resample;
+mod sampling;
+mod spread;
+pub(crate) mod study;
 
 const DEFAULT_LEVEL: f64 = 0.95;
-
-fn refuse_weights(roc: &Roc) -> Result<()> {
-    ensure!(
-        !roc.is_weighted(),
-        "Intervals and tests need unweighted data: weights that count rows and weights from \
-         sampling call for different variances."
-    );
-    Ok(())
-}
 
 /// The last point, going from `inside` to `outside`, at which `holds` does.
 fn boundary(mut inside: f64, mut outside: f64, holds: impl Fn(f64) -> bool) -> f64 {

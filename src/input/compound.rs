@@ -7,6 +7,7 @@ use super::numbering::{AT_ONCE, Numbering};
 use crate::base::array::{Array, Pick};
 use crate::base::buffer;
 use crate::base::error::{Error, Result};
+use crate::base::interrupt::pace;
 use crate::base::number::Values;
 use crate::kernel::cpu::vectorized;
 use crate::kernel::key::{Domain, Key, extremes, read_keys, with_key};
@@ -49,6 +50,8 @@ struct Step {
 
 pub(crate) struct Compound {
     pub(crate) ids: Vec<i64>,
+    /// No id is as great as this.
+    pub(crate) count: usize,
     steps: Vec<Step>,
 }
 
@@ -62,8 +65,7 @@ impl Compound {
             let (digit, ranks) = with_key!(domain, K => choose_digit::<K>(key))?;
             let mut earlier_ids = None;
             if count.saturating_mul(digit.base()) > i64::MAX as u64 {
-                let (distinct, ranks) = ranked::<i64>(&Array::from(&ids))?;
-                ids.iter_mut().zip(ranks).for_each(|(id, rank)| *id = rank.into());
+                let distinct = renumber(&mut ids)?;
                 count = distinct.len() as u64;
                 earlier_ids = Some(distinct);
             }
@@ -76,7 +78,32 @@ impl Compound {
             }?;
             buffer::push(&mut steps, Step { earlier_ids, digit, domain })?;
         }
-        Ok(Self { ids, steps })
+        Ok(Self { ids, count: usize::try_from(count).unwrap_or(usize::MAX), steps })
+    }
+
+    /// With no more ids than rows, so that they can number a table. They no longer tell their keys.
+    pub(crate) fn dense(keys: &[Array]) -> Result<Self> {
+        let Self { mut ids, mut count, .. } = Self::new(keys)?;
+        if count > ids.len() {
+            count = renumber(&mut ids)?.len();
+        }
+        Ok(Self { ids, count, steps: Vec::new() })
+    }
+
+    /// The rows by ascending dense id, and where each id that occurs ends among them.
+    pub(crate) fn rows_in_order(&self) -> Result<(Vec<usize>, Vec<usize>)> {
+        let (mut ends, mut order) =
+            (buffer::filled(self.count, 0)?, buffer::filled(self.ids.len(), 0)?);
+        self.ids.iter().for_each(|&id| ends[id as usize] += 1);
+        ends.iter_mut().fold(0, |start, size| start + std::mem::replace(size, start));
+        for (row, &id) in self.ids.iter().enumerate() {
+            pace(row, 1)?;
+            order[ends[id as usize]] = row;
+            ends[id as usize] += 1;
+        }
+        ends.dedup();
+        ends.retain(|&end| end > 0);
+        Ok((order, ends))
     }
 
     /// The keys of some ids, column by column.
@@ -93,6 +120,13 @@ impl Compound {
         columns.reverse();
         Ok(columns)
     }
+}
+
+/// Replaces ids with their ranks, and gives the id of each rank.
+fn renumber(ids: &mut [i64]) -> Result<Vec<i64>> {
+    let (distinct, ranks) = ranked::<i64>(&Array::from(&*ids))?;
+    ids.iter_mut().zip(ranks).for_each(|(id, rank)| *id = rank.into());
+    Ok(distinct)
 }
 
 fn for_keys<K: Key>(array: &Array, mut visit: impl FnMut(usize, &[K]) -> Result<()>) -> Result<()> {

@@ -3,13 +3,14 @@
 use super::scrutiny::Scrutiny;
 use super::values;
 use crate::base::array::{Array, Pick};
+use crate::base::buffer;
 use crate::base::dtype::{Scalar, with_scalar};
 use crate::base::error::{Argument, Error, Result};
 use crate::base::interrupt::pace;
 use crate::base::label::PosLabel;
 use crate::base::number::Number;
 use crate::kernel::cpu::vectorized;
-use crate::kernel::rows::BLOCK;
+use crate::kernel::rows::{BLOCK, for_blocks};
 
 /// A search for a label starts with this few rows, since it usually ends there.
 const FIRST_LOOK: usize = 32;
@@ -178,6 +179,13 @@ impl<'a> Positives<'a> {
                 Ok(())
             }
         }
+    }
+
+    /// The marks of `len` rows.
+    pub(crate) fn marks(&self, len: usize) -> Result<Vec<u8>> {
+        let mut marks = buffer::filled(len, 0)?;
+        for_blocks(0..len, |start, len| self.mark(Pick::From(start), &mut marks[start..][..len]))?;
+        Ok(marks)
     }
 
     /// Whether `len` rows hold both classes.

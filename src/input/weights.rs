@@ -57,6 +57,11 @@ impl<'a> Weights<'a> {
         WeightScale::for_weights_up_to(self.largest)
     }
 
+    /// The largest, as `read` gives it.
+    pub(crate) fn largest_stored(&self) -> f64 {
+        self.scale().stored(self.largest)
+    }
+
     pub(crate) fn repeated(self, repeat: usize) -> Self {
         Self { repeat, ..self }
     }

@@ -5,7 +5,10 @@ use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyFloat, PyInt, PyString};
 
-use crate::{Average, Binning, Criterion, Label, Method, Number, Strategy, Threads, Weighting};
+use crate::{
+    Alternative, Average, Binning, Criterion, Label, Method, Number, Rate, Strategy, Threads,
+    Weighting, WeightsAre,
+};
 
 pyo3::create_exception!(rocauc._core, NotPlain, PyTypeError, "An argument needs converting.");
 
@@ -86,6 +89,9 @@ macro_rules! by_name {
     )*};
 }
 by_name! {
+    Alternative { "two-sided": TwoSided, "greater": Greater, "less": Less }
+    Rate { "tpr": Tpr, "fpr": Fpr, "specificity": Specificity, "precision": Precision, "npv": Npv }
+    WeightsAre { "counts": Counts, "sampling": Sampling }
     Average { "macro": Macro, "micro": Micro, "samples": Samples, "weighted": Weighted }
     Binning { "quantile": Quantile, "uniform": Uniform }
     Criterion { "youden": Youden, "f1": F1 }

@@ -8,7 +8,7 @@ use super::arguments::{Plain, named};
 use super::buffers::{Buffer, Buffers, Mask, options, views};
 use super::detach::detached;
 use crate::internal::check_max_fpr;
-use crate::metrics::{self, CurveOptions, PrecisionRecallCurve, RocAucOptions, RocCurve};
+use crate::metrics::{self, CurveOptions, DetCurve, PrecisionRecallCurve, RocAucOptions, RocCurve};
 use crate::{
     Answer, Average, Averaged, Error, Groups, MultiClassOptions, Number, Strategy, Threads,
     Weighting,
@@ -176,7 +176,7 @@ macro_rules! curves {
         }
     )*};
 }
-curves!(roc_curve -> RocCurve, precision_recall_curve -> PrecisionRecallCurve);
+curves!(roc_curve -> RocCurve, det_curve -> DetCurve, precision_recall_curve -> PrecisionRecallCurve);
 
 #[pyfunction]
 pub(super) fn auc(py: Python, x: Buffer, y: Buffer) -> PyResult<f64> {

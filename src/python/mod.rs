@@ -7,6 +7,7 @@ mod arguments;
 mod arrow;
 mod buffers;
 mod detach;
+mod inference;
 mod metrics;
 mod reports;
 mod results;
@@ -28,14 +29,19 @@ mod _core {
     #[pymodule_export]
     use super::buffers::{Chunked, Columns, Ranks};
     #[pymodule_export]
+    use super::inference::{
+        Bootstrap, column_intervals, compare, compare_many, compare_unpaired, group_intervals,
+        interval, mean_interval, multi_class_interval, rate_interval,
+    };
+    #[pymodule_export]
     use super::metrics::{
-        auc, average_precision_score, by_column, by_group, expected_of_max_fpr, group_mean,
-        multi_class, precision_recall_curve, roc_auc_score, roc_curve, score,
+        auc, average_precision_score, by_column, by_group, det_curve, expected_of_max_fpr,
+        group_mean, multi_class, precision_recall_curve, roc_auc_score, roc_curve, score,
     };
     #[pymodule_export]
     use super::reports::{Refusal, Refused, Warned, Warning};
     #[pymodule_export]
-    use super::roc::{Roc, compare, compare_unpaired};
+    use super::roc::Roc;
     #[pymodule_export]
     use super::stream::{Accumulator, auc_of_ranges};
     #[pymodule_export]

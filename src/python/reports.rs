@@ -5,7 +5,7 @@ use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::{PyException, PyKeyboardInterrupt, PyMemoryError};
 use pyo3::prelude::*;
 
-use crate::internal::{Printer, buffer};
+use crate::internal::{Printer, buffer, lonely_stratum};
 use crate::{Answer, Error, Number};
 
 pyo3::create_exception!(rocauc._core, Refused, PyException, "Its argument is a `Refusal`.");
@@ -72,6 +72,7 @@ impl Refusal {
             Error::ThirdLabel { .. } => "third_label",
             Error::UnaveragedOneVsOne => "unaveraged_one_vs_one",
             Error::WeightsSumToZero => "weights_sum_to_zero",
+            Error::WeightsUnexplained => "weights_unexplained",
             _ => "other",
         }
     }
@@ -192,6 +193,18 @@ impl Warning {
     #[getter]
     fn text(&self) -> String {
         if self.kind() == "one_class" { crate::Warning::OneClass } else { self.0 }.to_string()
+    }
+
+    /// The id of a stratum that has one cluster.
+    #[getter]
+    fn stratum(&self) -> Option<Number> {
+        if let crate::Warning::LonelyStratum { id } = self.0 { Some(id) } else { None }
+    }
+
+    /// The text, with that stratum shown as `name`.
+    #[staticmethod]
+    fn of_stratum(name: &str) -> String {
+        lonely_stratum(name)
     }
 
     #[getter]

@@ -5,8 +5,10 @@ use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 use pyo3::{IntoPyObjectExt, ffi};
 
-use crate::metrics::{PrecisionRecallCurve, RocCurve};
-use crate::{Averaged, Comparison, Groups, Interval, Label, Number, Values};
+use crate::metrics::{DetCurve, PrecisionRecallCurve, RocCurve};
+use crate::{
+    Averaged, Comparison, GroupIntervals, Groups, Interval, Label, ManyComparison, Number, Pair, Values,
+};
 
 pub(super) type Object<'py> = Bound<'py, PyAny>;
 
@@ -86,13 +88,54 @@ into_python! {
         difference: test.difference,
         low: test.low,
         high: test.high,
+        std_error: test.std_error,
         statistic: test.statistic,
         p_value: test.p_value,
     );
+    DetCurve: |curve, py| fields!(py,
+        fpr: array(py, curve.fpr),
+        fnr: array(py, curve.fnr),
+        thresholds: array(py, curve.thresholds),
+    );
+    GroupIntervals: |found, py| fields!(py,
+        std_error: of_each(py, &found.intervals, |each| each.std_error)?,
+        low: of_each(py, &found.intervals, |each| each.low)?,
+        high: of_each(py, &found.intervals, |each| each.high)?,
+        sizes: array(py, found.sizes.into_flattened()),
+        are_independent: found.are_independent,
+        groups: found.groups,
+    );
+    ManyComparison: |test, py| fields!(py,
+        auc: array(py, test.auc),
+        covariance: array(py, test.covariance),
+        statistic: test.statistic,
+        p_value: test.p_value,
+        pairs: pairs(py, &test.pairs)?,
+    );
+}
+
+fn pairs<'py>(py: Python<'py>, pairs: &[Pair]) -> PyResult<Object<'py>> {
+    fields!(py,
+        a: of_each(py, pairs, |pair| pair.models[0])?,
+        b: of_each(py, pairs, |pair| pair.models[1])?,
+        difference: of_each(py, pairs, |pair| pair.comparison.difference)?,
+        low: of_each(py, pairs, |pair| pair.comparison.low)?,
+        high: of_each(py, pairs, |pair| pair.comparison.high)?,
+        p_value: of_each(py, pairs, |pair| pair.comparison.p_value)?,
+        p_holm: of_each(py, pairs, |pair| pair.p_holm)?,
+    )
 }
 
 pub(super) fn array<T: Element>(py: Python<'_>, values: Vec<T>) -> Object<'_> {
     values.into_pyarray(py).into_any()
+}
+
+pub(super) fn of_each<'py, T, U: Element>(
+    py: Python<'py>,
+    items: &[T],
+    field: impl Fn(&T) -> U,
+) -> PyResult<Object<'py>> {
+    Ok(array(py, crate::internal::buffer::collect(items.iter().map(field))?))
 }
 
 /// Lets Ctrl-C in while it copies. PyO3's own constructors all copy or clear the whole in one go.

@@ -1,7 +1,7 @@
-//! `Roc`, and the intervals and comparisons that go with it.
+//! `Roc`.
 #![expect(clippy::too_many_arguments, reason = "each is one of Python's keywords")]
 
-use numpy::Element;
+use numpy::{Element, PyReadonlyArray1};
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
@@ -11,8 +11,8 @@ use super::detach::detached;
 use super::results::{Object, array, bytes, fields};
 use crate::internal::{buffer, collect_paced};
 use crate::{
-    Answer, Binning, CompareOptions, Comparison, Criterion, Goal, Interval, IntervalOptions,
-    Method, Number, OperatingPoint, Options, RateRange, Threads,
+    Answer, Binning, Criterion, Goal, Interval, IntervalOptions, Method, Number, OperatingPoint,
+    RateRange, Threads, WeightsAre,
 };
 
 /// From here on, `f64` does not hold every integer.
@@ -165,8 +165,13 @@ impl Roc {
     }
 
     /// The rates of the rows that are worth drawing.
-    fn outline<'py>(&self, py: Python<'py>, tolerance: f64) -> PyResult<Object<'py>> {
-        let rows = self.scan(py, |roc| roc.outline(tolerance))??;
+    fn outline<'py>(
+        &self,
+        py: Python<'py>,
+        tolerance: f64,
+        in_tails: bool,
+    ) -> PyResult<Object<'py>> {
+        let rows = self.scan(py, |roc| outline(roc, tolerance, in_tails))??;
         let points = buffer::collect(rows.into_iter().map(|row| self.0.point(row)))?;
         fields!(py,
             tpr: column(py, points.len(), |row| points[row].tpr)?,
@@ -239,47 +244,40 @@ impl Roc {
         )
     }
 
+    fn eer(&self) -> f64 {
+        self.0.eer()
+    }
+
+    fn tpr_at<'py>(&self, py: Python<'py>, fpr: PyReadonlyArray1<f64>) -> PyResult<Object<'py>> {
+        let mut heights = buffer::collect(fpr.as_slice()?.iter().copied())?;
+        let read = |height: &mut f64| self.0.tpr_at(*height).map(|tpr| *height = tpr);
+        detached(py, heights.len(), || heights.iter_mut().try_for_each(read))??;
+        Ok(array(py, heights))
+    }
+
+    /// The curve through the rows of its outline alone.
+    fn thinned(&self, py: Python, tolerance: f64, in_tails: bool) -> PyResult<Self> {
+        Ok(Self(self.scan(py, |roc| roc.through(&outline(roc, tolerance, in_tails)?))??))
+    }
+
     fn interval(
         &self,
         py: Python,
         level: f64,
         method: Method,
+        weights_are: Option<WeightsAre>,
         resamples: Option<usize>,
         seed: Option<u64>,
         threads: Threads,
     ) -> PyResult<Answer<Interval>> {
         let resamples = resamples.unwrap_or(IntervalOptions::default().resamples);
-        let options = IntervalOptions { level, method, resamples, seed, threads };
+        let options = IntervalOptions { level, method, weights_are, resamples, seed, threads };
         let passes = if method == Method::Bootstrap { resamples } else { 1 };
         let values = self.0.table().len().saturating_mul(passes);
         Ok(detached(py, values, || self.0.interval(&options))??)
     }
 }
 
-#[pyfunction]
-pub(super) fn compare(
-    py: Python,
-    y_true: Buffer,
-    score_a: Buffer,
-    score_b: Buffer,
-    r#where: Option<Mask>,
-    pos_label: Option<Number>,
-    threads: Threads,
-    level: Number,
-) -> PyResult<Answer<Comparison>> {
-    let ((y_true, score_a, values), score_b) = (views(&y_true, &score_a), score_b.view());
-    let Options { pos_label, mask, .. } = options(None, r#where.as_ref(), pos_label, threads);
-    let options = CompareOptions { pos_label, level: level.to_f64(), mask, threads };
-    Ok(detached(py, values, || crate::compare(y_true, score_a, score_b, &options))??)
-}
-
-#[pyfunction]
-pub(super) fn compare_unpaired(
-    py: Python,
-    roc_a: &Roc,
-    roc_b: &Roc,
-    level: f64,
-) -> PyResult<Answer<Comparison>> {
-    let rows = roc_a.0.table().len() + roc_b.0.table().len();
-    Ok(detached(py, rows, || crate::compare_unpaired(&roc_a.0, &roc_b.0, level))??)
+fn outline(roc: &crate::Roc, tolerance: f64, in_tails: bool) -> crate::Result<Vec<usize>> {
+    if in_tails { roc.outline_of_tails(tolerance) } else { roc.outline(tolerance) }
 }

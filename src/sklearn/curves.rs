@@ -3,11 +3,12 @@
 use crate::base::answer::{Answer, Warning};
 use crate::base::array::{Array, Pick};
 use crate::base::buffer;
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Result, ensure};
 use crate::base::number::{Number, Values};
 use crate::base::parallel::Threads;
 use crate::base::sums::SegmentSums;
 use crate::curve::area::direction;
+use crate::curve::bisect;
 use crate::curve::points::{Keep, Points};
 use crate::curve::precision::precision;
 use crate::input::arrays::Inputs;
@@ -54,6 +55,18 @@ pub struct PrecisionRecallCurve {
     pub recall: Vec<f64>,
     /// A row is flagged when its score is at least the threshold.
     pub thresholds: Values,
+}
+
+/// Error rates by ascending threshold, from the last with no miss to the first with no false alarm.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct DetCurve {
+    /// The false-positive rates.
+    pub fpr: Vec<f64>,
+    /// The false-negative rates.
+    pub fnr: Vec<f64>,
+    /// A row is flagged when its score is at least the threshold.
+    pub thresholds: Vec<f64>,
 }
 
 fn points(inputs: &Inputs, options: &CurveOptions, keep: Keep) -> Result<Points> {
@@ -129,6 +142,51 @@ pub fn precision_recall_curve<'a>(
     } else {
         Answer::sure(curve)
     })
+}
+
+/// The detection error tradeoff curve. The rates of a class with no weight are NaN, with a warning.
+///
+/// # Errors
+///
+/// What scikit-learn refuses, in its order.
+pub fn det_curve<'a>(
+    y_true: impl Into<Array<'a>>,
+    y_score: impl Into<Array<'a>>,
+    options: &CurveOptions<'a>,
+) -> Result<Answer<DetCurve>> {
+    let inputs = Inputs::new(y_true, y_score, options.sample_weight);
+    let Points { mut keys, mut tp, mut fp } = points(&inputs, options, Keep::All)?;
+    let has_two =
+        matches!(inputs.target(Scrutiny::Thorough)?, Target::Binary(pair) if !pair.is_single());
+    ensure!(
+        has_two,
+        "Only one class is present in y_true. Detection error tradeoff curve is not defined in that case."
+    );
+    let mut len = keys.len();
+    if options.drop_intermediate == Some(true) {
+        let (mut kept, mut before) = (1, tp[0]);
+        for row in 1..len {
+            let is_corner = before != tp[row] || tp.get(row + 1) != Some(&tp[row]);
+            (before, keys[kept], tp[kept], fp[kept]) = (tp[row], keys[row], tp[row], fp[row]);
+            kept += usize::from(is_corner);
+        }
+        len = kept;
+    }
+    let (negatives, positives) = (fp[len - 1], tp[len - 1]);
+    let first = bisect(len, |row| fp[row] <= fp[0]).saturating_sub(1);
+    let rows = || (first..len.min(bisect(len, |row| tp[row] < positives) + 1)).rev();
+    let mut thresholds = Domain::of(inputs.scores.dtype()).floats(keys);
+    inputs.scores.resolve_ranks(&mut thresholds);
+    thresholds[0] = f64::INFINITY;
+    let curve = DetCurve {
+        fpr: buffer::collect(rows().map(|row| fp[row] / negatives))?,
+        fnr: buffer::collect(rows().map(|row| (positives - tp[row]) / positives))?,
+        thresholds: buffer::collect(rows().map(|row| thresholds[row]))?,
+    };
+    let classes = [(negatives, Warning::NoNegatives), (positives, Warning::NoPositives)];
+    let warnings =
+        classes.into_iter().filter(|&(total, _)| total == 0.0).map(|(_, warning)| warning);
+    Ok(Answer { value: curve, warnings: warnings.collect() })
 }
 
 /// The area under a curve, by the trapezoid rule.

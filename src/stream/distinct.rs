@@ -16,7 +16,7 @@ const CHUNK: usize = 64;
 pub(super) fn estimate_distinct<K: Key>(lists: [&[K]; 2]) -> Result<usize> {
     let one_in = (lists[0].len() + lists[1].len()) / SAMPLED + 1;
     let limit = u32::MAX / one_in.min(u32::MAX as usize) as u32;
-    let (mut sampled, mut last) = (HashSet::<i64>::new(), K::MIN);
+    let (mut sampled, mut last) = (HashSet::<i64>::default(), K::MIN);
     vectorized!(_ => {
         for keys in lists.into_iter().flat_map(|keys| keys.chunks(CHUNK)) {
             // Passing over the last key found keeps a very common one from slowing every chunk.

@@ -43,22 +43,26 @@ _USES = {
     "y_true": _Use(Role.LABELS, labels),
     "labels": _Use(Role.LABELS, labels),
     "groups": _Use(Role.LABELS, keys, is_by_column=True),
+    **dict.fromkeys(("cluster", "strata"), _Use(Role.LABELS, keys)),
     **dict.fromkeys(alignment.SCORES, _RANKS),
     **dict.fromkeys(("sample_weight", "where", "x", "y"), _AMOUNTS),
 }
 #: The functions that need more of `y_score` than its order, or need it by column.
 _USES_OF_SCORES = {
     "Roc": _Use(Role.SCORES, numbers.thresholds),
-    "by_column": _RANKS._replace(is_by_column=True),
+    **dict.fromkeys(("by_column", "column_intervals", "compare_many"), _RANKS._replace(is_by_column=True)),
+    "det_curve": _Use(Role.SCORES, numbers.scores),
     "edges": _Use(Role.SCORES, numbers.amounts),
     "multi_class": _Use(Role.SCORES, numbers.class_scores),
+    "multi_class_interval": _Use(Role.SCORES, numbers.class_scores),
     "precision_recall_curve": _Use(Role.SCORES, numbers.scores),
     "roc_curve": _Use(Role.SCORES, numbers.scores),
     "update": _Use(Role.SCORES, numbers.exact_scores),
     "update_classes": _Use(Role.SCORES, numbers.exact_scores),
     "update_columns": _Use(Role.SCORES, numbers.exact_scores, is_by_column=True),
 }
-_OPTIONAL = ("sample_weight", "labels", "where")
+_OPTIONAL = ("sample_weight", "labels", "where", "cluster", "strata")
+_IDS = ("groups", "cluster", "strata")
 #: The names of the parameters that take arrays.
 ARRAYS = frozenset(_USES)
 
@@ -120,10 +124,10 @@ def _read_together(
         if name == "where":
             each = _mask(each)
             where = each.values
-        elif wanted and name not in ("labels", "groups"):
+        elif wanted and name not in ("labels", *_IDS):
             each = alignment.in_order_of_columns(each, name, *wanted)
         elif len(each.names or ()) > 1 and (
-            name == "y_true" or (name != "groups" and uses["y_score"].is_by_column)
+            name == "y_true" or (name not in _IDS and uses["y_score"].is_by_column)
         ):
             # This table settles the order of the others' columns.
             wanted = name, each.names

@@ -16,7 +16,7 @@ impl Total {
     }
 
     #[inline(always)]
-    fn add(&self, term: f64) {
+    pub(crate) fn add(&self, term: f64) {
         self.0.store((self.get() + term).to_bits(), Ordering::Relaxed);
     }
 }

@@ -1,0 +1,112 @@
+"""Results that are plain tuples of numbers."""
+
+from typing import Any, Literal, NamedTuple, Self, TypeAlias
+
+from rocauc import _core, _options
+from rocauc._call import run
+from rocauc._errors import refusal
+
+Rate: TypeAlias = Literal["tpr", "fpr", "specificity", "precision", "npv"]
+
+
+def short(value: object) -> str:
+    return f"{value:.4g}" if isinstance(value, float) else repr(value)
+
+
+def readable(result: Any) -> str:
+    """A named tuple's repr with short floats. A threshold stays whole, since people copy it."""
+    fields = result._asdict().items()
+    shown = (f"{name}={value if name == 'threshold' else short(value)}" for name, value in fields)
+    return f"{type(result).__name__}({', '.join(shown)})"
+
+
+class Extended:
+    """For a named tuple that has attributes beside its fields."""
+
+    def _replace(self, /, **fields: Any) -> Self:
+        changed: Self = super()._replace(**fields)  # type: ignore[misc]
+        vars(changed).update(vars(self))
+        return changed
+
+    def __replace__(self, /, **fields: Any) -> Self:
+        return self._replace(**fields)
+
+
+class Interval(NamedTuple):
+    """A confidence interval. `std_error` is on the estimate's own scale.
+
+    The first four fields are arrays if `Roc.bootstrap` was given a function that returns one.
+    """
+
+    estimate: float
+    low: float
+    high: float
+    std_error: float
+    level: float
+    method: str
+
+    def __repr__(self) -> str:
+        return readable(self)
+
+
+class OperatingPoint(NamedTuple):
+    """What happens when rows with `score >= threshold` are flagged.
+
+    The counts are integers, or with weights sums of weights. `threshold` is the lowest score that
+    is flagged. If none is, it is infinity and `precision` is NaN.
+    """
+
+    threshold: float
+    tp: float
+    fp: float
+    tn: float
+    fn: float
+    alerts: float
+    tpr: float
+    fpr: float
+    precision: float
+
+    @property
+    def specificity(self) -> float:
+        """The share of the negatives that is not flagged."""
+        return _share(self.tn, self.fp)
+
+    @property
+    def npv(self) -> float:
+        """The share of negatives among the rows that are not flagged. NaN if all are flagged."""
+        return _share(self.tn, self.fn)
+
+    @property
+    def f1(self) -> float:
+        """The harmonic mean of `precision` and `tpr`."""
+        return _share(self.tp, self.fp / 2 + self.fn / 2)
+
+    def interval(
+        self, rate: Rate, level: float = 0.95, *, weights_are: Literal["counts"] | None = None
+    ) -> Interval:
+        """Wilson's interval for one of the rates, on independent rows.
+
+        It is for a threshold that was fixed before these rows were seen. For one that was chosen
+        on them, use `Roc.bootstrap`. The point of a weighted curve needs `weights_are="counts"`.
+
+        >>> rocauc.Roc([0, 0, 1, 1], [1, 4, 3, 8]).at(threshold=4).interval("tpr")
+        """
+        if _options.weights_are(weights_are) != "counts" and isinstance(self.tp, float):
+            raise refusal(
+                "Wilson's interval needs unweighted data, or weights that count rows.",
+                'If a weight of 3 means three observed rows, pass weights_are="counts".',
+            )
+        found = run(
+            _core.rate_interval,
+            rate=_options.choice(rate, "rate", Rate),
+            counts=(self.tp, self.fp, self.tn, self.fn),
+            level=_options.number(level, "level"),
+        )
+        return Interval(**found, method="wilson")
+
+    def __repr__(self) -> str:
+        return readable(self)
+
+
+def _share(part: float, rest: float) -> float:
+    return part / (part + rest) if part or rest else float("nan")

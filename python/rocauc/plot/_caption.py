@@ -1,0 +1,64 @@
+"""A text by a point that keeps clear of all else. Importing this imports matplotlib."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from matplotlib.text import Annotation, Text
+from matplotlib.transforms import Bbox
+
+#: In points from the mark, nearest first.
+_DISTANCES = (7, 16, 28, 44, 64, 90, 120, 160)
+#: Below and to the right first, which is where a ROC plot has room.
+_ANGLES = np.radians(-45 + 22.5 * np.array(sorted(range(-7, 9), key=abs)))
+_PADDING = 2
+#: A guide through a text is better than a text that is cut off or lies on another.
+_COST_OF_COVERING = 10
+
+
+class Caption(Annotation):
+    """It finds its place each time it is drawn, so later curves and scales are allowed for."""
+
+    def __init__(self, text: str, at: tuple[float, float], color: Any) -> None:
+        leader = {"arrowstyle": "-", "color": color, "linewidth": 0.6, "shrinkA": 1, "shrinkB": 3}
+        super().__init__(
+            text,
+            at,
+            (0, 0),
+            textcoords="offset points",
+            arrowprops=leader,
+            annotation_clip=False,
+            color=color,
+            size="small",
+            in_layout=False,
+        )
+        self.set(horizontalalignment="center", verticalalignment="center", multialignment="left")
+
+    def draw(self, renderer: Any) -> None:
+        ax: Any = self.axes
+        scale, anchor = renderer.points_to_pixels(1), ax.transData.transform(self.xy)
+        if not ax.bbox.padded(1).contains(*anchor):
+            return
+        self.update_positions(renderer)
+        reach = Text.get_window_extent(self, renderer).size / 2 + _PADDING * scale
+        lines = [line.get_transform().transform_path(line.get_path()) for line in ax.get_lines()]
+        earlier = ax.texts[: list(ax.texts).index(self)]
+        taken = [Text.get_window_extent(text, renderer) for text in earlier]
+        if legend := ax.get_legend():
+            taken.append(legend.get_window_extent(renderer))
+
+        def cost(offset: Any) -> int:
+            box = Bbox([anchor + offset - reach, anchor + offset + reach])
+            outside = 4 - ax.bbox.count_contains(box.corners())
+            crossings = sum(line.intersects_bbox(box, filled=False) for line in lines)
+            return int(crossings + _COST_OF_COVERING * (outside + box.count_overlaps(taken)))
+
+        self.xyann = tuple(min(_offsets(reach, scale), key=cost) / scale)
+        super().draw(renderer)
+
+
+def _offsets(reach: Any, scale: float) -> Iterator[Any]:
+    """Of the text's centre, for its nearest side or corner to lie at each distance and angle."""
+    for distance in _DISTANCES:
+        for way in np.transpose([np.cos(_ANGLES), np.sin(_ANGLES)]):
+            yield way * distance * scale + np.clip(3 * way, -1, 1) * reach

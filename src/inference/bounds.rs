@@ -1,0 +1,127 @@
+//! From an AUC and its variance to an interval.
+
+use super::sampling::{Size, Variance};
+use super::{boundary, quantiles};
+use crate::base::answer::{Answer, Warning};
+use crate::base::error::Result;
+use crate::input::options::tail_of_level;
+
+/// How an [`Interval`] is made.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Method {
+    /// DeLong's variance, widened for what a small class may have missed. That variance is too
+    /// small whenever a sample lacks the few badly ranked cases, and the other methods then cover
+    /// far less often than they claim. It is this crate's own construction: cite `DeLong` instead.
+    #[default]
+    Robust,
+    /// DeLong's variance on the logit scale, which keeps it inside (0, 1). Where that
+    /// variance is zero, as under perfect separation, Newcombe's score interval stands in.
+    Logit,
+    /// DeLong's symmetric interval, clipped to [0, 1], as pROC gives it.
+    DeLong,
+    /// Percentiles of a bootstrap that resamples within each class.
+    Bootstrap,
+    /// Wilson's, which is for the rates of an [`OperatingPoint`](crate::OperatingPoint) alone.
+    Wilson,
+}
+
+/// A confidence interval.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Interval {
+    /// The AUC, or whatever else was estimated.
+    pub estimate: f64,
+    /// The lower bound.
+    pub low: f64,
+    /// The upper bound.
+    pub high: f64,
+    /// The standard error of the estimate itself, whatever the method's scale.
+    pub std_error: f64,
+    /// The confidence level.
+    pub level: f64,
+    /// How the interval was made.
+    pub method: Method,
+}
+
+/// All that the bounds of an AUC depend on.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Estimate {
+    pub(crate) auc: f64,
+    pub(crate) variance: f64,
+    pub(crate) size: Size,
+}
+
+impl Estimate {
+    pub(super) fn new(auc: f64, variance: &Variance) -> Self {
+        Self { auc, variance: variance.covariance[0], size: variance.size }
+    }
+
+    pub(super) const UNDEFINED: Self = Self {
+        auc: f64::NAN,
+        variance: f64::NAN,
+        size: Size { for_variance: f64::NAN, for_rare_cases: f64::NAN },
+    };
+
+    /// `classes` are the rows of each, where those are what the sample is worth.
+    pub(super) fn interval(
+        self,
+        level: f64,
+        method: Method,
+        classes: Option<[f64; 2]>,
+    ) -> Result<Answer<Interval>> {
+        let (Self { auc: estimate, variance, size }, tail) = (self, tail_of_level(level)?);
+        let (z, std_error) = (quantiles::normal(tail), variance.sqrt());
+        let (low, high) = match method {
+            _ if variance.is_nan() => (f64::NAN, f64::NAN),
+            Method::Logit if variance == 0.0 => {
+                let [negatives, positives] = classes.unwrap_or([size.for_rare_cases; 2]);
+                score_interval(estimate, positives, negatives, z)
+            }
+            Method::Logit => {
+                let odds_factor = (z * std_error / (estimate * (1.0 - estimate))).exp();
+                let shifted = |factor: f64| 1.0 / (1.0 + (1.0 - estimate) / estimate * factor);
+                (shifted(odds_factor), shifted(odds_factor.recip()))
+            }
+            Method::DeLong => {
+                ((estimate - z * std_error).max(0.0), (estimate + z * std_error).min(1.0))
+            }
+            _ => {
+                let spread =
+                    quantiles::student(tail, (size.for_variance - 1.0).max(1.0)).powi(2) * variance;
+                let unseen = z * z / (2.0 * size.for_rare_cases);
+                let low = |auc| robust_low(auc, spread, unseen);
+                (low(estimate), 1.0 - low(1.0 - estimate))
+            }
+        };
+        let interval = Interval { estimate, low, high, std_error, level, method };
+        Ok(match variance == 0.0 && method == Method::DeLong {
+            true => Answer::warned(interval, Warning::ZeroVariance),
+            false => Answer::sure(interval),
+        })
+    }
+}
+
+/// The lesser root `x` of `(auc - x)^2 = spread * x / auc + unseen * x * (auc - x)`. The first term
+/// is the variance that was seen. The second allows for badly ranked cases that the sample missed.
+fn robust_low(auc: f64, spread: f64, unseen: f64) -> f64 {
+    if auc == 0.0 {
+        return 0.0;
+    }
+    // The quadratic formula for `x / auc`, arranged so that nothing is subtracted.
+    let seen = spread / (auc * auc);
+    let discriminant = (seen + unseen).powi(2) + 4.0 * seen;
+    auc * 2.0 / (2.0 + seen + unseen + discriminant.sqrt())
+}
+
+/// Every AUC within `z` standard errors of `estimate`, where the error is the one that this AUC
+/// itself would have: Hanley and McNeil's, made symmetric in the classes as Newcombe proposed.
+fn score_interval(estimate: f64, positives: f64, negatives: f64, z: f64) -> (f64, f64) {
+    let is_plausible = |auc: f64| {
+        let shape = (1.0 - auc) / (2.0 - auc) + auc / (1.0 + auc);
+        let variance = auc * (1.0 - auc) * (1.0 + (positives.midpoint(negatives) - 1.0) * shape)
+            / (positives * negatives);
+        (estimate - auc).powi(2) <= z * z * variance
+    };
+    (boundary(estimate, 0.0, is_plausible), boundary(estimate, 1.0, is_plausible))
+}

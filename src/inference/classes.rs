@@ -1,0 +1,169 @@
+//! The interval of an average of AUCs over classes.
+
+use super::bounds::{Estimate, Interval};
+use super::influence::{Influences, Terms};
+use super::interval::estimate;
+use super::sampling::{Classes as RowClasses, Sampling};
+use super::study::Study;
+use crate::auc::average::Average;
+use crate::auc::columns::Columns;
+use crate::auc::multiclass::{MultiClassOptions, with_class_scores};
+use crate::auc::strategy::Strategy;
+use crate::base::answer::Answer;
+use crate::base::array::{Array, Pick};
+use crate::base::buffer;
+use crate::base::error::{Error, Result};
+use crate::base::interrupt::{checkpoint, collect_paced};
+use crate::base::label::PosLabel;
+use crate::input::arrays::Inputs;
+use crate::input::binary::Binary;
+use crate::input::classes::Classes;
+use crate::input::labels::Target;
+use crate::input::matrix::FiniteScores;
+use crate::input::scrutiny::Scrutiny;
+use crate::input::shape;
+use crate::input::weights::Weights;
+use crate::kernel::key::{Domain, Key, read_keys, with_key};
+use crate::kernel::place::totals::Total;
+use crate::kernel::rows::ByClass;
+
+/// A confidence interval for what [`multi_class`](crate::multi_class) gives. The classes' shares in a
+/// weighted average count as fixed.
+///
+/// # Errors
+///
+/// What `multi_class` and [`interval`](crate::interval) refuse, and [`Average::None`].
+pub fn multi_class_interval<'a>(
+    y_true: impl Into<Array<'a>>,
+    y_score: impl Into<Array<'a>>,
+    options: &MultiClassOptions<'a>,
+    study: &Study<'a>,
+) -> Result<Answer<Interval>> {
+    let (y_true, y_score) = (y_true.into(), y_score.into());
+    let inputs = Inputs::new(y_true, y_true, options.sample_weight);
+    let mask = study.open(&inputs, &[], options.mask)?;
+    let study = study.within(&mask);
+    if options.average == Average::None {
+        return Err(Error::bad_option("average", "macro, weighted or micro", "None"));
+    }
+    with_class_scores(y_true, y_score, options, |inputs, auc| {
+        let threads = options.threads.for_work(inputs.scores.len());
+        inputs
+            .weights
+            .map(Weights::measure)
+            .transpose()?
+            .iter()
+            .try_for_each(Weights::not_negative)?;
+        let auc = auc.map(|averaged| averaged.one().unwrap_or(f64::NAN));
+        let estimate = match Target::of(&inputs.labels, Scrutiny::Thorough)? {
+            _ if auc.value.is_nan() || !auc.warnings.is_empty() && auc.value == 0.0 => {
+                Answer::sure(Estimate::UNDEFINED)
+            }
+            Target::Binary(pair) if inputs.scores.columns() <= 2 => {
+                let scores = inputs.scores.column(inputs.scores.columns() - 1);
+                estimate(
+                    &Inputs { scores, ..*inputs },
+                    PosLabel::Stated(pair.high),
+                    &study,
+                    threads,
+                )?
+                .0
+            }
+            _ => of_average(inputs, options, &study, threads)?,
+        };
+        auc.then(|auc| {
+            estimate.then(|estimate| {
+                Estimate { auc, ..estimate }.interval(study.level, study.method, None)
+            })
+        })
+    })
+}
+
+/// The AUC is left to the caller.
+fn of_average(
+    inputs: &Inputs,
+    options: &MultiClassOptions,
+    study: &Study,
+    threads: usize,
+) -> Result<Answer<Estimate>> {
+    let classes = Classes::of(&inputs.labels, threads)?;
+    let column_of = classes.columns(options.labels, inputs.scores.columns())?;
+    shape::vector(&inputs.labels)?;
+    let columns =
+        Columns::of_classes(inputs, FiniteScores::check(inputs.scores)?, &classes, &column_of)?;
+    let sampling = Sampling::new(study, inputs.labels, columns.weights)?;
+    let (mut class_of, mut rows_of) =
+        (buffer::filled(classes.rows(), 0_u32)?, buffer::filled(classes.len(), Vec::new())?);
+    for tile in &classes.tiles {
+        for (class, part) in &tile.parts {
+            tile.rows[part.clone()].iter().for_each(|&row| class_of[row] = *class as u32);
+            buffer::extend(&mut rows_of[*class], &tile.rows[part.clone()])?;
+        }
+    }
+    let (weights, count) = (columns.positive_totals()?, classes.len() as f64);
+    let total: f64 = weights.iter().sum();
+    let by_weight = buffer::collect(column_of.iter().map(|&column| weights[column] / total))?;
+    let mut shares = match options.average {
+        Average::Macro => buffer::filled(classes.len(), count.recip())?,
+        _ => by_weight,
+    };
+
+    let totals = collect_paced(classes.rows(), |_| Total::default())?;
+    // Adds the influences on one AUC, whose rows are listed with whether they are its positives.
+    let add =
+        |influences: &Influences, share: f64, rows: &mut dyn Iterator<Item = (usize, bool)>| {
+            let terms = influences.terms();
+            rows.enumerate()
+                .for_each(|(i, (row, is_own))| totals[row].add(share * terms.of(i, is_own.into())));
+        };
+    let of_problem = |problem: &Binary| {
+        let mut influences = Influences::new(problem.scores().len())?;
+        influences.add(problem, 1, threads).map(|_| influences)
+    };
+    if options.strategy == Strategy::OneVsOne {
+        for (a, b) in (0..classes.len())
+            .flat_map(|a| (0..classes.len()).filter(move |&b| b != a).map(move |b| (a, b)))
+        {
+            checkpoint()?;
+            let (scores, lists) =
+                (inputs.scores.column(column_of[a]), [&rows_of[b][..], &rows_of[a]]);
+            let influences =
+                with_key!(Domain::of(scores.dtype()), K => of_pair::<K>(&scores, lists, threads))?;
+            let mut rows = [false, true]
+                .into_iter()
+                .zip(lists)
+                .flat_map(|(is_own, rows)| rows.iter().map(move |&row| (row, is_own)));
+            add(&influences, shares[a].midpoint(shares[b]) / (count - 1.0), &mut rows);
+        }
+        // A class has half of each pair that it is in.
+        shares
+            .iter_mut()
+            .for_each(|share| *share = ((count - 2.0) * *share + 1.0) / (2.0 * (count - 1.0)));
+    } else if options.average == Average::Micro {
+        let (width, class_of) = (inputs.scores.columns(), &class_of);
+        let own_column = |row: usize| column_of[class_of[row] as usize];
+        let mut cells = (0..classes.rows())
+            .flat_map(|row| (0..width).map(move |column| (row, column == own_column(row))));
+        add(&columns.with_cells(of_problem)?, 1.0, &mut cells);
+    } else {
+        for (class, &share) in shares.iter().enumerate().filter(|(_, share)| **share > 0.0) {
+            let mut rows = class_of.iter().map(|&own| own as usize == class).enumerate();
+            add(&of_problem(&columns.column(column_of[class]))?, share, &mut rows);
+        }
+    }
+    let variance = sampling
+        .variance(&[Terms::plain(&totals)], &RowClasses { of_rows: &class_of, shares: &shares })?;
+    Ok(variance.map(|variance| Estimate::new(f64::NAN, &variance)))
+}
+
+/// On the AUC of the second list of rows against the first.
+fn of_pair<K: Key>(scores: &Array, lists: [&[usize]; 2], threads: usize) -> Result<Influences> {
+    let mut keys = buffer::filled(lists[0].len() + lists[1].len(), K::default())?;
+    let mut influences = Influences::new(keys.len())?;
+    let (negatives, positives) = keys.split_at_mut(lists[0].len());
+    read_keys(scores, Pick::At(lists[0]), negatives)?;
+    read_keys(scores, Pick::At(lists[1]), positives)?;
+    let rows =
+        ByClass { keys: [negatives, positives], bounds: Domain::of(scores.dtype()).bounds() };
+    influences.add_rows(&rows, None, 1, threads).map(|_| influences)
+}

@@ -1,0 +1,313 @@
+//! From the rows' influences and the way that they were sampled to a covariance, and to how much it
+//! can be trusted.
+
+use std::ops::Range;
+
+use super::influence::Terms;
+use super::spread::{Sample, Strata, Units};
+use super::study::{Study, WeightsAre};
+use crate::base::answer::{Answer, Warning};
+use crate::base::array::{Array, Pick};
+use crate::base::buffer;
+use crate::base::error::Result;
+use crate::input::compound::Compound;
+use crate::input::weights::Weights;
+use crate::kernel::rows::{BLOCK, for_blocks};
+
+/// The variance of one or more estimates.
+pub(super) struct Variance {
+    /// Row-major. All NaN if the design leaves none to estimate.
+    pub(super) covariance: Vec<f64>,
+    pub(super) size: Size,
+    /// The clusters less the strata, or infinity without clusters.
+    pub(super) cluster_freedom: f64,
+}
+
+/// How many independent, equally weighted rows of the smaller class a sample is worth.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Size {
+    /// For showing how much the AUC varies. It is one more than the degrees of freedom.
+    pub(crate) for_variance: f64,
+    /// For showing rare, badly ranked cases.
+    pub(crate) for_rare_cases: f64,
+}
+
+impl Size {
+    pub(super) fn of_rows(rows: f64) -> Self {
+        Self { for_variance: rows, for_rare_cases: rows }
+    }
+}
+
+/// The class of each row, and what the classes are to the estimate.
+pub(super) struct Classes<'a, C> {
+    pub(super) of_rows: &'a [C],
+    /// Each class's share of an average over classes. Empty for the two sides of one AUC.
+    pub(super) shares: &'a [f64],
+}
+
+impl<C: Copy + Into<u32>> Classes<'_, C> {
+    fn count(&self) -> usize {
+        self.shares.len().max(2)
+    }
+
+    #[inline(always)]
+    fn of(&self, row: usize) -> usize {
+        self.of_rows[row].into() as usize
+    }
+
+    /// The effective size, given each class's sum of squared shares of its own weight: Kish's for the
+    /// smaller of two sides, or that of the whole average.
+    fn size(&self, squares: &[f64]) -> f64 {
+        match self.shares {
+            [] => squares[0].max(squares[1]).recip(),
+            shares => shares
+                .iter()
+                .zip(squares)
+                .map(|(share, square)| share * share * square)
+                .sum::<f64>()
+                .recip(),
+        }
+    }
+}
+
+/// A checked design.
+pub(super) struct Sampling<'a> {
+    rows: usize,
+    weights: Option<Weights<'a>>,
+    are_counts: bool,
+    clusters: Option<Compound>,
+    strata: Option<(Compound, Array<'a>)>,
+}
+
+/// A covariance, or why the design leaves none to estimate.
+type Estimated = std::result::Result<Vec<f64>, Warning>;
+
+/// For each class: its rows, its weight, and the sum of its squared weights.
+type Moments = Vec<[f64; 3]>;
+
+impl<'a> Sampling<'a> {
+    /// `labels` has the rows that the ids must have.
+    pub(super) fn new(
+        study: &Study<'a>,
+        labels: Array,
+        weights: Option<Weights<'a>>,
+    ) -> Result<Self> {
+        study.check_ids(labels)?;
+        let nested = |cluster| {
+            Compound::dense(&study.strata.into_iter().chain([cluster]).collect::<Vec<_>>())
+        };
+        Ok(Self {
+            rows: labels.rows(),
+            weights,
+            are_counts: WeightsAre::are_counts(study.weights_are, weights.is_some())?,
+            clusters: study.cluster.map(nested).transpose()?,
+            strata: study
+                .strata
+                .map(|ids| Compound::dense(&[ids]).map(|dense| (dense, ids)))
+                .transpose()?,
+        })
+    }
+
+    /// In units of the largest, as the influences take them.
+    fn read_weights(&self, start: usize, out: &mut [f64]) {
+        let Some(weights) = &self.weights else { return out.fill(1.0) };
+        weights.read(Pick::From(start), out);
+        let largest = weights.largest_stored();
+        out.iter_mut().for_each(|weight| *weight /= largest);
+    }
+
+    /// What one observed row weighs, if weights are counts.
+    fn one_row(&self) -> f64 {
+        self.weights.filter(|_| self.are_counts).map_or(1.0, |weights| weights.largest.recip())
+    }
+
+    /// The rows that were observed of each class, given their weights, if those say it all.
+    pub(super) fn observed(&self, weights: [f64; 2]) -> Option<[f64; 2]> {
+        let are_alike = self.clusters.is_none() && (self.weights.is_none() || self.are_counts);
+        are_alike.then(|| weights.map(|weight| weight / self.one_row()))
+    }
+
+    fn stratum(&self, row: usize) -> usize {
+        self.strata.as_ref().map_or(0, |(strata, _)| strata.ids[row] as usize)
+    }
+
+    pub(super) fn variance<C: Copy + Into<u32>>(
+        &self,
+        terms: &[Terms],
+        classes: &Classes<C>,
+    ) -> Result<Answer<Variance>> {
+        let moments = self.moments(classes)?;
+        let square = |&[_, weight, squares]: &[f64; 3]| match weight {
+            0.0 => 0.0,
+            _ if self.are_counts => self.one_row() / weight,
+            _ => squares / weight / weight,
+        };
+        let rows = classes.size(&buffer::collect(moments.iter().map(square))?);
+        let (covariance, size, cluster_freedom) = match &self.clusters {
+            Some(clusters) => self.of_clusters(clusters, terms, classes, &moments, rows)?,
+            None => (self.of_rows(terms, classes, &moments)?, Size::of_rows(rows), f64::INFINITY),
+        };
+        let (covariance, warnings) = match covariance {
+            Ok(covariance) => (covariance, Vec::new()),
+            Err(warning) => (buffer::filled(terms.len().pow(2), f64::NAN)?, vec![warning]),
+        };
+        Ok(Answer { value: Variance { covariance, size, cluster_freedom }, warnings })
+    }
+
+    fn moments<C: Copy + Into<u32>>(&self, classes: &Classes<C>) -> Result<Moments> {
+        /// Sets of sums that rows take turns with, so that an addition need not wait for the last.
+        const TURNS: usize = 4;
+        let mut sums = buffer::filled(classes.count(), [[0.0; 3]; TURNS])?;
+        let mut weights = buffer::filled(self.rows.min(BLOCK), 0.0)?;
+        for_blocks(0..self.rows, |start, len| {
+            self.read_weights(start, &mut weights[..len]);
+            for (row, &weight) in (start..).zip(&weights[..len]) {
+                let sum = &mut sums[classes.of(row)][row % TURNS];
+                *sum = [sum[0] + 1.0, sum[1] + weight, sum[2] + weight * weight];
+            }
+            Ok(())
+        })?;
+        buffer::collect(
+            sums.iter().map(|turns| [0, 1, 2].map(|i| turns.iter().map(|sum| sum[i]).sum())),
+        )
+    }
+
+    fn of_rows<C: Copy + Into<u32>>(
+        &self,
+        terms: &[Terms],
+        classes: &Classes<C>,
+        moments: &Moments,
+    ) -> Result<Estimated> {
+        // With one row that has weight, a class's influences are zero however unsure it is.
+        let is_single = |&[_, weight, squares]: &[f64; 3]| match self.are_counts {
+            true => weight > 0.0 && weight <= self.one_row() * (1.0 + f64::EPSILON),
+            false => weight > 0.0 && weight * weight <= squares,
+        };
+        if moments.iter().any(is_single) {
+            return Ok(Err(Warning::OneRowClass));
+        }
+        let read = |rows: Range<usize>, units: &mut Units| {
+            let weights = &mut units.repeats[..rows.len()];
+            self.read_weights(rows.start, weights);
+            for (sums, terms) in units.sums.iter_mut().zip(terms) {
+                sums.iter_mut()
+                    .zip(rows.clone())
+                    .for_each(|(sum, row)| *sum = terms.of(row, classes.of(row)));
+                if self.weights.is_some() && !self.are_counts {
+                    sums.iter_mut().zip(&*weights).for_each(|(sum, weight)| *sum *= weight);
+                }
+            }
+            if !self.are_counts {
+                weights.fill(1.0);
+            }
+            for (stratum, row) in units.strata.iter_mut().zip(rows) {
+                *stratum = if self.strata.is_some() { self.stratum(row) } else { classes.of(row) };
+            }
+        };
+        let sample = Sample { units: self.rows, estimates: terms.len(), read };
+        let strata = match (&self.strata, classes.shares) {
+            (Some((strata, _)), _) => sample.strata(strata.count, self.one_row())?,
+            (None, []) => {
+                let sizes = moments.iter().map(|moments| moments[usize::from(self.are_counts)]);
+                Strata::centred(buffer::collect(sizes)?, self.one_row())
+            }
+            (None, _) => sample.strata(classes.count(), self.one_row())?,
+        };
+        Ok(match strata.lonely() {
+            Some(stratum) => Err(self.lonely(stratum)),
+            None => Ok(sample.covariance(&strata)?),
+        })
+    }
+
+    /// Names a stratum that has one unit.
+    fn lonely(&self, stratum: usize) -> Warning {
+        let Some((_, ids)) = &self.strata else { return Warning::OneCluster };
+        let row = (0..self.rows).find(|&row| self.stratum(row) == stratum).unwrap_or_default();
+        Warning::LonelyStratum { id: ids.number(row) }
+    }
+
+    /// With the size, and the degrees of freedom. `rows` is the size if the rows were independent.
+    fn of_clusters<C: Copy + Into<u32>>(
+        &self,
+        clusters: &Compound,
+        terms: &[Terms],
+        classes: &Classes<C>,
+        moments: &Moments,
+        rows: f64,
+    ) -> Result<(Estimated, Size, f64)> {
+        // A cluster's entry: its share of each side, 1 + its stratum if it has rows, and then its `Z`.
+        const STRATUM: usize = 2;
+        const SUMS: usize = 3;
+        let (stride, is_average) = (SUMS + terms.len(), !classes.shares.is_empty());
+        let mut table = buffer::filled(clusters.count.saturating_mul(stride), 0.0)?;
+        let gain = |class: usize| {
+            classes.shares.get(class).unwrap_or(&1.0) / moments[class][1].max(f64::MIN_POSITIVE)
+        };
+        let gains = buffer::collect((0..classes.count()).map(gain))?;
+        // The least and the greatest cluster of each class, and the variance if rows were independent.
+        let (mut ranges, mut of_rows) =
+            (buffer::filled(classes.count(), (i64::MAX, i64::MIN))?, 0.0);
+        let mut weights = buffer::filled(self.rows.min(BLOCK), 0.0)?;
+        for_blocks(0..self.rows, |start, len| {
+            self.read_weights(start, &mut weights[..len]);
+            let mut squares = 0.0;
+            for ((row, &weight), &id) in (start..).zip(&weights[..len]).zip(&clusters.ids[start..])
+            {
+                let (class, entry) =
+                    (classes.of(row), &mut table[id as usize * stride..][..stride]);
+                if weight > 0.0 || !self.are_counts {
+                    entry[STRATUM] = (1 + self.stratum(row)) as i64 as f64;
+                }
+                if weight > 0.0 && ranges[class].0 >= ranges[class].1 {
+                    ranges[class] = (ranges[class].0.min(id), ranges[class].1.max(id));
+                }
+                entry[if is_average { 0 } else { class & 1 }] += gains[class] * weight;
+                let mut term = 0.0;
+                for (sum, terms) in entry[SUMS..].iter_mut().zip(terms) {
+                    term = terms.of(row, class);
+                    *sum += weight * term;
+                }
+                squares +=
+                    weight * term * term * if self.are_counts { self.one_row() } else { weight };
+            }
+            of_rows += squares;
+            Ok(())
+        })?;
+
+        let read = |range: Range<usize>, units: &mut Units| {
+            for (i, entry) in
+                table[range.start * stride..range.end * stride].chunks(stride).enumerate()
+            {
+                (units.repeats[i], units.strata[i]) =
+                    (entry[STRATUM].min(1.0), (entry[STRATUM] as usize).saturating_sub(1));
+                units.sums.iter_mut().zip(&entry[SUMS..]).for_each(|(sums, &sum)| sums[i] = sum);
+            }
+        };
+        let sample = Sample { units: clusters.count, estimates: terms.len(), read };
+        let strata =
+            sample.strata(self.strata.as_ref().map_or(1, |(strata, _)| strata.count), 1.0)?;
+        let covariance = match strata.lonely() {
+            Some(stratum) => Err(self.lonely(stratum)),
+            None if ranges.iter().any(|range| range.0 == range.1) => Err(Warning::OneCluster),
+            None => Ok(sample.covariance(&strata)?),
+        };
+        let squares =
+            |side: usize| table.chunks(stride).map(|entry| entry[side] * entry[side]).sum::<f64>();
+        let whole = squares(0).max(squares(1)).recip();
+        // Rows of a cluster that are unalike are each a chance to see a rare case. The more that
+        // clustering has raised the variance, the more alike they are.
+        let variance =
+            covariance.as_ref().map_or(f64::NAN, |covariance| covariance[covariance.len() - 1]);
+        let unalike = if of_rows > 0.0 { rows * (of_rows / variance).min(1.0) } else { 0.0 };
+        let size = Size {
+            for_variance: whole.min(1.0 + strata.freedom()),
+            for_rare_cases: rare(whole, unalike.max(whole)),
+        };
+        Ok((covariance, size, strata.freedom()))
+    }
+}
+
+fn rare(whole: f64, unalike: f64) -> f64 {
+    let power: f64 = std::env::var("POW").map_or(1.0, |v| v.parse().unwrap());
+    whole * (unalike / whole).powf(power)
+}

@@ -1,0 +1,285 @@
+//! Intervals and tests.
+#![expect(clippy::too_many_arguments, reason = "each is one of Python's keywords")]
+
+use numpy::PyReadonlyArray1;
+use pyo3::prelude::*;
+
+use super::arguments::{Plain, named};
+use super::buffers::{Buffer, Buffers, Mask, options, views};
+use super::detach::detached;
+use super::results::{Object, fields, of_each};
+use super::roc::Roc;
+use crate::internal::{self, Resamples, buffer};
+use crate::{
+    Alternative, Answer, Average, BootstrapOptions, CompareOptions, Comparison, GroupIntervals,
+    Interval, ManyComparison, Method, MultiClassOptions, Number, Options, Rate, Strategy, Study,
+    Threads, Weighting, WeightsAre,
+};
+
+fn study<'a>(
+    level: Number,
+    weights_are: Option<WeightsAre>,
+    cluster: &'a Option<Buffer>,
+    strata: &'a Option<Buffer>,
+) -> Study<'a> {
+    let (cluster, strata) = (cluster.as_ref().map(Buffer::view), strata.as_ref().map(Buffer::view));
+    Study { level: level.to_f64(), weights_are, cluster, strata, ..Study::default() }
+}
+
+#[pyfunction]
+pub(super) fn interval(
+    py: Python,
+    y_true: Buffer,
+    y_score: Buffer,
+    sample_weight: Option<Buffer>,
+    r#where: Option<Mask>,
+    cluster: Option<Buffer>,
+    strata: Option<Buffer>,
+    pos_label: Option<Number>,
+    threads: Threads,
+    level: Number,
+    weights_are: Option<WeightsAre>,
+    method: Bound<PyAny>,
+) -> PyResult<Answer<Interval>> {
+    let (y_true, y_score, values) = views(&y_true, &y_score);
+    let methods =
+        [("robust", Method::Robust), ("logit", Method::Logit), ("delong", Method::DeLong)];
+    let options = options(sample_weight.as_ref(), r#where.as_ref(), pos_label, threads);
+    let study =
+        Study { method: named(&method, &methods)?, ..study(level, weights_are, &cluster, &strata) };
+    Ok(detached(py, values, || crate::interval(y_true, y_score, &options, &study))??)
+}
+
+#[pyfunction]
+pub(super) fn multi_class_interval(
+    py: Python,
+    y_true: Buffer,
+    y_score: Buffer,
+    sample_weight: Option<Buffer>,
+    r#where: Option<Mask>,
+    cluster: Option<Buffer>,
+    strata: Option<Buffer>,
+    labels: Option<Buffer>,
+    average: Option<Average>,
+    strategy: Strategy,
+    threads: Threads,
+    level: Number,
+    weights_are: Option<WeightsAre>,
+    from_logits: Plain<bool>,
+    require_probabilities: Plain<bool>,
+) -> PyResult<Answer<Interval>> {
+    let (y_true, y_score, values) = views(&y_true, &y_score);
+    let Options { sample_weight, mask, .. } =
+        options(sample_weight.as_ref(), r#where.as_ref(), None, threads);
+    let options = MultiClassOptions {
+        class_count: None,
+        strategy,
+        average: average.unwrap_or(Average::None),
+        labels: labels.as_ref().map(Buffer::view),
+        sample_weight,
+        mask,
+        from_logits: from_logits.0,
+        require_probabilities: require_probabilities.0,
+        threads,
+    };
+    let study = study(level, weights_are, &cluster, &strata);
+    Ok(detached(py, values, || crate::multi_class_interval(y_true, y_score, &options, &study))??)
+}
+
+#[pyfunction]
+pub(super) fn compare(
+    py: Python,
+    y_true: Buffer,
+    score_a: Buffer,
+    score_b: Buffer,
+    sample_weight: Option<Buffer>,
+    r#where: Option<Mask>,
+    cluster: Option<Buffer>,
+    strata: Option<Buffer>,
+    pos_label: Option<Number>,
+    threads: Threads,
+    level: Number,
+    weights_are: Option<WeightsAre>,
+    alternative: Alternative,
+    margin: Number,
+) -> PyResult<Answer<Comparison>> {
+    let ((y_true, score_a, values), score_b) = (views(&y_true, &score_a), score_b.view());
+    let Options { pos_label, sample_weight, mask, .. } =
+        options(sample_weight.as_ref(), r#where.as_ref(), pos_label, threads);
+    let (Study { level, cluster, strata, .. }, margin) =
+        (study(level, weights_are, &cluster, &strata), margin.to_f64());
+    let options = CompareOptions {
+        pos_label,
+        level,
+        alternative,
+        margin,
+        sample_weight,
+        weights_are,
+        cluster,
+        strata,
+        mask,
+        threads,
+    };
+    Ok(detached(py, values, || crate::compare(y_true, score_a, score_b, &options))??)
+}
+
+#[pyfunction]
+pub(super) fn compare_many(
+    py: Python,
+    y_true: Buffer,
+    y_score: Buffers,
+    sample_weight: Option<Buffer>,
+    r#where: Option<Mask>,
+    cluster: Option<Buffer>,
+    strata: Option<Buffer>,
+    pos_label: Option<Number>,
+    threads: Threads,
+    level: Number,
+    weights_are: Option<WeightsAre>,
+) -> PyResult<Answer<ManyComparison>> {
+    let (y_true, values) = (y_true.view(), y_score.len());
+    let options = options(sample_weight.as_ref(), r#where.as_ref(), pos_label, threads);
+    let study = study(level, weights_are, &cluster, &strata);
+    Ok(y_score.with_table(|scores| {
+        detached(py, values, || crate::compare_many(y_true, scores, &options, &study))
+    })??)
+}
+
+#[pyfunction]
+pub(super) fn group_intervals(
+    py: Python,
+    y_true: Buffer,
+    y_score: Buffer,
+    sample_weight: Option<Buffer>,
+    r#where: Option<Mask>,
+    cluster: Option<Buffer>,
+    strata: Option<Buffer>,
+    groups: Buffers,
+    pos_label: Option<Number>,
+    threads: Threads,
+    level: Number,
+    weights_are: Option<WeightsAre>,
+) -> PyResult<Answer<GroupIntervals>> {
+    let (y_true, y_score, values) = views(&y_true, &y_score);
+    let options = options(sample_weight.as_ref(), r#where.as_ref(), pos_label, threads);
+    let study = study(level, weights_are, &cluster, &strata);
+    Ok(groups.with_table(|keys| {
+        detached(py, values, || crate::group_intervals(y_true, y_score, keys, &options, &study))
+    })??)
+}
+
+#[pyfunction]
+pub(super) fn column_intervals(
+    py: Python,
+    y_true: Buffer,
+    y_score: Buffers,
+    sample_weight: Option<Buffer>,
+    r#where: Option<Mask>,
+    cluster: Option<Buffer>,
+    strata: Option<Buffer>,
+    pos_label: Option<Number>,
+    threads: Threads,
+    level: Number,
+    weights_are: Option<WeightsAre>,
+) -> PyResult<Answer<GroupIntervals>> {
+    let (y_true, values) = (y_true.view(), y_score.len());
+    let options = options(sample_weight.as_ref(), r#where.as_ref(), pos_label, threads);
+    let study = study(level, weights_are, &cluster, &strata);
+    Ok(y_score.with_table(|scores| {
+        detached(py, values, || crate::column_intervals(y_true, scores, &options, &study))
+    })??)
+}
+
+#[pyfunction]
+pub(super) fn mean_interval(
+    weighting: Weighting,
+    auc: PyReadonlyArray1<f64>,
+    positives: PyReadonlyArray1<f64>,
+    negatives: PyReadonlyArray1<f64>,
+    std_error: PyReadonlyArray1<f64>,
+    sizes: PyReadonlyArray1<f64>,
+    level: f64,
+) -> PyResult<Answer<Interval>> {
+    let columns =
+        [auc.as_slice()?, positives.as_slice()?, negatives.as_slice()?, std_error.as_slice()?];
+    Ok(internal::mean_interval(weighting, columns, sizes.as_slice()?.as_chunks().0, level)?)
+}
+
+#[pyfunction]
+pub(super) fn compare_unpaired(
+    py: Python,
+    roc_a: &Roc,
+    roc_b: &Roc,
+    level: f64,
+) -> PyResult<Answer<Comparison>> {
+    let rows = roc_a.0.table().len() + roc_b.0.table().len();
+    Ok(detached(py, rows, || crate::compare_unpaired(&roc_a.0, &roc_b.0, level))??)
+}
+
+/// From tp, fp, tn and fn.
+#[pyfunction]
+pub(super) fn rate_interval(
+    rate: Rate,
+    counts: [f64; 4],
+    level: f64,
+) -> PyResult<Answer<Interval>> {
+    Ok(rate.interval(counts, level)?)
+}
+
+/// The resamples of a curve. Python takes the readings, since the core runs none of its code.
+#[pyclass(frozen, module = "rocauc._core")]
+pub(super) struct Bootstrap {
+    roc: Py<Roc>,
+    options: BootstrapOptions,
+    resamples: Resamples,
+}
+
+#[pymethods]
+impl Bootstrap {
+    #[new]
+    fn new(
+        py: Python,
+        roc: Py<Roc>,
+        level: f64,
+        weights_are: Option<WeightsAre>,
+        resamples: usize,
+        seed: Option<u64>,
+    ) -> PyResult<Self> {
+        let (options, curve) = (
+            BootstrapOptions { level, weights_are, resamples, seed, ..Default::default() },
+            &roc.get().0,
+        );
+        let resamples =
+            detached(py, curve.table().len(), || Resamples::new(curve, &options, false))??;
+        Ok(Self { roc, options, resamples })
+    }
+
+    fn draw(&self, py: Python, index: usize) -> PyResult<Roc> {
+        let roc = &self.roc.get().0;
+        Ok(Roc(detached(py, roc.table().len(), || {
+            self.resamples.curve(roc, index, &mut Default::default())
+        })??))
+    }
+
+    /// `values` has all resamples' readings of the first element, then of the second, and so on.
+    fn summarize<'py>(
+        &self,
+        py: Python<'py>,
+        values: PyReadonlyArray1<f64>,
+    ) -> PyResult<Answer<Object<'py>>> {
+        let (mut intervals, mut warnings) = (Vec::new(), Vec::new());
+        for values in values.as_slice()?.chunks(self.options.resamples) {
+            let mut values = buffer::collect(values.iter().copied())?;
+            let answer = self.options.summarize(&self.roc.get().0, f64::NAN, &mut values)?;
+            buffer::push(&mut intervals, answer.value)?;
+            warnings = if warnings.is_empty() { answer.warnings } else { warnings };
+            py.check_signals()?;
+        }
+        let value: PyResult<Object> = fields!(py,
+            low: of_each(py, &intervals, |each| each.low)?,
+            high: of_each(py, &intervals, |each| each.high)?,
+            std_error: of_each(py, &intervals, |each| each.std_error)?,
+        );
+        Ok(Answer { value: value?, warnings })
+    }
+}
