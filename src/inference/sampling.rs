@@ -55,19 +55,24 @@ impl<C: Copy + Into<u32>> Classes<'_, C> {
         self.of_rows[row].into() as usize
     }
 
-    /// The effective size, given each class's sum of squared shares of its own weight: Kish's for the
-    /// smaller of two sides, or that of the whole average.
-    fn size(&self, squares: &[f64]) -> f64 {
-        match self.shares {
-            [] => squares[0].max(squares[1]).recip(),
-            shares => shares
-                .iter()
-                .zip(squares)
-                .map(|(share, square)| share * share * square)
-                .sum::<f64>()
-                .recip(),
+    /// The effective size of the smaller of two sides, or of the whole average, from each class's sums
+    /// of the squares and the cubes of its rows' shares.
+    fn size(&self, powers: &[[f64; 2]]) -> f64 {
+        if self.shares.is_empty() {
+            return effective_size(powers[0]).min(effective_size(powers[1]));
         }
+        let of_all = |at: usize| {
+            let parts = self.shares.iter().zip(powers);
+            parts.map(|(share, powers)| share.powi(2 + at as i32) * powers[at]).sum()
+        };
+        effective_size([of_all(0), of_all(1)])
     }
+}
+
+/// From the squares and the cubes of shares that sum to 1. Kish's size, the inverse of the squares, is
+/// too large where the heavy rows are the badly ranked ones: it gave a coverage of 88%, and this 94%.
+fn effective_size([squares, cubes]: [f64; 2]) -> f64 {
+    squares / cubes
 }
 
 /// A checked design.
@@ -82,8 +87,8 @@ pub(super) struct Sampling<'a> {
 /// A covariance, or why the design leaves none to estimate.
 type Estimated = std::result::Result<Vec<f64>, Warning>;
 
-/// For each class: its rows, its weight, and the sum of its squared weights.
-type Moments = Vec<[f64; 3]>;
+/// For each class: its rows, its weight, and the sums of its weights' squares and cubes.
+type Moments = Vec<[f64; 4]>;
 
 impl<'a> Sampling<'a> {
     /// `labels` has the rows that the ids must have.
@@ -137,12 +142,12 @@ impl<'a> Sampling<'a> {
         classes: &Classes<C>,
     ) -> Result<Answer<Variance>> {
         let moments = self.moments(classes)?;
-        let square = |&[_, weight, squares]: &[f64; 3]| match weight {
-            0.0 => 0.0,
-            _ if self.are_counts => self.one_row() / weight,
-            _ => squares / weight / weight,
+        let powers = |&[_, weight, squares, cubes]: &[f64; 4]| match weight {
+            0.0 => [0.0; 2],
+            _ if self.are_counts => [1, 2].map(|power| (self.one_row() / weight).powi(power)),
+            _ => [squares / weight / weight, cubes / weight / weight / weight],
         };
-        let rows = classes.size(&buffer::collect(moments.iter().map(square))?);
+        let rows = classes.size(&buffer::collect(moments.iter().map(powers))?);
         let (covariance, size, cluster_freedom) = match &self.clusters {
             Some(clusters) => self.of_clusters(clusters, terms, classes, &moments, rows)?,
             None => (self.of_rows(terms, classes, &moments)?, Size::of_rows(rows), f64::INFINITY),
@@ -157,18 +162,19 @@ impl<'a> Sampling<'a> {
     fn moments<C: Copy + Into<u32>>(&self, classes: &Classes<C>) -> Result<Moments> {
         /// Sets of sums that rows take turns with, so that an addition need not wait for the last.
         const TURNS: usize = 4;
-        let mut sums = buffer::filled(classes.count(), [[0.0; 3]; TURNS])?;
+        let mut sums = buffer::filled(classes.count(), [[0.0; 4]; TURNS])?;
         let mut weights = buffer::filled(self.rows.min(BLOCK), 0.0)?;
         for_blocks(0..self.rows, |start, len| {
             self.read_weights(start, &mut weights[..len]);
             for (row, &weight) in (start..).zip(&weights[..len]) {
                 let sum = &mut sums[classes.of(row)][row % TURNS];
-                *sum = [sum[0] + 1.0, sum[1] + weight, sum[2] + weight * weight];
+                let square = weight * weight;
+                *sum = [sum[0] + 1.0, sum[1] + weight, sum[2] + square, sum[3] + square * weight];
             }
             Ok(())
         })?;
         buffer::collect(
-            sums.iter().map(|turns| [0, 1, 2].map(|i| turns.iter().map(|sum| sum[i]).sum())),
+            sums.iter().map(|turns| [0, 1, 2, 3].map(|i| turns.iter().map(|sum| sum[i]).sum())),
         )
     }
 
@@ -179,7 +185,7 @@ impl<'a> Sampling<'a> {
         moments: &Moments,
     ) -> Result<Estimated> {
         // With one row that has weight, a class's influences are zero however unsure it is.
-        let is_single = |&[_, weight, squares]: &[f64; 3]| match self.are_counts {
+        let is_single = |&[_, weight, squares, _]: &[f64; 4]| match self.are_counts {
             true => weight > 0.0 && weight <= self.one_row() * (1.0 + f64::EPSILON),
             false => weight > 0.0 && weight * weight <= squares,
         };
@@ -291,23 +297,22 @@ impl<'a> Sampling<'a> {
             None if ranges.iter().any(|range| range.0 == range.1) => Err(Warning::OneCluster),
             None => Ok(sample.covariance(&strata)?),
         };
-        let squares =
-            |side: usize| table.chunks(stride).map(|entry| entry[side] * entry[side]).sum::<f64>();
-        let whole = squares(0).max(squares(1)).recip();
+        let size_of = |side: usize| {
+            let shares = table.chunks(stride).map(|entry| entry[side]);
+            effective_size(shares.fold([0.0; 2], |[two, three], x| [two + x * x, three + x * x * x]))
+        };
+        // An average has only the first side, and `min` passes over the other's NaN.
+        let whole = size_of(0).min(size_of(1));
         // Rows of a cluster that are unalike are each a chance to see a rare case. The more that
-        // clustering has raised the variance, the more alike they are.
+        // clustering has raised the variance, the more alike they are. That is itself an estimate, and
+        // trusting it fully gave a coverage of 86%, so it counts for half, in a geometric mean.
         let variance =
             covariance.as_ref().map_or(f64::NAN, |covariance| covariance[covariance.len() - 1]);
         let unalike = if of_rows > 0.0 { rows * (of_rows / variance).min(1.0) } else { 0.0 };
         let size = Size {
             for_variance: whole.min(1.0 + strata.freedom()),
-            for_rare_cases: rare(whole, unalike.max(whole)),
+            for_rare_cases: (whole * unalike.max(whole)).sqrt(),
         };
         Ok((covariance, size, strata.freedom()))
     }
-}
-
-fn rare(whole: f64, unalike: f64) -> f64 {
-    let power: f64 = std::env::var("POW").map_or(1.0, |v| v.parse().unwrap());
-    whole * (unalike / whole).powf(power)
 }

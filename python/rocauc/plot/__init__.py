@@ -198,7 +198,8 @@ def groups(found: Groups, *, ax: Axes | None = None) -> Axes:
     if are_named:
         keys = [key if isinstance(key, tuple) else (key,) for key in found.groups]
         names = [shown(", ".join(map(str, key))) for key in keys]
-        notes = np.where(np.isnan(found.auc), " (one class)", "")
+        lacks = [np.isnan(found.auc), np.isnan(found.auc if found.low is None else found.low)]
+        notes = np.select(lacks, [" (one class)", " (no interval)"], "")
         ax.set_yticks(rows, [name + note for name, note in zip(names, notes, strict=True)])
         ax.grid(axis="x", alpha=0.3)
     if ax.get_xlim()[0] < 0.5:
@@ -236,7 +237,7 @@ def _auc_text(model: Roc, level: float | None, weights_are: Literal["counts"] | 
     if level is None:
         return f"AUC {model.auc:.3f}"
     _, low, high, _, level, _ = model.interval(level, weights_are=weights_are)
-    return f"AUC {model.auc:.3f}, {percent(level)} CI {low:.3f} to {high:.3f}"
+    return f"AUC {model.auc:.3f},\n{percent(level)} CI {low:.3f} to {high:.3f}"
 
 
 def _band(

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 CROWDED_RATES = np.concatenate([[0], 1 / (1 + np.exp(np.linspace(30, -30, 1201))), [1]])
 #: A probit axis draws 0 and 1 as if they were this far inside, which is out of sight.
 _LEAST_RATE = 1e-15
-_LOW_TICKS = (0.2, 0.05, *(10.0**-power for power in range(2, 13)))
+_LOW_TICKS = (0.2, 0.05, 1e-2, 1e-3, 1e-4, 1e-6, 1e-9)
 _NORMAL = NormalDist()
 
 

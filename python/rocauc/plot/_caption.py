@@ -4,16 +4,19 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+from matplotlib.path import Path
 from matplotlib.text import Annotation, Text
 from matplotlib.transforms import Bbox
 
 #: In points from the mark, nearest first.
-_DISTANCES = (7, 16, 28, 44, 64, 90, 120, 160)
+_DISTANCES = (7, 16, 28, 44, 64, 90, 120, 160, 200, 250)
 #: Below and to the right first, which is where a ROC plot has room.
-_ANGLES = np.radians(-45 + 22.5 * np.array(sorted(range(-7, 9), key=abs)))
+_ANGLES = np.radians(-45 + 11.25 * np.array(sorted(range(-15, 17), key=abs)))
 _PADDING = 2
-#: A guide through a text is better than a text that is cut off or lies on another.
-_COST_OF_COVERING = 10
+#: What it costs for a thin line to cross a text is 1. A curve is worse, and worst is a text that is
+#: cut off or lies on another.
+_COST_OF_CURVE = 4
+_COST_OF_COVERING = 20
 
 
 class Caption(Annotation):
@@ -41,16 +44,27 @@ class Caption(Annotation):
             return
         self.update_positions(renderer)
         reach = Text.get_window_extent(self, renderer).size / 2 + _PADDING * scale
-        lines = [line.get_transform().transform_path(line.get_path()) for line in ax.get_lines()]
+        lines = [
+            (line.get_transform().transform_path(line.get_path()), line.get_linestyle() == "-")
+            for line in ax.get_lines()
+        ]
         earlier = ax.texts[: list(ax.texts).index(self)]
         taken = [Text.get_window_extent(text, renderer) for text in earlier]
+        for text, box in zip(earlier, taken, strict=True):
+            if isinstance(text, Caption):
+                lines.append((Path([ax.transData.transform(text.xy), box.corners().mean(0)]), False))
         if legend := ax.get_legend():
             taken.append(legend.get_window_extent(renderer))
 
         def cost(offset: Any) -> int:
             box = Bbox([anchor + offset - reach, anchor + offset + reach])
             outside = 4 - ax.bbox.count_contains(box.corners())
-            crossings = sum(line.intersects_bbox(box, filled=False) for line in lines)
+            crossings = sum(
+                _COST_OF_CURVE if is_curve else 1
+                for line, is_curve in lines
+                if line.intersects_bbox(box, filled=False)
+            )
+            crossings += sum(Path([anchor, anchor + offset]).intersects_bbox(t, False) for t in taken)
             return int(crossings + _COST_OF_COVERING * (outside + box.count_overlaps(taken)))
 
         self.xyann = tuple(min(_offsets(reach, scale), key=cost) / scale)

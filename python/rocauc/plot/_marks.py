@@ -25,16 +25,16 @@ class Mark(NamedTuple):
             return f"{rule}:\n{caught} in {alerts}"
         value, share = float(self.value), f"{percent(point.tpr)} caught"
         # Ties can leave a budget partly unspent.
-        spent = "" if point.alerts == value else f" in {_amount(point.alerts)}"
+        spent = "" if self.goal != "alerts" or point.alerts == value else f" flags {_amount(point.alerts)}"
         outcome = {
-            "alerts": f"{_alerts(value)}: {caught}{spent}",
+            "alerts": f"{_alerts(value)}: {caught}",
             "fpr": f"{percent(value)} false-positive rate: {share}",
             "specificity": f"{percent(value)} specificity: {share}",
             "tp": f"{_amount(value)} caught: {alerts}",
             "tpr": f"{percent(value)} caught: {alerts}",
             "precision": f"{percent(value)} precision: {caught}",
         }
-        return f"{outcome[self.goal]}\n{rule}"
+        return f"{outcome[self.goal]}\n{rule}{spent}"
 
 
 def marks_of(models: dict[str, Roc], mark: Any) -> dict[str, list[Mark]]:
