@@ -106,7 +106,18 @@ impl<'a> Terms<'a> {
     }
 
     #[inline(always)]
+    fn of_total(&self, total: &Total, class: usize) -> f64 {
+        (total.get() - self.means[class & 1]) * self.scales[class & 1]
+    }
+
     pub(super) fn of(&self, row: usize, class: usize) -> f64 {
-        (self.totals[row].get() - self.means[class & 1]) * self.scales[class & 1]
+        self.of_total(&self.totals[row], class)
+    }
+
+    /// Those of the rows from `start` on, whose classes are given.
+    pub(super) fn read<C: Copy + Into<u32>>(self, start: usize, classes: &[C], out: &mut [f64]) {
+        for ((out, total), &class) in out.iter_mut().zip(&self.totals[start..]).zip(classes) {
+            *out = self.of_total(total, class.into() as usize);
+        }
     }
 }

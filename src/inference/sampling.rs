@@ -10,8 +10,10 @@ use crate::base::answer::{Answer, Warning};
 use crate::base::array::{Array, Pick};
 use crate::base::buffer;
 use crate::base::error::Result;
-use crate::input::compound::Compound;
+use crate::base::sums::pairwise;
+use crate::input::compound::{Compound, DenseIds};
 use crate::input::weights::Weights;
+use crate::kernel::cpu::{prefetch, vectorized};
 use crate::kernel::rows::{BLOCK, for_blocks};
 
 /// The variance of one or more estimates.
@@ -80,7 +82,7 @@ pub(super) struct Sampling<'a> {
     rows: usize,
     weights: Option<Weights<'a>>,
     are_counts: bool,
-    clusters: Option<Compound>,
+    clusters: Option<DenseIds<'a>>,
     strata: Option<(Compound, Array<'a>)>,
 }
 
@@ -99,7 +101,7 @@ impl<'a> Sampling<'a> {
     ) -> Result<Self> {
         study.check_ids(labels)?;
         let nested = |cluster| {
-            Compound::dense(&study.strata.into_iter().chain([cluster]).collect::<Vec<_>>())
+            DenseIds::new(&study.strata.into_iter().chain([cluster]).collect::<Vec<_>>())
         };
         Ok(Self {
             rows: labels.rows(),
@@ -118,7 +120,7 @@ impl<'a> Sampling<'a> {
         let Some(weights) = &self.weights else { return out.fill(1.0) };
         weights.read(Pick::From(start), out);
         let largest = weights.largest_stored();
-        out.iter_mut().for_each(|weight| *weight /= largest);
+        vectorized!(_ => out.iter_mut().for_each(|weight| *weight /= largest));
     }
 
     /// What one observed row weighs, if weights are counts.
@@ -166,11 +168,12 @@ impl<'a> Sampling<'a> {
         let mut weights = buffer::filled(self.rows.min(BLOCK), 0.0)?;
         for_blocks(0..self.rows, |start, len| {
             self.read_weights(start, &mut weights[..len]);
-            for (row, &weight) in (start..).zip(&weights[..len]) {
-                let sum = &mut sums[classes.of(row)][row % TURNS];
-                let square = weight * weight;
-                *sum = [sum[0] + 1.0, sum[1] + weight, sum[2] + square, sum[3] + square * weight];
-            }
+            let rows = classes.of_rows[start..].iter().zip(&weights[..len]).enumerate();
+            vectorized!(_ => for (i, (&class, &weight)) in rows {
+                let (sum, square) = (&mut sums[class.into() as usize][i % TURNS], weight * weight);
+                let powers = [1.0, weight, square, square * weight];
+                *sum = std::array::from_fn(|power| sum[power] + powers[power]);
+            });
             Ok(())
         })?;
         buffer::collect(
@@ -196,9 +199,7 @@ impl<'a> Sampling<'a> {
             let weights = &mut units.repeats[..rows.len()];
             self.read_weights(rows.start, weights);
             for (sums, terms) in units.sums.iter_mut().zip(terms) {
-                sums.iter_mut()
-                    .zip(rows.clone())
-                    .for_each(|(sum, row)| *sum = terms.of(row, classes.of(row)));
+                terms.read(rows.start, &classes.of_rows[rows.clone()], sums);
                 if self.weights.is_some() && !self.are_counts {
                     sums.iter_mut().zip(&*weights).for_each(|(sum, weight)| *sum *= weight);
                 }
@@ -235,7 +236,7 @@ impl<'a> Sampling<'a> {
     /// With the size, and the degrees of freedom. `rows` is the size if the rows were independent.
     fn of_clusters<C: Copy + Into<u32>>(
         &self,
-        clusters: &Compound,
+        clusters: &DenseIds,
         terms: &[Terms],
         classes: &Classes<C>,
         moments: &Moments,
@@ -244,7 +245,7 @@ impl<'a> Sampling<'a> {
         // A cluster's entry: its share of each side, 1 + its stratum if it has rows, and then its `Z`.
         const STRATUM: usize = 2;
         const SUMS: usize = 3;
-        let (stride, is_average) = (SUMS + terms.len(), !classes.shares.is_empty());
+        let (stride, sides) = (SUMS + terms.len(), usize::from(classes.shares.is_empty()));
         let mut table = buffer::filled(clusters.count.saturating_mul(stride), 0.0)?;
         let gain = |class: usize| {
             classes.shares.get(class).unwrap_or(&1.0) / moments[class][1].max(f64::MIN_POSITIVE)
@@ -253,30 +254,42 @@ impl<'a> Sampling<'a> {
         // The least and the greatest cluster of each class, and the variance if rows were independent.
         let (mut ranges, mut of_rows) =
             (buffer::filled(classes.count(), (i64::MAX, i64::MIN))?, 0.0);
-        let mut weights = buffer::filled(self.rows.min(BLOCK), 0.0)?;
+        let block = self.rows.min(BLOCK);
+        let (mut floats, mut ids) = (buffer::filled(3 * block, 0.0)?, buffer::filled(block, 0)?);
         for_blocks(0..self.rows, |start, len| {
-            self.read_weights(start, &mut weights[..len]);
-            let mut squares = 0.0;
-            for ((row, &weight), &id) in (start..).zip(&weights[..len]).zip(&clusters.ids[start..])
-            {
-                let (class, entry) =
-                    (classes.of(row), &mut table[id as usize * stride..][..stride]);
-                if weight > 0.0 || !self.are_counts {
-                    entry[STRATUM] = (1 + self.stratum(row)) as i64 as f64;
+            /// About as many loads as can wait for memory at once.
+            const AHEAD: usize = 24;
+            let (weights, rest) = floats[..3 * len].split_at_mut(len);
+            let ((own, squares), ids) = (rest.split_at_mut(len), &mut ids[..len]);
+            let (of_block, table) = (&classes.of_rows[start..][..len], &mut table[..]);
+            self.read_weights(start, weights);
+            clusters.read(start, ids)?;
+            if ranges.iter().any(|range| range.0 >= range.1) {
+                for i in (0..len).filter(|&i| weights[i] > 0.0) {
+                    let range = &mut ranges[classes.of(start + i)];
+                    *range = (range.0.min(ids[i]), range.1.max(ids[i]));
                 }
-                if weight > 0.0 && ranges[class].0 >= ranges[class].1 {
-                    ranges[class] = (ranges[class].0.min(id), ranges[class].1.max(id));
-                }
-                entry[if is_average { 0 } else { class & 1 }] += gains[class] * weight;
-                let mut term = 0.0;
-                for (sum, terms) in entry[SUMS..].iter_mut().zip(terms) {
-                    term = terms.of(row, class);
-                    *sum += weight * term;
-                }
-                squares +=
-                    weight * term * term * if self.are_counts { self.one_row() } else { weight };
             }
-            of_rows += squares;
+            for i in 0..len {
+                let (class, ahead) = (of_block[i].into() as usize, ids[(i + AHEAD).min(len - 1)]);
+                prefetch(table.as_ptr().wrapping_add(ahead as usize * stride + STRATUM));
+                let entry = &mut table[ids[i] as usize * stride..][..SUMS];
+                if weights[i] > 0.0 || !self.are_counts {
+                    entry[STRATUM] = (1 + self.stratum(start + i)) as i64 as f64;
+                }
+                entry[class & sides] += gains[class] * weights[i];
+            }
+            for (at, terms) in (SUMS..).zip(terms) {
+                terms.read(start, of_block, own);
+                for i in 0..len {
+                    table[ids[i] as usize * stride + at] += weights[i] * own[i];
+                }
+            }
+            let one_row = self.are_counts.then(|| self.one_row());
+            for i in 0..len {
+                squares[i] = weights[i] * own[i] * own[i] * one_row.unwrap_or(weights[i]);
+            }
+            of_rows += vectorized!(_ => pairwise(squares));
             Ok(())
         })?;
 

@@ -72,9 +72,9 @@ impl Compound {
             count = count.checked_mul(digit.base()).ok_or(Error::OutOfMemory)?;
             match digit {
                 Digit::Offset { least, base } => {
-                    with_key!(domain, K => append::<K>(&mut ids, key, least, base))
+                    with_key!(domain, K => append::<K>(&mut ids, key, 0, least, base))
                 }
-                Digit::Rank(_) => append::<i32>(&mut ids, &Array::from(&ranks), 0, digit.base()),
+                Digit::Rank(_) => append::<i32>(&mut ids, &Array::from(&ranks), 0, 0, digit.base()),
             }?;
             buffer::push(&mut steps, Step { earlier_ids, digit, domain })?;
         }
@@ -122,6 +122,43 @@ impl Compound {
     }
 }
 
+/// The ids of [`Compound::dense`], a block at a time. One key of few values is read in place.
+pub(crate) struct DenseIds<'a> {
+    source: Source<'a>,
+    /// No id is as great as this.
+    pub(crate) count: usize,
+}
+
+enum Source<'a> {
+    Stored(Vec<i64>),
+    Key { array: Array<'a>, least: i64 },
+}
+
+impl<'a> DenseIds<'a> {
+    pub(crate) fn new(keys: &[Array<'a>]) -> Result<Self> {
+        if let [array] = *keys {
+            let (least, span) = with_key!(Domain::of(array.dtype()), K => range_of::<K>(&array))?;
+            if span < array.len() as u64 {
+                return Ok(Self { source: Source::Key { array, least }, count: span as usize + 1 });
+            }
+        }
+        let Compound { ids, count, .. } = Compound::dense(keys)?;
+        Ok(Self { source: Source::Stored(ids), count })
+    }
+
+    pub(crate) fn read(&self, start: usize, out: &mut [i64]) -> Result<()> {
+        match &self.source {
+            Source::Stored(ids) => out.copy_from_slice(&ids[start..][..out.len()]),
+            Source::Key { array, least } => {
+                out.fill(0);
+                let base = self.count as u64;
+                with_key!(Domain::of(array.dtype()), K => append::<K>(out, array, start, *least, base))?;
+            }
+        }
+        Ok(())
+    }
+}
+
 /// Replaces ids with their ranks, and gives the id of each rank.
 fn renumber(ids: &mut [i64]) -> Result<Vec<i64>> {
     let (distinct, ranks) = ranked::<i64>(&Array::from(&*ids))?;
@@ -137,17 +174,22 @@ fn for_keys<K: Key>(array: &Array, mut visit: impl FnMut(usize, &[K]) -> Result<
     })
 }
 
-/// With each row's rank, if that is the digit.
-fn choose_digit<K: Key + Hash>(key: &Array) -> Result<(Digit, Vec<i32>)> {
+/// The least key, and how far the greatest is from it.
+fn range_of<K: Key>(key: &Array) -> Result<(i64, u64)> {
     let (mut least, mut most) = (K::MAX, K::MIN);
     for_keys::<K>(key, |_, keys| {
         let (low, high) = vectorized!(_ => extremes(keys));
         (least, most) = (least.min(low), most.max(high));
         Ok(())
     })?;
-    let span = most.into().abs_diff(least.into());
+    Ok((least.into(), most.into().abs_diff(least.into())))
+}
+
+/// With each row's rank, if that is the digit.
+fn choose_digit<K: Key + Hash>(key: &Array) -> Result<(Digit, Vec<i32>)> {
+    let (least, span) = range_of::<K>(key)?;
     if span / MAX_SPAN_PER_ROW < key.len() as u64 {
-        return Ok((Digit::Offset { least: least.into(), base: span + 1 }, Vec::new()));
+        return Ok((Digit::Offset { least, base: span + 1 }, Vec::new()));
     }
     ranked::<K>(key).map(|(distinct, ranks)| (Digit::Rank(distinct), ranks))
 }
@@ -162,9 +204,12 @@ fn ranked<K: Key + Hash>(array: &Array) -> Result<(Vec<i64>, Vec<i32>)> {
     Ok((buffer::collect(numbering.rank(&mut ranks)?.into_iter().map(K::into))?, ranks))
 }
 
-fn append<K: Key>(ids: &mut [i64], key: &Array, least: i64, base: u64) -> Result<()> {
-    for_keys::<K>(key, |start, keys| {
-        for (id, &key) in ids[start..].iter_mut().zip(keys) {
+/// `ids` are those of the rows from `first` on.
+fn append<K: Key>(ids: &mut [i64], key: &Array, first: usize, least: i64, base: u64) -> Result<()> {
+    let mut keys = [K::default(); BLOCK];
+    for_blocks(0..ids.len(), |start, len| {
+        read_keys(key, Pick::From(first + start), &mut keys[..len])?;
+        for (id, &key) in ids[start..].iter_mut().zip(&keys[..len]) {
             // Within its base even if the input has changed since it was measured.
             let digit = key.into().wrapping_sub(least).cast_unsigned().min(base - 1);
             *id = (id.cast_unsigned() * base + digit).cast_signed();
