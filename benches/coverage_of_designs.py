@@ -17,7 +17,7 @@ import numpy as np
 import rocauc
 from coverage_study import MODELS, NORMAL
 
-TRIALS = int(__import__("os").environ.get("T",4000))
+TRIALS = 4000
 BOOTSTRAP_TRIALS = 400
 BOOTSTRAP_RESAMPLES = 500
 #: Rows of the one huge sample whose value stands for a truth that has no closed form.

@@ -41,7 +41,7 @@ def main(folder):
         print(f"{name}, with 120 reviews:", model.at(alerts=120))
 
     figure, (left, right) = plt.subplots(1, 2, figsize=(10, 4.6), layout="constrained")
-    rocauc.plot.roc(models, mark={"alerts": 120}, ax=left)
+    rocauc.plot.roc(models, mark={"alerts": 120}, band=0.95, ax=left)
     rocauc.plot.precision_recall(models, mark={"alerts": 120}, ax=right)
     figure.savefig(folder / "curves.png", dpi=90)
     rocauc.plot.calibration(models, bins=20).figure.savefig(folder / "calibration.png", dpi=90)

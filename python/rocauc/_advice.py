@@ -69,6 +69,8 @@ class Context(NamedTuple):
 
 
 def on_refusal(reason: _core.Refusal, context: Context) -> str | None:
+    if reason.kind == "labels_unordered" and not context.buffers:
+        return "Pass sorted(labels), and put the columns of every batch in that order too."
     if reason.kind == "weights_unexplained":
         return _ON_WEIGHTS if context.buffers else _ON_WEIGHTED_CURVE
     advise = _BY_KIND.get(reason.kind) if "y_true" in context.buffers else None

@@ -45,6 +45,8 @@ class MultiClassAccumulator(Collector):
     __module__ = "rocauc"  # Pickles name the class by its public path.
     _core_class = _core.MultiClassAccumulator
     _state: _core.MultiClassAccumulator
+    #: The names of the first table of scores that this object took. They are not stored.
+    _columns: list[Any] | None = None
 
     def __init__(
         self,
@@ -56,6 +58,8 @@ class MultiClassAccumulator(Collector):
     ) -> None:
         if isinstance(labels, numbers.Integral):
             every: list[Any] = np.arange(_options.count(labels, "labels")).tolist()
+        elif np.ndim(labels) != 1:
+            raise _options.refused("labels", "the number of classes, or a list of them", labels)
         else:
             given = convert("MultiClassAccumulator", {"y_true": labels})["y_true"]
             every = [*map(stored_label, given.decoded(given.array.ravel()).tolist())]
@@ -96,13 +100,27 @@ class MultiClassAccumulator(Collector):
             sample_weight,
             where,
             describe=self._describe,
+            finish=self._note_columns,
         )
+
+    def _note_columns(self, _: None, buffers: Buffers) -> None:
+        if self._columns is None and (names := buffers["y_score"].names):
+            self._columns = list(names)
+
+    def reset(self) -> None:
+        """Forgets all rows. The settings stay."""
+        super().reset()
+        self._columns = None
 
     def _describe(self, buffers: Buffers) -> dict[str, Any]:
         # A batch may lack a class, so its own labels cannot order named columns.
         scores = buffers["y_score"]
         if scores.names:
-            scores = buffers["y_score"] = in_order_of(scores, self.labels)
+            scores = in_order_of(scores, self.labels)
+            names, first = list(scores.names), self._columns
+            if first and names != first and len(set(names)) == len(first) and {*names} == {*first}:
+                scores = in_order_of(scores._replace(names=names), first)
+            buffers["y_score"] = scores
         return {
             "y_score": scores.for_core(),
             "label_names": label_names(buffers["y_true"]),
@@ -184,7 +202,9 @@ class ColumnAccumulator(Collector):
     def groups(self) -> Groups:
         """What `by_column` gives on the rows so far."""
         found: Any = run(self._state.groups)
-        return of_columns(*found)
+        columns, names, is_weighted = found
+        are_positions = names == [*range(len(names or ()))]
+        return of_columns(columns, None if are_positions else names, is_weighted)
 
     _groups = groups
 
@@ -202,11 +222,13 @@ class ColumnAccumulator(Collector):
 
 
 def _stored_name(name: Any) -> float | str:
-    return stored_label(name) if isinstance(name, numbers.Real) else str(name)
+    return stored_label(name) if isinstance(name, numbers.Real) and name == name else str(name)
 
 
 def _describe_columns(buffers: Buffers) -> dict[str, Any]:
     scores, names = buffers["y_score"], column_names(buffers)
+    # pandas' default names count too, since a later batch may have them in another order.
+    names = names or (scores.names if isinstance(scores.names, range) else None)
     columns = scores.buffers if isinstance(scores, Columns) else [scores]
     return {
         "label_names": label_names(buffers["y_true"]),

@@ -44,6 +44,7 @@ def interval(
     --------
     >>> y_true, y_score = [0, 0, 0, 1, 1, 1, 0, 1], [1, 2, 5, 3, 4, 6, 2, 7]
     >>> rocauc.interval(y_true, y_score, cluster=list("aabbccdd"))
+    Interval(estimate=0.875, low=0.2094, high=0.9986, std_error=0.1768, level=0.95, method='robust')
     """
     found = call(
         _core.interval,

@@ -90,7 +90,8 @@ class OperatingPoint(NamedTuple):
         on them, use `Roc.bootstrap`. The point of a weighted curve needs `weights_are="counts"`.
 
         >>> rocauc.Roc([0, 0, 1, 1], [1, 4, 3, 8]).at(threshold=4).interval("tpr")
-        """
+        Interval(estimate=0.5, low=0.09453, high=0.9055, std_error=0.3536, level=0.95, method='wilson')
+        """  # noqa: E501
         if _options.weights_are(weights_are) != "counts" and isinstance(self.tp, float):
             raise refusal(
                 "Wilson's interval needs unweighted data, or weights that count rows.",

@@ -296,7 +296,8 @@ class Roc:
         on any resample, so are they, with a warning. `weights_are` is as in `interval`.
 
         >>> roc = rocauc.Roc([0, 0, 0, 1, 1, 1], [1, 2, 5, 3, 4, 6])
-        >>> roc.bootstrap(lambda r: r.average_precision, seed=0)
+        >>> roc.bootstrap(lambda r: r.average_precision, seed=0).high
+        1.0
         """
         if not callable(reading):
             raise _options.refused("reading", "a function of a Roc", reading)

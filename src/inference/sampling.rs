@@ -72,7 +72,7 @@ impl<C: Copy + Into<u32>> Classes<'_, C> {
 }
 
 /// From the squares and the cubes of shares that sum to 1. Kish's size, the inverse of the squares, is
-/// too large where the heavy rows are the badly ranked ones: it gave a coverage of 88%, and this 94%.
+/// too large where the heavy rows are the badly ranked ones: it gave a coverage of 88%, and this 93%.
 fn effective_size([squares, cubes]: [f64; 2]) -> f64 {
     squares / cubes
 }
@@ -100,9 +100,8 @@ impl<'a> Sampling<'a> {
         weights: Option<Weights<'a>>,
     ) -> Result<Self> {
         study.check_ids(labels)?;
-        let nested = |cluster| {
-            DenseIds::new(&study.strata.into_iter().chain([cluster]).collect::<Vec<_>>())
-        };
+        let nested =
+            |cluster| DenseIds::new(&study.strata.into_iter().chain([cluster]).collect::<Vec<_>>());
         Ok(Self {
             rows: labels.rows(),
             weights,
@@ -312,7 +311,9 @@ impl<'a> Sampling<'a> {
         };
         let size_of = |side: usize| {
             let shares = table.chunks(stride).map(|entry| entry[side]);
-            effective_size(shares.fold([0.0; 2], |[two, three], x| [two + x * x, three + x * x * x]))
+            effective_size(
+                shares.fold([0.0; 2], |[two, three], x| [two + x * x, three + x * x * x]),
+            )
         };
         // An average has only the first side, and `min` passes over the other's NaN.
         let whole = size_of(0).min(size_of(1));

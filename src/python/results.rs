@@ -7,7 +7,8 @@ use pyo3::{IntoPyObjectExt, ffi};
 
 use crate::metrics::{DetCurve, PrecisionRecallCurve, RocCurve};
 use crate::{
-    Averaged, Comparison, GroupIntervals, Groups, Interval, Label, ManyComparison, Number, Pair, Values,
+    Averaged, Comparison, GroupIntervals, Groups, Interval, Label, ManyComparison, Number, Pair,
+    Values,
 };
 
 pub(super) type Object<'py> = Bound<'py, PyAny>;

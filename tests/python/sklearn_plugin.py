@@ -1,4 +1,4 @@
-"""A pytest plugin that puts our five functions in scikit-learn's place, and keeps only the tests
+"""A pytest plugin that puts our functions in scikit-learn's place, and keeps only the tests
 that call them."""
 
 import inspect

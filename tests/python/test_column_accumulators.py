@@ -231,3 +231,15 @@ def test_damaged_bytes_are_refused_or_harmless(sample):
     assert 0 < opened < 4 * len(data)
     with pytest.raises(ValueError, match="not a rocauc accumulator"):
         Accumulator.from_bytes(data)
+
+
+@pytest.mark.parametrize("names", [None, ["p0", "p1", "p2"]])
+def test_a_later_table_may_have_its_columns_in_another_order(names):
+    frame = pd.DataFrame(np.random.default_rng(0).dirichlet([1] * 3, 60), columns=names)
+    y, later = np.arange(60) % 3, frame[30:].iloc[:, [2, 0, 1]]
+    columns, classes = rocauc.ColumnAccumulator(), rocauc.MultiClassAccumulator(3)
+    for labels, scores in ((y[:30], frame[:30]), (y[30:], later)):
+        columns.update(labels == 1, scores)
+        classes.update(labels, scores)
+    np.testing.assert_array_equal(columns.groups(), rocauc.by_column(y == 1, frame))
+    np.testing.assert_array_equal(classes.score(None), rocauc.multi_class(y, frame, average=None))

@@ -1,10 +1,12 @@
 import io
+from functools import partial
 from xml.etree import ElementTree
 
 import matplotlib.pyplot as plt
 import numpy as np
 import patterns
 import pytest
+from matplotlib.text import Text
 
 import rocauc
 
@@ -96,7 +98,7 @@ def test_drawing_twice_on_given_axes():
 def test_a_marks_text_is_a_threshold_that_gives_the_point():
     roc = rocauc.Roc([0, 1, 0, 1], [0.5, 0.9999998, 0.9999997, 1.0])
     assert [text.get_text() for text in rocauc.plot.roc(roc, mark={"tp": 2}).texts] == [
-        "≥ 0.9999998"
+        "2 caught: 2 alerts\nscore ≥ 0.9999998"
     ]
 
 
@@ -125,3 +127,57 @@ def test_thinning_makes_no_visible_change(positives):
     next_kept = np.searchsorted(fpr + tpr, table["fpr"] + table["tpr"])[1:]
     for drawn, name in [(fpr, "fpr"), (tpr, "tpr"), (precision, "precision")]:
         assert np.abs(drawn[next_kept] - table[name][1:]).max() <= 2.001e-4
+
+
+@pytest.mark.parametrize(
+    "draw",
+    [
+        rocauc.plot.roc,
+        partial(rocauc.plot.roc, log_fpr=True),
+        rocauc.plot.det,
+        rocauc.plot.precision_recall,
+    ],
+)
+def test_no_curve_runs_through_a_marks_text(draw):
+    ax = draw({"A": A, "B": B}, mark={"alerts": 50})
+    ax.figure.canvas.draw()
+    boxes = [Text.get_window_extent(text) for text in ax.texts]
+    assert ax.texts[0].get_text().startswith(f"50 alerts: {A.at(alerts=50).tp} caught")
+    assert not boxes[0].overlaps(boxes[1])
+    for line in ax.get_lines():
+        path = line.get_transform().transform_path(line.get_path())
+        assert line.get_linestyle() != "-" or not any(path.intersects_bbox(b, False) for b in boxes)
+
+
+def test_the_band_is_the_bootstraps():
+    ax = rocauc.plot.roc(A, band=0.9)
+    assert "90% CI {:.3f} to {:.3f}".format(*A.interval(0.9)[1:3]) in legend(ax)[0]
+    outline = ax.collections[0].get_paths()[0].vertices
+    expected = A.bootstrap(lambda r: r.tpr_at(0.25), 0.9, seed=1)[1:3]
+    assert sorted(outline[outline[:, 0] == 0.25, 1]) == pytest.approx(expected, abs=0.02)
+
+
+def test_a_tie_bends_on_a_probit_axis():
+    ax = rocauc.plot.det(rocauc.Roc([0, 1] * 50, [1] * 100))
+    drawn = ax.transData.transform(ax.get_lines()[0].get_xydata())
+    across, up = ax.transData.transform((0.1, 0.9))
+    assert np.interp(across, *drawn.T) == pytest.approx(up, abs=0.5)
+
+
+def test_two_base_rates_can_be_told_apart():
+    ax = rocauc.plot.precision_recall({"A": A, "rare": rocauc.Roc([0, 0, 0, 0, 1], range(5))})
+    assert legend(ax)[3] == "rare (base rate 0.2)"
+    first, second = ax.get_lines()[2:]
+    assert first.get_color() != second.get_color()
+
+
+def test_groups():
+    y, scores = patterns.binary(300)
+    found = rocauc.by_group(y, scores, np.where(y & (scores > 0.8), "top", ["$a$", "b"] * 150), level=0.9)
+    ax = rocauc.plot.groups(found)
+    assert [text.get_text() for text in ax.get_yticklabels()] == [r"\$a\$", "b", "top (one class)"]
+    np.testing.assert_array_equal(ax.get_lines()[0].get_xdata(), found.auc)
+    assert ax.collections[0].get_segments()[1][:, 0].tolist() == [found.low[1], found.high[1]]
+    many = rocauc.by_group(y, scores, np.arange(300) // 4)
+    ranked = rocauc.plot.groups(many).get_lines()[0].get_xdata()
+    assert ranked.tolist() == sorted(many.auc[~np.isnan(many.auc)], reverse=True)

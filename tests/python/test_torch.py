@@ -253,3 +253,82 @@ def test_rocauc_alone_imports_none_of_it():
     subprocess.run(
         [sys.executable, "-c", "import rocauc, sys; assert 'torch' not in sys.modules"], check=True
     )
+
+
+def binary_batches(count):
+    return [batch(np.random.default_rng(seed), "binary", 30) for seed in range(count)]
+
+
+def test_a_collection_shares_no_rows_that_a_member_never_saw():
+    first, second = binary_batches(2)
+    early, late = ours.BinaryAUROC(), ours.BinaryAUROC()
+    early.update(*first)
+    found = epoch(torchmetrics.MetricCollection({"early": early, "late": late}), [second] * 2)
+    assert found["late"] == epoch(ours.BinaryAUROC(), [second])
+    assert found["early"] == epoch(ours.BinaryAUROC(), [first, second, second])
+
+
+class Counting(ours.BinaryAUROC):
+    def __init__(self, **options):
+        super().__init__(**options)
+        self.sign = 1
+        self.add_state("seen", torch.tensor(0), "sum")
+
+    def update(self, preds, target):
+        super().update(self.sign * preds, target)
+        self.seen += len(preds)
+
+    def compute(self):
+        return super().compute(), int(self.seen)
+
+
+def test_a_clone_of_a_subclass_has_rows_of_its_own():
+    metrics = {"plain": (plain := Counting()), "flipped": plain.clone()}
+    metrics["flipped"].sign = -1
+    found = epoch(torchmetrics.MetricCollection(metrics), binary_batches(3))
+    assert found["plain"][0] + found["flipped"][0] == pytest.approx(1)
+
+
+def test_a_subclass_may_add_states():
+    metric = Counting(
+        dist_sync_fn=lambda tensor, group: [tensor, tensor], distributed_available_fn=lambda: True
+    )
+    assert [metric(*each)[1] for each in binary_batches(2)] == [30, 30]
+    assert (metric.compute()[1], metric.seen) == (120, 60)
+    other = Counting()
+    other.merge_state(metric)
+    assert other.seen == 60
+
+
+def test_a_running_window():
+    window, batches = torchmetrics.wrappers.Running(ours.BinaryAUROC(), 3), binary_batches(5)
+    assert epoch(window, batches[:1]) == epoch(ours.BinaryAUROC(), batches[:1])
+    window.reset()
+    assert epoch(window, batches) == epoch(ours.BinaryAUROC(), batches[2:])
+
+
+def test_a_row_of_logits_may_sum_to_1():
+    logits, target = torch.tensor([[2, -1], [0.4, 0.6], [1, 0.5]]), torch.tensor([0, 0, 1])
+    one_by_one = zip(logits.split(1), target.split(1), strict=True)
+    assert epoch(ours.MulticlassAUROC(2), one_by_one) == 0.5
+
+
+def test_a_sigmoid_for_each_class_is_pointed_out():
+    preds, target = batch(np.random.default_rng(0), "multiclass", logits=True)
+    with pytest.warns(UserWarning, match="ranked as logits"):
+        ours.MulticlassAUROC(4).update(preds.sigmoid(), target)
+
+
+@pytest.mark.parametrize("options", [{"num_labels": 5}, {"num_labels": 4, "thresholds": 9}])
+def test_a_state_of_other_settings_is_refused(options):
+    full, empty = ours.MultilabelAUROC(4), ours.MultilabelAUROC(**options)
+    full.update(*batch(np.random.default_rng(0), "multilabel"))
+    full.persistent(True)
+    for take in (lambda: empty.merge_state(full), lambda: empty.load_state_dict(full.state_dict())):
+        with pytest.raises(ValueError, match="another number of"):
+            take()
+
+
+def test_only_tensors_are_taken():
+    with pytest.raises(ValueError, match="dense tensors"):
+        ours.BinaryAUROC().update([0.5], torch.tensor([1]))

@@ -2,8 +2,10 @@
 //! callers meet, the exactness of every score type at every CPU level, and the cases where a
 //! natural call could give a wrong number in silence.
 
+mod accumulators;
 mod api;
 mod columns;
+mod designs;
 mod exactness;
 mod intervals;
 mod logits;

@@ -132,7 +132,7 @@ def _object_labels(array: Array, name: str, are_keys: bool) -> Buffer:
         values = object_numbers(distinct, name)
         nearest = np.asarray(values.nearest())
         if values.rank_values is not None:
-            # As labels, fractions stay numbers, for the core to refuse as it refuses those of floats.
+            # As labels, fractions stay numbers, for the core to refuse as it does floats.
             stay_numbers = not are_keys and any(label != int(label) for label in distinct)
         else:
             # A float prints a huge whole number with zeros that it may not have.

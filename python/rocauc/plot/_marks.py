@@ -24,7 +24,7 @@ class Mark(NamedTuple):
         if self.goal == "threshold":
             return f"{rule}:\n{caught} in {alerts}"
         value, share = float(self.value), f"{percent(point.tpr)} caught"
-        # Ties can leave a budget partly unspent.
+        # Ties, or alerts that would catch nothing more, can leave a budget partly unspent.
         spent = "" if self.goal != "alerts" or point.alerts == value else f" flags {_amount(point.alerts)}"
         outcome = {
             "alerts": f"{_alerts(value)}: {caught}",

@@ -1,6 +1,6 @@
 """torchmetrics' AUROC and average precision: exact, and faster. It needs the `torch` extra.
 
-The arguments are torchmetrics' own. The manual's page on training loops lists where the results differ.
+The arguments are torchmetrics' own. The manual's page on training loops lists what differs.
 """
 
 from typing import Any, Literal, TypeAlias

@@ -4,7 +4,8 @@ It has two states. `rows` is a `Rows`. `settings` is there for `MetricCollection
 share their states if those look equal, and can compare only tensors.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from operator import attrgetter
 from typing import Any
@@ -17,7 +18,7 @@ from torchmetrics.utilities.exceptions import TorchMetricsUserError
 from rocauc.torch._results import Reading, partial_auc, result
 from rocauc.torch._rows import Rows, Settings
 
-#: The first byte that a rank sends. One that had refused a batch and kept silent would hang the rest.
+#: The first byte that a rank sends. If one refused a batch in silence, the rest would hang.
 _SENDS_ROWS, _SENDS_REFUSAL = b"R", b"!"
 
 
@@ -35,10 +36,8 @@ class RankingMetric(Metric):
     def __init__(self, settings: Settings, average: str | None, **kwargs: Any) -> None:
         super().__init__(**kwargs)
         self.average, self.ignore_index = average, settings.ignore_index
-        # A subclass's `update` may keep anything, so its state equals no other.
-        owner = None if type(self).update is RankingMetric.update else id(self)
-        self.add_state("settings", _as_tensor(repr((*settings, owner)).encode()))
         self._rows = Rows(settings)
+        self.add_state("settings", self.settings)
         self.add_state("rows", [])
 
     def __setattr__(self, name: str, value: Any) -> None:
@@ -47,6 +46,17 @@ class RankingMetric(Metric):
             object.__setattr__(self, name, value)
         else:
             super().__setattr__(name, value)
+
+    @property
+    def settings(self) -> Any:
+        """Equal for metrics that will hold the same rows. A collection asks after its first batch."""
+        # Earlier rows may be any, and a subclass's `update` may keep anything.
+        is_usual = self._rows.additions <= 1 and type(self).update is RankingMetric.update
+        return _as_tensor(repr((*self._rows.settings, None if is_usual else id(self))).encode())
+
+    @settings.setter
+    def settings(self, _: Any) -> None:
+        """torchmetrics assigns every state, and this one follows from the rest."""
 
     @property
     def rows(self) -> Rows:
@@ -62,6 +72,19 @@ class RankingMetric(Metric):
         if self._rows.is_shared:
             self._rows = self._rows.copy()
         return self._rows
+
+    @contextmanager
+    def _other_states(self) -> Iterator[None]:
+        """Within this, torchmetrics' own methods see only the states that a subclass has added."""
+        every: list[dict[str, Any]] = [self._defaults, self._reductions]  # type: ignore[has-type]
+        self._defaults, self._reductions = (
+            {name: each for name, each in states.items() if name not in ("rows", "settings")}
+            for states in every
+        )
+        try:
+            yield
+        finally:
+            self._defaults, self._reductions = every
 
     def update(self, preds: Any, target: Any) -> None:
         """Adds a batch."""
@@ -83,12 +106,21 @@ class RankingMetric(Metric):
             )
         rows, updates = self._own_rows(), self._update_count
         self._rows = batch = rows.empty_like()
+        with self._other_states():
+            earlier = super()._copy_state_dict()
+            super().reset()
         self._to_sync = self.dist_sync_on_step
         try:
             self.update(*args, **kwargs)
             value = self.compute()
             rows.merge(batch)
-            updates += 1
+            self._update_count = updates = updates + 1
+            with self._other_states():
+                super()._reduce_states(earlier)
+        except BaseException:
+            for name, state in earlier.items():
+                setattr(self, name, state)
+            raise
         finally:
             self._rows, self._update_count, self._computed = rows, updates, None
             self._to_sync, self._is_synced = self.sync_on_compute, False
@@ -97,23 +129,26 @@ class RankingMetric(Metric):
 
     def reset(self) -> None:
         """Forgets all rows, and whether they were logits."""
-        settings = self._rows.settings
         # torchmetrics empties a state in place, and another metric may share this one.
-        self._rows = []  # type: ignore[assignment]
+        self._rows = Rows(self._rows.settings)
         super().reset()
-        self._rows = Rows(settings)
 
     def plot(self, val: Any = None, ax: Any = None) -> Any:
         """Plots one value or several, as torchmetrics does."""
         return self._plot(val, ax)
 
     def _reduce_states(self, incoming_state: dict[str, Any]) -> None:
-        self._own_rows().merge(incoming_state["rows"])
+        # A wrapper's copy of the state is the default list until it has had a batch.
+        if isinstance(incoming_state["rows"], Rows):
+            self._own_rows().merge(incoming_state["rows"])
+        with self._other_states():
+            super()._reduce_states(incoming_state)
         self._computed = None
 
     def _copy_state_dict(self) -> dict[str, Any]:
         # Syncing replaces the rows and never changes them, so there is nothing to copy.
-        return {"rows": self._rows}
+        with self._other_states():
+            return {**super()._copy_state_dict(), "rows": self._rows}
 
     def _sync_dist(self, dist_sync_fn: Callable[..., Any], process_group: Any = None) -> None:
         try:
@@ -128,9 +163,11 @@ class RankingMetric(Metric):
                 raise ValueError(f"Rank {rank} refused a batch: {message[1:].decode()}")
             everyone.merge(Rows.from_bytes(settings, message[1:]))
         self._rows = everyone
+        with self._other_states():
+            super()._sync_dist(dist_sync_fn, process_group)
 
     def _apply(self, fn: Callable[..., Any], exclude_state: Sequence[str] = ()) -> Any:
-        return super()._apply(fn, exclude_state=("rows", *exclude_state))
+        return super()._apply(fn, exclude_state=("rows", "settings", *exclude_state))
 
     def state_dict(self, destination: Any = None, prefix: str = "", keep_vars: bool = False) -> Any:
         """With the rows as a tensor of bytes, if the metric is `persistent`."""

@@ -12,6 +12,7 @@ from rocauc import Accumulator, ColumnAccumulator, MultiClassAccumulator, _optio
 from rocauc._convert.adapters.arrays import widened
 from rocauc._errors import refusal
 from rocauc._types import Array
+from rocauc._warnings import warn
 
 #: Copying to the host makes it wait for the device, so it is done once for this many batches, or
 #: for this many bytes of them.
@@ -21,9 +22,16 @@ MAX_WAITING_BYTES = 64 << 20
 _ROUNDED_BITS = 12
 #: Probabilities that were rounded to bfloat16 still sum to this near 1.
 _SUM_SLACK = 0.02
+#: One row of logits in 150 may pass for probabilities. This many rows together hardly ever do.
+_TELLING_ROWS = 4
 _HOST = torch.device("cpu")
 #: NumPy has these, so they need no look.
 _USUAL_DTYPES = frozenset((torch.float32, torch.float64, torch.int64, torch.bool))
+_ON_SHARES = (
+    "These preds lie from 0 to 1 but their rows do not sum to 1, so they are ranked as logits, by "
+    "their softmax. If each class has a probability of its own, use the multilabel metric with "
+    "one-hot targets."
+)
 
 
 class Settings(NamedTuple):
@@ -47,6 +55,8 @@ class Rows:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.is_shared = False
+        #: How many batches or other states have gone into it.
+        self.additions = 0
         #: None until there are rows, which for a multiclass task settle the kind of scores.
         self._accumulator: Any = None
         #: The kind that the rows of another state have settled.
@@ -61,7 +71,11 @@ class Rows:
         return empty
 
     def add(self, preds: Any, target: Any) -> None:
+        for each in (preds, target):
+            if not isinstance(each, torch.Tensor) or each.layout is not torch.strided:
+                raise _options.refused("preds and target", "dense tensors", type(each))
         self._check_shapes(preds.shape, target.shape)
+        self.additions += 1
         if (
             preds.requires_grad
             or preds.dtype not in _USUAL_DTYPES
@@ -83,8 +97,10 @@ class Rows:
         return self._accumulator
 
     def merge(self, other: "Rows") -> None:
+        _refuse_unless_alike(self.settings, other.settings)
         if (theirs := other.accumulator()) is None:
             return
+        self.additions += other.additions
         if (ours := self.accumulator()) is None:
             self._accumulator = copy.copy(theirs)
             return
@@ -106,8 +122,16 @@ class Rows:
             settings.task, ColumnAccumulator
         )
         rows = cls(settings)
-        rows._accumulator = kind.from_bytes(data) if data else None
+        if data:
+            stored = rows._accumulator = kind.from_bytes(data)
+            width = settings.width if kind is Accumulator else len(stored._groups())
+            _refuse_unless_alike(settings, Settings(settings.task, width, stored.mantissa_bits, None))
+            rows.additions = 1
         return rows
+
+    def clear(self) -> None:
+        """torchmetrics resets a state that is no tensor as it does a list."""
+        vars(self).update(vars(Rows(self.settings)))
 
     def __getstate__(self) -> dict[str, Any]:
         self._flush()
@@ -177,7 +201,12 @@ class Rows:
             accumulator = (Accumulator if task == "binary" else ColumnAccumulator)(
                 mantissa_bits=mantissa_bits
             )
-        accumulator.update(target, preds, where=where)
+        try:
+            accumulator.update(target, preds, where=where)
+        except ValueError as error:
+            if "where=" in "".join(getattr(error, "__notes__", ())):
+                error.__notes__ = ["To leave a row out, give it the target that is ignore_index."]
+            raise
         self._accumulator = accumulator
 
     def _are_logits(self, preds: Array, where: Array | None) -> bool:
@@ -187,11 +216,25 @@ class Rows:
             float(np.add.reduce(preds[first], dtype=np.float64)) - 1
         ) > _SUM_SLACK or not _are_probabilities(preds, where)
         settled = self._accumulator.from_logits if self._accumulator else self._from_logits
-        if settled is None or settled == are_logits:
+        if settled == are_logits:
             return are_logits
-        if np.isnan(preds if where is None else preds[where]).any():
-            return settled  # The accumulator has the words for that.
+        rows = preds if where is None else preds[where]
+        if settled is None:
+            if are_logits and len(rows) >= _TELLING_ROWS and 0 <= rows.min() < rows.max() <= 1:
+                warn(_ON_SHARES, is_undefined=False)
+            return are_logits
+        # The accumulator has the words for a NaN or an infinity.
+        if not rows.max() < np.inf or (settled and len(rows) < _TELLING_ROWS):
+            return settled
         raise _of_another_kind(are_logits)
+
+
+def _refuse_unless_alike(ours: Settings, theirs: Settings) -> None:
+    if ours[:3] != theirs[:3]:
+        raise ValueError(
+            "That state is of a metric with another task, other thresholds, or another number of "
+            "classes or labels."
+        )
 
 
 def _are_within(target: Array, most: int) -> bool:

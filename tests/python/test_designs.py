@@ -1,0 +1,253 @@
+"""Variances under weights, clusters and strata, against their definitions."""
+
+import itertools
+import pickle
+
+import coverage_of_designs
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+import scipy.special
+import scipy.stats
+
+import rocauc
+
+UNDEFINED = rocauc.UndefinedMetricWarning
+DESIGNS = [
+    names
+    for size in range(4)
+    for names in itertools.combinations(("sample_weight", "cluster", "strata"), size)
+]
+
+
+def terms(y, scores, weights):
+    """The AUC, and each row's weighted influence on it, from every pair."""
+    wins = (np.sign(scores[y][:, None] - scores[~y]) + 1) / 2
+    own, other = weights[y] / weights[y].sum(), weights[~y] / weights[~y].sum()
+    auc, z = own @ wins @ other, np.empty(len(y))
+    z[y], z[~y] = own * (wins @ other - auc), other * (own @ wins - auc)
+    return auc, z
+
+
+def covariance(z, classes, design):
+    rows = len(classes)
+    strata = design.get("strata", np.zeros(rows) if "cluster" in design else classes)
+    sums = pd.DataFrame(np.reshape(z, (rows, -1)))
+    sums = sums.groupby([strata, design.get("cluster", np.arange(rows))]).sum()
+    return sum(len(own) * own.cov().to_numpy() for _, own in sums.groupby(level=0))
+
+
+def study(seed, names, rows=240):
+    rng = np.random.default_rng(seed)
+    y = rng.random(rows) < 0.35
+    models = rng.normal(y[:, None] * [1, 0.8, 0.5]).round(seed % 3)
+    every = {
+        "sample_weight": rng.lognormal(size=rows) * (rng.random(rows) > 0.05),
+        "cluster": rng.integers(30, size=rows) * [1, 10**12][seed % 2] - 7,
+        "strata": rng.integers(3, size=rows),
+    }
+    design = {name: every[name] for name in names} | {"weights_are": "sampling"}
+    return y, models, design, design.get("sample_weight", np.ones(rows))
+
+
+def rows_of(design, kept):
+    return {n: each if n == "weights_are" else each[kept] for n, each in design.items()}
+
+
+@pytest.mark.parametrize("names", DESIGNS)
+@pytest.mark.parametrize(("seed", "rows"), [(0, 240), (1, 240), (2, 2500)])
+def test_variances_are_those_of_the_definition(names, seed, rows):
+    y, models, design, weights = study(seed, names, rows)
+    aucs, z = map(np.array, zip(*(terms(y, each, weights) for each in models.T), strict=True))
+    expected = covariance(z.T, y, design)
+    one = rocauc.interval(y, models[:, 0], **design)
+    assert (one.estimate, one.std_error**2) == pytest.approx((aucs[0], expected[0, 0]), rel=1e-10)
+    test = rocauc.compare(y, models[:, 0], models[:, 1], **design)
+    assert test.std_error**2 == pytest.approx([1, -1, 0] @ expected @ [1, -1, 0], rel=1e-10)
+    many = rocauc.compare_many(y, models, **design)
+    np.testing.assert_allclose(many.covariance, expected, rtol=1e-9)
+    contrasts = np.array([[1, -1, 0], [1, 0, -1]])
+    gaps = contrasts @ aucs
+    statistic = gaps @ np.linalg.solve(contrasts @ expected @ contrasts.T, gaps)
+    assert many.statistic == pytest.approx(statistic)
+    if "cluster" not in design:
+        assert many.p_value == pytest.approx(scipy.stats.chi2.sf(statistic, 2))
+    pair = {name: column[0] for name, column in many.table().items()}
+    assert [pair[name] for name in ("difference", "low", "high", "p_value")] == pytest.approx(
+        [test.difference, test.low, test.high, test.p_value]
+    )
+
+
+@pytest.mark.parametrize("digits", [1, 9])
+def test_large_inputs_and_threads(digits):
+    rng = np.random.default_rng(0)
+    y, weights = rng.random(300_000) < 0.002, rng.lognormal(size=300_000)
+    scores, cluster = rng.normal(y).round(digits), rng.integers(5000, size=len(y))
+    design = {"sample_weight": weights, "weights_are": "sampling", "cluster": cluster}
+    shares = np.empty(len(y))
+    for own, sign in ((y, 1), (~y, -1)):
+        order = np.argsort(others := sign * scores[~own])
+        below = np.r_[0, weights[~own][order].cumsum()] / weights[~own].sum()
+        ends = [others[order].searchsorted(sign * scores[own], side) for side in ("left", "right")]
+        shares[own] = (below[ends[0]] + below[ends[1]]) / 2
+    z = weights * (shares - np.average(shares[y], weights=weights[y]))
+    z /= np.where(y, weights[y].sum(), weights[~y].sum())
+    found = rocauc.interval(y, scores, **design)
+    assert found.std_error**2 == pytest.approx(covariance(z, y, design)[0, 0], rel=1e-9)
+    assert rocauc.interval(y, scores, **design, threads=2) == found
+
+
+@pytest.mark.parametrize("names", [(), ("cluster",), ("strata",), ("cluster", "strata")])
+def test_counts_equal_repeated_rows(names):
+    y, models, design, _ = study(4, names)
+    counts, classes = np.random.default_rng(0).integers(4, size=len(y)), np.arange(len(y)) % 3
+    repeated = np.arange(len(y)).repeat(counts)
+    counted = design | {"sample_weight": counts, "weights_are": "counts"}
+    calls = [
+        lambda at, d: rocauc.interval(y[at], models[at, 0], **d)[:4],
+        lambda at, d: rocauc.compare(y[at], models[at, 0], models[at, 1], **d),
+        lambda at, d: rocauc.compare_many(y[at], models[at], **d).p_value,
+        lambda at, d: rocauc.by_column(y[at], models[at], level=0.9, **d).low,
+        lambda at, d: rocauc.multi_class_interval(classes[at], models[at], from_logits=True, **d)[:4],
+    ]
+    for call in calls:
+        assert call(slice(None), counted) == pytest.approx(call(repeated, rows_of(design, repeated)))
+
+
+@pytest.mark.parametrize("scale", [1e-300, 7, 1e300])
+def test_only_the_ratios_of_sampling_weights_matter(scale):
+    y, models, design, weights = study(1, ("sample_weight", "cluster"))
+    scaled = rocauc.interval(y, models[:, 0], **design | {"sample_weight": weights * scale})
+    assert scaled[:4] == pytest.approx(rocauc.interval(y, models[:, 0], **design)[:4])
+    equal = rocauc.interval(y, models[:, 0], sample_weight=y * 0.0 + scale, weights_are="sampling")
+    assert equal[:4] == pytest.approx(rocauc.Roc(y, models[:, 0]).interval()[:4])
+
+
+@pytest.mark.parametrize("names", [(), ("cluster", "strata"), ("sample_weight", "cluster")])
+@pytest.mark.parametrize("strategy", ["ovr", "ovo"])
+def test_a_macro_average_combines_its_parts(names, strategy):
+    if strategy == "ovo":
+        names = [name for name in names if name != "sample_weight"]
+    _, logits, design, weights = study(2, names)
+    classes = np.random.default_rng(0).choice(3, len(logits), p=[0.5, 0.3, 0.2])
+    scores, z, aucs = scipy.special.softmax(logits + np.eye(3)[classes], 1), 0 * weights, []
+    parts = [(own, np.isin(classes, [own, other])) for own, other in itertools.permutations(range(3), 2)]
+    parts = parts if strategy == "ovo" else [(own, classes >= 0) for own in range(3)]
+    for own, kept in parts:
+        auc, part = terms(classes[kept] == own, scores[kept, own], weights[kept])
+        z[kept] += part / len(parts)
+        aucs.append(auc)
+    found = rocauc.multi_class_interval(classes, scores, strategy=strategy, **design)
+    expected = np.mean(aucs), covariance(z, classes, design)[0, 0]
+    assert (found.estimate, found.std_error**2) == pytest.approx(expected, rel=1e-10)
+
+
+@pytest.mark.parametrize("names", DESIGNS)
+def test_groups_and_columns_have_the_intervals_of_their_rows(names):
+    y, models, design, _ = study(2, names, 900)
+    fold, kept = np.arange(len(y)) % 3, np.arange(len(y)) % 7 > 0
+    groups = rocauc.by_group(y, models[:, 0], fold, level=0.9, where=kept, **design).table()
+    columns = rocauc.by_column(y, models, level=0.9, where=kept, **design).table()
+    for at in range(3):
+        for table, column, rows in ((groups, 0, kept & (fold == at)), (columns, at, kept)):
+            own = rocauc.interval(y[rows], models[rows, column], level=0.9, **rows_of(design, rows))
+            found = [table[name][at] for name in ("auc", "low", "high", "std_error")]
+            assert found == pytest.approx(own[:4])
+
+
+def test_the_mean_over_groups():
+    y, models, _, _ = study(2, ())
+    fold, scores = np.arange(len(y)) % 4, models[:, 0]
+    groups = pickle.loads(pickle.dumps(rocauc.by_group(y, scores, fold, level=0.95)))
+    mean = groups.mean_interval("uniform")
+    assert (mean.estimate, mean.std_error) == pytest.approx(
+        (groups.auc.mean(), np.linalg.norm(groups.std_error) / 4)
+    )
+    assert mean.low < groups.mean_interval("uniform", 0.8).low
+    alone = rocauc.by_group(y, scores, 0 * fold, level=0.95).mean_interval()
+    assert alone[:4] == pytest.approx(rocauc.interval(y, scores)[:4])
+    refused = {
+        "share their rows": rocauc.by_column(y, models, level=0.95),
+        "a level": rocauc.by_group(y, scores, fold),
+        "two groups": rocauc.by_group(y, scores, fold, level=0.95, cluster=np.arange(len(y)) // 8),
+    }
+    for text, found in refused.items():
+        with pytest.raises(ValueError, match=text):
+            found.mean_interval()
+
+
+def test_one_sided_tests_and_margins():
+    y, models, _, _ = study(2, ())
+    pair = y, models[:, 0], models[:, 1]
+    both = rocauc.compare(*pair, level=0.9)
+    greater = rocauc.compare(*pair, alternative="greater", margin=-0.05)
+    less = rocauc.compare(*pair, alternative="less", margin=-0.05)
+    assert greater.statistic == pytest.approx((both.difference + 0.05) / both.std_error)
+    assert greater.p_value == pytest.approx(scipy.stats.norm.sf(greater.statistic))
+    assert less.p_value == pytest.approx(1 - greater.p_value)
+    assert (greater.low, greater.high, less.low, less.high) == pytest.approx((both.low, 1, -1, both.high))
+    assert pickle.loads(pickle.dumps(greater)).std_error == both.std_error
+    assert rocauc.Comparison(*both).std_error == pytest.approx(both.std_error)
+
+
+def test_holm_and_identical_models():
+    y, models, _, _ = study(2, ())
+    a, b, _ = models.T
+    many = rocauc.compare_many(y, pl.DataFrame({"a": a, "b": b, "again": 3 * a}))
+    assert many.names == ["a", "b", "again"]
+    assert many.p_value == pytest.approx(alone := rocauc.compare(y, a, b).p_value)
+    table = pl.DataFrame(pickle.loads(pickle.dumps(many)).table())
+    assert table.select("a", "b").rows() == [("a", "b"), ("a", "again"), ("b", "again")]
+    assert table["p_holm"].to_list() == pytest.approx([min(1, 3 * alone), 1, min(1, 3 * alone)])
+
+
+def test_ids_of_any_kind_and_masks():
+    y, models, design, _ = study(0, ("cluster", "strata"))
+    kept = np.arange(len(y)) % 9 > 0
+    expected = rocauc.interval(y[kept], models[kept, 0], **rows_of(design, kept))
+    patient = pd.Series(design["cluster"]).map("p{}".format).where(kept)
+    day = pl.Series(design["strata"].astype("M8[D]"))
+    found = rocauc.interval(y, models[:, 0], cluster=patient, strata=day, where=kept)
+    assert found[:4] == pytest.approx(expected[:4])
+    with pytest.raises(ValueError, match="cluster contains NaN"):
+        rocauc.interval(y, models[:, 0], cluster=patient)
+    with pytest.raises(ValueError, match="different orders"):
+        rocauc.interval(pd.Series(y), models[:, 0], cluster=patient.fillna("")[::-1])
+
+
+def test_designs_that_leave_no_variance():
+    y, models, _, _ = study(2, ())
+    rows, scores = np.arange(len(y)), models[:, 0]
+    designs = {
+        "Stratum 'isle' has only one": {"cluster": rows // 4, "strata": np.where(rows < 4, "isle", "x")},
+        "only one cluster": {"cluster": np.where(y, -1, rows)},
+    }
+    for text, design in designs.items():
+        with pytest.warns(UNDEFINED, match=text):
+            found = rocauc.interval(y, scores, **design)
+        assert found.estimate == rocauc.score(y, scores)
+        assert np.isnan(found[1:4]).all()
+    with pytest.warns(UNDEFINED, match="singular"):
+        assert np.isnan(rocauc.compare_many(y, models, cluster=rows % 2).p_value)
+
+
+def test_weights_must_be_explained():
+    y, models, _, weights = study(2, ("sample_weight",))
+    with pytest.raises(ValueError, match="weights_are") as caught:
+        rocauc.interval(y, models[:, 0], sample_weight=weights)
+    assert '"sampling"' in caught.value.__notes__[0]
+    with pytest.raises(ValueError, match="Pass a level"):
+        rocauc.by_column(y, models, cluster=y)
+
+
+@pytest.mark.parametrize(
+    ("trial", "setting"),
+    [
+        (coverage_of_designs.sampling_weights, (85, "high scores", 2, 0.93)),
+        (coverage_of_designs.clusters, (20, 30, 0.95, "cluster", 2, 0.93)),
+        (coverage_of_designs.folds, (20, 10, "exponential", 0.98)),
+    ],
+)
+def test_coverage_in_hard_settings(trial, setting):
+    assert coverage_of_designs.share((trial, setting)) >= 0.93

@@ -1,0 +1,97 @@
+"""Readings of the drawn curve, and their intervals."""
+
+import numpy as np
+import pytest
+import scipy.stats
+import sklearn.metrics
+
+import rocauc
+
+
+def rows(seed, size=120):
+    rng = np.random.default_rng(seed)
+    y = np.arange(size) % 3 == 0
+    return y, rng.normal(y).round(seed % 3), rng.integers(4, size=size)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_drawn_curve(seed):
+    y, scores, weights = rows(seed)
+    roc = rocauc.Roc(y, scores, sample_weight=weights if seed % 2 else None)
+    table, rates = roc.table(), np.random.default_rng(seed).random((5, 4))
+    fpr, tpr = table["fpr"], table["tpr"]
+    np.testing.assert_allclose(roc.tpr_at(rates), np.interp(rates, fpr, tpr))
+    assert [roc.tpr_at(rate) for rate in fpr] == pytest.approx([tpr[fpr == at].max() for at in fpr])
+    assert roc.eer == pytest.approx(np.interp(1, fpr + tpr, fpr))
+
+
+@pytest.mark.parametrize("rate", [-0.1, 1.5, np.nan, "0.1", None])
+def test_tpr_at_refuses_what_is_no_rate(rate):
+    with pytest.raises(ValueError, match="fpr"):
+        rocauc.Roc(*rows(0)[:2]).tpr_at(rate)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_det_curve_is_scikit_learns(seed):
+    y, scores, weights = rows(seed)
+    arguments = y, scores, None, weights if seed % 2 else None, seed % 4 < 2
+    expected = sklearn.metrics.det_curve(*arguments)
+    np.testing.assert_array_equal(rocauc.metrics.det_curve(*arguments), expected)
+
+
+def test_the_rates_of_a_point():
+    y, scores, weights = rows(2)
+    point = rocauc.Roc(y, scores).at(threshold=0.5)
+    assert point.f1 == pytest.approx(sklearn.metrics.f1_score(y, scores >= 0.5))
+    _, tp, fp, tn, fn, *_ = point
+    counts = {"tpr": (tp, fn), "fpr": (fp, tn), "specificity": (tn, fp), "precision": (tp, fp), "npv": (tn, fn)}
+    for name, (hits, others) in counts.items():
+        expected = scipy.stats.binomtest(hits, hits + others).proportion_ci(0.9, "wilson")
+        assert point.interval(name, 0.9)[:3] == pytest.approx((getattr(point, name), *expected))
+    weighted = rocauc.Roc(y, scores, sample_weight=weights).at(threshold=0.5)
+    repeated = rocauc.Roc(y.repeat(weights), scores.repeat(weights)).at(threshold=0.5)
+    assert weighted.interval("npv", weights_are="counts") == repeated.interval("npv")
+    with pytest.raises(ValueError, match="count rows"):
+        weighted.interval("npv")
+    with pytest.warns(rocauc.UndefinedMetricWarning, match="no rows"):
+        assert np.isnan(rocauc.Roc(y, scores).at(alerts=0).interval("precision")[:3]).all()
+
+
+def test_the_bootstrap_is_that_of_resampled_rows():
+    y, scores, _ = rows(1)
+    rng = np.random.default_rng(0)
+
+    def reading(roc):
+        return [roc.average_precision, roc.tpr_at(0.2), roc.positives]
+
+    draws = [np.r_[rng.choice(scores[y], 40), rng.choice(scores[~y], 80)] for _ in range(4000)]
+    values = [reading(rocauc.Roc(np.arange(120) < 40, each)) for each in draws]
+    roc = rocauc.Roc(y, scores)
+    found = roc.bootstrap(reading, 0.9, resamples=4000, seed=0)
+    assert found.estimate.tolist() == reading(roc)
+    np.testing.assert_allclose(found[1:3], np.quantile(values, [0.05, 0.95], 0), atol=0.015)
+    np.testing.assert_allclose(found.std_error, np.std(values, 0), rtol=0.06)
+
+
+def test_one_seed_gives_one_set_of_resamples():
+    y, scores, weights = rows(1)
+    repeated = rocauc.Roc(y.repeat(weights), scores.repeat(weights))
+    expected = repeated.interval(method="bootstrap", seed=3)[:4]
+    assert repeated.bootstrap(lambda r: r.auc, seed=3)[:4] == pytest.approx(expected)
+    weighted = rocauc.Roc(y, scores, sample_weight=weights)
+    counted = weighted.bootstrap(lambda r: r.auc, seed=3, weights_are="counts")
+    assert counted[:4] == pytest.approx(expected)
+    assert weighted.interval(weights_are="counts")[:4] == pytest.approx(repeated.interval()[:4])
+
+
+def test_readings_that_fail():
+    roc = rocauc.Roc(*rows(2)[:2])
+    with pytest.raises(ValueError, match="one shape"):
+        roc.bootstrap(lambda r: r.table()["tpr"], seed=0)
+    with pytest.raises(ValueError, match="must be a number"):
+        roc.bootstrap(lambda r: None)
+    with pytest.raises(ZeroDivisionError):
+        roc.bootstrap(lambda r: 1 / (r is roc))
+    with pytest.warns(rocauc.UndefinedMetricWarning, match="NaN on some"):
+        found = roc.bootstrap(lambda r: [r.auc, r.auc if r.auc >= roc.auc else np.nan], seed=0)
+    assert np.isnan(found.low).tolist() == [False, True]

@@ -1,0 +1,49 @@
+//! Accumulators of several columns, against one call on all the rows.
+
+use rocauc::{
+    Array, Average, Batch, ColumnAccumulator, MultiClassAccumulator, MultiClassOptions,
+    MultiClassSettings, Options, Result,
+};
+
+const CLASSES: [i32; 6] = [0, 1, 2, 2, 1, 0];
+const LOGITS: [[f32; 3]; 6] = [
+    [2.0, 1.0, 0.0],
+    [0.5, 0.0, 1.0],
+    [0.0, 3.0, 4.0],
+    [1.0, 1.0, 0.0],
+    [0.0, 2.0, 0.0],
+    [0.0, 0.5, 0.0],
+];
+
+fn matrix(rows: &[[f32; 3]]) -> Result<Array<'_>> {
+    Array::matrix(rows.as_flattened(), 3)
+}
+
+#[test]
+fn classes_merge_through_their_bytes() -> Result<()> {
+    let settings = MultiClassSettings { from_logits: true, ..Default::default() };
+    let mut all = MultiClassAccumulator::new(0..3, settings)?;
+    for (classes, logits) in CLASSES.chunks(2).zip(LOGITS.chunks(2)) {
+        let mut part = all.empty_like();
+        part.update(classes, matrix(logits)?, &Batch::default())?;
+        all.merge(&MultiClassAccumulator::from_bytes(&part.to_bytes()?)?)?;
+    }
+    let options = MultiClassOptions { from_logits: true, ..Default::default() };
+    assert_eq!(
+        all.score(Average::Macro)?,
+        rocauc::multi_class(&CLASSES, matrix(&LOGITS)?, &options)?
+    );
+    Ok(())
+}
+
+#[test]
+fn a_refused_batch_leaves_every_column_as_it_was() -> Result<()> {
+    let (labels, mut columns) = (CLASSES.map(|class| class == 1), ColumnAccumulator::default());
+    columns.update(&labels, matrix(&LOGITS)?, &Batch::default())?;
+    assert!(columns.update(&[true], matrix(&[[9.0, 9.0, f32::NAN]])?, &Batch::default()).is_err());
+    assert_eq!(
+        columns.groups()?,
+        rocauc::by_column(&labels, matrix(&LOGITS)?, &Options::default())?
+    );
+    Ok(())
+}

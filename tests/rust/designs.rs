@@ -1,0 +1,63 @@
+//! Each way to a variance gives the same one.
+
+use rocauc::{
+    BootstrapOptions, CompareOptions, Error, IntervalOptions, Method, Options, Result, Roc, Study,
+    Table, Warning, Weighting, WeightsAre,
+};
+
+const LABELS: [u8; 12] = [0, 1, 0, 0, 1, 1, 0, 1, 0, 0, 1, 0];
+const SCORES: [f32; 12] = [1.0, 5.0, 2.0, 5.0, 7.0, 2.0, 3.0, 9.0, 8.0, 0.0, 4.0, 2.0];
+const WEIGHTS: [f64; 12] = [1.0, 2.0, 3.0, 1.0, 1.0, 4.0, 2.0, 2.0, 1.0, 5.0, 1.0, 1.0];
+const CLUSTERS: [i64; 12] = [7, 7, 7, -2, -2, 9, 9, 9, 1 << 40, 1 << 40, 3, 3];
+
+#[test]
+fn every_call_has_the_same_clustered_variance() -> Result<()> {
+    let (sample_weight, cluster) = (Some((&WEIGHTS).into()), Some((&CLUSTERS).into()));
+    let (options, weights_are) =
+        (Options { sample_weight, ..Options::default() }, Some(WeightsAre::Sampling));
+    let study = Study { weights_are, cluster, ..Study::default() };
+    let alone = rocauc::interval(&LABELS, &SCORES, &options, &study)?.value;
+
+    // A constant model has no variance of its own.
+    let paired = CompareOptions { sample_weight, weights_are, cluster, ..Default::default() };
+    let models = [(&SCORES).into(), (&[0; 12]).into()];
+    let many = rocauc::compare_many(&LABELS, Table::Columns(&models), &options, &study)?.value;
+    let groups = rocauc::group_intervals(&LABELS, &SCORES, &[0; 12], &options, &study)?.value;
+    let errors = [
+        rocauc::compare(&LABELS, &SCORES, &[0; 12], &paired)?.value.std_error,
+        many.covariance[0].sqrt(),
+        groups.mean_interval(Weighting::Uniform, 0.95)?.value.std_error,
+    ];
+    assert!(errors.iter().all(|error| (error - alone.std_error).abs() < 1e-14), "{errors:?}");
+    Ok(())
+}
+
+#[test]
+fn a_design_without_a_variance_is_named() -> Result<()> {
+    let study = Study {
+        strata: Some((&CLUSTERS).into()),
+        cluster: Some((&[0; 12]).into()),
+        ..Study::default()
+    };
+    let answer = rocauc::interval(&LABELS, &SCORES, &Options::default(), &study)?;
+    assert!(answer.value.low.is_nan());
+    assert_eq!(answer.warnings, [Warning::LonelyStratum { id: (-2).into() }]);
+    let weighted = Options { sample_weight: Some((&WEIGHTS).into()), ..Options::default() };
+    let refused = rocauc::interval(&LABELS, &SCORES, &weighted, &Study::default());
+    assert!(matches!(refused, Err(Error::WeightsUnexplained)));
+    Ok(())
+}
+
+#[test]
+fn a_reading_is_bootstrapped_as_the_auc_is() -> Result<()> {
+    let (roc, seed) = (Roc::new(&LABELS, &SCORES, &Options::default())?, Some(1));
+    let of_auc = roc
+        .interval(&IntervalOptions { method: Method::Bootstrap, seed, ..Default::default() })?
+        .value;
+    let read =
+        roc.bootstrap(|roc| Ok(roc.auc()), &BootstrapOptions { seed, ..Default::default() })?.value;
+    assert!(
+        (read.low - of_auc.low).abs() < 1e-12 && (read.std_error - of_auc.std_error).abs() < 1e-12
+    );
+    Ok(())
+}
