@@ -133,7 +133,7 @@ fn the_rest(criterion: &mut Criterion) {
         Roc::new(&data.labels, &data.scores, &Options::default()).unwrap()
     }
     type Call = fn(&Data) -> rocauc::Result<()>;
-    let calls: [(&str, Call); 8] = [
+    let calls: [(&str, Call); 9] = [
         ("weighted", |d| {
             let options =
                 Options { sample_weight: Some((&d.weights).into()), ..Options::default() };
@@ -155,6 +155,10 @@ fn the_rest(criterion: &mut Criterion) {
         ("Roc", |d| Roc::new(&d.labels, &d.scores, &Default::default()).map(drop)),
         ("compare", |d| {
             rocauc::compare(&d.labels, &d.scores, &d.weights, &Default::default()).map(drop)
+        }),
+        ("interval with clusters", |d| {
+            let study = rocauc::Study { cluster: Some((&d.groups).into()), ..Default::default() };
+            rocauc::interval(&d.labels, &d.scores, &Options::default(), &study).map(drop)
         }),
         ("by_group", |d| {
             rocauc::by_group(&d.labels, &d.scores, &d.groups, &Default::default()).map(drop)

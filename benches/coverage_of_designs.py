@@ -13,9 +13,9 @@ from functools import cache
 from itertools import product
 
 import numpy as np
+from coverage_study import MODELS, NORMAL
 
 import rocauc
-from coverage_study import MODELS, NORMAL
 
 TRIALS = 4000
 BOOTSTRAP_TRIALS = 400
@@ -122,18 +122,63 @@ def true_null(rng, positives, ratio, spreads, correlation, auc):
     return not rocauc.compare(y, a, b).p_value < 0.05
 
 
+def clustered_null(rng, cases, others, auc):
+    """The same for patients of 10 rows each, of whom `cases` are positive."""
+    cluster = np.repeat(np.arange(cases + others), 10)
+    y, shared = cluster < cases, rng.normal(size=(2, cases + others))[:, cluster]
+    a, b = binormal(0.8 * shared + 0.6 * rng.normal(size=shared.shape), y, auc, 1)
+    return not rocauc.compare(y, a, b, cluster=cluster).p_value < 0.05
+
+
+def on_the_margin(rng, positives, ratio, auc):
+    """Whether a one-sided test at 5% keeps that a model is 0.05 worse, when it is."""
+    y = labels(positives, ratio * positives)
+    a, b = (binormal(rng.normal(size=len(y)), y, each, 1) for each in (auc - 0.05, auc))
+    return not rocauc.compare(y, a, b, alternative="greater", margin=-0.05).p_value < 0.05
+
+
 WAYS = ("ovr macro", "ovr weighted", "ovr micro", "ovo macro", "ovo weighted")
 #: Each study's trial, and the values of its arguments. Results are shown by the first of those.
 STUDIES = {
-    "weights": (sampling_weights, (20, 85, 400), ("lognormal", "high scores", "low scores"), SPREADS, AUCS),
-    "clusters": (clusters, (10, 20, 50, 200), (2, 30, None), (0.1, 0.5, 0.95), ("row", "cluster"), (1, 2), AUCS),
+    "weights": (
+        sampling_weights,
+        (20, 85, 400),
+        ("lognormal", "high scores", "low scores"),
+        SPREADS,
+        AUCS,
+    ),
+    "clusters": (
+        clusters,
+        (10, 20, 50, 200),
+        (2, 30, None),
+        (0.1, 0.5, 0.95),
+        ("row", "cluster"),
+        (1, 2),
+        AUCS,
+    ),
     "multiclass": (multiclass, (5, 20, 85), (3, 10), (True, False), (0.5, 2, 3.5), WAYS),
     "folds": (folds, (4, 20, 85), (1, 10), MODELS, AUCS),
     **{
-        f"bootstrap of {reading}": (bootstrap, (20, 85, 300), [reading], (1, 10), (1, 2), (0.8, 0.93))
+        f"bootstrap of {reading}": (
+            bootstrap,
+            (20, 85, 300),
+            [reading],
+            (1, 10),
+            (1, 2),
+            (0.8, 0.93),
+        )
         for reading in READINGS
     },
-    "compare": (true_null, (10, 20, 50, 100, 200, 500), (1, 10), ((1, 1), (1, 2), (0.5, 2)), (0, 0.8), AUCS),
+    "compare": (
+        true_null,
+        (10, 20, 50, 100, 200, 500),
+        (1, 10),
+        ((1, 1), (1, 2), (0.5, 2)),
+        (0, 0.8),
+        AUCS,
+    ),
+    "clustered compare": (clustered_null, (3, 10, 20), (20, 100), AUCS),
+    "non-inferiority": (on_the_margin, (20, 50, 100, 200, 500), (1, 10), AUCS),
 }
 
 
@@ -158,7 +203,11 @@ def main():
         for size, found in by_size.items():
             worst, setting = min(found, key=lambda each: each[0])
             median = np.median([held for held, _ in found])
-            print(f"{name}, {size}: {len(found)} settings, median {median:.1%}, worst {worst:.1%} {setting}", flush=True)
+            print(
+                f"{name}, {size}: {len(found)} settings,",
+                f"median {median:.1%}, worst {worst:.1%} {setting}",
+                flush=True,
+            )
 
 
 if __name__ == "__main__":

@@ -18,6 +18,7 @@ from pathlib import Path
 
 import numpy as np
 import patterns
+import pyarrow as pa
 
 import rocauc
 
@@ -45,6 +46,32 @@ def score(rows, shape, **options):
 def weighted_score(rows, shape):
     weights = np.random.default_rng(1).exponential(size=rows)
     return partial(rocauc.score, *binary(rows, shape), sample_weight=weights)
+
+
+def masked_score(rows, shape):
+    return partial(rocauc.score, *binary(rows, shape), where=np.arange(rows) % 10 > 0)
+
+
+def arrow_score(rows, shape):
+    """With text labels, in chunks."""
+    labels, scores = binary(rows, shape)
+    columns = pa.array(["ok", "fraud"]).take(labels), pa.array(scores)
+    chunked = [
+        pa.chunked_array([c[at : at + 2**17] for at in range(0, rows, 2**17)]) for c in columns
+    ]
+    return partial(rocauc.score, *chunked, pos_label="fraud")
+
+
+def clustered_interval(rows, shape):
+    ids = np.random.default_rng(1).integers(rows // 20, size=rows)
+    weighted = weighted_score(rows, shape)
+    design = {"weights_are": "sampling", "cluster": ids} | weighted.keywords
+    return partial(rocauc.interval, *weighted.args, **design)
+
+
+def by_column(cells, shape):
+    labels, scores = patterns.multiclass(cells // 10, 10)
+    return partial(rocauc.by_column, labels == 0, SHAPES[shape](scores))
 
 
 def by_group(rows, shape, *, groups):
@@ -88,6 +115,10 @@ CASES = {
     "score, float32": partial(score, dtype=np.float32),
     "score, 1% positive": partial(score, positives=0.01),
     "score with weights": weighted_score,
+    "score with where": masked_score,
+    "score, Arrow text labels": arrow_score,
+    "by_column, 10 columns": by_column,
+    "interval, weights and clusters": clustered_interval,
     "by_group, 1 group": partial(by_group, groups=1),
     "by_group, 1,000 groups": partial(by_group, groups=1000),
     "by_group, 1,000,000 groups": partial(by_group, groups=10**6),

@@ -39,8 +39,8 @@ def extended(make, extra):
     """Adds `extra(rows, rng)` to an input."""
 
     def make_more(seed):
-        y_true, y_score = make(seed)
-        return y_true, y_score, extra(len(y_true), np.random.default_rng(seed + 1000))
+        arrays = make(seed)
+        return *arrays, extra(len(arrays[0]), np.random.default_rng(seed + 500 * len(arrays)))
 
     return make_more
 
@@ -247,6 +247,38 @@ def inference(run):
         "rapidstats": Contestant(theirs.roc_auc, answer=lambda ends: ends[::2], tolerance=2e-3),
     }
     run("2,000 resamples of 10,000 rows", binary(10_000), 2000 * 10_000, contestants)
+
+    # In the rest, the yardstick is another call of ours, whose answer differs.
+    def any_answer(call):
+        return Contestant(call, answer=lambda _: 0)
+
+    contestants = {
+        "rocauc": any_answer(
+            lambda y, s: rocauc.Roc(y, s).bootstrap(lambda r: r.average_precision)
+        ),
+        "of the AUC": any_answer(lambda y, s: rocauc.Roc(y, s).interval(method="bootstrap")),
+    }
+    run("the same of average precision", binary(10_000), 2000 * 10_000, contestants)
+
+    def against_score(name, make, call):
+        plain = any_answer(lambda y, s, *_: rocauc.score(y, s))
+        run(name, make, MILLION, {"rocauc": any_answer(call), "score": plain})
+
+    def clustered(y, s, weights, ids):
+        return rocauc.interval(y, s, sample_weight=weights, weights_are="sampling", cluster=ids)
+
+    against_score("interval", binary(MILLION), rocauc.interval)
+    weighted = extended(binary(MILLION), lambda rows, rng: rng.lognormal(size=rows))
+    for count in (1000, 50_000, 500_000):
+        make = extended(weighted, lambda rows, rng, count=count: rng.integers(count, size=rows))
+        against_score(f"interval, weights and {count:,} clusters", make, clustered)
+    make = extended(binary(MILLION), lambda rows, rng: rng.normal(size=(10, rows)))
+
+    def with_models(seed):
+        y, s, noise = make(seed)
+        return y, s, dict(enumerate(s + noise / 10))
+
+    against_score("compare_many, 10 models", with_models, lambda y, _, m: rocauc.compare_many(y, m))
 
 
 @suite

@@ -25,8 +25,9 @@ _ON_WEIGHTS = (
     "other weights, such as a survey's, or those that undo downsampling."
 )
 _ON_WEIGHTED_CURVE = (
-    'If a weight of 3 means three observed rows, pass weights_are="counts" where that is an option. '
-    'For any other weights, give the rows to rocauc.interval with weights_are="sampling".'
+    'If a weight of 3 means three observed rows, pass weights_are="counts", if the call has it. '
+    "For any other weights only the AUC has an interval: give the rows to rocauc.interval with "
+    'weights_are="sampling".'
 )
 
 
@@ -94,7 +95,9 @@ def column_names(buffers: Buffers) -> Sequence[Any] | None:
 
 def _leave_out(function: str, rows: str = "those rows") -> str:
     if function == "auc" or function.endswith(("_curve", "_score")):
-        return f"drop {rows} from every array, or leave them out with the where= of rocauc's own calls"
+        return (
+            f"drop {rows} from every array, or leave them out with the where= of rocauc's own calls"
+        )
     return f"leave {rows} out with where="
 
 

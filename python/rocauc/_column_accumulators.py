@@ -100,26 +100,18 @@ class MultiClassAccumulator(Collector):
             sample_weight,
             where,
             describe=self._describe,
-            finish=self._note_columns,
         )
-
-    def _note_columns(self, _: None, buffers: Buffers) -> None:
-        if self._columns is None and (names := buffers["y_score"].names):
-            self._columns = list(names)
-
-    def reset(self) -> None:
-        """Forgets all rows. The settings stay."""
-        super().reset()
-        self._columns = None
 
     def _describe(self, buffers: Buffers) -> dict[str, Any]:
         # A batch may lack a class, so its own labels cannot order named columns.
         scores = buffers["y_score"]
         if scores.names:
             scores = in_order_of(scores, self.labels)
-            names, first = list(scores.names), self._columns
-            if first and names != first and len(set(names)) == len(first) and {*names} == {*first}:
-                scores = in_order_of(scores._replace(names=names), first)
+            names = list(scores.names or ())
+            if self._columns is None or not self.rows:
+                self._columns = names
+            if len({*names}) == len(self._columns) and {*names} == {*self._columns}:
+                scores = in_order_of(scores._replace(names=names), self._columns)
             buffers["y_score"] = scores
         return {
             "y_score": scores.for_core(),

@@ -296,9 +296,7 @@ def mean_interval(
     sizes: Floats,
     level: float,
 ) -> _Fields | Warned: ...
-def rate_interval(
-    rate: str, counts: Sequence[float], level: float
-) -> _Fields | Warned: ...
+def rate_interval(rate: str, counts: Sequence[float], level: float) -> _Fields | Warned: ...
 def compare(
     y_true: _Buffer,
     score_a: _Buffer,
@@ -365,7 +363,13 @@ class Roc:
     ) -> float | Warned: ...
     def calibration(self, bins: int, binning: str) -> _Table: ...
     def interval(
-        self, level: float, method: str, weights_are: str | None, resamples: int | None, seed: int | None, threads: Threads
+        self,
+        level: float,
+        method: str,
+        weights_are: str | None,
+        resamples: int | None,
+        seed: int | None,
+        threads: Threads,
     ) -> _Fields | Warned: ...
 
 @final

@@ -83,8 +83,8 @@ class Groups(Extended, _Columns):
         """
         if self._are_columns:
             raise ValueError(
-                "Columns share their rows, so their AUCs are not independent, and their mean has no "
-                "interval here. To compare models use compare_many, and for classes "
+                "Columns share their rows, so their AUCs are not independent, and their mean has "
+                "no interval here. To compare models use compare_many, and for classes "
                 "multi_class_interval."
             )
         if self.level is None:

@@ -16,6 +16,7 @@ from rocauc._types import Alternative, Threads, WeightsAre
 #: The core's integers have 128 bits. No score or label in it comes near that.
 _INTEGER_LIMIT = 2**127
 _BOOLEAN = "an instance of 'bool' or an instance of 'numpy.bool'"
+_PUBLIC_NAMES = {"group_intervals": "by_group", "column_intervals": "by_column"}
 
 
 def refused(name: str, expected: str, value: object) -> ValueError:
@@ -24,6 +25,7 @@ def refused(name: str, expected: str, value: object) -> ValueError:
 
 def bad_parameter(function: str, name: str, expected: str, value: object) -> ValueError:
     """The same in scikit-learn's words."""
+    function = _PUBLIC_NAMES.get(function, function)
     return InvalidTypeError(
         f"The '{name}' parameter of {function} must be {expected}. Got {value!r} instead."
     )

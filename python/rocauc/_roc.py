@@ -106,7 +106,7 @@ class Roc:
         return self._curve.eer()
 
     @overload
-    def tpr_at(self, fpr: float) -> float: ...  # type: ignore[overload-overlap]
+    def tpr_at(self, fpr: float) -> float: ...
     @overload
     def tpr_at(self, fpr: ArrayLike) -> Floats: ...
     def tpr_at(self, fpr: Any) -> Any:
@@ -313,16 +313,23 @@ class Roc:
         estimate = _as_floats(reading(self), "The reading must be")
         values = np.empty((*estimate.shape, count))
         for index in range(count):
-            value = _as_floats(reading(Roc._of(run(draws.draw, index=index))), "The reading must be")
+            resample = Roc._of(run(draws.draw, index=index))
+            try:
+                value = _as_floats(reading(resample), "The reading must be")
+            except Exception as error:
+                error.add_note("This happened on a resample, not on the curve itself.")
+                raise
             if value.shape != estimate.shape:
                 raise ValueError(
-                    f"The reading has the shape {estimate.shape} on the curve, and {value.shape} on "
-                    "a resample. It must keep one shape, as tpr_at does on fixed rates."
+                    f"The reading has the shape {estimate.shape} on the curve, and {value.shape} "
+                    "on a resample. It must keep one shape, as tpr_at does on fixed rates."
                 )
             values[..., index] = value
         found = run(draws.summarize, values=values.ravel())
         parts = estimate, found["low"], found["high"], found["std_error"]
-        shaped: list[Any] = [p.reshape(estimate.shape) if estimate.ndim else p.item() for p in parts]
+        shaped: list[Any] = [
+            p.reshape(estimate.shape) if estimate.ndim else p.item() for p in parts
+        ]
         return Interval._make([*shaped, float(level), "bootstrap"])
 
 

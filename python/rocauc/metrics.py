@@ -10,7 +10,14 @@ from rocauc._call import call
 from rocauc._convert import Buffers
 from rocauc._types import Array, ArrayLike, Average, Floats, Label, Threads
 
-__all__ = ["auc", "average_precision_score", "det_curve", "precision_recall_curve", "roc_auc_score", "roc_curve"]
+__all__ = [
+    "auc",
+    "average_precision_score",
+    "det_curve",
+    "precision_recall_curve",
+    "roc_auc_score",
+    "roc_curve",
+]
 
 
 @overload

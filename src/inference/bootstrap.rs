@@ -62,7 +62,7 @@ impl BootstrapOptions {
         count_within("resamples", self.resamples, 2..=MAX_RESAMPLES)?;
         ensure!(
             WeightsAre::are_counts(self.weights_are, roc.is_weighted())? == roc.is_weighted(),
-            "A curve no longer has its rows' own weights, which sampling weights need. Pass the rows to rocauc.interval."
+            "A curve no longer has its rows' own weights, which sampling weights need. For them only the AUC has an interval: pass the rows to rocauc.interval."
         );
         Ok(())
     }
@@ -104,12 +104,9 @@ impl BootstrapOptions {
         let mean = pairwise(values) / values.len() as f64;
         let squares: f64 = values.iter().map(|value| (value - mean).powi(2)).sum();
         let std_error = (squares / (values.len() - 1) as f64).sqrt();
-        Ok(Answer::sure(Interval {
-            low: quantile(tail),
-            high: quantile(1.0 - tail),
-            std_error,
-            ..undefined
-        }))
+        let (low, high) = (quantile(tail), quantile(1.0 - tail));
+        let warnings = Vec::from_iter((low == high).then_some(Warning::ZeroVariance));
+        Ok(Answer { value: Interval { low, high, std_error, ..undefined }, warnings })
     }
 }
 
@@ -245,12 +242,7 @@ impl Roc {
                 Ok(aucs)
             },
         )?;
-        let mut answer =
-            options.summarize(self, self.auc(), &mut shares.into_flattened()[..count])?;
-        answer
-            .warnings
-            .extend((self.estimate()?.value.variance == 0.0).then_some(Warning::ZeroVariance));
-        Ok(answer)
+        options.summarize(self, self.auc(), &mut shares.into_flattened()[..count])
     }
 }
 

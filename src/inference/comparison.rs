@@ -3,13 +3,12 @@
 use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
 
 use super::influence::Influences;
-use super::interval::variance_of;
-use super::sampling::Sampling;
+use super::sampling::{Classes, Sampling};
 use super::study::{Study, WeightsAre};
 use super::{DEFAULT_LEVEL, quantiles};
 use crate::base::answer::{Answer, Warning};
 use crate::base::array::Array;
-use crate::base::error::{Argument, Error, Result};
+use crate::base::error::{Argument, Error, Result, ensure};
 use crate::base::label::PosLabel;
 use crate::base::parallel::Threads;
 use crate::curve::roc::Roc;
@@ -135,10 +134,12 @@ pub fn compare<'a>(
         let [a, b] =
             models.each_ref().map(|inputs| Binary::for_curve(inputs, options.pos_label, scrutiny));
         let (a, b) = (a?, b?);
+        let marks = a.marks()?;
+        let (a, b) = (a.with_marks(&marks), b.with_marks(&marks));
         let sampling = Sampling::new(&study, models[0].labels, a.weights)?;
         let mut influences = Influences::new(a.scores().len())?;
         let aucs = [influences.add(&a, 1, threads)?, influences.add(&b, -1, threads)?];
-        variance_of(&[influences.terms()], &a, &sampling)?.then(|variance| {
+        sampling.variance(&[influences.terms()], &Classes::of_sides(&marks))?.then(|variance| {
             Ok(Test::new(level, variance.cluster_freedom, alternative, margin)?
                 .of(aucs, variance.covariance[0]))
         })
@@ -153,7 +154,7 @@ pub fn compare<'a>(
 /// For weighted data, or a `level` out of range.
 pub fn compare_unpaired(roc_a: &Roc, roc_b: &Roc, level: f64) -> Result<Answer<Comparison>> {
     tail_of_level(level)?;
-    WeightsAre::are_counts(None, roc_a.is_weighted() || roc_b.is_weighted())?;
+    ensure!(!roc_a.is_weighted() && !roc_b.is_weighted(), "Unpaired tests need unweighted data.");
     let (a, b) = (roc_a.estimate()?, roc_b.estimate()?);
     let share =
         |variance: f64, roc: &Roc| variance.powi(2) / (roc.positives() + roc.negatives() - 1.0);
@@ -197,6 +198,9 @@ impl Test {
         if std_error == 0.0 && difference != self.margin {
             warnings.push(Warning::ZeroVariance);
             std_error = f64::NAN;
+        } else if std_error == 0.0 && (auc_a == 0.0 || auc_a == 1.0) {
+            // Any two models that separate the classes look alike.
+            warnings.push(Warning::ZeroVariance);
         }
         let statistic = if std_error == 0.0 { 0.0 } else { (difference - self.margin) / std_error };
         let above = |value: f64| {
@@ -207,11 +211,11 @@ impl Test {
             [difference - reach, difference + reach].map(|bound| bound.clamp(-1.0, 1.0));
         let (low, high, p_value) = match self.alternative {
             _ if statistic.is_nan() => (low, high, f64::NAN),
-            _ if std_error == 0.0 => (low, high, 1.0),
             Alternative::TwoSided => (low, high, 2.0 * above(statistic.abs())),
             Alternative::Greater => (low, 1.0, above(statistic)),
             Alternative::Less => (-1.0, high, above(-statistic)),
         };
+        let p_value = if std_error == 0.0 { 1.0 } else { p_value };
         Answer {
             value: Comparison {
                 auc_a,

@@ -9,6 +9,7 @@ use crate::base::error::{Error, Result};
 use crate::base::interrupt::collect_paced;
 use crate::input::binary::Binary;
 use crate::kernel::count::pairs::Pairs;
+use crate::kernel::cpu::vectorized;
 use crate::kernel::key::{Key, with_key};
 use crate::kernel::payload::{Amount, Payloads, RowNumber, RowNumbers, Weight};
 use crate::kernel::place::place;
@@ -106,18 +107,21 @@ impl<'a> Terms<'a> {
     }
 
     #[inline(always)]
-    fn of_total(&self, total: &Total, class: usize) -> f64 {
-        (total.get() - self.means[class & 1]) * self.scales[class & 1]
+    fn of_total(&self, total: f64, class: usize) -> f64 {
+        let pick = |[even, odd]: [f64; 2]| if class & 1 == 1 { odd } else { even };
+        (total - pick(self.means)) * pick(self.scales)
     }
 
     pub(super) fn of(&self, row: usize, class: usize) -> f64 {
-        self.of_total(&self.totals[row], class)
+        self.of_total(self.totals[row].get(), class)
     }
 
     /// Those of the rows from `start` on, whose classes are given.
     pub(super) fn read<C: Copy + Into<u32>>(self, start: usize, classes: &[C], out: &mut [f64]) {
-        for ((out, total), &class) in out.iter_mut().zip(&self.totals[start..]).zip(classes) {
-            *out = self.of_total(total, class.into() as usize);
-        }
+        // Atomic loads do not vectorize, so they have a loop of their own.
+        out.iter_mut().zip(&self.totals[start..]).for_each(|(out, total)| *out = total.get());
+        vectorized!(_ => for (out, &class) in out.iter_mut().zip(classes) {
+            *out = self.of_total(*out, class.into() as usize);
+        });
     }
 }

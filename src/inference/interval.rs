@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use super::bootstrap::BootstrapOptions;
 use super::bounds::{Estimate, Interval, Method};
-use super::influence::{Influences, Terms};
-use super::sampling::{Classes, Sampling, Size, Variance};
+use super::influence::Influences;
+use super::sampling::{Classes, Sampling, Size};
 use super::spread::{Sample, Strata, Units};
 use super::study::{Study, WeightsAre};
 use crate::base::answer::{Answer, Warning};
@@ -61,25 +61,14 @@ pub(super) fn estimate(
         let problem = Binary::for_curve(inputs, pos_label, scrutiny)?;
         let sampling = Sampling::new(study, inputs.labels, problem.weights)?;
         let mut influences = Influences::new(inputs.scores.len())?;
-        let auc = influences.add(&problem, 1, threads)?;
-        let variance = variance_of(&[influences.terms()], &problem, &sampling)?;
+        let marks = problem.marks()?;
+        let auc = influences.add(&problem.with_marks(&marks), 1, threads)?;
+        let variance = sampling.variance(&[influences.terms()], &Classes::of_sides(&marks))?;
         Ok((
             variance.map(|variance| Estimate::new(auc, &variance)),
             sampling.observed(influences.weights()),
         ))
     })
-}
-
-/// The variance of estimates on the two classes of `problem`.
-pub(super) fn variance_of(
-    terms: &[Terms],
-    problem: &Binary,
-    sampling: &Sampling,
-) -> Result<Answer<Variance>> {
-    sampling.variance(
-        terms,
-        &Classes { of_rows: &problem.positives.marks(problem.scores().len())?, shares: &[] },
-    )
 }
 
 /// The options of [`Roc::interval`].

@@ -4,8 +4,7 @@ use statrs::distribution::{ChiSquared, ContinuousCDF, FisherSnedecor};
 
 use super::comparison::{Comparison, Test};
 use super::influence::Influences;
-use super::interval::variance_of;
-use super::sampling::Sampling;
+use super::sampling::{Classes, Sampling};
 use super::study::Study;
 use crate::auc::each_column::each_column;
 use crate::base::answer::{Answer, Warning};
@@ -89,13 +88,14 @@ pub fn compare_many<'a>(
     let shared = Inputs::new(tasks.labels, tasks.labels, tasks.weights);
     let shared = Binary::for_curve(&shared, options.pos_label, Scrutiny::Thorough)?;
     let sampling = Sampling::new(&study, tasks.labels, shared.weights)?;
+    let marks = shared.marks()?;
     let threads = options.threads.for_work(tasks.labels.rows() * width);
     let models = each_column(tasks.tables(), width, threads, |column, arrays, threads| {
         Tasks::with_column(column, arrays, |inputs| {
             checked(|scrutiny| {
                 let mut influences = Influences::new(inputs.scores.len())?;
                 let auc = influences.add(
-                    &Binary::for_curve(inputs, options.pos_label, scrutiny)?,
+                    &Binary::for_curve(inputs, options.pos_label, scrutiny)?.with_marks(&marks),
                     1,
                     threads,
                 )?;
@@ -105,7 +105,7 @@ pub fn compare_many<'a>(
     })?;
     let terms = buffer::collect(models.iter().map(|(_, influences)| influences.terms()))?;
     let auc = buffer::collect(models.iter().map(|&(auc, _)| auc))?;
-    variance_of(&terms, &shared, &sampling)?.then(|variance| {
+    sampling.variance(&terms, &Classes::of_sides(&marks))?.then(|variance| {
         let test = Test::two_sided(study.level, variance.cluster_freedom)?;
         let Answer { value: pairs, mut warnings } = pairs(&auc, &variance.covariance, &test)?;
         let (statistic, p_value) =

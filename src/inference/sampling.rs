@@ -3,6 +3,7 @@
 
 use std::ops::Range;
 
+use super::clusters::ClusterSums;
 use super::influence::Terms;
 use super::spread::{Sample, Strata, Units};
 use super::study::{Study, WeightsAre};
@@ -13,7 +14,7 @@ use crate::base::error::Result;
 use crate::base::sums::pairwise;
 use crate::input::compound::{Compound, DenseIds};
 use crate::input::weights::Weights;
-use crate::kernel::cpu::{prefetch, vectorized};
+use crate::kernel::cpu::vectorized;
 use crate::kernel::rows::{BLOCK, for_blocks};
 
 /// The variance of one or more estimates.
@@ -21,7 +22,8 @@ pub(super) struct Variance {
     /// Row-major. All NaN if the design leaves none to estimate.
     pub(super) covariance: Vec<f64>,
     pub(super) size: Size,
-    /// The clusters less the strata, or infinity without clusters.
+    /// The degrees of freedom of a test, or infinity without clusters. The clusters less the strata would
+    /// be too many if a class lies in few of them.
     pub(super) cluster_freedom: f64,
 }
 
@@ -45,6 +47,12 @@ pub(super) struct Classes<'a, C> {
     pub(super) of_rows: &'a [C],
     /// Each class's share of an average over classes. Empty for the two sides of one AUC.
     pub(super) shares: &'a [f64],
+}
+
+impl<'a> Classes<'a, u8> {
+    pub(super) fn of_sides(marks: &'a [u8]) -> Self {
+        Self { of_rows: marks, shares: &[] }
+    }
 }
 
 impl<C: Copy + Into<u32>> Classes<'_, C> {
@@ -241,26 +249,25 @@ impl<'a> Sampling<'a> {
         moments: &Moments,
         rows: f64,
     ) -> Result<(Estimated, Size, f64)> {
-        // A cluster's entry: its share of each side, 1 + its stratum if it has rows, and then its `Z`.
-        const STRATUM: usize = 2;
-        const SUMS: usize = 3;
-        let (stride, sides) = (SUMS + terms.len(), usize::from(classes.shares.is_empty()));
-        let mut table = buffer::filled(clusters.count.saturating_mul(stride), 0.0)?;
+        // A cluster's sums: its share of each side, the rows that it was seen in, and then its `Z`.
+        const SEEN: usize = 2;
+        const TERMS: usize = 3;
+        let block_len = self.rows.min(BLOCK);
+        let (mut sums, mut block) =
+            ClusterSums::new(clusters.count, TERMS + terms.len(), block_len)?;
         let gain = |class: usize| {
             classes.shares.get(class).unwrap_or(&1.0) / moments[class][1].max(f64::MIN_POSITIVE)
         };
         let gains = buffer::collect((0..classes.count()).map(gain))?;
+        let (second_side, one_row) = (u32::from(classes.shares.is_empty()), self.one_row());
+        let mut strata = buffer::filled(self.strata.as_ref().map_or(0, |_| clusters.count), 0)?;
         // The least and the greatest cluster of each class, and the variance if rows were independent.
         let (mut ranges, mut of_rows) =
             (buffer::filled(classes.count(), (i64::MAX, i64::MIN))?, 0.0);
-        let block = self.rows.min(BLOCK);
-        let (mut floats, mut ids) = (buffer::filled(3 * block, 0.0)?, buffer::filled(block, 0)?);
+        let mut floats = buffer::filled(2 * block_len, 0.0)?;
         for_blocks(0..self.rows, |start, len| {
-            /// About as many loads as can wait for memory at once.
-            const AHEAD: usize = 24;
-            let (weights, rest) = floats[..3 * len].split_at_mut(len);
-            let ((own, squares), ids) = (rest.split_at_mut(len), &mut ids[..len]);
-            let (of_block, table) = (&classes.of_rows[start..][..len], &mut table[..]);
+            let (weights, squares) = floats[..2 * len].split_at_mut(len);
+            let (own, ids) = (&classes.of_rows[start..][..len], &mut block.ids[..len]);
             self.read_weights(start, weights);
             clusters.read(start, ids)?;
             if ranges.iter().any(|range| range.0 >= range.1) {
@@ -269,36 +276,45 @@ impl<'a> Sampling<'a> {
                     *range = (range.0.min(ids[i]), range.1.max(ids[i]));
                 }
             }
-            for i in 0..len {
-                let (class, ahead) = (of_block[i].into() as usize, ids[(i + AHEAD).min(len - 1)]);
-                prefetch(table.as_ptr().wrapping_add(ahead as usize * stride + STRATUM));
-                let entry = &mut table[ids[i] as usize * stride..][..SUMS];
-                if weights[i] > 0.0 || !self.are_counts {
-                    entry[STRATUM] = (1 + self.stratum(start + i)) as i64 as f64;
-                }
-                entry[class & sides] += gains[class] * weights[i];
+            if self.strata.is_some() {
+                (start..).zip(&*ids).for_each(|(row, &id)| strata[id as usize] = self.stratum(row));
             }
-            for (at, terms) in (SUMS..).zip(terms) {
-                terms.read(start, of_block, own);
-                for i in 0..len {
-                    table[ids[i] as usize * stride + at] += weights[i] * own[i];
-                }
-            }
-            let one_row = self.are_counts.then(|| self.one_row());
-            for i in 0..len {
-                squares[i] = weights[i] * own[i] * own[i] * one_row.unwrap_or(weights[i]);
+            let [first, second, seen, of_terms @ ..] = &mut block.columns[..] else {
+                unreachable!()
+            };
+            let (first, second, seen) = (&mut first[..len], &mut second[..len], &mut seen[..len]);
+            first
+                .iter_mut()
+                .zip(own)
+                .for_each(|(gain, &class)| *gain = gains[class.into() as usize]);
+            let are_counts = self.are_counts;
+            vectorized!(_ => for i in 0..len {
+                let share = first[i] * weights[i];
+                second[i] = share * f64::from((own[i].into() & second_side) as i32);
+                first[i] = share - second[i];
+                seen[i] = if are_counts { weights[i] } else { 1.0 };
+            });
+            for (column, terms) in of_terms.iter_mut().zip(terms) {
+                let column = &mut column[..len];
+                terms.read(start, own, column);
+                vectorized!(_ => for i in 0..len {
+                    let repeats = if are_counts { one_row } else { weights[i] };
+                    squares[i] = weights[i] * column[i] * column[i] * repeats;
+                    column[i] *= weights[i];
+                });
             }
             of_rows += vectorized!(_ => pairwise(squares));
+            sums.add(&block, len);
             Ok(())
         })?;
 
         let read = |range: Range<usize>, units: &mut Units| {
-            for (i, entry) in
-                table[range.start * stride..range.end * stride].chunks(stride).enumerate()
-            {
-                (units.repeats[i], units.strata[i]) =
-                    (entry[STRATUM].min(1.0), (entry[STRATUM] as usize).saturating_sub(1));
-                units.sums.iter_mut().zip(&entry[SUMS..]).for_each(|(sums, &sum)| sums[i] = sum);
+            for (i, cluster) in range.enumerate() {
+                units.repeats[i] = f64::from(sums.get(cluster, SEEN) > 0.0);
+                units.strata[i] = strata.get(cluster).copied().unwrap_or(0);
+                for (column, of_terms) in (TERMS..).zip(&mut units.sums) {
+                    of_terms[i] = sums.get(cluster, column);
+                }
             }
         };
         let sample = Sample { units: clusters.count, estimates: terms.len(), read };
@@ -310,7 +326,7 @@ impl<'a> Sampling<'a> {
             None => Ok(sample.covariance(&strata)?),
         };
         let size_of = |side: usize| {
-            let shares = table.chunks(stride).map(|entry| entry[side]);
+            let shares = (0..clusters.count).map(|cluster| sums.get(cluster, side));
             effective_size(
                 shares.fold([0.0; 2], |[two, three], x| [two + x * x, three + x * x * x]),
             )
@@ -327,6 +343,6 @@ impl<'a> Sampling<'a> {
             for_variance: whole.min(1.0 + strata.freedom()),
             for_rare_cases: (whole * unalike.max(whole)).sqrt(),
         };
-        Ok((covariance, size, strata.freedom()))
+        Ok((covariance, size, (size.for_variance - 1.0).max(1.0)))
     }
 }

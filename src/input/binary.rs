@@ -93,6 +93,18 @@ impl<'a> Binary<'a> {
         Self { positives, scores: scores.array(), weights }
     }
 
+    /// 1 for each positive row, and 0 for the others.
+    pub(crate) fn marks(&self) -> Result<Vec<u8>> {
+        self.positives.marks(self.scores.len())
+    }
+
+    /// With its own `marks` as labels, which are quicker to read again and again.
+    pub(crate) fn with_marks(self, marks: &'a [u8]) -> Self {
+        let positives =
+            Positives::Equal { labels: marks.into(), positive: 1.into(), only_other: None };
+        Self { positives, ..self }
+    }
+
     pub(crate) fn check_weights(&self) -> Result<()> {
         self.weights.iter().try_for_each(Weights::check)
     }

@@ -13,7 +13,7 @@ use crate::internal::{self, Resamples, buffer};
 use crate::{
     Alternative, Answer, Average, BootstrapOptions, CompareOptions, Comparison, GroupIntervals,
     Interval, ManyComparison, Method, MultiClassOptions, Number, Options, Rate, Strategy, Study,
-    Threads, Weighting, WeightsAre,
+    Threads, Warning, Weighting, WeightsAre,
 };
 
 fn study<'a>(
@@ -272,7 +272,13 @@ impl Bootstrap {
             let mut values = buffer::collect(values.iter().copied())?;
             let answer = self.options.summarize(&self.roc.get().0, f64::NAN, &mut values)?;
             buffer::push(&mut intervals, answer.value)?;
-            warnings = if warnings.is_empty() { answer.warnings } else { warnings };
+            let is_idle = |warnings: &[Warning]| matches!(warnings, [] | [Warning::ZeroVariance]);
+            // Part of an array may be constant by its nature, as the end of a curve is.
+            if intervals.len() == 1
+                || is_idle(&warnings) && answer.warnings != [Warning::ZeroVariance]
+            {
+                warnings = answer.warnings;
+            }
             py.check_signals()?;
         }
         let value: PyResult<Object> = fields!(py,

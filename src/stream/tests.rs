@@ -7,7 +7,8 @@ use super::store::Store;
 use crate::base::scale::WeightScale;
 use crate::kernel::key::{Domain, Key};
 
-const BUDGET: Budget = Budget { scale: WeightScale::Unweighted, rows: 1_000_000 };
+const BUDGET: Budget =
+    Budget { scale: WeightScale::Unweighted, rows: 1_000_000, columns: 1, is_rounded: false };
 
 fn totals(side: &Side<i32>) -> BTreeMap<i32, f64> {
     let singles = side.singles.iter().map(|&key| (key, 1.0));

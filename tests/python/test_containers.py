@@ -242,6 +242,7 @@ def test_columns_of_different_dtypes_keep_their_own_values(table, other):
     assert metrics.roc_auc_score(y_true, y_score, average=None).tolist() == [0.75, 0.75]
 
 
+@pytest.mark.filterwarnings("ignore:The estimated variance is zero")
 def test_one_as_the_lesser_label_must_be_named():
     y_true, y_score = [1, 2, 1, 2], [0.1, 0.8, 0.2, 0.9]
 

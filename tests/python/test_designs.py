@@ -109,10 +109,14 @@ def test_counts_equal_repeated_rows(names):
         lambda at, d: rocauc.compare(y[at], models[at, 0], models[at, 1], **d),
         lambda at, d: rocauc.compare_many(y[at], models[at], **d).p_value,
         lambda at, d: rocauc.by_column(y[at], models[at], level=0.9, **d).low,
-        lambda at, d: rocauc.multi_class_interval(classes[at], models[at], from_logits=True, **d)[:4],
+        lambda at, d: rocauc.multi_class_interval(classes[at], models[at], from_logits=True, **d)[
+            :4
+        ],
     ]
     for call in calls:
-        assert call(slice(None), counted) == pytest.approx(call(repeated, rows_of(design, repeated)))
+        assert call(slice(None), counted) == pytest.approx(
+            call(repeated, rows_of(design, repeated))
+        )
 
 
 @pytest.mark.parametrize("scale", [1e-300, 7, 1e300])
@@ -132,7 +136,9 @@ def test_a_macro_average_combines_its_parts(names, strategy):
     _, logits, design, weights = study(2, names)
     classes = np.random.default_rng(0).choice(3, len(logits), p=[0.5, 0.3, 0.2])
     scores, z, aucs = scipy.special.softmax(logits + np.eye(3)[classes], 1), 0 * weights, []
-    parts = [(own, np.isin(classes, [own, other])) for own, other in itertools.permutations(range(3), 2)]
+    parts = [
+        (own, np.isin(classes, [own, other])) for own, other in itertools.permutations(range(3), 2)
+    ]
     parts = parts if strategy == "ovo" else [(own, classes >= 0) for own in range(3)]
     for own, kept in parts:
         auc, part = terms(classes[kept] == own, scores[kept, own], weights[kept])
@@ -186,7 +192,9 @@ def test_one_sided_tests_and_margins():
     assert greater.statistic == pytest.approx((both.difference + 0.05) / both.std_error)
     assert greater.p_value == pytest.approx(scipy.stats.norm.sf(greater.statistic))
     assert less.p_value == pytest.approx(1 - greater.p_value)
-    assert (greater.low, greater.high, less.low, less.high) == pytest.approx((both.low, 1, -1, both.high))
+    assert (greater.low, greater.high, less.low, less.high) == pytest.approx(
+        (both.low, 1, -1, both.high)
+    )
     assert pickle.loads(pickle.dumps(greater)).std_error == both.std_error
     assert rocauc.Comparison(*both).std_error == pytest.approx(both.std_error)
 
@@ -220,7 +228,10 @@ def test_designs_that_leave_no_variance():
     y, models, _, _ = study(2, ())
     rows, scores = np.arange(len(y)), models[:, 0]
     designs = {
-        "Stratum 'isle' has only one": {"cluster": rows // 4, "strata": np.where(rows < 4, "isle", "x")},
+        "Stratum 'isle' has only one": {
+            "cluster": rows // 4,
+            "strata": np.where(rows < 4, "isle", "x"),
+        },
         "only one cluster": {"cluster": np.where(y, -1, rows)},
     }
     for text, design in designs.items():
@@ -251,3 +262,15 @@ def test_weights_must_be_explained():
 )
 def test_coverage_in_hard_settings(trial, setting):
     assert coverage_of_designs.share((trial, setting)) >= 0.93
+
+
+def test_the_rarer_class_sets_the_degrees_of_freedom():
+    _, models, _, _ = study(2, ())
+    cluster = np.arange(len(models)) // 6
+    test = rocauc.compare(cluster < 4, models[:, 0], models[:, 1], cluster=cluster)
+    assert test.p_value == pytest.approx(2 * scipy.stats.t.sf(abs(test.statistic), 3))
+
+
+def test_models_that_both_separate_the_classes_are_not_shown_equal():
+    with pytest.warns(UNDEFINED, match="variance is zero"):
+        rocauc.compare([0, 0, 1, 1], [1, 2, 3, 4], [2, 1, 4, 3])

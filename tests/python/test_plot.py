@@ -173,7 +173,9 @@ def test_two_base_rates_can_be_told_apart():
 
 def test_groups():
     y, scores = patterns.binary(300)
-    found = rocauc.by_group(y, scores, np.where(y & (scores > 0.8), "top", ["$a$", "b"] * 150), level=0.9)
+    found = rocauc.by_group(
+        y, scores, np.where(y & (scores > 0.8), "top", ["$a$", "b"] * 150), level=0.9
+    )
     ax = rocauc.plot.groups(found)
     assert [text.get_text() for text in ax.get_yticklabels()] == [r"\$a\$", "b", "top (one class)"]
     np.testing.assert_array_equal(ax.get_lines()[0].get_xdata(), found.auc)

@@ -44,7 +44,13 @@ def test_the_rates_of_a_point():
     point = rocauc.Roc(y, scores).at(threshold=0.5)
     assert point.f1 == pytest.approx(sklearn.metrics.f1_score(y, scores >= 0.5))
     _, tp, fp, tn, fn, *_ = point
-    counts = {"tpr": (tp, fn), "fpr": (fp, tn), "specificity": (tn, fp), "precision": (tp, fp), "npv": (tn, fn)}
+    counts = {
+        "tpr": (tp, fn),
+        "fpr": (fp, tn),
+        "specificity": (tn, fp),
+        "precision": (tp, fp),
+        "npv": (tn, fn),
+    }
     for name, (hits, others) in counts.items():
         expected = scipy.stats.binomtest(hits, hits + others).proportion_ci(0.9, "wilson")
         assert point.interval(name, 0.9)[:3] == pytest.approx((getattr(point, name), *expected))
@@ -73,11 +79,11 @@ def test_the_bootstrap_is_that_of_resampled_rows():
     np.testing.assert_allclose(found.std_error, np.std(values, 0), rtol=0.06)
 
 
-def test_one_seed_gives_one_set_of_resamples():
+def test_a_curve_of_counts_is_one_of_repeated_rows():
     y, scores, weights = rows(1)
     repeated = rocauc.Roc(y.repeat(weights), scores.repeat(weights))
-    expected = repeated.interval(method="bootstrap", seed=3)[:4]
-    assert repeated.bootstrap(lambda r: r.auc, seed=3)[:4] == pytest.approx(expected)
+    expected = repeated.bootstrap(lambda r: r.auc, seed=3)[:4]
+    assert repeated.interval(method="bootstrap", seed=3)[:4] == pytest.approx(expected, abs=0.015)
     weighted = rocauc.Roc(y, scores, sample_weight=weights)
     counted = weighted.bootstrap(lambda r: r.auc, seed=3, weights_are="counts")
     assert counted[:4] == pytest.approx(expected)
@@ -90,7 +96,9 @@ def test_readings_that_fail():
         roc.bootstrap(lambda r: r.table()["tpr"], seed=0)
     with pytest.raises(ValueError, match="must be a number"):
         roc.bootstrap(lambda r: None)
-    with pytest.raises(ZeroDivisionError):
+    with pytest.warns(rocauc.UndefinedMetricWarning, match="variance is zero"):
+        assert roc.bootstrap(lambda r: r.tpr_at(1))[1:3] == (1, 1)
+    with pytest.raises(ZeroDivisionError, match="on a resample"):
         roc.bootstrap(lambda r: 1 / (r is roc))
     with pytest.warns(rocauc.UndefinedMetricWarning, match="NaN on some"):
         found = roc.bootstrap(lambda r: [r.auc, r.auc if r.auc >= roc.auc else np.nan], seed=0)

@@ -15,8 +15,8 @@ const LOGITS: [[f32; 3]; 6] = [
     [0.0, 0.5, 0.0],
 ];
 
-fn matrix(rows: &[[f32; 3]]) -> Result<Array<'_>> {
-    Array::matrix(rows.as_flattened(), 3)
+fn matrix(rows: &[[f32; 3]]) -> Array<'_> {
+    Array::from(rows.as_flattened()).with_columns(3).unwrap()
 }
 
 #[test]
@@ -25,13 +25,13 @@ fn classes_merge_through_their_bytes() -> Result<()> {
     let mut all = MultiClassAccumulator::new(0..3, settings)?;
     for (classes, logits) in CLASSES.chunks(2).zip(LOGITS.chunks(2)) {
         let mut part = all.empty_like();
-        part.update(classes, matrix(logits)?, &Batch::default())?;
+        part.update(classes, matrix(logits), &Batch::default())?;
         all.merge(&MultiClassAccumulator::from_bytes(&part.to_bytes()?)?)?;
     }
     let options = MultiClassOptions { from_logits: true, ..Default::default() };
     assert_eq!(
         all.score(Average::Macro)?,
-        rocauc::multi_class(&CLASSES, matrix(&LOGITS)?, &options)?
+        rocauc::multi_class(&CLASSES, matrix(&LOGITS), &options)?
     );
     Ok(())
 }
@@ -39,11 +39,11 @@ fn classes_merge_through_their_bytes() -> Result<()> {
 #[test]
 fn a_refused_batch_leaves_every_column_as_it_was() -> Result<()> {
     let (labels, mut columns) = (CLASSES.map(|class| class == 1), ColumnAccumulator::default());
-    columns.update(&labels, matrix(&LOGITS)?, &Batch::default())?;
-    assert!(columns.update(&[true], matrix(&[[9.0, 9.0, f32::NAN]])?, &Batch::default()).is_err());
+    columns.update(&labels, matrix(&LOGITS), &Batch::default())?;
+    assert!(columns.update(&[true], matrix(&[[9.0, 9.0, f32::NAN]]), &Batch::default()).is_err());
     assert_eq!(
         columns.groups()?,
-        rocauc::by_column(&labels, matrix(&LOGITS)?, &Options::default())?
+        rocauc::by_column(&labels, matrix(&LOGITS), &Options::default())?
     );
     Ok(())
 }

@@ -50,7 +50,9 @@ _USES = {
 #: The functions that need more of `y_score` than its order, or need it by column.
 _USES_OF_SCORES = {
     "Roc": _Use(Role.SCORES, numbers.thresholds),
-    **dict.fromkeys(("by_column", "column_intervals", "compare_many"), _RANKS._replace(is_by_column=True)),
+    **dict.fromkeys(
+        ("by_column", "column_intervals", "compare_many"), _RANKS._replace(is_by_column=True)
+    ),
     "det_curve": _Use(Role.SCORES, numbers.scores),
     "edges": _Use(Role.SCORES, numbers.amounts),
     "multi_class": _Use(Role.SCORES, numbers.class_scores),

@@ -14,7 +14,16 @@ from rocauc._groups import Groups
 from rocauc._results import OperatingPoint
 from rocauc._roc import Roc
 from rocauc._types import Floats
-from rocauc.plot._axes import CROWDED_RATES, axes, axes_of_rates, guide, label, percent, show_rates, shown
+from rocauc.plot._axes import (
+    CROWDED_RATES,
+    axes,
+    axes_of_rates,
+    guide,
+    label,
+    percent,
+    show_rates,
+    shown,
+)
 from rocauc.plot._marks import Mark, marks_of
 
 if TYPE_CHECKING:
@@ -92,7 +101,7 @@ def det(models: _Models, *, mark: _Marks | None = None, ax: Axes | None = None) 
     errors = np.hstack([[fpr, 1 - tpr] for fpr, tpr, _ in curves.values()])
     lows = np.min([curve.least for curve in curves.values()], axis=0)
     # Up to where the curves leave the picture, and at least so far as to show chance.
-    highs = np.clip(errors[:, (errors.T >= lows).all(axis=1)].max(axis=1, initial=0), 0.6, 1 - lows)
+    highs = np.clip(errors[:, (lows <= errors.T).all(axis=1)].max(axis=1, initial=0), 0.6, 1 - lows)
     ax = axes(ax, "False-positive rate", "False-negative rate")
     for name, model in named.items():
         fpr, tpr, _ = curves[name]
@@ -133,7 +142,9 @@ def precision_recall(
         names = ", ".join(str(name) for name, *_ in owners) if len(by_rate) > 1 else ""
         earlier = sum(line.get_gid() == "base rate" for line in ax.get_lines())
         style = {"linestyle": _DASHES[earlier % len(_DASHES)], "gid": "base rate"}
-        guide(ax, label(names, text), [0, 1], [rate, rate], **style, color=color if names else "gray")
+        guide(
+            ax, label(names, text), [0, 1], [rate, rate], **style, color=color if names else "gray"
+        )
     ax.legend(loc="best")
     return ax
 
@@ -193,11 +204,11 @@ def groups(found: Groups, *, ax: Axes | None = None) -> Axes:
     ax = axes(ax, title, "" if are_named else "Rank", height)
     [dots] = ax.plot(found.auc[order], rows, "o", markersize=size)
     if found.low is not None and found.high is not None:
-        style = {"color": dots.get_color(), "alpha": 1 if are_named else 0.25, "zorder": 1}
-        ax.hlines(rows, found.low[order], found.high[order], **style)
+        color, alpha = dots.get_color(), 1 if are_named else 0.25
+        ax.hlines(rows, found.low[order], found.high[order], color=color, alpha=alpha, zorder=1)
     if are_named:
         keys = [key if isinstance(key, tuple) else (key,) for key in found.groups]
-        names = [shown(", ".join(map(str, key))) for key in keys]
+        names = [shown(", ".join(map(_key_text, key))) for key in keys]
         lacks = [np.isnan(found.auc), np.isnan(found.auc if found.low is None else found.low)]
         notes = np.select(lacks, [" (one class)", " (no interval)"], "")
         ax.set_yticks(rows, [name + note for name, note in zip(names, notes, strict=True)])
@@ -206,6 +217,10 @@ def groups(found: Groups, *, ax: Axes | None = None) -> Axes:
         ax.axvline(0.5, color="gray", linestyle="--", linewidth=1, zorder=0)
     ax.set_ylim(len(order) + 0.6, 0.4)
     return ax
+
+
+def _key_text(key: object) -> str:
+    return str(np.datetime_as_string(key, "auto") if isinstance(key, np.datetime64) else key)
 
 
 def _named(models: _Models) -> dict[str, Roc]:
@@ -226,7 +241,9 @@ def _drawn(model: Roc, in_tails: bool) -> _Drawn:
     """Points on the curve that are close enough for straight lines between them."""
     outline = model._curve.outline(_TOLERANCE_IN_TAILS if in_tails else _TOLERANCE, in_tails)
     fpr, tpr = outline["fpr"], outline["tpr"]
-    least = np.array([min(rates[rates > 0].min() / 2, _MOST_LEAST_RATE) for rates in (fpr, 1 - tpr)])
+    least = np.array(
+        [min(rates[rates > 0].min() / 2, _MOST_LEAST_RATE) for rates in (fpr, 1 - tpr)]
+    )
     if in_tails:
         # A tie is a slanted line, which such an axis bends. Both rates only ever rise.
         fpr, tpr = np.sort(np.hstack([[fpr, tpr], [CROWDED_RATES, model.tpr_at(CROWDED_RATES)]]))

@@ -62,8 +62,9 @@ def guide(ax: Axes, text: str, x: list[float], y: list[float], **style: Any) -> 
     if any(line.get_label() == text for line in ax.get_lines()):
         return
     xs, ys = (np.interp(CROWDED_RATES, [0, 1], ends) for ends in (x, y))
-    style = {"color": "gray", "linestyle": "--", "linewidth": 1, "zorder": 1} | style
-    ax.add_artist(Line2D(xs, ys, label=text, **style))
+    line = Line2D(xs, ys, label=text, color="gray", linestyle="--", linewidth=1, zorder=1)
+    line.set(**style)
+    ax.add_artist(line)
     # Only the ends count toward the limits. The tiny steps would stretch a log axis.
     ax.update_datalim(np.transpose([x, y]))
     ax.autoscale_view()

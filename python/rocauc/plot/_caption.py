@@ -43,7 +43,7 @@ class Caption(Annotation):
         if not ax.bbox.padded(1).contains(*anchor):
             return
         self.update_positions(renderer)
-        reach = Text.get_window_extent(self, renderer).size / 2 + _PADDING * scale
+        reach = np.divide(Text.get_window_extent(self, renderer).size, 2) + _PADDING * scale
         lines = [
             (line.get_transform().transform_path(line.get_path()), line.get_linestyle() == "-")
             for line in ax.get_lines()
@@ -52,7 +52,9 @@ class Caption(Annotation):
         taken = [Text.get_window_extent(text, renderer) for text in earlier]
         for text, box in zip(earlier, taken, strict=True):
             if isinstance(text, Caption):
-                lines.append((Path([ax.transData.transform(text.xy), box.corners().mean(0)]), False))
+                lines.append(
+                    (Path([ax.transData.transform(text.xy), box.corners().mean(0)]), False)
+                )
         if legend := ax.get_legend():
             taken.append(legend.get_window_extent(renderer))
 
@@ -64,7 +66,9 @@ class Caption(Annotation):
                 for line, is_curve in lines
                 if line.intersects_bbox(box, filled=False)
             )
-            crossings += sum(Path([anchor, anchor + offset]).intersects_bbox(t, False) for t in taken)
+            crossings += sum(
+                Path([anchor, anchor + offset]).intersects_bbox(t, False) for t in taken
+            )
             return int(crossings + _COST_OF_COVERING * (outside + box.count_overlaps(taken)))
 
         self.xyann = tuple(min(_offsets(reach, scale), key=cost) / scale)

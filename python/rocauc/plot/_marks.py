@@ -25,7 +25,11 @@ class Mark(NamedTuple):
             return f"{rule}:\n{caught} in {alerts}"
         value, share = float(self.value), f"{percent(point.tpr)} caught"
         # Ties, or alerts that would catch nothing more, can leave a budget partly unspent.
-        spent = "" if self.goal != "alerts" or point.alerts == value else f" flags {_amount(point.alerts)}"
+        spent = (
+            ""
+            if self.goal != "alerts" or point.alerts == value
+            else f" flags {_amount(point.alerts)}"
+        )
         outcome = {
             "alerts": f"{_alerts(value)}: {caught}",
             "fpr": f"{percent(value)} false-positive rate: {share}",
@@ -42,7 +46,9 @@ def marks_of(models: dict[str, Roc], mark: Any) -> dict[str, list[Mark]]:
         return {name: _of_model(model, mark.get(name)) for name, model in models.items()}
     marks = {name: _of_model(model, mark) for name, model in models.items()}
     # A point that was given outright belongs to the models that reach it.
-    own = {name: [m for m in every if _is_on(models[name], m.point)] for name, every in marks.items()}
+    own = {
+        name: [m for m in every if _is_on(models[name], m.point)] for name, every in marks.items()
+    }
     kept = [each.point for every in own.values() for each in every]
     if any(each.point not in kept for every in marks.values() for each in every):
         raise ValueError("A marked point is on none of the curves.")

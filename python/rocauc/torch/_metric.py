@@ -49,7 +49,7 @@ class RankingMetric(Metric):
 
     @property
     def settings(self) -> Any:
-        """Equal for metrics that will hold the same rows. A collection asks after its first batch."""
+        """Equal for metrics that hold the same rows. A collection asks after its first batch."""
         # Earlier rows may be any, and a subclass's `update` may keep anything.
         is_usual = self._rows.additions <= 1 and type(self).update is RankingMetric.update
         return _as_tensor(repr((*self._rows.settings, None if is_usual else id(self))).encode())

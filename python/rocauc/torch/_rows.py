@@ -125,7 +125,9 @@ class Rows:
         if data:
             stored = rows._accumulator = kind.from_bytes(data)
             width = settings.width if kind is Accumulator else len(stored._groups())
-            _refuse_unless_alike(settings, Settings(settings.task, width, stored.mantissa_bits, None))
+            _refuse_unless_alike(
+                settings, Settings(settings.task, width, stored.mantissa_bits, None)
+            )
             rows.additions = 1
         return rows
 
