@@ -52,14 +52,14 @@ def masked_score(rows, shape):
     return partial(rocauc.score, *binary(rows, shape), where=np.arange(rows) % 10 > 0)
 
 
-def arrow_score(rows, shape):
-    """With text labels, in chunks."""
+def arrow_score(rows, shape, *, names):
+    """In chunks."""
     labels, scores = binary(rows, shape)
-    columns = pa.array(["ok", "fraud"]).take(labels), pa.array(scores)
+    columns = pa.array(names).take(labels), pa.array(scores)
     chunked = [
         pa.chunked_array([c[at : at + 2**17] for at in range(0, rows, 2**17)]) for c in columns
     ]
-    return partial(rocauc.score, *chunked, pos_label="fraud")
+    return partial(rocauc.score, *chunked, pos_label=names[1])
 
 
 def clustered_interval(rows, shape):
@@ -116,7 +116,8 @@ CASES = {
     "score, 1% positive": partial(score, positives=0.01),
     "score with weights": weighted_score,
     "score with where": masked_score,
-    "score, Arrow text labels": arrow_score,
+    "score, Arrow numbers": partial(arrow_score, names=[0, 1]),
+    "score, Arrow text labels": partial(arrow_score, names=["ok", "fraud"]),
     "by_column, 10 columns": by_column,
     "interval, weights and clusters": clustered_interval,
     "by_group, 1 group": partial(by_group, groups=1),

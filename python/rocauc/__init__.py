@@ -5,7 +5,10 @@
 0.75
 """
 
-from rocauc import dask, metrics, plot, spark
+from importlib import import_module as _import_module
+from typing import TYPE_CHECKING
+
+from rocauc import metrics
 from rocauc._accumulator import Accumulator
 from rocauc._auc import multi_class, score
 from rocauc._column_accumulators import ColumnAccumulator, MultiClassAccumulator
@@ -16,6 +19,9 @@ from rocauc._groups import Groups, by_column, by_group
 from rocauc._intervals import interval, multi_class_interval
 from rocauc._results import Interval, OperatingPoint
 from rocauc._roc import Roc
+
+if TYPE_CHECKING:
+    from rocauc import dask, plot, spark
 
 __all__ = [
     "Accumulator",
@@ -43,3 +49,11 @@ __all__ = [
     "score",
     "spark",
 ]
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        """These are imported on first use, which keeps `import rocauc` short."""
+        if name in ("dask", "plot", "spark"):
+            return _import_module(f"rocauc.{name}")
+        raise AttributeError(f"module 'rocauc' has no attribute {name!r}")
