@@ -214,6 +214,7 @@ def by_column(
     --------
     >>> rocauc.by_column([0, 0, 1], {"age": [30, 50, 40], "debt": [0.1, 0.2, 0.9]}).auc
     array([0.5, 1. ])
+    >>> import numpy as np
     >>> y_true = np.array([[0, 1], [1, np.nan], [np.nan, 0], [1, 0], [0, 1]])
     >>> y_score = [[1, 8], [5, 1], [9, 2], [2, 6], [3, 4]]
     >>> rocauc.by_column(y_true, y_score, where=~np.isnan(y_true)).mean()

@@ -8,6 +8,7 @@
 pub(crate) mod bootstrap;
 pub(crate) mod bounds;
 pub(crate) mod classes;
+mod cluster_sums;
 mod clusters;
 pub(crate) mod comparison;
 pub(crate) mod groups;

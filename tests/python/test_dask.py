@@ -386,7 +386,9 @@ def test_one_class():
 def test_a_heavy_tie_does_not_pile_up():
     y_true, y_score = patterns.binary(200_000, "spike")
     cuts = ranges.edges([ranges.sketch(y_score)])
-    sizes = [len(part) for _, part in ranges.split([(y_true, y_score, None)], cuts, 1)]
+    sizes = [
+        len(part) for _, part in ranges.split([{"y_true": y_true, "y_score": y_score}], cuts, 1)
+    ]
     assert max(sizes) < 8 * len(y_score) / 5
 
 
