@@ -1,7 +1,10 @@
 //! No bytes make an accumulator or a summary panic, even with a right header and checksum.
 #![no_main]
 
-use rocauc::{Accumulator, Average, Binning, ColumnAccumulator, IntervalOptions, MultiClassAccumulator, Summary};
+use rocauc::{
+    Accumulator, Average, Binning, ColumnAccumulator, IntervalOptions, MultiClassAccumulator,
+    Summary,
+};
 
 fn sealed(start: &[u8], body: &[u8]) -> Vec<u8> {
     let mut bytes = [start, body].concat();

@@ -335,5 +335,5 @@ def test_nested_and_empty_columns_of_tables():
     assert rocauc.by_group(y_true, [1, 2, 3], lists).groups.tolist() == [(1, 2), (3, 4)]
     ragged = pa.array([[9], [1, 5], [2, 4]])
     assert rocauc.by_column([1, 0, 1], ragged, where=where[:, [0, 0]]).auc.tolist() == [1, 0]
-    structs = pa.table({"s": [{"up": v, "down": -v} for v in range(3)]})
+    structs = pa.table({"s": [{"ascending": v, "descending": -v} for v in range(3)]})
     assert rocauc.by_column(y_true, structs).auc.tolist() == [1, 0]
