@@ -29,7 +29,7 @@ impl Mask {
         let arrays = [&inputs.labels, &inputs.scores].into_iter().chain(others);
         shape::same_lengths(arrays.chain(&inputs.weights).chain([&mask]).map(Array::rows))?;
         if mask.columns() != 1 {
-            let got = format_args!("{} columns", mask.columns());
+            let got = format!("{} columns", mask.columns());
             return Err(Error::bad_option("mask", "one column, with an entry for each row", got));
         }
         Self::of_column(mask)
