@@ -17,7 +17,7 @@ from rocauc._types import Array
 
 _MAX_LISTED = 10
 #: How far from each other the sums of rows stray when probabilities are rounded, as to bfloat16.
-_SUM_SLACK = 0.02
+SUM_SLACK = 0.02
 _BY_COLUMN = ("by_column", "column_intervals", "update_columns")
 _MULTI_CLASS = ("multi_class", "multi_class_interval")
 _ON_WEIGHTS = (
@@ -256,7 +256,7 @@ def _sum_alike(scores: Array) -> bool:
     """Whether the rows are probabilities, though perhaps rounded, in percent or as votes."""
     sums = scores.sum(axis=1, dtype=np.float64)
     # Logits with a large offset sum to nearly the same too, but to nothing in particular.
-    are_shares = any(np.allclose(sums, whole, rtol=_SUM_SLACK) for whole in (1, 100))
+    are_shares = any(np.allclose(sums, whole, rtol=SUM_SLACK) for whole in (1, 100))
     return bool(scores.min() >= 0 and (are_shares or np.allclose(sums, sums[0], rtol=1e-6)))
 
 

@@ -2,11 +2,9 @@
 
 use crate::base::buffer;
 use crate::base::error::Result;
-use crate::kernel::cpu::{prefetch, vectorized};
+use crate::kernel::cpu::{LOADS_AHEAD, prefetch, vectorized};
 
 const LANES: usize = 4;
-/// About as many loads as can wait for memory at once.
-const AHEAD: usize = 24;
 
 /// Sums that one instruction adds to. They never straddle two cache lines.
 #[derive(Clone, Copy, Default)]
@@ -41,7 +39,7 @@ impl ClusterSums {
             let (cells, [a, b, c, d]) =
                 (&mut self.cells[at..], columns.each_ref().map(|column| &column[..len]));
             vectorized!(_ => for i in 0..len {
-                prefetch(cells.as_ptr().wrapping_add(ids[(i + AHEAD).min(len - 1)] as usize * stride));
+                prefetch(cells.as_ptr().wrapping_add(ids[(i + LOADS_AHEAD).min(len - 1)] as usize * stride));
                 let (sums, row) = (&mut cells[ids[i] as usize * stride].0, [a[i], b[i], c[i], d[i]]);
                 *sums = std::array::from_fn(|lane| sums[lane] + row[lane]);
             });

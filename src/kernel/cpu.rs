@@ -40,6 +40,8 @@ macro_rules! vectorized {
 pub(crate) use vectorized;
 
 pub(crate) const CACHE_LINE_BYTES: usize = 64;
+/// About as many loads as can wait for memory at once.
+pub(crate) const LOADS_AHEAD: usize = 24;
 
 /// Starts loading the cache line at `address`, which may point anywhere.
 #[inline(always)]

@@ -9,6 +9,7 @@ import numpy as np
 import torch
 
 from rocauc import Accumulator, ColumnAccumulator, MultiClassAccumulator, _options
+from rocauc._advice import SUM_SLACK
 from rocauc._convert.adapters.arrays import widened
 from rocauc._errors import refusal
 from rocauc._types import Array
@@ -20,8 +21,6 @@ MAX_WAITING_BATCHES = 64
 MAX_WAITING_BYTES = 64 << 20
 #: Stands in for `thresholds`. Scores are then kept to one part in 4,096.
 _ROUNDED_BITS = 12
-#: Probabilities that were rounded to bfloat16 still sum to this near 1.
-_SUM_SLACK = 0.02
 #: One row of logits in 150 may pass for probabilities. This many rows together hardly ever do.
 _TELLING_ROWS = 4
 _HOST = torch.device("cpu")
@@ -216,7 +215,7 @@ class Rows:
         # One row is nearly always enough to tell logits.
         are_logits = abs(
             float(np.add.reduce(preds[first], dtype=np.float64)) - 1
-        ) > _SUM_SLACK or not _are_probabilities(preds, where)
+        ) > SUM_SLACK or not _are_probabilities(preds, where)
         settled = self._accumulator.from_logits if self._accumulator else self._from_logits
         if settled == are_logits:
             return are_logits
@@ -251,7 +250,7 @@ def _are_probabilities(preds: Array, where: Array | None) -> bool:
     return bool(
         rows.min() >= 0
         and np.abs(np.einsum("ij->i", rows, dtype=np.result_type(rows, np.float32)) - 1).max()
-        <= _SUM_SLACK
+        <= SUM_SLACK
     )
 
 

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use crate::kernel::cpu::prefetch;
+use crate::kernel::cpu::{LOADS_AHEAD, prefetch};
 use crate::kernel::payload::Payload;
 
 /// A float that threads can reach through a shared slice. No two of them have the same row.
@@ -54,13 +54,13 @@ impl<'a> Totals<'a> {
         rows: &[P],
         placement: impl Fn(usize) -> u64,
     ) {
-        /// About as many loads as can wait for memory at once.
-        const AHEAD: usize = 24;
         if !P::HAS_ROW {
             return;
         }
         for (i, row) in rows.iter().enumerate() {
-            prefetch(self.rows.as_ptr().wrapping_add(rows.get(i + AHEAD).unwrap_or(row).row()));
+            prefetch(
+                self.rows.as_ptr().wrapping_add(rows.get(i + LOADS_AHEAD).unwrap_or(row).row()),
+            );
             self.rows[row.row()].add(self.term(class, placement(i)));
         }
     }
