@@ -100,6 +100,18 @@ pub(crate) fn map<Scratch: Default, T: Send>(
     Ok(results)
 }
 
+/// As [`map`], with a task for each of `lens`, which is lent that many of `items`: the next ones.
+pub(crate) fn map_parts<Scratch: Default, Item: Send, T: Send>(
+    threads: usize,
+    mut items: &mut [Item],
+    lens: impl ExactSizeIterator<Item = usize>,
+    work: impl Fn(&mut Scratch, usize, &mut [Item]) -> Result<T> + Sync,
+) -> Result<Vec<T>> {
+    let take = |len| Mutex::new(items.split_off_mut(..len).expect("the parts are among the items"));
+    let parts = buffer::collect(lens.map(take))?;
+    map(threads, parts.len(), |scratch, task| work(scratch, task, &mut lock(&parts[task])))
+}
+
 /// Locks, whatever became of the last holder.
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)

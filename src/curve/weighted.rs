@@ -7,7 +7,6 @@ use crate::base::error::Result;
 use crate::kernel::key::Key;
 use crate::kernel::payload::{Amount, Payloads, Weight};
 use crate::kernel::place::place;
-use crate::kernel::place::totals::Totals;
 use crate::kernel::place::units::InUnits;
 use crate::kernel::rows::Rows;
 
@@ -38,7 +37,7 @@ impl WeightedPairs {
             return area::direction(&points.into_rates().value.fp).map(|_| pairs);
         }
         let units = InUnits::new(rows, weights)?;
-        let pairs = place::<K, Amount>(rows, &units, Totals::default(), threads)?;
+        let pairs = place::<K, Amount>(rows, &units, None, threads)?;
         let (negatives, positives) =
             (units.weight(0, pairs.negatives), units.weight(1, pairs.positives));
         Ok(Self { auc: pairs.auc(), negatives, positives })

@@ -24,7 +24,6 @@ use crate::input::scrutiny::Scrutiny;
 use crate::input::shape;
 use crate::input::weights::Weights;
 use crate::kernel::key::{Domain, Key, read_keys, with_key};
-use crate::kernel::place::totals::Total;
 use crate::kernel::rows::ByClass;
 
 /// A confidence interval for what [`multi_class`](crate::multi_class) gives. The classes' shares in a
@@ -108,16 +107,16 @@ fn of_average(
         _ => by_weight,
     };
 
-    let totals = collect_paced(classes.rows(), |_| Total::default())?;
+    let mut totals = collect_paced(classes.rows(), |_| 0.0)?;
     // Adds the influences on one AUC, whose rows are listed with whether they are its positives.
-    let add =
+    let mut add =
         |influences: &Influences, share: f64, rows: &mut dyn Iterator<Item = (usize, bool)>| {
             let terms = influences.terms();
             rows.enumerate()
-                .for_each(|(i, (row, is_own))| totals[row].add(share * terms.of(i, is_own.into())));
+                .for_each(|(i, (row, is_own))| totals[row] += share * terms.of(i, is_own.into()));
         };
     let of_problem = |problem: &Binary| {
-        let mut influences = Influences::new(problem.scores().len())?;
+        let mut influences = Influences::default();
         influences.add(problem, 1, threads).map(|_| influences)
     };
     if options.strategy == Strategy::OneVsOne {
@@ -151,15 +150,19 @@ fn of_average(
             add(&of_problem(&columns.column(column_of[class]))?, share, &mut rows);
         }
     }
-    let variance = sampling
-        .variance(&[Terms::plain(&totals)], &RowClasses { of_rows: &class_of, shares: &shares })?;
+    let largest = columns.weights.map_or(1.0, |weights| weights.largest_stored());
+    let weights = buffer::collect(column_of.iter().map(|&column| weights[column] / largest))?;
+    let variance = sampling.variance(
+        &[Terms::plain(&totals)],
+        &RowClasses { of_rows: &class_of, shares: &shares, weights: &weights },
+    )?;
     Ok(variance.map(|variance| Estimate::new(f64::NAN, &variance)))
 }
 
 /// On the AUC of the second list of rows against the first.
 fn of_pair<K: Key>(scores: &Array, lists: [&[usize]; 2], threads: usize) -> Result<Influences> {
     let mut keys = buffer::filled(lists[0].len() + lists[1].len(), K::default())?;
-    let mut influences = Influences::new(keys.len())?;
+    let mut influences = Influences::default();
     let (negatives, positives) = keys.split_at_mut(lists[0].len());
     read_keys(scores, Pick::At(lists[0]), negatives)?;
     read_keys(scores, Pick::At(lists[1]), positives)?;

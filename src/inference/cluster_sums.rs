@@ -1,53 +1,188 @@
-//! Sums over the rows of each cluster.
+//! Sums over the rows of each cluster, for one estimate.
 
+use fearless_simd::f64x4;
+use fearless_simd::prelude::*;
+
+use super::influence::Terms;
+use super::sampling::{Classes, Sampling};
 use crate::base::buffer;
 use crate::base::error::Result;
+use crate::base::interrupt::{collect_paced, in_stretches};
+use crate::input::compound::DenseIds;
 use crate::kernel::cpu::{LOADS_AHEAD, prefetch, vectorized};
+use crate::kernel::rows::{BLOCK, for_blocks};
 
-const LANES: usize = 4;
+/// The lanes of a [`Cell`]. The first two hold its share of each side of an AUC. An average over classes
+/// has only the first.
+pub(super) const SIDES: [usize; 2] = [0, 1];
+/// Above zero if the cluster was observed.
+const SEEN: usize = 2;
+/// Its weighted influence.
+pub(super) const INFLUENCE: usize = 3;
 
 /// Sums that one instruction adds to. They never straddle two cache lines.
 #[derive(Clone, Copy, Default)]
 #[repr(align(32))]
-struct Lanes([f64; LANES]);
+struct Cell([f64; 4]);
 
-/// A table with some columns for each cluster.
-pub(super) struct ClusterSums {
-    cells: Vec<Lanes>,
-    stride: usize,
+/// For each lane, the sum of the squares and the sum of the cubes.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Powers([[f64; 4]; 2]);
+
+impl Powers {
+    pub(super) fn of(&self, lane: usize) -> [f64; 2] {
+        self.0.map(|sums| sums[lane])
+    }
 }
 
-/// A block of rows, to be added to that table.
-pub(super) struct Block {
-    pub(super) ids: Vec<i64>,
-    pub(super) columns: Vec<Vec<f64>>,
+pub(super) struct ClusterSums {
+    /// Of each cluster that was observed, by ascending id.
+    pub(super) influences: Vec<f64>,
+    /// The same of their strata, if there are any.
+    pub(super) strata: Vec<usize>,
+    pub(super) of_rows: Powers,
+    pub(super) of_clusters: Powers,
+}
+
+/// A row of weight 1 adds `(total + shift) * scale` to its cluster, where `total` is in one lane only.
+#[derive(Clone, Copy)]
+struct Pattern {
+    shift: [f64; 4],
+    scale: [f64; 4],
+}
+
+/// Up to a block of rows.
+struct Block<'a, C> {
+    /// With some more at the end, which are only fetched.
+    ids: &'a [i64],
+    classes: &'a [C],
+    totals: &'a [f64],
+    weights: &'a [f64],
+    /// The weight of each observed row that a row stands for.
+    observed: &'a [f64],
 }
 
 impl ClusterSums {
-    /// With a block of up to `rows` rows, which may have a few more columns.
-    pub(super) fn new(clusters: usize, columns: usize, rows: usize) -> Result<(Self, Block)> {
-        let stride = columns.div_ceil(LANES);
-        let cells = buffer::filled(clusters.saturating_mul(stride), Lanes::default())?;
-        let columns =
-            (0..stride * LANES).map(|_| buffer::filled(rows, 0.0)).collect::<Result<_>>()?;
-        Ok((Self { cells, stride }, Block { ids: buffer::filled(rows, 0)?, columns }))
-    }
+    /// `strata` has that of each cluster, or is empty.
+    pub(super) fn new<C: Copy + Into<u32>>(
+        sampling: &Sampling,
+        (clusters, strata): (&DenseIds, &[usize]),
+        terms: &Terms,
+        classes: &Classes<C>,
+    ) -> Result<Self> {
+        let pattern = |class: usize| {
+            let (mean, scale) = terms.mean_and_scale(class);
+            let mut pattern = Pattern { shift: [1.0; 4], scale: [0.0; 4] };
+            pattern.scale[classes.side(class)] = classes.share_of_unit_weight(class);
+            pattern.scale[SEEN] = 1.0;
+            (pattern.shift[INFLUENCE], pattern.scale[INFLUENCE]) = (-mean, scale);
+            pattern
+        };
+        let patterns = buffer::collect((0..classes.count()).map(pattern))?;
+        // A row that weighs nothing was still sampled, but a count of zero is no row.
+        let mut presence = [0.0; 4];
+        presence[SEEN] = f64::from(!sampling.are_counts);
 
-    pub(super) fn add(&mut self, block: &Block, len: usize) {
-        let (ids, stride) = (&block.ids[..len], self.stride);
-        for (at, columns) in block.columns.as_chunks::<LANES>().0.iter().enumerate() {
-            let (cells, [a, b, c, d]) =
-                (&mut self.cells[at..], columns.each_ref().map(|column| &column[..len]));
-            vectorized!(_ => for i in 0..len {
-                prefetch(cells.as_ptr().wrapping_add(ids[(i + LOADS_AHEAD).min(len - 1)] as usize * stride));
-                let (sums, row) = (&mut cells[ids[i] as usize * stride].0, [a[i], b[i], c[i], d[i]]);
-                *sums = std::array::from_fn(|lane| sums[lane] + row[lane]);
-            });
-        }
+        let mut cells = collect_paced(clusters.count, |_| Cell::default())?;
+        let (most, mut of_rows) = (sampling.rows.min(BLOCK), Powers::default());
+        let (mut ids, mut weights) =
+            (buffer::filled(most + LOADS_AHEAD, 0)?, buffer::filled(most, 0.0)?);
+        let ones = buffer::filled(most, sampling.one_row())?;
+        for_blocks(0..sampling.rows, |start, len| {
+            clusters.read(start, &mut ids[..len])?;
+            sampling.read_weights(start, &mut weights[..len]);
+            let block = Block {
+                ids: &ids,
+                classes: &classes.of_rows[start..][..len],
+                totals: &terms.totals[start..],
+                weights: &weights,
+                observed: if sampling.are_counts { &ones } else { &weights },
+            };
+            vectorized!(simd => block.add(simd, &patterns, presence, &mut cells, &mut of_rows));
+            Ok(())
+        })?;
+
+        let mut sums = Self {
+            influences: buffer::with_capacity(cells.len())?,
+            strata: buffer::with_capacity(strata.len())?,
+            of_rows,
+            of_clusters: Powers::default(),
+        };
+        in_stretches(0..cells.len(), |range| {
+            let (cells, strata) = (&cells[range.clone()], strata.get(range).unwrap_or_default());
+            vectorized!(simd => sums.keep_observed(simd, cells));
+            let observed = cells.iter().zip(strata).filter(|(cell, _)| cell.0[SEEN] > 0.0);
+            sums.strata.extend(observed.map(|(_, stratum)| stratum));
+            Ok(())
+        })?;
+        Ok(sums)
     }
 
     #[inline(always)]
-    pub(super) fn get(&self, cluster: usize, column: usize) -> f64 {
-        self.cells[cluster * self.stride + column / LANES].0[column % LANES]
+    fn keep_observed<S: Simd>(&mut self, simd: S, cells: &[Cell]) {
+        let (mut powers, mut kept) = (Running::new(simd), self.influences.len());
+        self.influences.resize(kept + cells.len(), 0.0);
+        for Cell(sums) in cells {
+            let lanes = f64x4::load_array_ref(simd, sums);
+            powers.add(lanes, lanes);
+            self.influences[kept] = sums[INFLUENCE];
+            kept += usize::from(sums[SEEN] > 0.0);
+        }
+        self.influences.truncate(kept);
+        powers.empty_into(&mut self.of_clusters);
+    }
+}
+
+impl<C: Copy + Into<u32>> Block<'_, C> {
+    /// All the arithmetic is in this one loop, where it fills the wait for each cell.
+    #[inline(always)]
+    fn add<S: Simd>(
+        &self,
+        simd: S,
+        patterns: &[Pattern],
+        presence: [f64; 4],
+        cells: &mut [Cell],
+        of_rows: &mut Powers,
+    ) {
+        let len = self.classes.len();
+        let (ids, later_ids) = (&self.ids[..len], &self.ids[LOADS_AHEAD..][..len]);
+        let (totals, weights, observed) =
+            (&self.totals[..len], &self.weights[..len], &self.observed[..len]);
+        let load = |lanes: &[f64; 4]| f64x4::load_array_ref(simd, lanes);
+        let own_lane = load(&std::array::from_fn(|lane| f64::from(lane == INFLUENCE)));
+        let (presence, mut powers) = (load(&presence), Running::new(simd));
+        for (i, &class) in self.classes.iter().enumerate() {
+            prefetch(cells.as_ptr().wrapping_add(later_ids[i] as usize));
+            let Pattern { shift, scale } = &patterns[class.into() as usize];
+            let unit = (own_lane * totals[i] + load(shift)) * load(scale);
+            let (row, Cell(sums)) = (unit * weights[i], &mut cells[ids[i] as usize]);
+            (load(sums) + (row + presence)).store_array(sums);
+            powers.add(row, unit * observed[i]);
+        }
+        powers.empty_into(of_rows);
+    }
+}
+
+/// [`Powers`] in registers.
+struct Running<S: Simd>([f64x4<S>; 2]);
+
+impl<S: Simd> Running<S> {
+    #[inline(always)]
+    fn new(simd: S) -> Self {
+        Self([f64x4::splat(simd, 0.0); 2])
+    }
+
+    /// Adds those of as many of `each` as make `whole`.
+    #[inline(always)]
+    fn add(&mut self, whole: f64x4<S>, each: f64x4<S>) {
+        let squares = whole * each;
+        self.0 = [self.0[0] + squares, self.0[1] + squares * each];
+    }
+
+    #[inline(always)]
+    fn empty_into(self, powers: &mut Powers) {
+        for (sums, lanes) in powers.0.iter_mut().zip(self.0) {
+            (f64x4::load_array_ref(lanes.simd, sums) + lanes).store_array(sums);
+        }
     }
 }

@@ -137,12 +137,14 @@ pub fn compare<'a>(
         let marks = a.marks()?;
         let (a, b) = (a.with_marks(&marks), b.with_marks(&marks));
         let sampling = Sampling::new(&study, models[0].labels, a.weights)?;
-        let mut influences = Influences::new(a.scores().len())?;
+        let mut influences = Influences::default();
         let aucs = [influences.add(&a, 1, threads)?, influences.add(&b, -1, threads)?];
-        sampling.variance(&[influences.terms()], &Classes::of_sides(&marks))?.then(|variance| {
-            Ok(Test::new(level, variance.cluster_freedom, alternative, margin)?
-                .of(aucs, variance.covariance[0]))
-        })
+        sampling.variance(&[influences.terms()], &Classes::of_sides(&marks, &influences))?.then(
+            |variance| {
+                Ok(Test::new(level, variance.cluster_freedom, alternative, margin)?
+                    .of(aucs, variance.covariance[0]))
+            },
+        )
     })
 }
 

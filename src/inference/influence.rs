@@ -6,14 +6,13 @@
 //! their influences. Weights are in units of the largest, so that no square overflows.
 
 use crate::base::error::{Error, Result};
-use crate::base::interrupt::collect_paced;
 use crate::input::binary::Binary;
 use crate::kernel::count::pairs::Pairs;
 use crate::kernel::cpu::vectorized;
 use crate::kernel::key::{Key, with_key};
-use crate::kernel::payload::{Amount, Payloads, RowNumber, RowNumbers, Weight};
+use crate::kernel::payload::{Amount, NoPayloads, Payloads, Weight};
 use crate::kernel::place::place;
-use crate::kernel::place::totals::{Total, Totals};
+use crate::kernel::place::totals::Totals;
 use crate::kernel::place::units::InUnits;
 use crate::kernel::rows::Rows;
 
@@ -21,24 +20,17 @@ use crate::kernel::rows::Rows;
 ///
 /// The placements stay whole numbers until they are read. So models that rank alike cancel exactly, and
 /// a variance that should be zero is.
+#[derive(Default)]
 pub(super) struct Influences {
-    totals: Vec<Total>,
+    totals: Vec<f64>,
     /// For each class: the sum of its rows' totals, each times its amount, and the amount of the class.
     sums: [i128; 2],
     amounts: [u64; 2],
-    weights: [f64; 2],
+    /// Of each class.
+    pub(super) weights: [f64; 2],
 }
 
 impl Influences {
-    pub(super) fn new(rows: usize) -> Result<Self> {
-        Ok(Self {
-            totals: collect_paced(rows, |_| Total::default())?,
-            sums: [0; 2],
-            amounts: [0; 2],
-            weights: [0.0; 2],
-        })
-    }
-
     /// Adds a model if `sign` is 1, or subtracts it if -1, and gives its AUC.
     pub(super) fn add(&mut self, model: &Binary, sign: i8, threads: usize) -> Result<f64> {
         let weights = model.weights.as_ref();
@@ -56,15 +48,16 @@ impl Influences {
         threads: usize,
     ) -> Result<f64> {
         // A negative is ranked rightly against the positives that it does not beat.
-        let totals = Totals::new(&self.totals, [-f64::from(sign), sign.into()]);
+        let totals =
+            Some(Totals { rows: &mut self.totals, gains: [-f64::from(sign), sign.into()] });
         let amounts = |pairs: Pairs| [pairs.negatives, pairs.positives];
         let pairs;
         if let Some((weights, largest)) = weights {
             let units = InUnits::new(rows, weights)?;
-            pairs = place::<K, (RowNumber, Amount)>(rows, &units, totals, threads)?;
+            pairs = place::<K, Amount>(rows, &units, totals, threads)?;
             self.weights = [0, 1].map(|class| units.weight(class, amounts(pairs)[class]) / largest);
         } else {
-            pairs = place(rows, &RowNumbers, totals, threads)?;
+            pairs = place(rows, &NoPayloads, totals, threads)?;
             self.weights = amounts(pairs).map(|rows| rows as f64);
         }
         self.amounts = amounts(pairs);
@@ -75,11 +68,6 @@ impl Influences {
         let lost = 2 * i128::from(pairs.negatives) * i128::from(pairs.positives) - won;
         self.sums = [self.sums[0] - i128::from(sign) * lost, self.sums[1] + i128::from(sign) * won];
         Ok(pairs.auc())
-    }
-
-    /// Of each class.
-    pub(super) fn weights(&self) -> [f64; 2] {
-        self.weights
     }
 
     pub(super) fn terms(&self) -> Terms<'_> {
@@ -95,15 +83,20 @@ impl Influences {
 /// Influences, ready to be read.
 #[derive(Clone, Copy)]
 pub(super) struct Terms<'a> {
-    totals: &'a [Total],
+    pub(super) totals: &'a [f64],
     means: [f64; 2],
     scales: [f64; 2],
 }
 
 impl<'a> Terms<'a> {
     /// Totals that are influences already.
-    pub(super) fn plain(totals: &'a [Total]) -> Self {
+    pub(super) fn plain(totals: &'a [f64]) -> Self {
         Self { totals, means: [0.0; 2], scales: [1.0; 2] }
+    }
+
+    /// A row's influence is its total less the first, times the second.
+    pub(super) fn mean_and_scale(&self, class: usize) -> (f64, f64) {
+        (self.means[class & 1], self.scales[class & 1])
     }
 
     #[inline(always)]
@@ -113,15 +106,14 @@ impl<'a> Terms<'a> {
     }
 
     pub(super) fn of(&self, row: usize, class: usize) -> f64 {
-        self.of_total(self.totals[row].get(), class)
+        self.of_total(self.totals[row], class)
     }
 
     /// Those of the rows from `start` on, whose classes are given.
     pub(super) fn read<C: Copy + Into<u32>>(self, start: usize, classes: &[C], out: &mut [f64]) {
-        // Atomic loads do not vectorize, so they have a loop of their own.
-        out.iter_mut().zip(&self.totals[start..]).for_each(|(out, total)| *out = total.get());
-        vectorized!(_ => for (out, &class) in out.iter_mut().zip(classes) {
-            *out = self.of_total(*out, class.into() as usize);
+        let rows = out.iter_mut().zip(&self.totals[start..]).zip(classes);
+        vectorized!(_ => for ((out, &total), &class) in rows {
+            *out = self.of_total(total, class.into() as usize);
         });
     }
 }

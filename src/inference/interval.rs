@@ -60,13 +60,14 @@ pub(super) fn estimate(
     checked(|scrutiny| {
         let problem = Binary::for_curve(inputs, pos_label, scrutiny)?;
         let sampling = Sampling::new(study, inputs.labels, problem.weights)?;
-        let mut influences = Influences::new(inputs.scores.len())?;
+        let mut influences = Influences::default();
         let marks = problem.marks()?;
         let auc = influences.add(&problem.with_marks(&marks), 1, threads)?;
-        let variance = sampling.variance(&[influences.terms()], &Classes::of_sides(&marks))?;
+        let variance =
+            sampling.variance(&[influences.terms()], &Classes::of_sides(&marks, &influences))?;
         Ok((
             variance.map(|variance| Estimate::new(auc, &variance)),
-            sampling.observed(influences.weights()),
+            sampling.observed(influences.weights),
         ))
     })
 }

@@ -93,7 +93,7 @@ pub fn compare_many<'a>(
     let models = each_column(tasks.tables(), width, threads, |column, arrays, threads| {
         Tasks::with_column(column, arrays, |inputs| {
             checked(|scrutiny| {
-                let mut influences = Influences::new(inputs.scores.len())?;
+                let mut influences = Influences::default();
                 let auc = influences.add(
                     &Binary::for_curve(inputs, options.pos_label, scrutiny)?.with_marks(&marks),
                     1,
@@ -105,7 +105,7 @@ pub fn compare_many<'a>(
     })?;
     let terms = buffer::collect(models.iter().map(|(_, influences)| influences.terms()))?;
     let auc = buffer::collect(models.iter().map(|&(auc, _)| auc))?;
-    sampling.variance(&terms, &Classes::of_sides(&marks))?.then(|variance| {
+    sampling.variance(&terms, &Classes::of_sides(&marks, &models[0].1))?.then(|variance| {
         let test = Test::two_sided(study.level, variance.cluster_freedom)?;
         let Answer { value: pairs, mut warnings } = pairs(&auc, &variance.covariance, &test)?;
         let (statistic, p_value) =

@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use super::influence::Terms;
+use super::influence::{Influences, Terms};
 use super::spread::{Sample, Strata, Units};
 use super::study::{Study, WeightsAre};
 use crate::base::answer::{Answer, Warning};
@@ -45,22 +45,34 @@ pub(super) struct Classes<'a, C> {
     pub(super) of_rows: &'a [C],
     /// Each class's share of an average over classes. Empty for the two sides of one AUC.
     pub(super) shares: &'a [f64],
+    /// Each class's weight, in units of the largest row's.
+    pub(super) weights: &'a [f64],
 }
 
 impl<'a> Classes<'a, u8> {
-    pub(super) fn of_sides(marks: &'a [u8]) -> Self {
-        Self { of_rows: marks, shares: &[] }
+    pub(super) fn of_sides(marks: &'a [u8], influences: &'a Influences) -> Self {
+        Self { of_rows: marks, shares: &[], weights: &influences.weights }
     }
 }
 
 impl<C: Copy + Into<u32>> Classes<'_, C> {
     pub(super) fn count(&self) -> usize {
-        self.shares.len().max(2)
+        self.weights.len()
     }
 
     #[inline(always)]
     pub(super) fn of(&self, row: usize) -> usize {
         self.of_rows[row].into() as usize
+    }
+
+    /// Which side of an AUC a class is. An average has one side.
+    pub(super) fn side(&self, class: usize) -> usize {
+        if self.shares.is_empty() { class } else { 0 }
+    }
+
+    /// The share of its side that a row of weight 1 has.
+    pub(super) fn share_of_unit_weight(&self, class: usize) -> f64 {
+        self.shares.get(class).unwrap_or(&1.0) / self.weights[class].max(f64::MIN_POSITIVE)
     }
 
     /// The effective size of the smaller of two sides, or of the whole average, from each class's sums
@@ -96,7 +108,7 @@ pub(super) struct Sampling<'a> {
 pub(super) type Estimated = std::result::Result<Vec<f64>, Warning>;
 
 /// For each class: its rows, its weight, and the sums of its weights' squares and cubes.
-pub(super) type Moments = Vec<[f64; 4]>;
+type Moments = Vec<[f64; 4]>;
 
 impl<'a> Sampling<'a> {
     /// `labels` has the rows that the ids must have.
@@ -148,22 +160,35 @@ impl<'a> Sampling<'a> {
         terms: &[Terms],
         classes: &Classes<C>,
     ) -> Result<Answer<Variance>> {
-        let moments = self.moments(classes)?;
-        let powers = |&[_, weight, squares, cubes]: &[f64; 4]| match weight {
-            0.0 => [0.0; 2],
-            _ if self.are_counts => [1, 2].map(|power| (self.one_row() / weight).powi(power)),
-            _ => [squares / weight / weight, cubes / weight / weight / weight],
+        let (covariance, size) = match &self.clusters {
+            Some(clusters) => self.of_clusters(clusters, terms, classes)?,
+            None => {
+                let moments = self.moments(classes)?;
+                (self.of_rows(terms, classes, &moments)?, self.size_of_rows(classes, &moments)?)
+            }
         };
-        let rows = classes.size(&buffer::collect(moments.iter().map(powers))?);
-        let (covariance, size, cluster_freedom) = match &self.clusters {
-            Some(clusters) => self.of_clusters(clusters, terms, classes, &moments, rows)?,
-            None => (self.of_rows(terms, classes, &moments)?, Size::of_rows(rows), f64::INFINITY),
+        let cluster_freedom = match self.clusters {
+            Some(_) => (size.for_variance - 1.0).max(1.0),
+            None => f64::INFINITY,
         };
         let (covariance, warnings) = match covariance {
             Ok(covariance) => (covariance, Vec::new()),
             Err(warning) => (buffer::filled(terms.len().pow(2), f64::NAN)?, vec![warning]),
         };
         Ok(Answer { value: Variance { covariance, size, cluster_freedom }, warnings })
+    }
+
+    fn size_of_rows<C: Copy + Into<u32>>(
+        &self,
+        classes: &Classes<C>,
+        moments: &Moments,
+    ) -> Result<Size> {
+        let powers = |&[_, weight, squares, cubes]: &[f64; 4]| match weight {
+            0.0 => [0.0; 2],
+            _ if self.are_counts => [1, 2].map(|power| (self.one_row() / weight).powi(power)),
+            _ => [squares / weight / weight, cubes / weight / weight / weight],
+        };
+        Ok(Size::of_rows(classes.size(&buffer::collect(moments.iter().map(powers))?)))
     }
 
     fn moments<C: Copy + Into<u32>>(&self, classes: &Classes<C>) -> Result<Moments> {

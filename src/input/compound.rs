@@ -71,10 +71,8 @@ impl Compound {
             }
             count = count.checked_mul(digit.base()).ok_or(Error::OutOfMemory)?;
             match digit {
-                Digit::Offset { least, base } => {
-                    with_key!(domain, K => append::<K>(&mut ids, key, 0, least, base))
-                }
-                Digit::Rank(_) => append::<i32>(&mut ids, &Array::from(&ranks), 0, 0, digit.base()),
+                Digit::Offset { least, base } => append(&mut ids, key, least, base),
+                Digit::Rank(_) => append(&mut ids, &Array::from(&ranks), 0, digit.base()),
             }?;
             buffer::push(&mut steps, Step { earlier_ids, digit, domain })?;
         }
@@ -150,9 +148,7 @@ impl<'a> DenseIds<'a> {
         match &self.source {
             Source::Stored(ids) => out.copy_from_slice(&ids[start..][..out.len()]),
             Source::Key { array, least } => {
-                out.fill(0);
-                let base = self.count as u64;
-                with_key!(Domain::of(array.dtype()), K => append::<K>(out, array, start, *least, base))?;
+                read_digits(array, start, (*least, self.count as u64), out)?;
             }
         }
         Ok(())
@@ -204,16 +200,32 @@ fn ranked<K: Key + Hash>(array: &Array) -> Result<(Vec<i64>, Vec<i32>)> {
     Ok((buffer::collect(numbering.rank(&mut ranks)?.into_iter().map(K::into))?, ranks))
 }
 
-/// `ids` are those of the rows from `first` on.
-fn append<K: Key>(ids: &mut [i64], key: &Array, first: usize, least: i64, base: u64) -> Result<()> {
-    let mut keys = [K::default(); BLOCK];
+fn append(ids: &mut [i64], key: &Array, least: i64, base: u64) -> Result<()> {
+    let mut digits = [0; BLOCK];
     for_blocks(0..ids.len(), |start, len| {
-        read_keys(key, Pick::From(first + start), &mut keys[..len])?;
-        for (id, &key) in ids[start..].iter_mut().zip(&keys[..len]) {
-            // Within its base even if the input has changed since it was measured.
-            let digit = key.into().wrapping_sub(least).cast_unsigned().min(base - 1);
-            *id = (id.cast_unsigned() * base + digit).cast_signed();
-        }
+        read_digits(key, start, (least, base), &mut digits[..len])?;
+        let rows = ids[start..].iter_mut().zip(&digits[..len]);
+        vectorized!(_ => rows.for_each(|(id, digit)| *id = *id * base.cast_signed() + digit));
         Ok(())
     })
+}
+
+/// Up to a block of keys, less the least one.
+fn read_digits(
+    key: &Array,
+    start: usize,
+    (least, base): (i64, u64),
+    out: &mut [i64],
+) -> Result<()> {
+    // Within the base even if the input has changed since it was measured.
+    let digit = |key: i64| key.wrapping_sub(least).clamp(0, base.cast_signed() - 1);
+    if Domain::of(key.dtype()).is_wide() {
+        read_keys(key, Pick::From(start), out)?;
+        vectorized!(_ => out.iter_mut().for_each(|key| *key = digit(*key)));
+    } else {
+        let keys = &mut [0_i32; BLOCK][..out.len()];
+        read_keys(key, Pick::From(start), keys)?;
+        vectorized!(_ => out.iter_mut().zip(keys).for_each(|(out, key)| *out = digit((*key).into())));
+    }
+    Ok(())
 }

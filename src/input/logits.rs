@@ -14,13 +14,10 @@
 //!
 //! No exponent is positive and no logarithm is of less than 1, so nothing overflows or is lost.
 
-use std::sync::Mutex;
-
 use super::values::{self, read_floats};
 use crate::base::array::{Array, Pick};
 use crate::base::elementary::{exp, ln};
 use crate::base::error::{Argument, Error, Result};
-use crate::base::parallel::lock;
 use crate::base::{buffer, parallel};
 use crate::kernel::cpu::vectorized;
 
@@ -36,15 +33,17 @@ pub(crate) fn log_odds(logits: &Array, threads: usize) -> Result<Vec<f64>> {
     let block_cells = (BLOCK_CELLS / columns).max(1) * columns;
     let task_cells = block_cells.saturating_mul(BLOCKS_PER_TASK);
     let mut scores = buffer::filled(logits.len(), 0.0)?;
-    let shares = buffer::collect(scores.chunks_mut(task_cells).map(Mutex::new))?;
-    let outcome = parallel::map(threads, shares.len(), |scratch: &mut Scratch, task| {
-        let starts = (task * task_cells..).step_by(block_cells);
-        for (block, start) in lock(&shares[task]).chunks_mut(block_cells).zip(starts) {
-            read_floats(logits, Pick::From(start), block);
-            scratch.convert(block, columns, start / columns)?;
-        }
-        Ok(())
-    });
+    let lens =
+        (0..logits.len()).step_by(task_cells).map(|start| task_cells.min(logits.len() - start));
+    let outcome =
+        parallel::map_parts(threads, &mut scores, lens, |scratch: &mut Scratch, task, share| {
+            let starts = (task * task_cells..).step_by(block_cells);
+            for (block, start) in share.chunks_mut(block_cells).zip(starts) {
+                read_floats(logits, Pick::From(start), block);
+                scratch.convert(block, columns, start / columns)?;
+            }
+            Ok(())
+        });
     match outcome {
         Ok(_) => Ok(scores),
         // As in every call, a NaN anywhere is reported before an infinity.

@@ -7,7 +7,6 @@ pub(crate) trait Payload: Copy + Default + Send + Sync + 'static {
     const IS_CARRIED: bool = size_of::<Self>() > 0;
     /// Whether these are added up, where rows would be counted.
     const IS_WEIGHT: bool = false;
-    const HAS_ROW: bool = false;
 
     /// What the row adds to a tally.
     #[inline(always)]
@@ -19,12 +18,6 @@ pub(crate) trait Payload: Copy + Default + Send + Sync + 'static {
     #[inline(always)]
     fn amount(self) -> u64 {
         1
-    }
-
-    /// Its position in the input, if it `HAS_ROW`.
-    #[inline(always)]
-    fn row(self) -> usize {
-        0
     }
 }
 
@@ -46,14 +39,7 @@ impl Payload for Weight {
 #[derive(Clone, Copy, Default)]
 pub(crate) struct RowNumber(pub(crate) usize);
 
-impl Payload for RowNumber {
-    const HAS_ROW: bool = true;
-
-    #[inline(always)]
-    fn row(self) -> usize {
-        self.0
-    }
-}
+impl Payload for RowNumber {}
 
 /// A row's weight, in whole units of its class.
 #[derive(Clone, Copy, Default)]
@@ -65,21 +51,6 @@ impl Payload for Amount {
     #[inline(always)]
     fn amount(self) -> u64 {
         self.0
-    }
-}
-
-impl Payload for (RowNumber, Amount) {
-    const IS_WEIGHT: bool = true;
-    const HAS_ROW: bool = true;
-
-    #[inline(always)]
-    fn amount(self) -> u64 {
-        self.1.0
-    }
-
-    #[inline(always)]
-    fn row(self) -> usize {
-        self.0.0
     }
 }
 

@@ -29,6 +29,14 @@ pub(crate) struct Partition<K, P = ()> {
     arenas: Vec<Arena<K, P>>,
 }
 
+/// Where some consecutive rows went.
+pub(crate) struct Trail {
+    /// The stream of each row, which is `2 * bucket + class`.
+    pub(crate) streams: Vec<u16>,
+    /// How many went to each stream.
+    pub(crate) sizes: Vec<usize>,
+}
+
 impl<K: Key, P: Payload> Partition<K, P> {
     /// Without payloads, a bucket of one key is only counted.
     pub(crate) fn new(
@@ -37,10 +45,41 @@ impl<K: Key, P: Payload> Partition<K, P> {
         buckets: Buckets<K>,
         threads: usize,
     ) -> Result<Self> {
+        Self::fill(rows, source, buckets, threads, false)
+    }
+
+    /// One that remembers where each row went, for [`Self::into_trails`].
+    pub(crate) fn with_trails(
+        rows: &dyn Rows<K>,
+        source: &dyn Payloads<P>,
+        buckets: Buckets<K>,
+        threads: usize,
+    ) -> Result<Self> {
+        Self::fill(rows, source, buckets, threads, true)
+    }
+
+    fn fill(
+        rows: &dyn Rows<K>,
+        source: &dyn Payloads<P>,
+        buckets: Buckets<K>,
+        threads: usize,
+        has_trails: bool,
+    ) -> Result<Self> {
         let arenas = parallel::map(threads, threads, |(), part| {
-            Arena::fill(rows, source, parallel::share(rows.len(), threads, part), &buckets)
+            let range = parallel::share(rows.len(), threads, part);
+            Arena::fill(rows, source, range, &buckets, has_trails)
         })?;
         Ok(Self { buckets, arenas })
+    }
+
+    /// One for each thread's share of the rows.
+    pub(crate) fn into_trails(self) -> Result<Vec<Trail>> {
+        let streams = 2 * self.len();
+        let of_arena = |arena: Arena<K, P>| {
+            let sizes = buffer::collect((0..streams).map(|stream| arena.size(stream)))?;
+            Ok(Trail { streams: arena.trail, sizes })
+        };
+        self.arenas.into_iter().map(of_arena).collect()
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -56,21 +95,23 @@ impl<K: Key, P: Payload> Partition<K, P> {
         [0, 1].map(|class| self.arenas.iter().map(|arena| arena.size(2 * bucket + class)).sum())
     }
 
-    /// One class of a bucket, in pieces of up to a block: keys unless the bucket has one key, and
-    /// payloads if there are any.
+    /// One class of a bucket, in pieces of up to a block: keys and their payloads. A bucket of one key
+    /// has no keys, and payloads only if they are carried.
     pub(crate) fn pieces(&self, bucket: usize, class: usize) -> impl Iterator<Item = (&[K], &[P])> {
         self.arenas.iter().flat_map(move |arena| arena.pieces(2 * bucket + class))
     }
 }
 
 /// Invariant: a stream's chunks are written in full, except its last, which is written up to
-/// the stream's cursor. That holds of `keys` for a mixed stream, and of `payloads` unless it is empty.
+/// the stream's cursor. That holds of `keys` for a mixed stream, and of `payloads`, which need no
+/// writing if they have no size.
 struct Arena<K, P> {
     keys: Vec<MaybeUninit<K>>,
     payloads: Vec<MaybeUninit<P>>,
     /// Where each stream writes next.
     cursors: Box<[usize; MAX_STREAMS]>,
     chunks: Chunks,
+    trail: Vec<u16>,
 }
 
 /// Stream `s` starts in chunk `s`. The chunk after those takes the keys that nobody will read.
@@ -115,13 +156,14 @@ impl<K: Key, P: Payload> Arena<K, P> {
         source: &dyn Payloads<P>,
         range: Range<usize>,
         buckets: &Buckets<K>,
+        has_trail: bool,
     ) -> Result<Self> {
         let streams = 2 * buckets.len();
         let chunks = range.len() / CHUNK + streams + 1;
         let is_mixed = |(low, high): Bounds<K>| low < high;
         let mut arena = Self {
             keys: uninit(chunks * CHUNK)?,
-            payloads: uninit(if P::IS_CARRIED { chunks * CHUNK } else { 0 })?,
+            payloads: uninit(chunks * CHUNK)?,
             cursors: buffer::collect((0..MAX_STREAMS).map(|stream| stream * CHUNK))?
                 .try_into()
                 .expect("one for each stream"),
@@ -132,6 +174,7 @@ impl<K: Key, P: Payload> Arena<K, P> {
                 has_payloads: P::IS_CARRIED,
                 free: streams + 1..chunks,
             },
+            trail: buffer::with_capacity(if has_trail { range.len() } else { 0 })?,
         };
         let (mut keys, mut classes) = ([K::default(); BLOCK], [0; BLOCK]);
         let (mut payloads, mut places, mut positions) =
@@ -144,6 +187,9 @@ impl<K: Key, P: Payload> Arena<K, P> {
                 source.read_payloads(start, &mut payloads[..len])?;
             }
             let stream_of = buckets.locate(keys, &classes, places);
+            if has_trail {
+                arena.trail.extend(places.iter().map(|&place| stream_of[place as usize]));
+            }
             // These loops wait on memory anyway, so each fetches one input of the next block.
             let mut ahead = Lookahead::new(rows, start + BLOCK);
             arena.claim(places, stream_of, &mut positions, &mut ahead);
@@ -196,9 +242,11 @@ impl<K: Key, P: Payload> Arena<K, P> {
             debug_assert!((chunk * CHUNK..=(chunk + 1) * CHUNK).contains(&end));
             let keys = if self.chunks.is_mixed[stream] { &self.keys[..] } else { &[] };
             prefetch_chunk(keys, self.chunks.next[chunk]);
-            prefetch_chunk(&self.payloads, self.chunks.next[chunk]);
+            if P::IS_CARRIED {
+                prefetch_chunk(&self.payloads, self.chunks.next[chunk]);
+            }
             let keys = keys.get(chunk * CHUNK..end).unwrap_or_default();
-            let payloads = self.payloads.get(chunk * CHUNK..end).unwrap_or_default();
+            let payloads = &self.payloads[chunk * CHUNK..end];
             // SAFETY: `follow` walks this stream's chunks and stops at its last, so by the
             // type's invariant both ranges are written.
             unsafe { (assume_written(keys), assume_written(payloads)) }

@@ -58,18 +58,18 @@ pub(super) struct Ladder<K: Key, P> {
     /// For each step: the placement of a probe there, and the amount of the probes that came.
     placements: Vec<u64>,
     arrivals: Vec<u64>,
-    /// The placements that were last asked for.
-    answers: Vec<u64>,
 }
 
 impl<K: Key, P: Payload> Ladder<K, P> {
-    /// From `len` rows, of which there are some, for about this many `probes`.
+    /// From `len` rows, of which there are some, for about this many `probes`. Only a ladder that `is_placed`
+    /// itself keeps track of where they arrive.
     pub(super) fn build<'a>(
         &mut self,
         pieces: impl Iterator<Item = (&'a [K], &'a [P])>,
         len: usize,
         bounds: Bounds<K>,
         probes: usize,
+        is_placed: bool,
     ) -> Result<()> {
         self.keys.clear();
         self.payloads.clear();
@@ -93,7 +93,7 @@ impl<K: Key, P: Payload> Ladder<K, P> {
         }
         self.distinct.truncate(rungs);
         self.arrivals.clear();
-        buffer::scratch(&mut self.arrivals, if P::HAS_ROW { 2 * rungs + 1 } else { 0 })?;
+        buffer::scratch(&mut self.arrivals, if is_placed { 2 * rungs + 1 } else { 0 })?;
         self.rungs.build(&self.distinct, bounds, probes)
     }
 
@@ -101,30 +101,38 @@ impl<K: Key, P: Payload> Ladder<K, P> {
         self.placements[2 * self.distinct.len()] / 2
     }
 
-    /// The half wins of up to a block of probes, and their amount. If they have row numbers, also their
-    /// placements.
+    /// The half wins of up to a block of probes, and their amount. `out` gets their placements, and is
+    /// given if the ladder `is_placed`.
     #[inline(never)]
-    pub(super) fn climb(&mut self, probes: &[K], payloads: &[P]) -> Result<(u128, u64, &[u64])> {
-        let out = buffer::scratch(&mut self.answers, probes.len())?;
+    pub(super) fn climb(
+        &mut self,
+        probes: &[K],
+        payloads: &[P],
+        out: Option<&mut [u64]>,
+    ) -> Result<(u128, u64)> {
         let steps = self.rungs.steps(&self.distinct, probes, Lookahead::default())?;
         let (table, arrivals) = (&self.placements[..], &mut self.arrivals[..]);
         let (mut half_wins, mut total) = (0_u128, 0_u64);
-        for ((&step, payload), placement) in steps.iter().zip(payloads).zip(&mut *out) {
-            let (over, amount) = (table[step as usize], payload.amount());
+        let mut place = |step: u32, amount: u64| {
+            let over = table[step as usize];
             half_wins += u128::from(over) * u128::from(amount);
             total += amount;
-            if P::HAS_ROW {
-                *placement = over;
+            over
+        };
+        let rows = steps.iter().zip(payloads).map(|(&step, payload)| (step, payload.amount()));
+        match out {
+            None => rows.for_each(|(step, amount)| _ = place(step, amount)),
+            Some(out) => rows.zip(out).for_each(|((step, amount), out)| {
+                *out = place(step, amount);
                 arrivals[step as usize] += amount;
-            }
+            }),
         }
-        Ok((half_wins, total, out))
+        Ok((half_wins, total))
     }
 
-    /// The ladder's own rows, and their placements among all the probes that have climbed it.
-    pub(super) fn own_placements(&mut self) -> Result<(&[P], &[u64])> {
+    /// The placements of the ladder's own rows among all the probes that have climbed it.
+    pub(super) fn own_placements(&mut self, out: &mut [u64]) {
         let (keys, origins) = self.sorter.sorted(self.keys.len());
-        let out = buffer::scratch(&mut self.answers, keys.len())?;
         let mut below = 0_u64;
         for [between, tied] in self.arrivals.as_chunks_mut().0 {
             let under = below + *between;
@@ -136,6 +144,5 @@ impl<K: Key, P: Payload> Ladder<K, P> {
             out[origin as usize] = self.arrivals[step];
             step += 2 * usize::from(keys.get(i + 1) != Some(&key));
         }
-        Ok((&self.payloads, out))
     }
 }

@@ -14,17 +14,17 @@ pub(crate) mod totals;
 pub(crate) mod units;
 
 use self::ladder::Ladder;
-use self::totals::Totals;
+use self::totals::{Cursor, Totals, read_back, term, zeroed};
 use crate::base::array::Pick;
 use crate::base::error::Result;
-use crate::base::interrupt::pace;
+use crate::base::interrupt::{in_stretches, pace};
 use crate::base::{buffer, parallel};
 use crate::kernel::count::pairs::Pairs;
 use crate::kernel::key::{Bounds, Key};
 use crate::kernel::layout::buckets::Buckets;
 use crate::kernel::layout::by_class::SortedOut;
 use crate::kernel::layout::census::{self, Counted, census};
-use crate::kernel::layout::partition::Partition;
+use crate::kernel::layout::partition::{Partition, Trail};
 use crate::kernel::layout::sample::Sample;
 use crate::kernel::payload::{Payload, Payloads};
 use crate::kernel::rows::{BLOCK, Lookahead, Rows, for_blocks};
@@ -43,11 +43,11 @@ enum Path {
     Buckets,
 }
 
-/// The pairs, in amounts. If the payloads number the rows, each row's placement is added to `totals`.
+/// The pairs, in amounts. Each row's placement is added to `totals`, if there are any.
 pub(crate) fn place<K: Key, P: Payload>(
     rows: &dyn Rows<K>,
     payloads: &dyn Payloads<P>,
-    totals: Totals,
+    totals: Option<Totals>,
     threads: usize,
 ) -> Result<Pairs> {
     place_and_tell(rows, payloads, totals, threads).map(|(pairs, _)| pairs)
@@ -56,7 +56,7 @@ pub(crate) fn place<K: Key, P: Payload>(
 fn place_and_tell<K: Key, P: Payload>(
     rows: &dyn Rows<K>,
     payloads: &dyn Payloads<P>,
-    totals: Totals,
+    totals: Option<Totals>,
     threads: usize,
 ) -> Result<(Pairs, Path)> {
     if rows.len() <= MAX_DIRECT_ROWS {
@@ -66,85 +66,134 @@ fn place_and_tell<K: Key, P: Payload>(
     if let Some(distinct) = census::worthwhile(rows.len(), &sample, MIN_ROWS_PER_KEY)
         && let Some(counted) = census(rows, payloads, distinct, threads)?
     {
-        if P::HAS_ROW {
+        if let Some(totals) = totals {
             place_by_census(rows, &counted, totals, threads)?;
         }
         return Ok((Pairs::of_ties(&counted), Path::Census));
     }
     let buckets = Buckets::fit(&sample.keys, rows.bounds(), rows.len(), ROWS_PER_BUCKET)?;
-    let partition = Partition::new(rows, payloads, buckets, threads)?;
-    Ok((place_in_buckets(&partition, totals, threads)?, Path::Buckets))
+    let partition = match totals {
+        Some(_) => Partition::with_trails(rows, payloads, buckets, threads)?,
+        None => Partition::new(rows, payloads, buckets, threads)?,
+    };
+    Ok((place_in_buckets(partition, totals, threads)?, Path::Buckets))
 }
 
 fn place_directly<K: Key, P: Payload>(
     rows: &dyn Rows<K>,
     payloads: &dyn Payloads<P>,
-    totals: Totals,
+    totals: Option<Totals>,
 ) -> Result<Pairs> {
-    buffer::with_spare(|(sorted_out, ladder): &mut (SortedOut<K, P>, Ladder<K, P>)| {
+    type Buffers<K, P> = (SortedOut<K, P>, Ladder<K, P>, Vec<u64>, Vec<u8>);
+    buffer::with_spare(|(sorted_out, ladder, placements, classes): &mut Buffers<K, P>| {
         sorted_out.load(rows, payloads)?;
         let sizes = [0, 1].map(|class| sorted_out.of(class).0.len());
         let pieces = |class| {
             let (keys, payloads) = sorted_out.of(class);
             keys.chunks(BLOCK).zip(payloads.chunks(BLOCK))
         };
-        place_range(ladder, pieces, sizes, rows.bounds(), totals)
+        let Some(Totals { rows: totals, gains }) = totals else {
+            return place_range(ladder, pieces, sizes, rows.bounds(), &mut []);
+        };
+        let placements = buffer::scratch(placements, rows.len())?;
+        let pairs = place_range(ladder, pieces, sizes, rows.bounds(), placements)?;
+        let mut cursors =
+            [0, 1].map(|class| Cursor { next: class * sizes[0], below: 0, gain: gains[class] });
+        let totals = zeroed(totals, rows.len())?;
+        for_blocks(0..rows.len(), |start, len| {
+            let classes = buffer::scratch(classes, len)?;
+            rows.classes(Pick::From(start), classes)?;
+            read_back(classes, &mut cursors, placements, &mut totals[start..]);
+            Ok(())
+        })?;
+        Ok(pairs)
     })
 }
 
 fn place_in_buckets<K: Key, P: Payload>(
-    partition: &Partition<K, P>,
-    totals: Totals,
+    partition: Partition<K, P>,
+    totals: Option<Totals>,
     threads: usize,
 ) -> Result<Pairs> {
-    let mut below = buffer::filled(partition.len() + 1, [0; 2])?;
-    if P::HAS_ROW {
-        let amounts = parallel::map(threads, partition.len(), |(), bucket| {
-            amounts_of(|class| partition.pieces(bucket, class), partition.sizes(bucket))
-        })?;
-        for (bucket, amounts) in amounts.into_iter().enumerate() {
-            below[bucket + 1] = [0, 1].map(|class| below[bucket][class] + amounts[class]);
-        }
-    }
-    let pairs = parallel::map(threads, partition.len(), |ladder, bucket| {
+    let kept = |bucket| if totals.is_some() { partition.sizes(bucket).iter().sum() } else { 0 };
+    let (lens, mut placements) = ((0..partition.len()).map(kept), Vec::new());
+    let placements = zeroed(&mut placements, lens.clone().sum())?;
+    let pairs = parallel::map_parts(threads, placements, lens, |ladder, bucket, placements| {
         let (sizes, bounds) = (partition.sizes(bucket), partition.bounds(bucket));
-        let pieces = |class| partition.pieces(bucket, class);
-        place_range(ladder, pieces, sizes, bounds, totals.above(below[bucket]))
+        place_range(ladder, |class| partition.pieces(bucket, class), sizes, bounds, placements)
     })?;
+    if let Some(totals) = totals {
+        follow_trails(&partition.into_trails()?, &pairs, placements, totals)?;
+    }
     Ok(pairs.into_iter().fold(Pairs::default(), Pairs::below))
 }
 
-/// Places the rows of a range of keys among each other. `pieces` gives those of a class.
+/// `pairs` are those within each bucket, and so are the `placements`, which lie stream after stream.
+fn follow_trails(
+    trails: &[Trail],
+    pairs: &[Pairs],
+    placements: &[u64],
+    totals: Totals,
+) -> Result<()> {
+    let mut cursors = buffer::with_capacity(2 * pairs.len())?;
+    let (mut next, mut below) = (0, [0; 2]);
+    for (bucket, pairs) in pairs.iter().enumerate() {
+        for class in 0..2 {
+            cursors.push(Cursor { next, below: 2 * below[1 - class], gain: totals.gains[class] });
+            next += trails.iter().map(|trail| trail.sizes[2 * bucket + class]).sum::<usize>();
+        }
+        below = [below[0] + pairs.negatives, below[1] + pairs.positives];
+    }
+    totals.in_shares(placements.len(), trails.len(), |(), part, totals| {
+        let mut cursors = buffer::collect(cursors.iter().copied())?;
+        for earlier in &trails[..part] {
+            cursors.iter_mut().zip(&earlier.sizes).for_each(|(cursor, size)| cursor.next += size);
+        }
+        in_stretches(0..totals.len(), |rows| {
+            read_back(
+                &trails[part].streams[rows.clone()],
+                &mut cursors,
+                placements,
+                &mut totals[rows],
+            );
+            Ok(())
+        })
+    })
+}
+
+/// Places the rows of a range of keys among each other. `pieces` gives those of a class. Unless
+/// `placements` is empty, it gets those of the negatives and then those of the positives.
 fn place_range<'a, K: Key, P: Payload, Pieces: Iterator<Item = (&'a [K], &'a [P])>>(
     ladder: &mut Ladder<K, P>,
     pieces: impl Fn(usize) -> Pieces,
     sizes: [usize; 2],
     bounds: Bounds<K>,
-    totals: Totals,
+    placements: &mut [u64],
 ) -> Result<Pairs> {
-    let few = usize::from(sizes[1] < sizes[0]);
+    let (few, are_kept) = (usize::from(sizes[1] < sizes[0]), !placements.is_empty());
+    let placements: [_; 2] = placements.split_at_mut(if are_kept { sizes[0] } else { 0 }).into();
     if bounds.0 == bounds.1 || sizes[few] == 0 {
         let amounts = amounts_of(&pieces, sizes)?;
-        for class in (0..2).filter(|_| P::HAS_ROW) {
-            for_paced(pieces(class), |_, rows| {
-                totals.add(class, rows, |_| amounts[1 - class]);
+        for (class, placements) in placements.into_iter().enumerate() {
+            in_stretches(0..placements.len(), |rows| {
+                placements[rows].fill(amounts[1 - class]);
                 Ok(())
             })?;
         }
         return Ok(Pairs::tied(amounts));
     }
-    ladder.build(pieces(few), sizes[few], bounds, sizes[1 - few])?;
-    let (mut half_wins, mut amounts) = (0, [0; 2]);
+    ladder.build(pieces(few), sizes[few], bounds, sizes[1 - few], are_kept)?;
+    let (mut half_wins, mut amounts, mut done) = (0, [0; 2], 0);
     for_paced(pieces(1 - few), |keys, payloads| {
-        let (wins, amount, placements) = ladder.climb(keys, payloads)?;
+        let out = are_kept.then(|| &mut placements[1 - few][done..][..keys.len()]);
+        let (wins, amount) = ladder.climb(keys, payloads, out)?;
         (half_wins, amounts[1 - few]) = (half_wins + wins, amounts[1 - few] + amount);
-        totals.add(1 - few, payloads, |i| placements[i]);
+        done += keys.len();
         Ok(())
     })?;
     amounts[few] = ladder.amount();
-    if P::HAS_ROW {
-        let (rows, placements) = ladder.own_placements()?;
-        totals.add(few, rows, |i| placements[i]);
+    if are_kept {
+        ladder.own_placements(placements[few]);
     }
     Ok(Pairs::from_probes(amounts, few, half_wins))
 }
@@ -188,24 +237,22 @@ fn place_by_census<K: Key>(
     let (mut placements, mut below) = (buffer::filled(keys.len() + 1, [0.0; 2])?, [0; 2]);
     for (placements, (_, tied)) in placements.iter_mut().zip(counted) {
         *placements =
-            [0, 1].map(|class| totals.term(class, 2 * below[1 - class] + tied[1 - class]));
+            [0, 1].map(|class| term(totals.gains[class], 2 * below[1 - class] + tied[1 - class]));
         below = [0, 1].map(|class| below[class] + tied[class]);
     }
-    parallel::map(threads, threads, |rungs: &mut ladder::Rungs<K>, part| {
+    totals.in_shares(rows.len(), threads, |rungs: &mut ladder::Rungs<K>, part, totals| {
         let range = parallel::share(rows.len(), threads, part);
         rungs.build(&keys, rows.bounds(), range.len())?;
         let (mut block, mut classes) = ([K::default(); BLOCK], [0; BLOCK]);
-        for_blocks(range, |start, len| {
+        for_blocks(range.clone(), |start, len| {
             rows.keys(Pick::From(start), &mut block[..len])?;
             rows.classes(Pick::From(start), &mut classes[..len])?;
             let steps = rungs.steps(&keys, &block[..len], Lookahead::new(rows, start + BLOCK))?;
-            let terms = steps.iter().zip(&classes);
-            totals.add_in_order(
-                start,
-                terms.map(|(&step, &class)| placements[step as usize / 2][usize::from(class & 1)]),
-            );
+            let totals = &mut totals[start - range.start..];
+            for ((total, &step), &class) in totals.iter_mut().zip(steps).zip(&classes) {
+                *total += placements[step as usize / 2][usize::from(class & 1)];
+            }
             Ok(())
         })
     })
-    .map(drop)
 }

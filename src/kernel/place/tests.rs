@@ -1,10 +1,9 @@
 //! Every path of placing against a plain sort.
 
 use super::ladder::MIN_INDEXED_PROBES;
-use super::totals::Total;
 use super::units::InUnits;
 use super::*;
-use crate::kernel::payload::{Amount, RowNumber, RowNumbers, Weight};
+use crate::kernel::payload::{Amount, NoPayloads, Weight};
 use crate::kernel::testing::{PATTERNS, Plain, around, rows};
 
 fn naive<K: Key>(rows: &Plain<K>, amounts: &[u64]) -> (Pairs, Vec<f64>) {
@@ -30,10 +29,10 @@ fn placed<K: Key, P: Payload>(
     payloads: &dyn Payloads<P>,
     threads: usize,
 ) -> ((Pairs, Vec<f64>), Path) {
-    let totals: Vec<_> = (0..rows.len()).map(|_| Total::default()).collect();
-    let out = Totals::new(&totals, [-1.0, 1.0]);
-    let (pairs, path) = place_and_tell(rows, payloads, out, threads).unwrap();
-    ((pairs, totals.iter().map(Total::get).collect()), path)
+    let mut totals = Vec::new();
+    let out = Totals { rows: &mut totals, gains: [-1.0, 1.0] };
+    let (pairs, path) = place_and_tell(rows, payloads, Some(out), threads).unwrap();
+    ((pairs, totals), path)
 }
 
 fn amounts<K>(units: &InUnits<K>, len: usize) -> Vec<u64> {
@@ -51,14 +50,14 @@ fn check<K: Key>() {
             let (share, threads) = ([0.5, 0.03, 0.9][(i + len) % 3], 1 + i % 3);
             let rows = rows::<K>(len, pattern, |_, chance| chance < share);
             let expected = naive(&rows, &vec![1; len]);
-            assert!(placed(&rows, &RowNumbers, threads).0 == expected, "{name}, {len} rows");
+            assert!(placed(&rows, &NoPayloads, threads).0 == expected, "{name}, {len} rows");
 
             let weights: [&[Weight]; 2] = [&rows.weights, &[]];
             let units = InUnits::new(&rows, &weights).unwrap();
             let expected = naive(&rows, &amounts(&units, len));
-            let with_rows = placed::<K, (RowNumber, Amount)>(&rows, &units, threads).0;
+            let with_rows = placed::<K, Amount>(&rows, &units, threads).0;
             assert!(with_rows == expected, "{name}, {len} weighted rows");
-            assert_eq!(placed::<K, Amount>(&rows, &units, threads).0.0, expected.0, "{name}");
+            assert_eq!(place(&rows, &units, None, threads), Ok(expected.0), "{name}");
         }
     }
 }
@@ -72,7 +71,7 @@ fn placements_are_those_of_a_sort() {
 #[test]
 fn each_path_runs_where_it_should() {
     let path = |len, pattern| {
-        placed(&rows::<i64>(len, pattern, |_, chance| chance < 0.5), &RowNumbers, 1).1
+        placed(&rows::<i64>(len, pattern, |_, chance| chance < 0.5), &NoPayloads, 1).1
     };
     assert_eq!(path(MAX_DIRECT_ROWS, |_, word, _| word), Path::Direct);
     assert_eq!(path(MAX_DIRECT_ROWS + 1, |_, word, _| word), Path::Buckets);

@@ -1,72 +1,70 @@
 //! Where placements go: a total for each row, to which one model after another can add.
+//!
+//! They are found by *stream*, one class of one range of keys, and each stream has its rows in the order
+//! of the input. So a row's placement is the next one of its stream. Reading them back that way takes
+//! half the time of carrying row numbers along and writing to those.
 
-use std::sync::atomic::{AtomicU64, Ordering};
+use crate::base::error::Result;
+use crate::base::interrupt::in_stretches;
+use crate::base::{buffer, parallel};
+use crate::kernel::cpu::{CACHE_LINE_BYTES, prefetch};
 
-use crate::kernel::cpu::{LOADS_AHEAD, prefetch};
-use crate::kernel::payload::Payload;
-
-/// A float that threads can reach through a shared slice. No two of them have the same row.
-#[derive(Default)]
-pub(crate) struct Total(AtomicU64);
-
-impl Total {
-    #[inline(always)]
-    pub(crate) fn get(&self) -> f64 {
-        f64::from_bits(self.0.load(Ordering::Relaxed))
-    }
-
-    #[inline(always)]
-    pub(crate) fn add(&self, term: f64) {
-        self.0.store((self.get() + term).to_bits(), Ordering::Relaxed);
-    }
-}
-
-/// The default takes nothing, for payloads without row numbers.
-#[derive(Clone, Copy, Default)]
 pub(crate) struct Totals<'a> {
-    rows: &'a [Total],
-    gains: [f64; 2],
-    /// The amount of each class below the keys at hand.
-    below: [u64; 2],
+    /// Empty at first. It is filled as late as can be, when the rows' keys have been freed.
+    pub(crate) rows: &'a mut Vec<f64>,
+    /// A placement is multiplied by the gain of its row's class.
+    pub(crate) gains: [f64; 2],
 }
 
-impl<'a> Totals<'a> {
-    /// A placement is multiplied by the gain of its row's class.
-    pub(crate) fn new(rows: &'a [Total], gains: [f64; 2]) -> Self {
-        Self { rows, gains, below: [0; 2] }
-    }
-
-    pub(super) fn above(self, below: [u64; 2]) -> Self {
-        Self { below, ..self }
-    }
-
-    #[inline(always)]
-    pub(super) fn term(self, class: usize, placement: u64) -> f64 {
-        // Through `i64`, which converts faster.
-        self.gains[class] * (placement + 2 * self.below[1 - class]) as i64 as f64
-    }
-
-    /// Adds `placement(i)` for each of some rows of one class.
-    #[inline(never)]
-    pub(super) fn add<P: Payload>(
+impl Totals<'_> {
+    /// Shows `visit` the totals of each of `threads` even shares of `len` rows, with its number.
+    pub(super) fn in_shares<Scratch: Default>(
         self,
-        class: usize,
-        rows: &[P],
-        placement: impl Fn(usize) -> u64,
-    ) {
-        if !P::HAS_ROW {
-            return;
-        }
-        for (i, row) in rows.iter().enumerate() {
-            prefetch(
-                self.rows.as_ptr().wrapping_add(rows.get(i + LOADS_AHEAD).unwrap_or(row).row()),
-            );
-            self.rows[row.row()].add(self.term(class, placement(i)));
-        }
+        len: usize,
+        threads: usize,
+        visit: impl Fn(&mut Scratch, usize, &mut [f64]) -> Result<()> + Sync,
+    ) -> Result<()> {
+        let lens = (0..threads).map(|part| parallel::share(len, threads, part).len());
+        parallel::map_parts(threads, zeroed(self.rows, len)?, lens, visit).map(drop)
     }
+}
 
-    #[inline(always)]
-    pub(super) fn add_in_order(self, start: usize, terms: impl Iterator<Item = f64>) {
-        self.rows[start..].iter().zip(terms).for_each(|(total, term)| total.add(term));
+/// `len` items, which are zeros unless the buffer had them already.
+pub(super) fn zeroed<T: Copy + Default>(buffer: &mut Vec<T>, len: usize) -> Result<&mut [T]> {
+    buffer::reserve(buffer, len.saturating_sub(buffer.len()))?;
+    in_stretches(buffer.len()..len, |stretch| buffer::scratch(buffer, stretch.end).map(drop))?;
+    Ok(&mut buffer[..len])
+}
+
+#[inline(always)]
+pub(super) fn term(gain: f64, placement: u64) -> f64 {
+    // Through `i64`, which converts faster.
+    gain * placement as i64 as f64
+}
+
+/// How far a stream has been read back.
+#[derive(Clone, Copy)]
+pub(super) struct Cursor {
+    pub(super) next: usize,
+    /// What the lower ranges of keys add to each of its placements.
+    pub(super) below: u64,
+    pub(super) gain: f64,
+}
+
+/// Adds to each of some rows the next placement of its stream.
+#[inline(never)]
+pub(super) fn read_back<S: Copy + Into<usize>>(
+    streams: &[S],
+    cursors: &mut [Cursor],
+    placements: &[u64],
+    totals: &mut [f64],
+) {
+    for (total, &stream) in totals.iter_mut().zip(streams) {
+        let Cursor { next, below, gain } = &mut cursors[stream.into()];
+        // The hardware cannot follow this many streams.
+        prefetch(placements.as_ptr().wrapping_add(*next + CACHE_LINE_BYTES / size_of::<u64>()));
+        // There is none only for a row that has changed its class since it was placed.
+        *total += term(*gain, placements.get(*next).unwrap_or(&0) + *below);
+        *next += 1;
     }
 }

@@ -11,7 +11,7 @@ use crate::base::array::Pick;
 use crate::base::error::Result;
 use crate::base::sums::pairwise;
 use crate::kernel::cpu::vectorized;
-use crate::kernel::payload::{Amount, Payloads, RowNumber, Weight};
+use crate::kernel::payload::{Amount, Payloads, Weight};
 use crate::kernel::rows::{BLOCK, Lookahead, Rows, for_blocks};
 
 /// A class has fewer than 2^this units, so that twice as many still fit an `i64`.
@@ -73,38 +73,14 @@ impl<'a, K> InUnits<'a, K> {
         visit(&weights[..padded], &classes[..padded]);
         Ok(())
     }
-
-    #[inline(always)]
-    fn read<P>(
-        &self,
-        start: usize,
-        out: &mut [P],
-        make: impl Fn(usize, Amount) -> P,
-    ) -> Result<()> {
-        self.with_weights(start, out.len(), |weights, classes| {
-            vectorized!(_ => convert(self.roots, weights, classes, out, #[inline(always)] |i, amount| make(start + i, amount)))
-        })
-    }
 }
 
 impl<K> Payloads<Amount> for InUnits<'_, K> {
     fn read_payloads(&self, start: usize, out: &mut [Amount]) -> Result<()> {
-        self.read(
+        self.with_weights(
             start,
-            out,
-            #[inline(always)]
-            |_, amount| amount,
-        )
-    }
-}
-
-impl<K> Payloads<(RowNumber, Amount)> for InUnits<'_, K> {
-    fn read_payloads(&self, start: usize, out: &mut [(RowNumber, Amount)]) -> Result<()> {
-        self.read(
-            start,
-            out,
-            #[inline(always)]
-            |row, amount| (RowNumber(row), amount),
+            out.len(),
+            |weights, classes| vectorized!(_ => convert(self.roots, weights, classes, out)),
         )
     }
 }
@@ -131,18 +107,12 @@ fn add_by_class<S: Simd>(
 }
 
 #[inline(always)]
-fn convert<P>(
-    roots: [f64; 2],
-    weights: &[Weight],
-    classes: &[u8],
-    out: &mut [P],
-    make: impl Fn(usize, Amount) -> P,
-) {
+fn convert(roots: [f64; 2], weights: &[Weight], classes: &[u8], out: &mut [Amount]) {
     let (first, difference) = (roots[0].to_bits(), roots[0].to_bits() ^ roots[1].to_bits());
     let (weights, classes) = (&weights[..out.len()], &classes[..out.len()]);
     for i in 0..out.len() {
         let root = f64::from_bits(first ^ difference & u64::from(classes[i]).wrapping_neg());
-        out[i] = make(i, Amount(nearest_whole(weights[i] * root * root)));
+        out[i] = Amount(nearest_whole(weights[i] * root * root));
     }
 }
 
