@@ -108,13 +108,6 @@ fn of_average(
     };
 
     let mut totals = collect_paced(classes.rows(), |_| 0.0)?;
-    // Adds the influences on one AUC, whose rows are listed with whether they are its positives.
-    let mut add =
-        |influences: &Influences, share: f64, rows: &mut dyn Iterator<Item = (usize, bool)>| {
-            let terms = influences.terms();
-            rows.enumerate()
-                .for_each(|(i, (row, is_own))| totals[row] += share * terms.of(i, is_own.into()));
-        };
     let of_problem = |problem: &Binary| {
         let mut influences = Influences::default();
         influences.add(problem, 1, threads).map(|_| influences)
@@ -128,11 +121,11 @@ fn of_average(
                 (inputs.scores.column(column_of[a]), [&rows_of[b][..], &rows_of[a]]);
             let influences =
                 with_key!(Domain::of(scores.dtype()), K => of_pair::<K>(&scores, lists, threads))?;
-            let mut rows = [false, true]
+            let rows = [false, true]
                 .into_iter()
                 .zip(lists)
                 .flat_map(|(is_own, rows)| rows.iter().map(move |&row| (row, is_own)));
-            add(&influences, shares[a].midpoint(shares[b]) / (count - 1.0), &mut rows);
+            add(&mut totals, &influences, shares[a].midpoint(shares[b]) / (count - 1.0), rows);
         }
         // A class has half of each pair that it is in.
         shares
@@ -141,13 +134,13 @@ fn of_average(
     } else if options.average == Average::Micro {
         let (width, class_of) = (inputs.scores.columns(), &class_of);
         let own_column = |row: usize| column_of[class_of[row] as usize];
-        let mut cells = (0..classes.rows())
+        let cells = (0..classes.rows())
             .flat_map(|row| (0..width).map(move |column| (row, column == own_column(row))));
-        add(&columns.with_cells(of_problem)?, 1.0, &mut cells);
+        add(&mut totals, &columns.with_cells(of_problem)?, 1.0, cells);
     } else {
         for (class, &share) in shares.iter().enumerate().filter(|(_, share)| **share > 0.0) {
-            let mut rows = class_of.iter().map(|&own| own as usize == class).enumerate();
-            add(&of_problem(&columns.column(column_of[class]))?, share, &mut rows);
+            let rows = class_of.iter().map(|&own| own as usize == class).enumerate();
+            add(&mut totals, &of_problem(&columns.column(column_of[class]))?, share, rows);
         }
     }
     let largest = columns.weights.map_or(1.0, |weights| weights.largest_stored());
@@ -157,6 +150,18 @@ fn of_average(
         &RowClasses { of_rows: &class_of, shares: &shares, weights: &weights },
     )?;
     Ok(variance.map(|variance| Estimate::new(f64::NAN, &variance)))
+}
+
+/// Adds a share of the influences on one AUC, whose rows are listed with whether they are its positives.
+fn add(
+    totals: &mut [f64],
+    influences: &Influences,
+    share: f64,
+    rows: impl Iterator<Item = (usize, bool)>,
+) {
+    let terms = influences.terms();
+    rows.enumerate()
+        .for_each(|(i, (row, is_own))| totals[row] += share * terms.of(i, is_own.into()));
 }
 
 /// On the AUC of the second list of rows against the first.

@@ -6,9 +6,9 @@ use fearless_simd::prelude::*;
 use super::influence::Terms;
 use super::sampling::{Classes, Sampling};
 use crate::base::buffer;
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::base::interrupt::{collect_paced, in_stretches};
-use crate::input::compound::DenseIds;
+use crate::input::dense_ids::DenseIds;
 use crate::kernel::cpu::{LOADS_AHEAD, prefetch, vectorized};
 use crate::kernel::rows::{BLOCK, for_blocks};
 
@@ -39,7 +39,7 @@ pub(super) struct ClusterSums {
     /// Of each cluster that was observed, by ascending id.
     pub(super) influences: Vec<f64>,
     /// The same of their strata, if there are any.
-    pub(super) strata: Vec<usize>,
+    pub(super) strata: Vec<i64>,
     pub(super) of_rows: Powers,
     pub(super) of_clusters: Powers,
 }
@@ -63,10 +63,10 @@ struct Block<'a, C> {
 }
 
 impl ClusterSums {
-    /// `strata` has that of each cluster, or is empty.
+    /// `strata` has that of each cluster, or is empty. It is negative for one that has no rows.
     pub(super) fn new<C: Copy + Into<u32>>(
         sampling: &Sampling,
-        (clusters, strata): (&DenseIds, &[usize]),
+        (clusters, strata): (&DenseIds, &[i64]),
         terms: &Terms,
         classes: &Classes<C>,
     ) -> Result<Self> {
@@ -90,6 +90,10 @@ impl ClusterSums {
         let ones = buffer::filled(most, sampling.one_row())?;
         for_blocks(0..sampling.rows, |start, len| {
             clusters.read(start, &mut ids[..len])?;
+            // The loop over the rows fetches only the later cells.
+            ids[..LOADS_AHEAD]
+                .iter()
+                .for_each(|&id| prefetch(cells.as_ptr().wrapping_add(id as usize)));
             sampling.read_weights(start, &mut weights[..len]);
             let block = Block {
                 ids: &ids,
@@ -111,8 +115,9 @@ impl ClusterSums {
         in_stretches(0..cells.len(), |range| {
             let (cells, strata) = (&cells[range.clone()], strata.get(range).unwrap_or_default());
             vectorized!(simd => sums.keep_observed(simd, cells));
-            let observed = cells.iter().zip(strata).filter(|(cell, _)| cell.0[SEEN] > 0.0);
-            sums.strata.extend(observed.map(|(_, stratum)| stratum));
+            for (_, &stratum) in cells.iter().zip(strata).filter(|(cell, _)| cell.0[SEEN] > 0.0) {
+                sums.strata.push((stratum >= 0).then_some(stratum).ok_or(Error::InputChanged)?);
+            }
             Ok(())
         })?;
         Ok(sums)

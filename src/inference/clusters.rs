@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::cluster_sums::{ClusterSums, INFLUENCE, Powers, SIDES};
+use super::cluster_sums::{ClusterSums, INFLUENCE, SIDES};
 use super::influence::Terms;
 use super::sampling::{Classes, Estimated, Sampling, Size, effective_size};
 use super::spread::{Sample, Strata, Units};
@@ -10,8 +10,8 @@ use crate::base::answer::Warning;
 use crate::base::buffer;
 use crate::base::error::Result;
 use crate::base::interrupt::pace;
-use crate::input::compound::DenseIds;
-use crate::kernel::rows::{BLOCK, for_blocks};
+use crate::input::dense_ids::DenseIds;
+use crate::kernel::rows::BLOCK;
 
 impl Sampling<'_> {
     pub(super) fn of_clusters<C: Copy + Into<u32>>(
@@ -20,7 +20,10 @@ impl Sampling<'_> {
         terms: &[Terms],
         classes: &Classes<C>,
     ) -> Result<(Estimated, Size)> {
-        let strata = self.strata_of(clusters)?;
+        let strata = match &self.strata {
+            Some((strata, _)) => clusters.within(strata)?.0,
+            None => Vec::new(),
+        };
         let mut sums = buffer::with_capacity(terms.len())?;
         for terms in terms {
             sums.push(ClusterSums::new(self, (clusters, &strata), terms, classes)?);
@@ -34,6 +37,7 @@ impl Sampling<'_> {
             }
             let own = first.strata.get(range).unwrap_or_default();
             units.strata[..own.len()].copy_from_slice(own);
+            Ok(())
         };
         let sample = Sample { units: first.influences.len(), estimates: terms.len(), read };
         let strata = match &self.strata {
@@ -41,28 +45,12 @@ impl Sampling<'_> {
             None => Strata::centred(vec![sample.units as f64], 1.0),
         };
         let covariance = match strata.lonely() {
-            Some(stratum) => Err(self.lonely(stratum)),
+            Some(stratum) => Err(self.lonely(stratum)?),
             None if self.has_class_in_one_cluster(clusters, classes)? => Err(Warning::OneCluster),
             None => Ok(sample.covariance(&strata)?),
         };
         let variance = covariance.as_ref().map_or(f64::NAN, |covariance| covariance[0]);
         Ok((covariance, size(first, variance, strata.freedom())))
-    }
-
-    /// The stratum of each cluster. Empty if there are none.
-    fn strata_of(&self, clusters: &DenseIds) -> Result<Vec<usize>> {
-        if self.strata.is_none() {
-            return Ok(Vec::new());
-        }
-        let (mut strata, mut ids) = (buffer::filled(clusters.count, 0)?, [0; BLOCK]);
-        for_blocks(0..self.rows, |start, len| {
-            clusters.read(start, &mut ids[..len])?;
-            (start..)
-                .zip(&ids[..len])
-                .for_each(|(row, &id)| strata[id as usize] = self.stratum(row));
-            Ok(())
-        })?;
-        Ok(strata)
     }
 
     /// Its influences then sum to zero there, however unsure it is.
@@ -93,12 +81,8 @@ impl Sampling<'_> {
 
 /// `freedom` is the clusters less the strata.
 fn size(sums: &ClusterSums, variance: f64, freedom: f64) -> Size {
-    let of_smaller_side = |powers: &Powers| {
-        // An average has only the first side, and `min` passes over the other's NaN.
-        let [first, second] = SIDES.map(|side| effective_size(powers.of(side)));
-        first.min(second)
-    };
-    let (rows, whole) = (of_smaller_side(&sums.of_rows), of_smaller_side(&sums.of_clusters));
+    let [rows, whole] = [sums.of_rows, sums.of_clusters]
+        .map(|powers| effective_size(SIDES.map(|side| powers.of(side))));
     // Rows of a cluster that are unalike are each a chance to see a rare case. The more that
     // clustering has raised the variance, the more alike they are. That is itself an estimate, and
     // trusting it fully gave a coverage of 86%, so it counts for half, in a geometric mean.

@@ -13,7 +13,8 @@ use crate::base::error::{Error, Result, ensure};
 use crate::base::table::Table;
 use crate::base::{buffer, interrupt, parallel};
 use crate::input::arrays::Inputs;
-use crate::input::compound::Compound;
+use crate::input::dense_ids::DenseIds;
+use crate::input::labels::Positives;
 use crate::input::mask::Mask;
 use crate::input::options::Options;
 use crate::input::shape;
@@ -129,13 +130,16 @@ pub fn group_intervals<'a>(
     let (inputs, study) = (mask.apply(inputs), study.within(&mask));
     check_design(&inputs, &study)?;
     let keys = buffer::collect((0..keys.width()).map(|key| mask.rows_of(keys.column(key))))?;
-    let group_of = Compound::dense(&keys)?;
+    let group_of = DenseIds::new(&keys)?;
     let (order, ends) = group_of.rows_in_order()?;
     if ends.len() != groups.auc.len() {
         return Err(Error::InputChanged);
     }
     let (threads, tasks) = (options.threads.for_work(order.len()), ends.len().min(MAX_TASKS));
     let (outer, inner) = parallel::across_and_within(threads, ends.len());
+    let positive = options.pos_label.number();
+    let marks = Positives::Equal { labels: inputs.labels, positive, only_other: None }
+        .marks(order.len())?;
     let of_group = |group: usize| {
         let rows = &order[group.checked_sub(1).map_or(0, |before| ends[before])..ends[group]];
         if groups.auc[group].is_nan() {
@@ -149,10 +153,7 @@ pub fn group_intervals<'a>(
         };
         let wide =
             |array: Array| with_key!(Domain::of(array.dtype()), K => wide_keys::<K>(&array, rows));
-        let labels = inputs.labels;
-        let marks = buffer::collect(
-            rows.iter().map(|&row| labels.number(row) == options.pos_label.number()),
-        )?;
+        let marks = buffer::collect(rows.iter().map(|&row| marks[row] == 1))?;
         let (scores, weights) = (wide(inputs.scores)?, inputs.weights.map(floats).transpose()?);
         let (cluster, strata) =
             (study.cluster.map(wide).transpose()?, study.strata.map(wide).transpose()?);
@@ -176,12 +177,10 @@ pub fn group_intervals<'a>(
     let mut estimates = buffer::with_capacity(ends.len())?;
     shares.into_iter().for_each(|share| estimates.extend(share));
 
-    // Clusters are within groups if pairing each with its group makes no more of them.
-    let count =
-        |keys: Vec<Array>| Compound::dense(&keys)?.rows_in_order().map(|(_, ends)| ends.len());
-    let ids = || study.cluster.into_iter().chain(study.strata);
-    let are_independent = study.cluster.is_none()
-        || count(ids().collect())? == count(ids().chain([Array::from(&group_of.ids)]).collect())?;
+    let are_independent = match study.clusters()? {
+        Some(clusters) => clusters.within(&group_of)?.1,
+        None => true,
+    };
     GroupIntervals::new(groups, estimates, &study, are_independent)
 }
 

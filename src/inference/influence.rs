@@ -105,8 +105,10 @@ impl<'a> Terms<'a> {
         (total - pick(self.means)) * pick(self.scales)
     }
 
+    #[inline(always)]
     pub(super) fn of(&self, row: usize, class: usize) -> f64 {
-        self.of_total(self.totals[row], class)
+        let (mean, scale) = self.mean_and_scale(class);
+        (self.totals[row] - mean) * scale
     }
 
     /// Those of the rows from `start` on, whose classes are given.

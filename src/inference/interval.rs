@@ -142,6 +142,7 @@ impl Roc {
                     *sum = if class == 0 { above - auc } else { (1.0 - auc) - above };
                     *repeats = (own[step + 1] - own[step]) / totals[class];
                 }
+                Ok(())
             };
             let sample = Sample { units: self.len() - 1, estimates: 1, read };
             Ok(sample.covariance(&Strata::centred(vec![1.0], rows.recip()))?[0])

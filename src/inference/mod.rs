@@ -2,7 +2,7 @@
 //!
 //! One variance serves all. Each row's placement gives its [`influence`] on an AUC, on a difference or
 //! on an average. A [`study`] says how the rows were sampled, and so which sums of influences vary
-//! independently. [`spread`] turns those into a covariance, and [`bounds`] turns that into an interval.
+//! independently: those of [`rows`] or of [`clusters`]. [`spread`] turns those into a covariance, and [`bounds`] turns that into an interval.
 //! Only the [`bootstrap`] goes another way.
 
 pub(crate) mod bootstrap;
@@ -18,6 +18,7 @@ pub(crate) mod many;
 mod quantiles;
 pub(crate) mod rates;
 mod resample;
+mod rows;
 mod sampling;
 mod spread;
 pub(crate) mod study;

@@ -8,6 +8,9 @@
 
 use std::ops::Range;
 
+use fearless_simd::f64x8;
+use fearless_simd::prelude::*;
+
 use crate::base::buffer;
 use crate::base::error::Result;
 use crate::base::sums::pairwise;
@@ -20,7 +23,7 @@ pub(super) struct Units {
     pub(super) sums: Vec<Vec<f64>>,
     /// How many units each stands for, in a measure of the caller's.
     pub(super) repeats: Vec<f64>,
-    pub(super) strata: Vec<usize>,
+    pub(super) strata: Vec<i64>,
 }
 
 pub(super) struct Strata {
@@ -56,14 +59,14 @@ impl Strata {
     }
 }
 
-impl<F: Fn(Range<usize>, &mut Units)> Sample<F> {
+impl<F: Fn(Range<usize>, &mut Units) -> Result<()>> Sample<F> {
     fn for_blocks(&self, mut visit: impl FnMut(&mut Units, usize)) -> Result<()> {
         let len = self.units.min(BLOCK);
         let sums = (0..self.estimates).map(|_| buffer::filled(len, 0.0)).collect::<Result<_>>()?;
         let mut units =
             Units { sums, repeats: buffer::filled(len, 1.0)?, strata: buffer::filled(len, 0)? };
         for_blocks(0..self.units, |start, len| {
-            (self.read)(start..start + len, &mut units);
+            (self.read)(start..start + len, &mut units)?;
             visit(&mut units, len);
             Ok(())
         })
@@ -76,6 +79,7 @@ impl<F: Fn(Range<usize>, &mut Units)> Sample<F> {
             for (i, (&stratum, repeats)) in
                 units.strata[..len].iter().zip(&units.repeats).enumerate()
             {
+                let stratum = stratum as usize;
                 sizes[stratum] += repeats;
                 let totals = &mut means[stratum * self.estimates..];
                 totals
@@ -101,22 +105,24 @@ impl<F: Fn(Range<usize>, &mut Units)> Sample<F> {
         let mut covariance = buffer::filled(side.saturating_mul(side), 0.0)?;
         let mut scratch = buffer::filled(2 * self.units.min(BLOCK), 0.0)?;
         self.for_blocks(|units, len| {
-            let (own, (weights, products)) =
+            let (own, (weights, weighted)) =
                 (&units.strata[..len], scratch[..2 * len].split_at_mut(len));
             for ((weight, &stratum), repeats) in weights.iter_mut().zip(own).zip(&units.repeats) {
-                *weight = factors[stratum] * repeats;
+                *weight = factors[stratum as usize] * repeats;
             }
             for (estimate, sums) in
                 units.sums.iter_mut().enumerate().filter(|_| !strata.means.is_empty())
             {
-                sums.iter_mut()
-                    .zip(own)
-                    .for_each(|(sum, stratum)| *sum -= strata.means[stratum * side + estimate]);
+                sums.iter_mut().zip(own).for_each(|(sum, &stratum)| {
+                    *sum -= strata.means[stratum as usize * side + estimate]
+                });
             }
-            for (a, b) in (0..side).flat_map(|a| (0..=a).map(move |b| (a, b))) {
-                let (first, second) = (&units.sums[a][..len], &units.sums[b][..len]);
-                covariance[a * side + b] +=
-                    vectorized!(_ => weighted_dot(first, second, weights, products));
+            for (a, first) in units.sums.iter().enumerate() {
+                let rows = weighted.iter_mut().zip(first).zip(&*weights);
+                vectorized!(_ => rows.for_each(|((out, sum), weight)| *out = sum * weight));
+                for (b, second) in units.sums[..=a].iter().enumerate() {
+                    covariance[a * side + b] += vectorized!(simd => dot(simd, weighted, second));
+                }
             }
         })?;
         for (a, b) in (0..side).flat_map(|a| (0..a).map(move |b| (a, b))) {
@@ -126,10 +132,15 @@ impl<F: Fn(Range<usize>, &mut Units)> Sample<F> {
     }
 }
 
+/// In the same order on every CPU. `second` may be the longer.
 #[inline(always)]
-fn weighted_dot(first: &[f64], second: &[f64], weights: &[f64], products: &mut [f64]) -> f64 {
-    for (((product, a), b), weight) in products.iter_mut().zip(first).zip(second).zip(weights) {
-        *product = a * b * weight;
+fn dot<S: Simd>(simd: S, first: &[f64], second: &[f64]) -> f64 {
+    let ((firsts, first_rest), (seconds, second_rest)) =
+        (first.as_chunks(), second[..first.len()].as_chunks());
+    let (mut sums, mut lanes) = (f64x8::splat(simd, 0.0), [0.0; 8]);
+    for (first, second) in firsts.iter().zip(seconds) {
+        sums += f64x8::load_array_ref(simd, first) * f64x8::load_array_ref(simd, second);
     }
-    pairwise(products)
+    sums.store_array(&mut lanes);
+    first_rest.iter().zip(second_rest).fold(pairwise(&lanes), |sum, (a, b)| sum + a * b)
 }

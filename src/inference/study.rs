@@ -5,6 +5,7 @@ use super::bounds::Method;
 use crate::base::array::Array;
 use crate::base::error::{Argument, Error, Result, ensure};
 use crate::input::arrays::Inputs;
+use crate::input::dense_ids::DenseIds;
 use crate::input::mask::Mask;
 use crate::input::options::tail_of_level;
 use crate::input::{shape, values};
@@ -94,6 +95,12 @@ impl<'a> Study<'a> {
             values::finite(&ids, name)?;
         }
         Ok(())
+    }
+
+    /// The ids have been checked.
+    pub(super) fn clusters(&self) -> Result<Option<DenseIds<'a>>> {
+        let Some(cluster) = self.cluster else { return Ok(None) };
+        DenseIds::new(&self.strata.into_iter().chain([cluster]).collect::<Vec<_>>()).map(Some)
     }
 
     pub(super) fn within(&self, mask: &'a Mask) -> Self {

@@ -128,6 +128,14 @@ def test_only_the_ratios_of_sampling_weights_matter(scale):
     assert equal[:4] == pytest.approx(rocauc.Roc(y, models[:, 0]).interval()[:4])
 
 
+@pytest.mark.parametrize("names", [("sample_weight",), ("sample_weight", "cluster")])
+def test_one_class_may_weigh_next_to_nothing(names):
+    y, models, design, weights = study(1, names)
+    light = design | {"sample_weight": weights * np.where(y, 1e-200, 1)}
+    expected = rocauc.interval(y, models[:, 0], **design)
+    assert rocauc.interval(y, models[:, 0], **light)[:4] == pytest.approx(expected[:4])
+
+
 @pytest.mark.parametrize("names", [(), ("cluster", "strata"), ("sample_weight", "cluster")])
 @pytest.mark.parametrize("strategy", ["ovr", "ovo"])
 def test_a_macro_average_combines_its_parts(names, strategy):

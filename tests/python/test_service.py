@@ -339,6 +339,36 @@ def test_writing_to_the_inputs_during_a_call_cannot_crash():
     assert run(script) == "450"
 
 
+def test_writing_to_the_ids_of_a_design_cannot_crash():
+    script = """
+    import warnings
+    warnings.simplefilter("ignore")
+    (y, s), rng, finished = data(40_000), np.random.default_rng(1), 0
+    clean = rng.integers(50, size=len(y)) * 2
+    ids, writing = clean.copy(), True
+    def scribble():
+        while writing:
+            ids[:] = [clean, clean + 1, clean % 4, -clean, clean << 50][rng.integers(5)]
+    writer = threading.Thread(target=scribble)
+    writer.start()
+    for call in [
+        lambda: rocauc.interval(y, s, strata=ids),
+        lambda: rocauc.interval(y, s, cluster=ids[::-1], strata=ids),
+        lambda: rocauc.compare_many(y, {"a": s, "b": s[::-1]}, cluster=ids),
+        lambda: rocauc.by_group(y, s, ids, level=0.9, cluster=ids[::-1]),
+    ] * 50:
+        try:
+            call()
+        except ValueError:
+            pass
+        finished += 1
+    writing = False
+    writer.join()
+    print(finished)
+    """
+    assert run(script) == "200"
+
+
 def test_a_million_calls_leak_nothing():
     script = """
     y, s = data(12)

@@ -69,6 +69,25 @@ fn placements_are_those_of_a_sort() {
 }
 
 #[test]
+fn a_second_model_adds_to_the_totals_of_the_first() {
+    for (len, distinct) in [(700, 500), (40_000, 20), (40_000, 1 << 40)] {
+        let mut rows = rows::<i64>(len, |_, word, _| word, |_, chance| chance < 0.3);
+        let (mut totals, mut expected) = (Vec::new(), vec![0.0; len]);
+        for threads in [1, 3] {
+            rows.keys.reverse();
+            rows.keys.iter_mut().for_each(|key| *key %= distinct);
+            let out = Totals { rows: &mut totals, gains: [-1.0, 1.0] };
+            place(&rows, &NoPayloads, Some(out), threads).unwrap();
+            expected
+                .iter_mut()
+                .zip(naive(&rows, &vec![1; len]).1)
+                .for_each(|(sum, own)| *sum += own);
+        }
+        assert!(totals == expected, "{len} rows of {distinct} keys");
+    }
+}
+
+#[test]
 fn each_path_runs_where_it_should() {
     let path = |len, pattern| {
         placed(&rows::<i64>(len, pattern, |_, chance| chance < 0.5), &NoPayloads, 1).1

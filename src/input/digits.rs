@@ -1,0 +1,120 @@
+//! A column of keys as *digits*: whole numbers from 0 up to a base, which ascend as the keys do.
+
+use std::hash::Hash;
+
+use super::numbering::{AT_ONCE, Numbering};
+use crate::base::array::{Array, Pick};
+use crate::base::buffer;
+use crate::base::error::Result;
+use crate::base::interrupt::pace;
+use crate::kernel::cpu::vectorized;
+use crate::kernel::key::{Domain, Key, extremes, read_keys, with_key};
+use crate::kernel::rows::{BLOCK, for_blocks};
+
+/// What a digit is of its key.
+pub(super) enum Code {
+    /// The key less the least one.
+    Offset { least: i64, base: u64 },
+    /// Its rank among these.
+    Rank(Vec<i64>),
+}
+
+impl Code {
+    pub(super) fn base(&self) -> u64 {
+        match self {
+            Self::Offset { base, .. } => *base,
+            Self::Rank(keys) => keys.len() as u64,
+        }
+    }
+
+    pub(super) fn key(&self, digit: u64) -> i64 {
+        match self {
+            Self::Offset { least, .. } => least.wrapping_add_unsigned(digit),
+            Self::Rank(keys) => keys[digit as usize],
+        }
+    }
+}
+
+pub(super) struct Digits<'a> {
+    pub(super) code: Code,
+    source: Source<'a>,
+}
+
+enum Source<'a> {
+    InPlace { key: Array<'a>, least: i64 },
+    Ranks(Vec<i32>),
+}
+
+impl<'a> Digits<'a> {
+    /// Offsets if their base is at most `max_base`, and else ranks. The keys are finite.
+    pub(super) fn new(key: Array<'a>, max_base: u64) -> Result<Self> {
+        with_key!(Domain::of(key.dtype()), K => Self::of_keys::<K>(key, max_base))
+    }
+
+    fn of_keys<K: Key + Hash>(key: Array<'a>, max_base: u64) -> Result<Self> {
+        let read = |start: usize, out: &mut [K]| read_keys(&key, Pick::From(start), out);
+        let (mut least, mut most, mut keys) = (K::MAX, K::MIN, [K::default(); BLOCK]);
+        let span = |least: K, most: K| most.into().abs_diff(least.into());
+        for start in (0..key.len()).step_by(BLOCK) {
+            let keys = &mut keys[..BLOCK.min(key.len() - start)];
+            pace(start, keys.len())?;
+            read(start, keys)?;
+            let (low, high) = vectorized!(_ => extremes(keys));
+            (least, most) = (least.min(low), most.max(high));
+            if span(least, most) >= max_base {
+                return Self::ranked(key.len(), read);
+            }
+        }
+        let (least, base) = (least.into(), span(least, most).saturating_add(1));
+        Ok(Self { code: Code::Offset { least, base }, source: Source::InPlace { key, least } })
+    }
+
+    /// The ranks of `len` keys, which `read` gives a block at a time.
+    pub(super) fn ranked<K: Key + Hash>(
+        len: usize,
+        read: impl Fn(usize, &mut [K]) -> Result<()>,
+    ) -> Result<Self> {
+        let (mut numbering, mut ranks) = (Numbering::default(), buffer::filled(len, 0)?);
+        let mut keys = [K::default(); BLOCK];
+        for_blocks(0..len, |start, len| {
+            read(start, &mut keys[..len])?;
+            let mut pieces = keys[..len].chunks(AT_ONCE).zip(ranks[start..].chunks_mut(AT_ONCE));
+            pieces.try_for_each(|(keys, numbers)| numbering.number(keys, numbers))
+        })?;
+        let distinct = buffer::collect(numbering.rank(&mut ranks)?.into_iter().map(K::into))?;
+        Ok(Self { code: Code::Rank(distinct), source: Source::Ranks(ranks) })
+    }
+
+    /// Up to a block.
+    pub(super) fn read(&self, start: usize, out: &mut [i64]) -> Result<()> {
+        let (key, least) = match &self.source {
+            Source::InPlace { key, least } => (key, *least),
+            Source::Ranks(ranks) => {
+                let rows = out.iter_mut().zip(&ranks[start..]);
+                vectorized!(_ => rows.for_each(|(out, &rank)| *out = rank.into()));
+                return Ok(());
+            }
+        };
+        // Within the base even if the input has changed since it was measured.
+        let most = self.code.base().cast_signed() - 1;
+        let digit = |key: i64| key.wrapping_sub(least).max(0).min(most);
+        if Domain::of(key.dtype()).is_wide() {
+            read_keys(key, Pick::From(start), out)?;
+            vectorized!(_ => out.iter_mut().for_each(|key| *key = digit(*key)));
+        } else {
+            let keys = &mut [0_i32; BLOCK][..out.len()];
+            read_keys(key, Pick::From(start), keys)?;
+            let rows = out.iter_mut().zip(keys);
+            vectorized!(_ => rows.for_each(|(out, key)| *out = digit((*key).into())));
+        }
+        Ok(())
+    }
+
+    /// Makes them the last digit of up to a block of ids, which have room for it.
+    pub(super) fn append(&self, start: usize, ids: &mut [i64]) -> Result<()> {
+        let (digits, base) = (&mut [0; BLOCK][..ids.len()], self.code.base().cast_signed());
+        self.read(start, digits)?;
+        vectorized!(_ => ids.iter_mut().zip(digits).for_each(|(id, digit)| *id = *id * base + *digit));
+        Ok(())
+    }
+}
