@@ -45,8 +45,6 @@ class MultiClassAccumulator(Collector):
     __module__ = "rocauc"  # Pickles name the class by its public path.
     _core_class = _core.MultiClassAccumulator
     _state: _core.MultiClassAccumulator
-    #: The names of the first table of scores that this object took. They are not stored.
-    _columns: list[Any] | None = None
 
     def __init__(
         self,
@@ -104,19 +102,19 @@ class MultiClassAccumulator(Collector):
 
     def _describe(self, buffers: Buffers) -> dict[str, Any]:
         # A batch may lack a class, so its own labels cannot order named columns.
-        scores = buffers["y_score"]
+        scores, names = buffers["y_score"], None
         if scores.names:
             scores = in_order_of(scores, self.labels)
-            names = list(scores.names or ())
-            if self._columns is None or not self.rows:
-                self._columns = names
-            if len({*names}) == len(self._columns) and {*names} == {*self._columns}:
-                scores = in_order_of(scores._replace(names=names), self._columns)
+            names = [*map(_stored_name, scores.names or ())]
+            first = self._state.names or names
+            if names != first and len({*names}) == len(first) and {*names} == {*first}:
+                scores, names = in_order_of(scores._replace(names=names), first), first
             buffers["y_score"] = scores
         return {
             "y_score": scores.for_core(),
             "label_names": label_names(buffers["y_true"]),
             "score_order": fingerprint(scores),
+            "column_names": names,
         }
 
     @overload

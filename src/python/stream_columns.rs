@@ -130,7 +130,9 @@ with_shared_methods! { MultiClassAccumulator holds crate::MultiClassAccumulator,
         Ok(Self::of(crate::MultiClassAccumulator::new(labels, settings)?))
     }
 
-    #[pyo3(signature = (y_true, y_score, sample_weight, r#where, label_names=None, score_order=None))]
+    #[pyo3(signature = (
+        y_true, y_score, sample_weight, r#where, label_names=None, score_order=None, column_names=None
+    ))]
     fn update_classes(
         &self,
         py: Python,
@@ -140,12 +142,14 @@ with_shared_methods! { MultiClassAccumulator holds crate::MultiClassAccumulator,
         r#where: Option<Mask>,
         label_names: Option<Vec<Label>>,
         score_order: Option<u64>,
+        column_names: Option<Vec<Label>>,
     ) -> PyResult<()> {
         let batch = Batch {
             sample_weight: sample_weight.as_ref().map(Buffer::view),
             mask: r#where.as_ref().map(Mask::view),
             label_names: label_names.as_deref(),
             score_order,
+            column_names: column_names.as_deref(),
             ..Batch::default()
         };
         let (y_true, y_score, _) = views(&y_true, &y_score);
@@ -156,6 +160,11 @@ with_shared_methods! { MultiClassAccumulator holds crate::MultiClassAccumulator,
 
     fn score(&self, py: Python, average: Option<Average>) -> PyResult<Answer<Averaged>> {
         self.state.read(py, |state| state.score(average.unwrap_or(Average::None)))
+    }
+
+    #[getter]
+    fn names(&self, py: Python) -> PyResult<Option<Vec<Label>>> {
+        self.state.locked(py, |state| Ok(state.classes().names().map(Vec::from)))
     }
 
     /// Each class against the rest.

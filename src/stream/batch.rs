@@ -41,7 +41,8 @@ pub struct Batch<'a> {
     pub score_order: Option<u64>,
     /// For a [`ColumnAccumulator`](crate::ColumnAccumulator), the `score_order` of each column.
     pub score_orders: Option<&'a [Option<u64>]>,
-    /// For a `ColumnAccumulator`, the names of the columns. Batches that have them are matched by name.
+    /// The names of the score columns. A `ColumnAccumulator` matches batches by them, and a
+    /// `MultiClassAccumulator` refuses them in a new order.
     pub column_names: Option<&'a [Label]>,
 }
 

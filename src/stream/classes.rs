@@ -137,8 +137,8 @@ impl MultiClassAccumulator {
     ///
     /// # Errors
     ///
-    /// What [`multi_class`](crate::multi_class) refuses of its arrays, and a negative weight. No class
-    /// is then changed.
+    /// What [`multi_class`](crate::multi_class) refuses of its arrays, a negative weight, and the
+    /// first batch's `column_names` in another order. No class is then changed.
     pub fn update<'a>(
         &mut self,
         y_true: impl Into<Array<'a>>,
@@ -171,7 +171,7 @@ impl MultiClassAccumulator {
         self.classes.add(
             [Some(scores.array().into())],
             (rows, width),
-            None,
+            self.names_to_keep(batch.column_names)?,
             |class, [column], accumulator| {
                 let (positive, size) = codes[class];
                 let positives = Positives::Equal { labels, positive, only_other: None };
@@ -218,6 +218,18 @@ impl MultiClassAccumulator {
         Ok(codes)
     }
 
+    /// Columns stand for classes by position. The first names are kept to notice a later change of order.
+    fn names_to_keep<'a>(&self, names: Option<&'a [Label]>) -> Result<Option<&'a [Label]>> {
+        let Some(first) = self.classes.names() else { return Ok(names) };
+        let are_reordered = |names| names != first && self.classes.places_of(first.len(), Some(names)).is_ok();
+        ensure!(
+            !names.is_some_and(are_reordered),
+            "The score columns have the same names in another order, so they stood for other classes. \
+             Give every accumulator its columns in the order of the labels."
+        );
+        Ok(None)
+    }
+
     fn class_of(&self, label: &Label) -> Option<usize> {
         self.labels.binary_search_by(|own| order(own, label).unwrap_or(Ordering::Less)).ok()
     }
@@ -226,7 +238,7 @@ impl MultiClassAccumulator {
     ///
     /// # Errors
     ///
-    /// If the labels or the settings differ. No class is then changed.
+    /// If the labels or the settings differ, or the order of named columns. No class is then changed.
     pub fn merge(&mut self, other: &Self) -> Result<()> {
         ensure!(
             self.labels == other.labels,
@@ -236,7 +248,7 @@ impl MultiClassAccumulator {
             self.settings == other.settings,
             "Cannot merge accumulators that differ in from_logits, require_probabilities or mantissa_bits."
         );
-        self.classes.merge(&other.classes)
+        self.classes.merge_named(&other.classes, self.names_to_keep(other.classes.names())?)
     }
 
     /// What one-vs-rest [`multi_class`](crate::multi_class) gives on all the rows, with these labels:

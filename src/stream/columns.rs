@@ -173,7 +173,7 @@ impl ColumnAccumulator {
     }
 
     /// Which of ours each of some columns is: by name if both have names, and otherwise by position.
-    fn places_of(&self, width: usize, names: Option<&[Label]>) -> Result<Vec<usize>> {
+    pub(super) fn places_of(&self, width: usize, names: Option<&[Label]>) -> Result<Vec<usize>> {
         let ours = self.columns.len();
         ensure!(ours == 0 || ours == width, "The accumulator has {ours} columns. Got {width}.");
         ensure!(
@@ -205,10 +205,15 @@ impl ColumnAccumulator {
     ///
     /// If the columns differ, and as [`Accumulator::merge`]. No column is then changed.
     pub fn merge(&mut self, other: &Self) -> Result<()> {
+        self.merge_named(other, other.names())
+    }
+
+    /// As `merge`, if the columns of `other` had these names.
+    pub(super) fn merge_named(&mut self, other: &Self, names: Option<&[Label]>) -> Result<()> {
         let (header, width) = (self.blank.header.merged(&other.blank.header)?, other.columns.len());
         if width > 0 {
-            let places = self.places_of(width, other.names())?;
-            self.changing(width, other.names(), other.rows, |columns| {
+            let places = self.places_of(width, names)?;
+            self.changing(width, names, other.rows, |columns| {
                 let mut headers = buffer::with_capacity(width)?;
                 for (column, (&place, theirs)) in places.iter().zip(&other.columns).enumerate() {
                     let header = columns[place].header.merged(&theirs.header);

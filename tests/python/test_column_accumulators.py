@@ -243,3 +243,20 @@ def test_a_later_table_may_have_its_columns_in_another_order(names):
         classes.update(labels, scores)
     np.testing.assert_array_equal(columns.groups(), rocauc.by_column(y == 1, frame))
     np.testing.assert_array_equal(classes.score(None), rocauc.multi_class(y, frame, average=None))
+
+
+def test_the_order_of_the_first_table_outlasts_pickling_and_merging():
+    frame = pd.DataFrame(np.random.default_rng(0).dirichlet([1] * 3, 60), columns=[*"xyz"])
+    y, (first, reordered, renamed, whole) = np.arange(60) % 3, map(MultiClassAccumulator, [3] * 4)
+    first.update(y[:20], frame[:20])
+    reordered.update(y[20:40], frame[20:40][[*"zxy"]])
+    renamed.update(y[20:40], frame[20:40].add_prefix("p"))
+    whole.merge(pickle.loads(pickle.dumps(first)))
+    with pytest.raises(ValueError, match="same names in another order"):
+        whole.merge(reordered)
+    whole.merge(renamed)
+    whole.update(y[40:], frame[40:][[*"zxy"]])
+    np.testing.assert_array_equal(whole.score(None), rocauc.multi_class(y, frame, average=None))
+    whole.reset()
+    whole.merge(reordered)
+    assert whole.score() == reordered.score()
