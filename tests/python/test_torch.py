@@ -305,12 +305,41 @@ def test_a_running_window():
     assert epoch(window, batches[:1]) == epoch(ours.BinaryAUROC(), batches[:1])
     window.reset()
     assert epoch(window, batches) == epoch(ours.BinaryAUROC(), batches[2:])
+    # Lightning moves every metric when training ends.
+    window.cpu().update(*batches[0])
+    assert window.cpu().compute() == epoch(ours.BinaryAUROC(), batches[3:] + batches[:1])
 
 
 def test_a_row_of_logits_may_sum_to_1():
     logits, target = torch.tensor([[2, -1], [0.4, 0.6], [1, 0.5]]), torch.tensor([0, 0, 1])
     one_by_one = zip(logits.split(1), target.split(1), strict=True)
     assert epoch(ours.MulticlassAUROC(2), one_by_one) == 0.5
+
+
+@pytest.mark.parametrize("method", ["update", "forward"])
+@pytest.mark.parametrize("alike", [1, 3])
+@pytest.mark.filterwarnings("ignore::rocauc.UndefinedMetricWarning")
+def test_the_first_rows_of_logits_may_sum_to_1(method, alike):
+    logits = torch.tensor(
+        [[0.9, 0.1], [0.3, 0.7], [0.4, 0.6], [2, -1], [1, 4], [3, 3]][-3 - alike :]
+    )
+    target, metric = torch.arange(len(logits)) % 2, ours.MulticlassAUROC(2)
+    for row in zip(logits.split(1), target.split(1), strict=True):
+        getattr(metric, method)(*row)
+    assert metric.compute() == epoch(ours.MulticlassAUROC(2), [(logits, target)])
+    metric.reset()
+    for _ in range(4):
+        getattr(metric, method)(logits[:1], target[:1])
+    with pytest.raises(ValueError, match="the first ones were probabilities"):
+        getattr(metric, method)(logits, target)
+
+
+def test_a_pickle_without_rows_as_logits_opens():
+    preds, target = batch(np.random.default_rng(0), "multiclass", logits=False)
+    (metric := ours.MulticlassAUROC(4)).update(preds, target)
+    del metric.rows._as_logits
+    opened = pickle.loads(pickle.dumps(metric))
+    assert epoch(opened, [(preds, target)]) == metric.compute()
 
 
 def test_a_sigmoid_for_each_class_is_pointed_out():

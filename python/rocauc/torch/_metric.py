@@ -10,13 +10,12 @@ from functools import partial
 from operator import attrgetter
 from typing import Any
 
-import numpy as np
 import torch
 from torchmetrics import Metric
 from torchmetrics.utilities.exceptions import TorchMetricsUserError
 
 from rocauc.torch._results import Reading, partial_auc, result
-from rocauc.torch._rows import Rows, Settings
+from rocauc.torch._rows import Rows, Settings, as_bytes, as_tensor
 
 #: The first byte that a rank sends. If one refused a batch in silence, the rest would hang.
 _SENDS_ROWS, _SENDS_REFUSAL = b"R", b"!"
@@ -52,7 +51,7 @@ class RankingMetric(Metric):
         """Equal for metrics that hold the same rows. A collection asks after its first batch."""
         # Earlier rows may be any, and a subclass's `update` may keep anything.
         is_usual = self._rows.additions <= 1 and type(self).update is RankingMetric.update
-        return _as_tensor(repr((*self._rows.settings, None if is_usual else id(self))).encode())
+        return as_tensor(repr((*self._rows.settings, None if is_usual else id(self))).encode())
 
     @settings.setter
     def settings(self, _: Any) -> None:
@@ -138,9 +137,12 @@ class RankingMetric(Metric):
         return self._plot(val, ax)
 
     def _reduce_states(self, incoming_state: dict[str, Any]) -> None:
-        # A wrapper's copy of the state is the default list until it has had a batch.
-        if isinstance(incoming_state["rows"], Rows):
-            self._own_rows().merge(incoming_state["rows"])
+        if isinstance(incoming := incoming_state["rows"], Rows):
+            self._own_rows().merge(incoming)
+        else:
+            # A wrapper's copy of the state is a list: empty at first, and of bytes once moved.
+            for stored in incoming:
+                self._own_rows().merge(Rows.from_bytes(self._rows.settings, as_bytes(stored)))
         with self._other_states():
             super()._reduce_states(incoming_state)
         self._computed = None
@@ -157,14 +159,18 @@ class RankingMetric(Metric):
             message = _SENDS_REFUSAL + str(error).encode()
         group, settings = process_group or self.process_group, self._rows.settings
         everyone = Rows(settings)
-        for rank, sent in enumerate(dist_sync_fn(_as_tensor(message).to(self.device), group=group)):
-            message = _as_bytes(sent)
+        for rank, sent in enumerate(dist_sync_fn(as_tensor(message).to(self.device), group=group)):
+            message = as_bytes(sent)
             if message[:1] == _SENDS_REFUSAL:
                 raise ValueError(f"Rank {rank} refused a batch: {message[1:].decode()}")
             everyone.merge(Rows.from_bytes(settings, message[1:]))
         self._rows = everyone
         with self._other_states():
             super()._sync_dist(dist_sync_fn, process_group)
+
+    def _move_list_states_to_cpu(self) -> None:
+        with self._other_states():
+            super()._move_list_states_to_cpu()
 
     def _apply(self, fn: Callable[..., Any], exclude_state: Sequence[str] = ()) -> Any:
         return super()._apply(fn, exclude_state=("rows", "settings", *exclude_state))
@@ -174,22 +180,13 @@ class RankingMetric(Metric):
         states = super().state_dict(destination, prefix, keep_vars)
         states.pop(f"{prefix}settings", None)
         if (name := f"{prefix}rows") in states:
-            states[name] = _as_tensor(states[name].to_bytes())
+            states[name] = as_tensor(states[name].to_bytes())
         return states
 
     def _load_from_state_dict(self, state_dict: dict[str, Any], prefix: str, *others: Any) -> None:
         if (stored := state_dict.pop(f"{prefix}rows", None)) is not None:
             self._rows, self._computed = (
-                Rows.from_bytes(self._rows.settings, _as_bytes(stored)),
+                Rows.from_bytes(self._rows.settings, as_bytes(stored)),
                 None,
             )
         super()._load_from_state_dict(state_dict, prefix, *others)
-
-
-def _as_tensor(data: bytes) -> Any:
-    return torch.from_numpy(np.frombuffer(data, np.uint8).copy())
-
-
-def _as_bytes(tensor: Any) -> bytes:
-    data: bytes = tensor.cpu().numpy().tobytes()
-    return data

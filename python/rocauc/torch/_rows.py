@@ -1,7 +1,7 @@
 """The state of a metric: an accumulator, and the batches that are still on their device."""
 
 import copy
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Any, NamedTuple, Self
 
@@ -48,8 +48,13 @@ class Settings(NamedTuple):
         return cls(task, width, None if thresholds is None else _ROUNDED_BITS, ignore_index)
 
 
+@Sequence.register
 class Rows:
     """A collection has metrics share one. They may add to it only through the collection."""
+
+    #: The same rows as logits, while they are too few to show that they are probabilities.
+    #: Some stored pickles lack it.
+    _as_logits: Any = None
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
@@ -58,6 +63,7 @@ class Rows:
         self.additions = 0
         #: None until there are rows, which for a multiclass task settle the kind of scores.
         self._accumulator: Any = None
+        self._as_logits = None
         #: The kind that the rows of another state have settled.
         self._from_logits: bool | None = None
         self._waiting: list[tuple[Any, Any]] = []
@@ -66,7 +72,8 @@ class Rows:
     def empty_like(self) -> "Rows":
         """For the next batch alone, which must have the same kind of scores."""
         empty = Rows(self.settings)
-        empty._from_logits = getattr(self.accumulator(), "from_logits", None)
+        self._flush()
+        empty._from_logits = self._settled_kind()
         return empty
 
     def add(self, preds: Any, target: Any) -> None:
@@ -101,11 +108,18 @@ class Rows:
             return
         self.additions += other.additions
         if (ours := self.accumulator()) is None:
-            self._accumulator = copy.copy(theirs)
+            self._accumulator, self._as_logits = copy.copy(theirs), copy.copy(other._as_logits)
             return
         if self.settings.task == "multiclass" and ours.from_logits != theirs.from_logits:
-            raise _of_another_kind(theirs.from_logits)
+            ours, theirs = self._as_logits or ours, other._as_logits or theirs
+            if ours.from_logits != theirs.from_logits:
+                raise _of_another_kind(theirs.from_logits)
         ours.merge(theirs)
+        self._accumulator = ours
+        if self._as_logits and other._as_logits and ours.rows < _TELLING_ROWS:
+            self._as_logits.merge(other._as_logits)
+        else:
+            self._as_logits = None
 
     def copy(self) -> "Rows":
         own = Rows(self.settings)
@@ -133,6 +147,15 @@ class Rows:
     def clear(self) -> None:
         """torchmetrics resets a state that is no tensor as it does a list."""
         vars(self).update(vars(Rows(self.settings)))
+
+    def __len__(self) -> int:
+        return 1
+
+    def __getitem__(self, at: int) -> Any:
+        """As a sequence, it is one tensor of bytes. A wrapper can move only such a state."""
+        if at:
+            raise IndexError(at)
+        return as_tensor(self.to_bytes())
 
     def __getstate__(self) -> dict[str, Any]:
         self._flush()
@@ -189,15 +212,15 @@ class Rows:
                 f"target must be from 0 to {most}. Got {kept.min()} to {kept.max()}.",
                 'If a value means "unknown", pass it as ignore_index.',
             )
-        accumulator = self._accumulator
+        accumulator, as_logits = self._accumulator, None
         if task == "multiclass":
             from_logits = self._are_logits(preds, where)
-            accumulator = accumulator or MultiClassAccumulator(
-                width,
-                from_logits=from_logits,
-                require_probabilities=False,
-                mantissa_bits=mantissa_bits,
-            )
+            if from_logits:
+                accumulator = self._as_logits or accumulator
+            elif self._settled_kind() is None:
+                is_telling = kept.size + getattr(accumulator, "rows", 0) >= _TELLING_ROWS
+                as_logits = None if is_telling else self._as_logits or self._of_classes(True)
+            accumulator = accumulator or self._of_classes(from_logits)
         elif accumulator is None:
             accumulator = (Accumulator if task == "binary" else ColumnAccumulator)(
                 mantissa_bits=mantissa_bits
@@ -208,7 +231,22 @@ class Rows:
             if "where=" in "".join(getattr(error, "__notes__", ())):
                 error.__notes__ = ["To leave a row out, give it the target that is ignore_index."]
             raise
-        self._accumulator = accumulator
+        if as_logits:
+            as_logits.update(target, preds, where=where)
+        self._accumulator, self._as_logits = accumulator, as_logits
+
+    def _settled_kind(self) -> bool | None:
+        if self._accumulator is None:
+            return self._from_logits
+        return None if self._as_logits else getattr(self._accumulator, "from_logits", None)
+
+    def _of_classes(self, from_logits: bool) -> MultiClassAccumulator:
+        return MultiClassAccumulator(
+            self.settings.width,
+            from_logits=from_logits,
+            require_probabilities=False,
+            mantissa_bits=self.settings.mantissa_bits,
+        )
 
     def _are_logits(self, preds: Array, where: Array | None) -> bool:
         first = 0 if where is None else where.argmax()
@@ -216,7 +254,7 @@ class Rows:
         are_logits = abs(
             float(np.add.reduce(preds[first], dtype=np.float64)) - 1
         ) > SUM_SLACK or not _are_probabilities(preds, where)
-        settled = self._accumulator.from_logits if self._accumulator else self._from_logits
+        settled = self._settled_kind()
         if settled == are_logits:
             return are_logits
         rows = preds if where is None else preds[where]
@@ -228,6 +266,15 @@ class Rows:
         if not rows.max() < np.inf or (settled and len(rows) < _TELLING_ROWS):
             return settled
         raise _of_another_kind(are_logits)
+
+
+def as_tensor(data: bytes) -> Any:
+    return torch.from_numpy(np.frombuffer(data, np.uint8).copy())
+
+
+def as_bytes(tensor: Any) -> bytes:
+    data: bytes = tensor.to(_HOST, torch.uint8).numpy().tobytes()
+    return data
 
 
 def _refuse_unless_alike(ours: Settings, theirs: Settings) -> None:
