@@ -264,21 +264,39 @@ def inference(run):
         plain = any_answer(lambda y, s, *_: rocauc.score(y, s))
         run(name, make, MILLION, {"rocauc": any_answer(call), "score": plain})
 
-    def clustered(y, s, weights, ids):
-        return rocauc.interval(y, s, sample_weight=weights, weights_are="sampling", cluster=ids)
+    def clustered(y, s, weights, ids, strata=None):
+        design = {"weights_are": "sampling", "cluster": ids, "strata": strata}
+        return rocauc.interval(y, s, sample_weight=weights, **design)
+
+    def with_ids(count, spell=lambda ids: ids):
+        return extended(weighted, lambda rows, rng: spell(rng.integers(count, size=rows)))
 
     against_score("interval", binary(MILLION), rocauc.interval)
     weighted = extended(binary(MILLION), lambda rows, rng: rng.lognormal(size=rows))
     for count in (1000, 50_000, 500_000):
-        make = extended(weighted, lambda rows, rng, count=count: rng.integers(count, size=rows))
-        against_score(f"interval, weights and {count:,} clusters", make, clustered)
+        against_score(f"interval, weights and {count:,} clusters", with_ids(count), clustered)
+    against_score("50,000 sparse ids", with_ids(50_000, lambda ids: ids**3), clustered)
+    make = with_ids(50_000, lambda ids: pl.Series(ids).cast(pl.String))
+    against_score("50,000 ids as strings", make, clustered)
+    make = extended(with_ids(10_000), lambda rows, rng: rng.integers(5, size=rows))
+    against_score("10,000 clusters in each of 5 strata", make, clustered)
+    against_score(
+        "by_group of 1,000 with a level",
+        with_ids(1000),
+        lambda y, s, _, ids: rocauc.by_group(y, s, ids, level=0.95),
+    )
     make = extended(binary(MILLION), lambda rows, rng: rng.normal(size=(10, rows)))
 
     def with_models(seed):
         y, s, noise = make(seed)
         return y, s, dict(enumerate(s + noise / 10))
 
-    against_score("compare_many, 10 models", with_models, lambda y, _, m: rocauc.compare_many(y, m))
+    def with_matrix(seed):
+        y, s, models = with_models(seed)
+        return y, s, np.column_stack([*models.values()])
+
+    for name, models in {"10 models": with_models, "a row-major matrix": with_matrix}.items():
+        against_score(f"compare_many, {name}", models, lambda y, _, m: rocauc.compare_many(y, m))
 
 
 @suite

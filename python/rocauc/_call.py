@@ -131,7 +131,10 @@ def _reported(report: _core.Refusal | _core.Warned, context: _advice.Context) ->
     for warning in report.warnings:
         text = warning.text + (which if warning.kind == "one_class" else "")
         if strata and warning.stratum is not None:
-            text = warning.of_stratum(repr(strata.decoded([warning.stratum]).tolist()[0]))
+            ids = strata.decoded([warning.stratum])
+            # As Python's own values, times of nanoseconds would be bare integers.
+            name = str(ids[0]) if ids.dtype.kind in "mM" else repr(ids.tolist()[0])
+            text = warning.of_stratum(name)
         warn(text, is_undefined=warning.kind != "recall_without_positives")
     return report.value
 

@@ -73,6 +73,8 @@ pub enum Warning {
     ZeroTotalWeight,
     /// A variance was asked for with one row in a class.
     OneRowClass,
+    /// A variance was asked for with counts that total less than one row in a class.
+    CountsBelowOne,
     /// The estimated variance is zero, which understates the uncertainty.
     ZeroVariance,
     /// A variance was asked for with all rows of a class in one cluster.
@@ -97,6 +99,13 @@ pub enum Warning {
     NoScoredGroup,
     /// A standardized partial AUC was asked for where the curve lies below the diagonal.
     BelowChance,
+}
+
+impl Warning {
+    /// For a class of at most one row, which counts may make a fraction.
+    pub(crate) fn too_few_rows(rows: f64) -> Self {
+        if rows < 1.0 { Self::CountsBelowOne } else { Self::OneRowClass }
+    }
 }
 
 /// An id is never NaN.
@@ -134,6 +143,10 @@ impl fmt::Display for Warning {
             Self::ZeroTotalWeight => {
                 "The classes' weights total zero, to within 1e-8, so their weighted average is not \
                  defined. It is reported as 0.0."
+            }
+            Self::CountsBelowOne => {
+                "A class's counts total less than one row, so the AUC's variance is not defined. Do not \
+                 rescale counts, and declare other weights as sampling weights."
             }
             Self::OneCluster => "A class lies in only one cluster, so the AUC's variance is not defined.",
             Self::LonelyStratum { id } => return f.write_str(&lonely_stratum(id)),

@@ -9,7 +9,7 @@ use crate::auc::average::Average;
 use crate::auc::columns::Columns;
 use crate::auc::multiclass::{MultiClassOptions, with_class_scores};
 use crate::auc::strategy::Strategy;
-use crate::base::answer::Answer;
+use crate::base::answer::{Answer, Warning};
 use crate::base::array::{Array, Pick};
 use crate::base::buffer;
 use crate::base::error::{Error, Result};
@@ -47,17 +47,17 @@ pub fn multi_class_interval<'a>(
     }
     with_class_scores(y_true, y_score, options, |inputs, auc| {
         let threads = options.threads.for_work(inputs.scores.len());
-        inputs
-            .weights
-            .map(Weights::measure)
-            .transpose()?
-            .iter()
-            .try_for_each(Weights::not_negative)?;
+        let weights = inputs.weights.map(Weights::measure).transpose()?;
+        weights.iter().try_for_each(Weights::not_negative)?;
         let auc = auc.map(|averaged| averaged.one().unwrap_or(f64::NAN));
+        // scikit-learn gives up on very small weights, but here only their ratios matter.
+        let is_given_up = auc.warnings.contains(&Warning::ZeroTotalWeight);
+        if is_given_up && weights.is_some_and(|weights| weights.largest > 0.0) {
+            let estimate = of_average(inputs, options, &study, threads)?;
+            return estimate.then(|estimate| estimate.interval(study.level, study.method, None));
+        }
         let estimate = match Target::of(&inputs.labels, Scrutiny::Thorough)? {
-            _ if auc.value.is_nan() || !auc.warnings.is_empty() && auc.value == 0.0 => {
-                Answer::sure(Estimate::UNDEFINED)
-            }
+            _ if auc.value.is_nan() || is_given_up => Answer::sure(Estimate::UNDEFINED),
             Target::Binary(pair) if inputs.scores.columns() <= 2 => {
                 let scores = inputs.scores.column(inputs.scores.columns() - 1);
                 estimate(
@@ -78,7 +78,7 @@ pub fn multi_class_interval<'a>(
     })
 }
 
-/// The AUC is left to the caller.
+/// Its AUC may differ from that of `multi_class` in the last bits.
 fn of_average(
     inputs: &Inputs,
     options: &MultiClassOptions,
@@ -108,6 +108,7 @@ fn of_average(
     };
 
     let mut totals = collect_paced(classes.rows(), |_| 0.0)?;
+    let mut auc = 0.0;
     let of_problem = |problem: &Binary| {
         let mut influences = Influences::default();
         influences.add(problem, 1, threads).map(|_| influences)
@@ -125,7 +126,8 @@ fn of_average(
                 .into_iter()
                 .zip(lists)
                 .flat_map(|(is_own, rows)| rows.iter().map(move |&row| (row, is_own)));
-            add(&mut totals, &influences, shares[a].midpoint(shares[b]) / (count - 1.0), rows);
+            auc +=
+                add(&mut totals, &influences, shares[a].midpoint(shares[b]) / (count - 1.0), rows);
         }
         // A class has half of each pair that it is in.
         shares
@@ -136,11 +138,11 @@ fn of_average(
         let own_column = |row: usize| column_of[class_of[row] as usize];
         let cells = (0..classes.rows())
             .flat_map(|row| (0..width).map(move |column| (row, column == own_column(row))));
-        add(&mut totals, &columns.with_cells(of_problem)?, 1.0, cells);
+        auc += add(&mut totals, &columns.with_cells(of_problem)?, 1.0, cells);
     } else {
         for (class, &share) in shares.iter().enumerate().filter(|(_, share)| **share > 0.0) {
             let rows = class_of.iter().map(|&own| own as usize == class).enumerate();
-            add(&mut totals, &of_problem(&columns.column(column_of[class]))?, share, rows);
+            auc += add(&mut totals, &of_problem(&columns.column(column_of[class]))?, share, rows);
         }
     }
     let largest = columns.weights.map_or(1.0, |weights| weights.largest_stored());
@@ -149,19 +151,21 @@ fn of_average(
         &[Terms::plain(&totals)],
         &RowClasses { of_rows: &class_of, shares: &shares, weights: &weights },
     )?;
-    Ok(variance.map(|variance| Estimate::new(f64::NAN, &variance)))
+    Ok(variance.map(|variance| Estimate::new(auc, &variance)))
 }
 
 /// Adds a share of the influences on one AUC, whose rows are listed with whether they are its positives.
+/// Gives that share of the AUC.
 fn add(
     totals: &mut [f64],
     influences: &Influences,
     share: f64,
     rows: impl Iterator<Item = (usize, bool)>,
-) {
+) -> f64 {
     let terms = influences.terms();
     rows.enumerate()
         .for_each(|(i, (row, is_own))| totals[row] += share * terms.of(i, is_own.into()));
+    share * influences.auc()
 }
 
 /// On the AUC of the second list of rows against the first.

@@ -73,7 +73,7 @@ impl ClusterSums {
         let pattern = |class: usize| {
             let (mean, scale) = terms.mean_and_scale(class);
             let mut pattern = Pattern { shift: [1.0; 4], scale: [0.0; 4] };
-            pattern.scale[classes.side(class)] = classes.share_of_unit_weight(class);
+            pattern.scale[classes.side(class)] = classes.share(class) * classes.gain(class);
             pattern.scale[SEEN] = 1.0;
             (pattern.shift[INFLUENCE], pattern.scale[INFLUENCE]) = (-mean, scale);
             pattern

@@ -70,6 +70,11 @@ impl Influences {
         Ok(pairs.auc())
     }
 
+    /// The sum of the models' AUCs, each with its sign.
+    pub(super) fn auc(&self) -> f64 {
+        self.sums[1] as f64 / (2.0 * self.amounts[0] as f64 * self.amounts[1] as f64)
+    }
+
     pub(super) fn terms(&self) -> Terms<'_> {
         let mean = |class: usize| {
             let (sum, amount) = (self.sums[class], i128::from(self.amounts[class]));

@@ -151,9 +151,10 @@ impl Roc {
             true => {
                 Answer::sure(Estimate { auc, variance: variance_of(0)? + variance_of(1)?, size })
             }
-            false => {
-                Answer::warned(Estimate { auc, variance: f64::NAN, size }, Warning::OneRowClass)
-            }
+            false => Answer::warned(
+                Estimate { auc, variance: f64::NAN, size },
+                Warning::too_few_rows(size.for_variance),
+            ),
         })
     }
 }

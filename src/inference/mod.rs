@@ -2,8 +2,8 @@
 //!
 //! One variance serves all. Each row's placement gives its [`influence`] on an AUC, on a difference or
 //! on an average. A [`study`] says how the rows were sampled, and so which sums of influences vary
-//! independently: those of [`rows`] or of [`clusters`]. [`spread`] turns those into a covariance, and [`bounds`] turns that into an interval.
-//! Only the [`bootstrap`] goes another way.
+//! independently: those of [`rows`] or of [`clusters`]. [`spread`] turns those into a covariance, and
+//! [`bounds`] turns that into an interval. Only the [`bootstrap`] goes another way.
 
 pub(crate) mod bootstrap;
 pub(crate) mod bounds;

@@ -11,7 +11,7 @@ use crate::base::error::Result;
 use crate::kernel::cpu::vectorized;
 use crate::kernel::rows::{BLOCK, for_blocks};
 
-/// Sums over the observed rows of a class. A *share* is a row's, of its side.
+/// Sums over the observed rows of a class. A *share* is a row's, of its class.
 #[derive(Clone, Copy)]
 struct Moments {
     /// In the measure of [`Units::repeats`].
@@ -29,16 +29,17 @@ impl Sampling<'_> {
     ) -> Result<(Estimated, Size)> {
         let (moments, mut sides) = (self.moments(classes)?, [[0.0; 2]; 2]);
         for (class, own) in moments.iter().enumerate() {
-            let [squares, cubes] = &mut sides[classes.side(class)];
-            (*squares, *cubes) = (*squares + own.squares, *cubes + own.cubes);
+            let ([squares, cubes], share) = (&mut sides[classes.side(class)], classes.share(class));
+            *squares += share.powi(2) * own.squares;
+            *cubes += share.powi(3) * own.cubes;
         }
         let size = Size::of_rows(effective_size(sides));
         // With one row that has weight, a class's influences are zero however unsure it is.
-        let is_single = |&Moments { shares, squares, .. }: &Moments| {
+        let is_single = |&&Moments { shares, squares, .. }: &&Moments| {
             shares > 0.0 && shares * shares <= squares * (1.0 + f64::EPSILON)
         };
-        if moments.iter().any(is_single) {
-            return Ok((Err(Warning::OneRowClass), size));
+        if let Some(single) = moments.iter().find(is_single) {
+            return Ok((Err(Warning::too_few_rows(single.rows / self.one_row())), size));
         }
         let read = |rows: Range<usize>, units: &mut Units| self.read(terms, classes, rows, units);
         let sample = Sample { units: self.rows, estimates: terms.len(), read };
@@ -47,7 +48,13 @@ impl Sampling<'_> {
             (None, []) => {
                 Strata::centred(moments.iter().map(|own| own.rows).collect(), self.one_row())
             }
-            (None, _) => sample.strata(classes.count(), self.one_row())?,
+            (None, _) => {
+                let mut strata = sample.strata(classes.count(), self.one_row())?;
+                // A class that weighs nothing has no influence, so it may have a single row.
+                let own = strata.sizes.iter_mut().zip(&moments);
+                own.filter(|(_, own)| own.shares == 0.0).for_each(|(size, _)| *size = 0.0);
+                strata
+            }
         };
         let covariance = match strata.lonely() {
             Some(stratum) => Err(self.lonely(stratum)?),
@@ -59,8 +66,7 @@ impl Sampling<'_> {
     fn moments<C: Copy + Into<u32>>(&self, classes: &Classes<C>) -> Result<Vec<Moments>> {
         /// Sets of sums that rows take turns with, so that an addition need not wait for the last.
         const TURNS: usize = 4;
-        let gains =
-            buffer::collect((0..classes.count()).map(|class| classes.share_of_unit_weight(class)))?;
+        let gains = buffer::collect((0..classes.count()).map(|class| classes.gain(class)))?;
         if self.weigh_alike() {
             return buffer::collect(classes.weights.iter().zip(gains).map(|(&rows, gain)| {
                 let (shares, each) = (rows * gain, self.one_row() * gain);

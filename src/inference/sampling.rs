@@ -66,9 +66,14 @@ impl<C: Copy + Into<u32>> Classes<'_, C> {
         if self.shares.is_empty() { class } else { 0 }
     }
 
-    /// The share of its side that a row of weight 1 has.
-    pub(super) fn share_of_unit_weight(&self, class: usize) -> f64 {
-        self.shares.get(class).unwrap_or(&1.0) / self.weights[class].max(f64::MIN_POSITIVE)
+    /// Of its side.
+    pub(super) fn share(&self, class: usize) -> f64 {
+        self.shares.get(class).copied().unwrap_or(1.0)
+    }
+
+    /// The share of its class that a row of weight 1 has.
+    pub(super) fn gain(&self, class: usize) -> f64 {
+        self.weights[class].max(f64::MIN_POSITIVE).recip()
     }
 }
 

@@ -221,7 +221,8 @@ impl MultiClassAccumulator {
     /// Columns stand for classes by position. The first names are kept to notice a later change of order.
     fn names_to_keep<'a>(&self, names: Option<&'a [Label]>) -> Result<Option<&'a [Label]>> {
         let Some(first) = self.classes.names() else { return Ok(names) };
-        let are_reordered = |names| names != first && self.classes.places_of(first.len(), Some(names)).is_ok();
+        let are_reordered =
+            |names| names != first && self.classes.places_of(first.len(), Some(names)).is_ok();
         ensure!(
             !names.is_some_and(are_reordered),
             "The score columns have the same names in another order, so they stood for other classes. \

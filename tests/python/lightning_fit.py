@@ -25,6 +25,7 @@ def rows(count, seed):
 class Model(lightning.LightningModule):
     def __init__(self):
         super().__init__()
+        torch.manual_seed(0)
         self.layer = torch.nn.Linear(3, 3)
         self.training_auc, self.binary = BinaryAUROC(), BinaryAUROC()
         self.classes = torchmetrics.MetricCollection(

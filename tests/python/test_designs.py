@@ -232,6 +232,48 @@ def test_ids_of_any_kind_and_masks():
         rocauc.interval(pd.Series(y), models[:, 0], cluster=patient.fillna("")[::-1])
 
 
+def test_ids_may_be_tuples_or_bytes():
+    y, models, design, _ = study(0, ("cluster",))
+    ids, s = design["cluster"] + 7, models[:, 0]
+    parts = pd.MultiIndex.from_frame(pd.DataFrame({"site": ids // 5, "name": [*map(str, ids % 5)]}))
+    for own in (parts, pd.Series([*parts]), np.char.zfill(ids.astype("S"), 2)):
+        assert rocauc.interval(y, s, cluster=own) == rocauc.interval(y, s, cluster=ids)
+        groups = rocauc.by_group(y, s, own)
+        assert groups.groups.tolist() == sorted({*own})
+        np.testing.assert_array_equal(groups.auc, rocauc.by_group(y, s, ids).auc)
+    for gap in (None, (1, np.nan), (None, "1")):
+        with pytest.raises(ValueError, match="cluster contains NaN"):
+            rocauc.interval(y, s, cluster=pd.Series([gap, *parts[1:]]))
+
+
+@pytest.mark.parametrize("average", ["macro", "weighted", "micro"])
+def test_an_average_takes_weights_of_any_size(average):
+    _, logits, design, weights = study(2, ("sample_weight",))
+    y = np.arange(len(weights)) % 3
+
+    def found(weights, y=y):
+        options = design | {"sample_weight": weights, "average": average, "from_logits": True}
+        return rocauc.multi_class_interval(y, logits, **options)[:4]
+
+    assert found(weights * 1e-12) == pytest.approx(found(weights))
+    light = [found(weights * np.where(y, 1, scale)) for scale in (1e-30, 1e-200)]
+    assert light[0] == pytest.approx(light[1])
+    if average == "micro":
+        lone = np.r_[0, 1 + y[1:] % 2]
+        assert np.isfinite(found(weights * (lone > 0), lone)).all()
+
+
+def test_warnings_name_rescaled_counts_and_dates():
+    y, models, _, weights = study(0, ())
+    with pytest.warns(UNDEFINED, match="counts total less than one row"):
+        rocauc.interval(y, models[:, 0], sample_weight=weights / len(y), weights_are="counts")
+    with pytest.warns(UNDEFINED, match="counts total less than one row"):
+        rocauc.Roc(y, models[:, 0], sample_weight=weights / len(y)).interval(weights_are="counts")
+    days = np.array(["2020-02-10"] + ["2020-01-01"] * (len(y) - 1), "M8[ns]")
+    with pytest.warns(UNDEFINED, match="Stratum 2020-02-10"):
+        rocauc.interval(y, models[:, 0], strata=days)
+
+
 def test_designs_that_leave_no_variance():
     y, models, _, _ = study(2, ())
     rows, scores = np.arange(len(y)), models[:, 0]

@@ -4,6 +4,7 @@ import itertools
 import math
 import numbers
 from collections import defaultdict
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -118,11 +119,15 @@ def _object_labels(array: Array, name: str, are_keys: bool) -> Buffer:
         raise ragged(name) from error
     positions = positions.reshape(array.shape)
     kinds = set(map(type, position_of))
-    if any(map(is_nested, kinds)):
+    parts: Iterable[Any] = position_of
+    if are_keys and any(issubclass(kind, tuple) for kind in kinds):
+        # A tuple is one id of several parts, as in a MultiIndex.
+        parts = [part for key in position_of for part in (key if isinstance(key, tuple) else [key])]
+    if any(map(is_nested, kinds if parts is position_of else set(map(type, parts)))):
         raise ragged(name)
-    if kinds != {str} and any(map(is_missing, position_of)):
+    if kinds != {str} and any(map(is_missing, parts)):
         raise missing(array.shape, name)
-    if any(issubclass(kind, bytes) for kind in kinds):
+    if not are_keys and any(issubclass(kind, bytes) for kind in kinds):
         raise InvalidTypeError(
             "Support for labels represented as bytes is not supported. "
             "Convert the labels to a string or integer format."
