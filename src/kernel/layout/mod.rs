@@ -7,6 +7,7 @@ pub(crate) mod partition;
 pub(crate) mod ramp;
 pub(crate) mod sample;
 pub(crate) mod select;
+mod slab;
 pub(crate) mod slots;
 pub(crate) mod sort;
 pub(crate) mod table;

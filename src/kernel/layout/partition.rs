@@ -12,6 +12,7 @@ use std::mem::MaybeUninit;
 use std::ops::Range;
 
 use super::buckets::{Buckets, MAX_BUCKETS};
+use super::slab::Slab;
 use crate::base::array::Pick;
 use crate::base::error::Result;
 use crate::base::{buffer, parallel};
@@ -103,14 +104,14 @@ impl<K: Key, P: Payload> Partition<K, P> {
 }
 
 /// Invariant: a stream's chunks are written in full, except its last, which is written up to
-/// the stream's cursor. That holds of `keys` for a mixed stream, and of `payloads`, which need no
-/// writing if they have no size.
+/// the stream's cursor. That holds of the keys of a mixed stream, and of the payloads, which need
+/// no writing if they have no size.
 struct Arena<K, P> {
-    keys: Vec<MaybeUninit<K>>,
-    payloads: Vec<MaybeUninit<P>>,
+    slab: Slab<K, P>,
     /// Where each stream writes next.
     cursors: Box<[usize; MAX_STREAMS]>,
     chunks: Chunks,
+    /// The stream of each row, if that was asked for.
     trail: Vec<u16>,
 }
 
@@ -142,14 +143,6 @@ impl Chunks {
     }
 }
 
-fn uninit<T>(len: usize) -> Result<Vec<MaybeUninit<T>>> {
-    let mut buffer = buffer::with_capacity(len)?;
-    debug_assert!(buffer.capacity() >= len);
-    // SAFETY: the capacity is there, and `MaybeUninit` needs no initializing.
-    unsafe { buffer.set_len(len) };
-    Ok(buffer)
-}
-
 impl<K: Key, P: Payload> Arena<K, P> {
     fn fill(
         rows: &dyn Rows<K>,
@@ -162,8 +155,7 @@ impl<K: Key, P: Payload> Arena<K, P> {
         let chunks = range.len() / CHUNK + streams + 1;
         let is_mixed = |(low, high): Bounds<K>| low < high;
         let mut arena = Self {
-            keys: uninit(chunks * CHUNK)?,
-            payloads: uninit(chunks * CHUNK)?,
+            slab: Slab::new(chunks * CHUNK)?,
             cursors: buffer::collect((0..MAX_STREAMS).map(|stream| stream * CHUNK))?
                 .try_into()
                 .expect("one for each stream"),
@@ -193,16 +185,17 @@ impl<K: Key, P: Payload> Arena<K, P> {
             // These loops wait on memory anyway, so each fetches one input of the next block.
             let mut ahead = Lookahead::new(rows, start + BLOCK);
             arena.claim(places, stream_of, &mut positions, &mut ahead);
+            let (to_keys, to_payloads) = arena.slab.parts_mut();
             if P::IS_CARRIED {
-                scatter::<_, 2>(&payloads[..len], &mut positions, &mut arena.payloads, &mut ahead);
+                scatter::<_, 2>(&payloads[..len], &mut positions, to_payloads, &mut ahead);
                 let far_end = arena.chunks.free.end * CHUNK;
-                if far_end < arena.keys.len() {
+                if far_end < to_keys.len() {
                     vectorized!(_ => for position in &mut positions {
                         *position = if *position < far_end { *position } else { streams * CHUNK };
                     });
                 }
             }
-            scatter::<_, 1>(keys, &mut positions, &mut arena.keys, &mut ahead);
+            scatter::<_, 1>(keys, &mut positions, to_keys, &mut ahead);
             Ok(())
         })?;
         Ok(arena)
@@ -240,13 +233,14 @@ impl<K: Key, P: Payload> Arena<K, P> {
         std::iter::successors(Some(stream), follow).map(move |chunk| {
             let end = if chunk == cursor / CHUNK { cursor } else { (chunk + 1) * CHUNK };
             debug_assert!((chunk * CHUNK..=(chunk + 1) * CHUNK).contains(&end));
-            let keys = if self.chunks.is_mixed[stream] { &self.keys[..] } else { &[] };
+            let (keys, payloads) = self.slab.parts();
+            let keys = if self.chunks.is_mixed[stream] { keys } else { &[] };
             prefetch_chunk(keys, self.chunks.next[chunk]);
             if P::IS_CARRIED {
-                prefetch_chunk(&self.payloads, self.chunks.next[chunk]);
+                prefetch_chunk(payloads, self.chunks.next[chunk]);
             }
             let keys = keys.get(chunk * CHUNK..end).unwrap_or_default();
-            let payloads = &self.payloads[chunk * CHUNK..end];
+            let payloads = &payloads[chunk * CHUNK..end];
             // SAFETY: `follow` walks this stream's chunks and stops at its last, so by the
             // type's invariant both ranges are written.
             unsafe { (assume_written(keys), assume_written(payloads)) }
