@@ -59,6 +59,7 @@ struct Case {
     labels: Column,
     scores: Column,
     other: Column,
+    ids: [Option<Column>; 2],
 }
 
 libfuzzer_sys::fuzz_target!(|case: Case| {
@@ -78,18 +79,15 @@ libfuzzer_sys::fuzz_target!(|case: Case| {
     let strategy = [Strategy::OneVsRest, Strategy::OneVsOne][usize::from(case.choice >> 7)];
 
     let score = rocauc::score(labels, scores, &options);
-    _ = multi_class(
-        labels,
-        scores,
-        &MultiClassOptions {
-            strategy,
-            average,
-            sample_weight,
-            require_probabilities: false,
-            from_logits: case.choice & 8 != 0,
-            ..Default::default()
-        },
-    );
+    let of_classes = MultiClassOptions {
+        strategy,
+        average,
+        sample_weight,
+        require_probabilities: false,
+        from_logits: case.choice & 8 != 0,
+        ..Default::default()
+    };
+    _ = multi_class(labels, scores, &of_classes);
     let max_fpr = (case.choice & 64 != 0).then_some(case.rates[0].into());
     let drop_in = RocAucOptions {
         average,
@@ -111,6 +109,22 @@ libfuzzer_sys::fuzz_target!(|case: Case| {
     );
     _ = (metrics::auc(scores, other), compare(labels, scores, other, &Default::default()));
     _ = by_group(labels, scores, other, &options).map(|groups| groups.mean(Weighting::Pairs));
+
+    let ids = case.ids.map(|ids| ids.map(|ids| ids.stretched(rows)));
+    let [cluster, strata] = ids.each_ref().map(|ids| ids.as_ref().map(|ids| ids.array(0)));
+    let weights_are =
+        Some([WeightsAre::Counts, WeightsAre::Sampling][usize::from(case.choice & 1)]);
+    let study = Study { weights_are, cluster, strata, ..Study::default() };
+    if let Ok(Answer { value: Interval { estimate, low, high, .. }, warnings }) =
+        interval(labels, scores, &options, &study)
+    {
+        assert_eq!(estimate, score.as_ref().unwrap().value);
+        assert!(low - 1e-9 <= estimate && estimate <= high + 1e-9 || !warnings.is_empty());
+    }
+    _ = compare_many(labels, scores, &options, &study);
+    _ = multi_class_interval(labels, scores, &of_classes, &study);
+    _ = group_intervals(labels, scores, other, &options, &study)
+        .map(|groups| groups.value.mean_interval(Weighting::Rows, case.rates[0]));
 
     let mut accumulator =
         Accumulator::new(1, (case.choice & 16 != 0).then_some(u32::from(case.choice % 53)))

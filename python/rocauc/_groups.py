@@ -198,7 +198,7 @@ def by_column(
     y_true : shape (n,) or (n, k)
         One label for many models or features, or a column of labels for each of many tasks.
     y_score : shape (n, k)
-        A matrix, a table or a dict of columns. They may differ in type.
+        A matrix, a table or a dict of columns, as the others may be. They may differ in type.
     sample_weight, where : shape (n,) or (n, k), optional
         As in `score`, for all columns or for each.
     level, weights_are, cluster, strata : optional

@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from rocauc._convert import alignment
+from rocauc._convert.faults import inconsistent
 from rocauc._distributed import dask_blocks, dask_rows, ranges
 from rocauc._errors import refusal
 from rocauc._types import Label
@@ -95,7 +96,7 @@ def _parts_by_position(
 
     starts = {name: np.cumsum([0, *(each.size for each in own)]) for name, own in seen.items()}
     if len(set(totals := [int(each[-1]) for each in starts.values()])) > 1:
-        raise ValueError(f"Found input variables with inconsistent numbers of samples: {totals}")
+        raise inconsistent(totals)
     checked: _Blocks = {name: [] for name in blocks}
     for name, own in blocks.items():
         for block, found in zip(own, seen[name], strict=True):

@@ -6,7 +6,7 @@ use super::study::{Study, WeightsAre};
 use crate::base::answer::{Answer, Warning};
 use crate::base::array::{Array, Pick};
 use crate::base::buffer;
-use crate::base::error::Result;
+use crate::base::error::{Result, ensure};
 use crate::input::dense_ids::DenseIds;
 use crate::input::weights::Weights;
 use crate::kernel::cpu::vectorized;
@@ -156,7 +156,13 @@ impl<'a> Sampling<'a> {
             None => f64::INFINITY,
         };
         let (covariance, warnings) = match covariance {
-            Ok(covariance) => (covariance, Vec::new()),
+            Ok(covariance) => {
+                ensure!(
+                    covariance.iter().all(|cell| cell.is_finite()),
+                    "The weights differ by more than float64 holds, so the variance overflows."
+                );
+                (covariance, Vec::new())
+            }
             Err(warning) => (buffer::filled(terms.len().pow(2), f64::NAN)?, vec![warning]),
         };
         Ok(Answer { value: Variance { covariance, size, cluster_freedom }, warnings })

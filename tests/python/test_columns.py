@@ -143,3 +143,17 @@ def test_the_names_of_keys():
         rocauc.by_group(*rows, {"auc": [1, 1]}).table()
     with pytest.raises(ValueError, match="different orders"):
         rocauc.by_group(pd.Series([0, 1]), [1, 2], {"a": pd.Series([1, 2], index=[1, 0])})
+
+
+def test_every_argument_may_be_a_dict_that_is_matched_by_name():
+    rng = np.random.default_rng(0)
+    known, hot = rng.random((2, 2, 90)) < [[[0.8]], [[0.5]]]
+    y, (s, w) = np.where(known, hot, np.nan), rng.random((2, 2, 90))
+    expected = rocauc.by_column(y.T, s.T, sample_weight=w.T, where=known.T).auc
+    y_true = {"a": pd.array(y[0], "Int8"), "b": y[1]}
+    y_score, weights, where = ({"b": each[1], "a": each[0]} for each in (s, w, known))
+    found = rocauc.by_column(y_true, y_score, sample_weight=weights, where=where)
+    assert dict(zip(found.groups, found.auc, strict=True)) == {"a": expected[0], "b": expected[1]}
+    for wrong in ({"a": y[0], "b": y[1][1:]}, {}):
+        with pytest.raises(ValueError, match="inconsistent numbers"):
+            rocauc.by_column(wrong, y_score, where=where)

@@ -134,6 +134,8 @@ def test_one_class_may_weigh_next_to_nothing(names):
     light = design | {"sample_weight": weights * np.where(y, 1e-200, 1)}
     expected = rocauc.interval(y, models[:, 0], **design)
     assert rocauc.interval(y, models[:, 0], **light)[:4] == pytest.approx(expected[:4])
+    with pytest.raises(ValueError, match="more than float64 holds"):
+        rocauc.interval(y, models[:, 0], **design | {"sample_weight": np.where(y, 1e-315, 1)})
 
 
 @pytest.mark.parametrize("names", [(), ("cluster", "strata"), ("sample_weight", "cluster")])

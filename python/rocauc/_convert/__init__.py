@@ -18,7 +18,7 @@ from rocauc._convert import alignment, batch, dask, numbers, reading
 from rocauc._convert.adapters import adapter_for
 from rocauc._convert.buffer import Buffer, Columns
 from rocauc._convert.contents import Contents, Role, Table
-from rocauc._convert.faults import MissingValueError, complex_data
+from rocauc._convert.faults import MissingValueError, complex_data, inconsistent
 from rocauc._convert.labels import keys, labels, share_codes
 from rocauc._errors import InvalidTypeError, refusal
 from rocauc._types import Array
@@ -64,6 +64,8 @@ _USES_OF_SCORES = {
     "update_columns": _Use(Role.SCORES, numbers.exact_scores, is_by_column=True),
 }
 _OPTIONAL = ("sample_weight", "labels", "where", "cluster", "strata")
+#: These may have a column for each column of scores.
+_PER_COLUMN = ("y_true", "y_score", "sample_weight", "where")
 _IDS = ("groups", "cluster", "strata")
 #: The names of the parameters that take arrays.
 ARRAYS = frozenset(_USES)
@@ -105,9 +107,8 @@ def _read_together(
 ) -> tuple[dict[str, Any], Array | None]:
     """Each argument's `Contents`, or its `Table` if it is used by column, and the mask."""
     # The columns of a dict are containers too, and line up with the others as those do.
-    dicts = {
-        n: each for n, each in given.items() if isinstance(each, Mapping) and uses[n].is_by_column
-    }
+    tables = {"groups", *(_PER_COLUMN if uses["y_score"].is_by_column else ())}
+    dicts = {n: each for n, each in given.items() if isinstance(each, Mapping) and n in tables}
     containers = {name: each for name, each in given.items() if name not in dicts}
     containers |= {f"{n}[{key!r}]": each for n, own in dicts.items() for key, each in own.items()}
     if any(map(dask.is_lazy, containers.values())):
@@ -145,10 +146,7 @@ def _read_together(
             and function != "update"
             and where.shape[:1] != each.shape[:1]
         ):
-            lengths = [*each.shape[:1], *where.shape[:1]]
-            raise ValueError(
-                f"Found input variables with inconsistent numbers of samples: {lengths}"
-            )
+            raise inconsistent([*each.shape[:1], *where.shape[:1]])
     alignment.refuse_permuted_rows({n: c for n, c in containers.items() if n != "labels"}, found)
     return {name: found[name] for name in given}, where
 
@@ -167,7 +165,9 @@ def _table(name: str, readers: dict[Any, Any], role: Role, where: Array | None) 
     read = [reader(role, where) for reader in readers.values()]
     columns = [reading.stacked(c, name, role, where) if isinstance(c, Table) else c for c in read]
     columns = [c.changed(np.ravel) if c.shape[1:] == (1,) else c for c in columns]
-    rows = columns[0].shape[0] if columns and columns[0].shape else 0
+    rows, *others = [each.shape[0] if each.shape else 0 for each in columns] or [0]
+    if any(other != rows for other in others):
+        raise inconsistent([rows, *others])
     return Table([lambda role, kept, c=c: c for c in columns], list(readers), rows)  # type: ignore[misc]
 
 

@@ -61,5 +61,9 @@ def ragged(name: str) -> ValueError:
     )
 
 
+def inconsistent(lengths: list[int]) -> ValueError:
+    return ValueError(f"Found input variables with inconsistent numbers of samples: {lengths}")
+
+
 def complex_data(array: Array) -> ValueError:
     return ValueError(f"Complex data not supported\n{array}\n")

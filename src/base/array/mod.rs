@@ -1,0 +1,255 @@
+//! A borrowed vector or matrix of any numeric type, stride and alignment, read in place.
+
+mod read;
+
+use std::marker::PhantomData;
+
+use crate::base::dtype::{Dtype, Element, Scalar, with_scalar};
+use crate::base::indirect::{Chunks, Kept};
+
+/// Labels, scores, weights or group ids. Calls take anything that converts to one: a slice, a
+/// `&Vec` or a `&[T; N]` of [`Element`]s. With the `ndarray` feature, so does a view of, or a
+/// reference to, an array of one or two dimensions.
+///
+/// ```
+/// let probabilities = [0.9, 0.1, 0.3, 0.7, 0.6, 0.4];
+/// let matrix = rocauc::Array::from(&probabilities).with_columns(2).unwrap();
+/// let auc = rocauc::score(&[0, 1, 0], matrix.column(1), &Default::default()).unwrap();
+/// assert_eq!(auc.value, 1.0);
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct Array<'a> {
+    /// For every `row < rows` and `column < columns`, a `dtype` can be read at
+    /// `data + row * row_stride + column * column_stride` during `'a`. With `kept`, a row is first
+    /// looked up in that. With `chunks`, `data` lies in the first, and stands for the same place in each.
+    data: *const u8,
+    dtype: Dtype,
+    rows: usize,
+    columns: usize,
+    is_matrix: bool,
+    row_stride: isize,
+    column_stride: isize,
+    /// Set when the elements are ranks, which stand for values too fine for any `Dtype`.
+    rank_values: Option<&'a [f64]>,
+    kept: Option<&'a Kept>,
+    chunks: Option<&'a Chunks>,
+    borrow: PhantomData<&'a [u8]>,
+}
+
+// SAFETY: an `Array` is a shared borrow of plain numbers, which it only reads.
+unsafe impl Send for Array<'_> {}
+// SAFETY: as for `Send`.
+unsafe impl Sync for Array<'_> {}
+
+impl<'a, T: Element> From<&'a [T]> for Array<'a> {
+    fn from(values: &'a [T]) -> Self {
+        let (data, stride) = (values.as_ptr().cast(), size_of::<T>() as isize);
+        // SAFETY: the slice holds `len` elements, `stride` apart, laid out as `T::As`.
+        unsafe { Self::from_raw_parts(data, T::As::DTYPE, (values.len(), stride), None) }
+    }
+}
+
+impl<'a, T: Element> From<&'a Vec<T>> for Array<'a> {
+    fn from(values: &'a Vec<T>) -> Self {
+        values.as_slice().into()
+    }
+}
+
+impl<'a, T: Element, const N: usize> From<&'a [T; N]> for Array<'a> {
+    fn from(values: &'a [T; N]) -> Self {
+        values.as_slice().into()
+    }
+}
+
+impl<'a> Array<'a> {
+    /// Views memory that another library owns. Each axis is a length and a stride in bytes;
+    /// without `columns` the array is a vector. The elements need no alignment.
+    ///
+    /// # Safety
+    ///
+    /// Every element that the axes describe must be initialized, inside one allocation, and
+    /// readable during `'a`. Nothing should write to them meanwhile. That is formally a data race,
+    /// though the crate is written and tested so that it spoils only the result: every bit pattern
+    /// is a value, and each is copied out before any address depends on it.
+    pub unsafe fn from_raw_parts(
+        data: *const u8,
+        dtype: Dtype,
+        (rows, row_stride): (usize, isize),
+        columns: Option<(usize, isize)>,
+    ) -> Self {
+        let is_matrix = columns.is_some();
+        let (columns, column_stride) = columns.unwrap_or((1, 0));
+        let (rank_values, borrow) = (None, PhantomData);
+        Self {
+            data,
+            dtype,
+            rows,
+            columns,
+            is_matrix,
+            row_stride,
+            column_stride,
+            rank_values,
+            kept: None,
+            chunks: None,
+            borrow,
+        }
+    }
+
+    /// A vector read as a row-major matrix. `None` unless it holds a whole number of rows.
+    pub fn with_columns(self, columns: usize) -> Option<Self> {
+        assert!(self.is_even());
+        if self.is_matrix || self.rows.checked_rem(columns)? != 0 {
+            return None;
+        }
+        Some(Self {
+            rows: self.rows / columns,
+            columns,
+            is_matrix: true,
+            // This wraps only when there is no second row to step to.
+            row_stride: self.row_stride.wrapping_mul(columns as isize),
+            column_stride: self.row_stride,
+            ..self
+        })
+    }
+
+    /// Rows and columns swapped. This is how a column-major matrix is described.
+    pub fn transposed(self) -> Self {
+        assert!(self.is_even());
+        let (row_stride, column_stride) = (self.column_stride, self.row_stride);
+        let (rows, columns) = (self.columns, self.rows);
+        Self { rows, columns, is_matrix: true, row_stride, column_stride, ..self }
+    }
+
+    /// One column of a matrix, as a vector.
+    ///
+    /// # Panics
+    ///
+    /// If there is no such column.
+    pub fn column(self, column: usize) -> Self {
+        assert!(column < self.columns, "no column {column} among {}", self.columns);
+        let data = self.data.wrapping_offset(self.column_stride.wrapping_mul(column as isize));
+        Self { data, columns: 1, is_matrix: false, ..self }
+    }
+
+    /// One row of a matrix, as a vector.
+    pub(crate) fn row(self, row: usize) -> Self {
+        assert!(row < self.rows);
+        let (data, rows, row_stride) = (self.row_address(row), self.columns, self.column_stride);
+        Self {
+            data,
+            rows,
+            row_stride,
+            columns: 1,
+            is_matrix: false,
+            kept: None,
+            chunks: None,
+            ..self
+        }
+    }
+
+    /// A matrix in the order that is quickest to read, and whether that is along its rows.
+    pub(crate) fn as_it_lies(self) -> (Self, bool) {
+        let by_row = self.columns == 1 || self.is_row_major() || !self.is_even();
+        (if by_row { self } else { self.transposed() }, by_row)
+    }
+
+    /// Only these of its rows.
+    pub(crate) fn only(self, kept: &'a Kept) -> Self {
+        assert!(self.kept.is_none() && kept.all() == self.rows);
+        Self { kept: Some(kept), rows: kept.len(), ..self }
+    }
+
+    /// Where the rows of some arrays lie, for [`in_chunks`](Self::in_chunks). `None` unless they are laid
+    /// out alike.
+    #[cfg(feature = "python")]
+    pub(crate) fn chunks(parts: &[Self]) -> Option<Chunks> {
+        let layout = |part: &Self| (part.dtype, part.columns, part.row_stride, part.column_stride);
+        let (first, mut end, mut list) = (parts.first()?, 0, Vec::new());
+        list.try_reserve_exact(parts.len()).ok()?;
+        for part in parts {
+            (part.is_even() && layout(part) == layout(first)).then_some(())?;
+            list.push((end..end + part.rows, part.data));
+            end += part.rows;
+        }
+        Some(Chunks { list })
+    }
+
+    /// The rows of all the parts, one after another.
+    ///
+    /// # Safety
+    ///
+    /// `self` is the first of the parts that `chunks` was made of, and all are readable during `'a`.
+    #[cfg(feature = "python")]
+    pub(crate) unsafe fn in_chunks(self, chunks: &'a Chunks) -> Self {
+        debug_assert!(self.is_even() && self.data == chunks.list[0].1);
+        let rows = chunks.list.last().map_or(0, |(rows, _)| rows.end);
+        Self { chunks: Some(chunks), rows, ..self }
+    }
+
+    /// The same bytes as another type of the same size.
+    pub(crate) fn bits_as(self, dtype: Dtype) -> Self {
+        assert_eq!(
+            with_scalar!(dtype, T => size_of::<T>()),
+            with_scalar!(self.dtype, T => size_of::<T>())
+        );
+        Self { dtype, ..self }
+    }
+
+    /// Marks integer scores as ranks, where rank `r` stands for about `values[r]`. Scores of a
+    /// type finer than `f64` keep their exact order this way; row sums and the thresholds of
+    /// `roc_curve` use `values`.
+    #[cfg(feature = "python")]
+    pub(crate) fn ranks_of(self, values: &'a [f64]) -> Self {
+        Self { rank_values: Some(values), ..self }
+    }
+
+    /// Replaces elements of this array with the values that they stand for.
+    pub(crate) fn resolve_ranks(&self, elements: &mut [f64]) {
+        let Some(values) = self.rank_values else { return };
+        for element in elements {
+            *element = values.get(*element as usize).copied().unwrap_or(f64::NAN);
+        }
+    }
+
+    pub(crate) fn dtype(&self) -> Dtype {
+        self.dtype
+    }
+
+    pub(crate) fn rows(&self) -> usize {
+        self.rows
+    }
+
+    pub(crate) fn columns(&self) -> usize {
+        self.columns
+    }
+
+    pub(crate) fn is_matrix(&self) -> bool {
+        self.is_matrix
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.rows * self.columns
+    }
+
+    pub(crate) fn shape(&self) -> Vec<usize> {
+        if self.is_matrix { vec![self.rows, self.columns] } else { vec![self.rows] }
+    }
+
+    /// Whether a row's elements lie closer together than a column's.
+    pub(crate) fn is_row_major(&self) -> bool {
+        self.column_stride.unsigned_abs() < self.row_stride.unsigned_abs()
+    }
+
+    /// Whether the rows lie at even steps.
+    #[inline(always)]
+    fn is_even(&self) -> bool {
+        self.kept.is_none() && self.chunks.is_none()
+    }
+}
+
+/// Which elements of an array to read, counted in row-major order.
+#[derive(Clone, Copy)]
+pub(crate) enum Pick<'a> {
+    From(usize),
+    At(&'a [usize]),
+}
