@@ -1,8 +1,8 @@
 //! Where placements go: a total for each row, to which one model after another can add.
 //!
 //! They are found by *stream*, one class of one range of keys, and each stream has its rows in the order
-//! of the input. So a row's placement is the next one of its stream. Reading them back that way takes
-//! half the time of carrying row numbers along and writing to those.
+//! of the input. So a row's placement is the next one of its stream. Reading them back that way is
+//! faster than carrying row numbers along and writing to those.
 
 use crate::base::error::Result;
 use crate::base::interrupt::in_stretches;
