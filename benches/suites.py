@@ -275,11 +275,22 @@ def inference(run):
     weighted = extended(binary(MILLION), lambda rows, rng: rng.lognormal(size=rows))
     for count in (1000, 50_000, 500_000):
         against_score(f"interval, weights and {count:,} clusters", with_ids(count), clustered)
-    against_score("50,000 sparse ids", with_ids(50_000, lambda ids: ids**3), clustered)
-    make = with_ids(50_000, lambda ids: pl.Series(ids).cast(pl.String))
-    against_score("50,000 ids as strings", make, clustered)
+    spellings = {
+        "sparse ids": lambda ids: ids**3,
+        "ids as strings": lambda ids: pl.Series(ids).cast(pl.String),
+    }
+    for name, spell in spellings.items():
+        against_score(f"50,000 {name}", with_ids(50_000, spell), clustered)
+        make = with_ids(50_000, lambda ids, spell=spell: spell(np.sort(ids)))
+        against_score(f"50,000 {name}, in runs", make, clustered)
     make = extended(with_ids(10_000), lambda rows, rng: rng.integers(5, size=rows))
     against_score("10,000 clusters in each of 5 strata", make, clustered)
+
+    def nested(seed):
+        *rows, ids = with_ids(50_000)(seed)
+        return *rows, ids, ids % 100
+
+    against_score("50,000 clusters among 100 strata", nested, clustered)
     against_score(
         "by_group of 1,000 with a level",
         with_ids(1000),

@@ -3,12 +3,12 @@
 use fearless_simd::f64x4;
 use fearless_simd::prelude::*;
 
+use super::clusters::Clusters;
 use super::influence::Terms;
 use super::sampling::{Classes, Sampling};
 use crate::base::buffer;
 use crate::base::error::{Error, Result};
 use crate::base::interrupt::{collect_paced, in_stretches};
-use crate::input::dense_ids::DenseIds;
 use crate::kernel::cpu::{LOADS_AHEAD, prefetch, vectorized};
 use crate::kernel::rows::{BLOCK, for_blocks};
 
@@ -63,10 +63,9 @@ struct Block<'a, C> {
 }
 
 impl ClusterSums {
-    /// `strata` has that of each cluster, or is empty. It is negative for one that has no rows.
     pub(super) fn new<C: Copy + Into<u32>>(
         sampling: &Sampling,
-        (clusters, strata): (&DenseIds, &[i64]),
+        Clusters { ids: clusters, strata }: &Clusters,
         terms: &Terms,
         classes: &Classes<C>,
     ) -> Result<Self> {

@@ -7,26 +7,39 @@ use super::influence::Terms;
 use super::sampling::{Classes, Estimated, Sampling, Size, effective_size};
 use super::spread::{Sample, Strata, Units};
 use crate::base::answer::Warning;
+use crate::base::array::Array;
 use crate::base::buffer;
 use crate::base::error::Result;
 use crate::base::interrupt::pace;
 use crate::input::dense_ids::DenseIds;
 use crate::kernel::rows::BLOCK;
 
+/// The cluster of each row, with the same id in two strata as two.
+pub(super) struct Clusters<'a> {
+    pub(super) ids: DenseIds<'a>,
+    /// That of each cluster, or empty. It may be negative for one that has no rows.
+    pub(super) strata: Vec<i64>,
+}
+
+impl<'a> Clusters<'a> {
+    /// The ids have been checked.
+    pub(super) fn new(cluster: Array<'a>, strata: Option<&DenseIds<'a>>) -> Result<Self> {
+        let mut ids = DenseIds::new(&[cluster])?;
+        let strata = strata.map_or(Ok(Vec::new()), |strata| ids.nest_in(strata))?;
+        Ok(Self { ids, strata })
+    }
+}
+
 impl Sampling<'_> {
     pub(super) fn of_clusters<C: Copy + Into<u32>>(
         &self,
-        clusters: &DenseIds,
+        clusters: &Clusters,
         terms: &[Terms],
         classes: &Classes<C>,
     ) -> Result<(Estimated, Size)> {
-        let strata = match &self.strata {
-            Some((strata, _)) => clusters.within(strata)?.0,
-            None => Vec::new(),
-        };
         let mut sums = buffer::with_capacity(terms.len())?;
         for terms in terms {
-            sums.push(ClusterSums::new(self, (clusters, &strata), terms, classes)?);
+            sums.push(ClusterSums::new(self, clusters, terms, classes)?);
         }
         let first = &sums[0];
         let read = |range: Range<usize>, units: &mut Units| {
@@ -46,7 +59,9 @@ impl Sampling<'_> {
         };
         let covariance = match strata.lonely() {
             Some(stratum) => Err(self.lonely(stratum)?),
-            None if self.has_class_in_one_cluster(clusters, classes)? => Err(Warning::OneCluster),
+            None if self.has_class_in_one_cluster(&clusters.ids, classes)? => {
+                Err(Warning::OneCluster)
+            }
             None => Ok(sample.covariance(&strata)?),
         };
         let variance = covariance.as_ref().map_or(f64::NAN, |covariance| covariance[0]);

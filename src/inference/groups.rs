@@ -2,7 +2,7 @@
 
 use super::bounds::{Estimate, Interval, Method};
 use super::interval::estimate;
-use super::sampling::Size;
+use super::sampling::{Sampling, Size};
 use super::study::Study;
 use crate::auc::by_column::by_column;
 use crate::auc::each_column::each_column;
@@ -177,8 +177,8 @@ pub fn group_intervals<'a>(
     let mut estimates = buffer::with_capacity(ends.len())?;
     shares.into_iter().for_each(|share| estimates.extend(share));
 
-    let are_independent = match study.clusters()? {
-        Some(clusters) => clusters.within(&group_of)?.1,
+    let are_independent = match Sampling::new(&study, inputs.labels, None)?.clusters {
+        Some(clusters) => clusters.ids.within(&group_of)?.is_some(),
         None => true,
     };
     GroupIntervals::new(groups, estimates, &study, are_independent)

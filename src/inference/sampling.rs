@@ -1,6 +1,7 @@
 //! From the rows' influences and the way that they were sampled to a covariance, and to how much it
 //! can be trusted.
 
+use super::clusters::Clusters;
 use super::influence::{Influences, Terms};
 use super::study::{Study, WeightsAre};
 use crate::base::answer::{Answer, Warning};
@@ -91,7 +92,7 @@ pub(super) struct Sampling<'a> {
     pub(super) rows: usize,
     weights: Option<Weights<'a>>,
     pub(super) are_counts: bool,
-    clusters: Option<DenseIds<'a>>,
+    pub(super) clusters: Option<Clusters<'a>>,
     pub(super) strata: Option<(DenseIds<'a>, Array<'a>)>,
 }
 
@@ -106,15 +107,13 @@ impl<'a> Sampling<'a> {
         weights: Option<Weights<'a>>,
     ) -> Result<Self> {
         study.check_ids(labels)?;
+        let strata = study.strata.map(|ids| DenseIds::new(&[ids])).transpose()?;
         Ok(Self {
             rows: labels.rows(),
             weights,
             are_counts: WeightsAre::are_counts(study.weights_are, weights.is_some())?,
-            clusters: study.clusters()?,
-            strata: study
-                .strata
-                .map(|ids| DenseIds::new(&[ids]).map(|dense| (dense, ids)))
-                .transpose()?,
+            clusters: study.cluster.map(|ids| Clusters::new(ids, strata.as_ref())).transpose()?,
+            strata: strata.zip(study.strata),
         })
     }
 

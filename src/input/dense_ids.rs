@@ -1,15 +1,17 @@
 //! Columns of keys as ids that can number a table: they ascend as the keys do, and stay below the
 //! number of rows. Keys that are such ids already are read in place.
 
+use std::sync::Arc;
+
 use super::digits::Digits;
 use crate::base::array::Array;
 use crate::base::buffer;
 use crate::base::error::{Error, Result};
-use crate::base::interrupt::pace;
+use crate::base::interrupt::{collect_paced, pace};
 use crate::kernel::rows::{BLOCK, for_blocks};
 
 pub(crate) struct DenseIds<'a> {
-    digits: Vec<Digits<'a>>,
+    digits: Vec<Arc<Digits<'a>>>,
     rows: usize,
     /// No id is as great as this.
     pub(crate) count: usize,
@@ -21,21 +23,22 @@ impl<'a> DenseIds<'a> {
         let rows = keys[0].len();
         let mut ids = Self { digits: buffer::with_capacity(keys.len())?, rows, count: 1 };
         for &key in keys {
-            let digits = Digits::new(key, rows as u64)?;
-            let count = i64::try_from(ids.count as u128 * u128::from(digits.code.base()))
-                .map_err(|_| Error::OutOfMemory)?;
-            ids.digits.push(digits);
-            ids.count = if count <= rows as i64 { count as usize } else { ids.renumber()? };
+            ids.append(Digits::new(key, rows as u64)?.into())?;
         }
         Ok(ids)
     }
 
-    /// Replaces the ids with their ranks, and tells how many there are.
-    fn renumber(&mut self) -> Result<usize> {
-        let ranks = Digits::ranked(self.rows, |start, out| self.read(start, out))?;
-        self.digits.clear();
-        self.digits.push(ranks);
-        Ok(self.digits[0].code.base() as usize)
+    /// Adds a last digit. If there would be too many ids, their ranks become the only digit.
+    fn append(&mut self, digits: Arc<Digits<'a>>) -> Result<()> {
+        let count = i64::try_from(self.count as u128 * u128::from(digits.code.base()))
+            .map_err(|_| Error::OutOfMemory)?;
+        buffer::push(&mut self.digits, digits)?;
+        if count > self.rows as i64 {
+            self.digits =
+                vec![Digits::ranked(self.rows, |start, out| self.read(start, out))?.into()];
+        }
+        self.count = self.digits.iter().map(|digits| digits.code.base() as usize).product();
+        Ok(())
     }
 
     /// Up to a block.
@@ -56,20 +59,39 @@ impl<'a> DenseIds<'a> {
         })
     }
 
-    /// For each id, what `outer` gives its last row, or -1 if it has none. The flag tells whether
-    /// that holds of all its rows, so that the ids are nested in the outer ones.
-    pub(crate) fn within(&self, outer: &Self) -> Result<(Vec<i64>, bool)> {
-        let (mut table, mut are_nested) = (buffer::filled(self.count, -1)?, true);
-        let mut outers = buffer::filled(self.rows.min(BLOCK), 0)?;
-        self.for_blocks(|start, ids| {
-            outer.read(start, &mut outers[..ids.len()])?;
-            for (&id, &outer) in ids.iter().zip(&outers) {
+    /// The outer id of each id, or -1 if it has no rows. `None` if an id has two.
+    pub(crate) fn within(&self, outer: &Self) -> Result<Option<Vec<i64>>> {
+        let (mut table, most) = (buffer::filled(self.count, -1)?, self.rows.min(BLOCK));
+        let (mut ids, mut outers) = (buffer::filled(most, 0)?, buffer::filled(most, 0)?);
+        for start in (0..self.rows).step_by(BLOCK) {
+            let (len, mut are_nested) = (BLOCK.min(self.rows - start), true);
+            pace(start, len)?;
+            self.read(start, &mut ids[..len])?;
+            outer.read(start, &mut outers[..len])?;
+            for (&id, &outer) in ids[..len].iter().zip(&outers) {
                 let before = std::mem::replace(&mut table[id as usize], outer);
                 are_nested &= (before < 0) | (before == outer);
             }
-            Ok(())
-        })?;
-        Ok((table, are_nested))
+            if !are_nested {
+                return Ok(None);
+            }
+        }
+        Ok(Some(table))
+    }
+
+    /// Splits any id that has rows in two outer ones, which are of one key. Gives the outer id of each,
+    /// which may be -1 if it has no rows.
+    pub(crate) fn nest_in(&mut self, outer: &Self) -> Result<Vec<i64>> {
+        if let Some(table) = self.within(outer)? {
+            return Ok(table);
+        }
+        let [last] = &outer.digits[..] else { unreachable!("one key makes one digit") };
+        self.append(Arc::clone(last))?;
+        let pair = |id: usize| match &self.digits[..] {
+            [ranks] => ranks.code.key(id as u64),
+            _ => id as i64,
+        };
+        collect_paced(self.count, |id| pair(id) % outer.count as i64)
     }
 
     /// The rows by ascending id, and where each id that occurs ends among them.
@@ -119,13 +141,24 @@ mod tests {
             assert!(ids.count <= ROWS);
             assert_eq!(ids.rows_in_order().unwrap(), (expected.clone(), ends.collect()));
 
-            let [outer, inner] = [first, second].map(|key| DenseIds::new(&[key.into()]).unwrap());
-            assert!(ids.within(&outer).unwrap().1);
+            let [outer, mut inner] =
+                [first, second].map(|key| DenseIds::new(&[key.into()]).unwrap());
+            assert!(ids.within(&outer).unwrap().is_some());
             expected.sort_by_key(|&row| second[row]);
             let mut clusters = expected.chunk_by(|&a, &b| second[a] == second[b]);
             let are_nested =
                 clusters.all(|rows| rows.iter().all(|&row| first[row] == first[rows[0]]));
-            assert_eq!(inner.within(&outer).unwrap().1, are_nested);
+            assert_eq!(inner.within(&outer).unwrap().is_some(), are_nested);
+
+            let outers = inner.nest_in(&outer).unwrap();
+            let (order, ends) = inner.rows_in_order().unwrap();
+            expected.sort_by_key(|&row| (second[row], first[row]));
+            assert_eq!((order, ends.len()), (expected, ids.rows_in_order().unwrap().1.len()));
+            for row in 0..ROWS {
+                let [mut own, mut its_outer] = [[0]; 2];
+                inner.read(row, &mut own).and(outer.read(row, &mut its_outer)).unwrap();
+                assert_eq!(outers[own[0] as usize], its_outer[0]);
+            }
         }
     }
 }

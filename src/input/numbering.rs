@@ -19,9 +19,12 @@ const SLOTS_PER_VALUE: usize = 4;
 const MIN_SLOTS: usize = 2 * SLOTS_PER_VALUE * AT_ONCE;
 /// So few stay in the cache, and are found faster in one loop.
 const MAX_CACHED_VALUES: usize = 256;
+/// One pair of neighbours in this many is compared, to see whether values come in runs.
+const ROWS_PER_RUN_CHECK: usize = 16;
 const FREE: i32 = -1;
 
-/// Gives values numbers in the order of their first coming, and in the end turns those into ranks.
+/// Gives values numbers in the order of their first coming, and in the end turns those into ranks. Of
+/// equal values it keeps the first.
 pub(crate) struct Numbering<T> {
     values: Vec<T>,
     /// Numbers, by linear probing. The length is a power of two.
@@ -48,8 +51,31 @@ impl<T: Copy + Hash + Ord> Numbering<T> {
                 let first = self.first_slot(value);
                 *number = self.confirmed(self.slots[first], value, first);
             }
-            return Ok(());
+        } else if come_in_runs(values) {
+            self.number_runs(values, numbers);
+        } else {
+            self.number_each(values, numbers);
         }
+        Ok(())
+    }
+
+    /// Looks up only the first of each run. There are some values.
+    fn number_runs(&mut self, values: &[T], numbers: &mut [i32]) {
+        let (mut starts, mut runs, numbers) = ([0; AT_ONCE], 1, &mut numbers[..values.len()]);
+        numbers[0] = 0;
+        for row in 1..values.len() {
+            starts[runs] = row;
+            runs += usize::from(values[row - 1] != values[row]);
+            numbers[row] = runs as i32 - 1;
+        }
+        let (mut heads, mut of_runs) = ([values[0]; AT_ONCE], [0; AT_ONCE]);
+        heads.iter_mut().zip(&starts[..runs]).for_each(|(head, &row)| *head = values[row]);
+        self.number_each(&heads[..runs], &mut of_runs);
+        numbers.iter_mut().for_each(|run| *run = of_runs[*run as usize]);
+    }
+
+    #[inline(never)]
+    fn number_each(&mut self, values: &[T], numbers: &mut [i32]) {
         let (mut firsts, numbers) = ([0; AT_ONCE], &mut numbers[..values.len()]);
         let firsts = &mut firsts[..values.len()];
         for (first, value) in firsts.iter_mut().zip(values) {
@@ -63,7 +89,6 @@ impl<T: Copy + Hash + Ord> Numbering<T> {
         for ((number, value), &first) in numbers.iter_mut().zip(values).zip(&*firsts) {
             *number = self.confirmed(*number, value, first);
         }
-        Ok(())
     }
 
     /// The number of a value, given the one that was in its first slot.
@@ -127,5 +152,40 @@ impl<T: Copy + Hash + Ord> Numbering<T> {
             Ok(())
         })?;
         buffer::collect(values.into_iter().map(|(value, _)| value))
+    }
+}
+
+/// Whether most values repeat the one before, as the ids of a table that is sorted by them do.
+#[inline(always)]
+fn come_in_runs<T: Eq>(values: &[T]) -> bool {
+    let pairs = values.windows(2).step_by(ROWS_PER_RUN_CHECK);
+    2 * pairs.clone().filter(|pair| pair[0] == pair[1]).count() > pairs.len()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Values that recur, one by one and in runs up to longer than a block, in pieces of several sizes.
+    #[test]
+    fn ranks_are_places_among_the_sorted_values() {
+        for (run, piece) in [(1, AT_ONCE), (2, 2), (3, 1), (5, 77), (20, AT_ONCE), (150, AT_ONCE)] {
+            let cells: Vec<_> =
+                (0..1500 * run).map(|row| usize::pow(row / run, 2) % 1009).collect();
+            let values: Vec<_> = cells.iter().collect();
+            let (mut numbering, mut ranks) = (Numbering::default(), vec![0; values.len()]);
+            for (values, numbers) in values.chunks(piece).zip(ranks.chunks_mut(piece)) {
+                numbering.number(values, numbers).unwrap();
+                numbering.number(&[], &mut []).unwrap();
+            }
+            let distinct = numbering.rank(&mut ranks).unwrap();
+            let mut expected = values.clone();
+            expected.sort();
+            expected.dedup();
+            assert!(expected.len() > MAX_CACHED_VALUES);
+            assert_eq!(come_in_runs(&values[..AT_ONCE]), run > 1);
+            assert!(std::iter::zip(&distinct, &expected).all(|(a, b)| std::ptr::eq(*a, *b)));
+            assert!(ranks.iter().map(|&rank| distinct[rank as usize]).eq(values));
+        }
     }
 }

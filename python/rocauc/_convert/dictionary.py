@@ -12,7 +12,7 @@ from rocauc._convert.contents import Contents, Role, all_missing, used_positions
 from rocauc._types import Array
 
 #: Reading a category costs about as much as finding which ones occur among this many rows.
-_ROWS_PER_CATEGORY = 64
+_ROWS_PER_CATEGORY = 16
 _NO_ORDER = "its ordered dictionaries do not give one order of distinct values."
 
 
