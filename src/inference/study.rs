@@ -5,10 +5,15 @@ use super::bounds::Method;
 use crate::base::array::Array;
 use crate::base::error::{Argument, Error, Result, ensure};
 use crate::input::arrays::Inputs;
-use crate::input::dense_ids::DenseIds;
 use crate::input::mask::Mask;
 use crate::input::options::tail_of_level;
 use crate::input::{shape, values};
+
+/// Other packages read several columns in each of these ways, and a wrong guess makes an interval too narrow.
+const ON_CLUSTER_COLUMNS: &str = "If the columns together name a cluster, as a site and a patient's \
+    number there do, combine them into one. If they are stages of sampling, such as schools and then \
+    classes, pass the first stage alone. Clusters that cross, such as cases and readers, are not supported.";
+const ON_STRATA_COLUMNS: &str = "Combine several into one first.";
 
 /// What weights mean. The two give the same AUC, and different variances.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -90,17 +95,12 @@ impl<'a> Study<'a> {
             let Some(ids) = ids else { continue };
             ensure!(
                 ids.columns() == 1,
-                "{name} must be one column of ids. Combine several into one first."
+                "{name} must be one column of ids. {}",
+                if name == Argument::Cluster { ON_CLUSTER_COLUMNS } else { ON_STRATA_COLUMNS }
             );
             values::finite(&ids, name)?;
         }
         Ok(())
-    }
-
-    /// The ids have been checked.
-    pub(super) fn clusters(&self) -> Result<Option<DenseIds<'a>>> {
-        let Some(cluster) = self.cluster else { return Ok(None) };
-        DenseIds::new(&self.strata.into_iter().chain([cluster]).collect::<Vec<_>>()).map(Some)
     }
 
     pub(super) fn within(&self, mask: &'a Mask) -> Self {

@@ -18,8 +18,8 @@ pub(super) const MISSING: i32 = -1;
 /// Each row's code, and the distinct strings.
 pub(super) type Coded<'py> = (Object<'py>, Object<'py>);
 
-/// UTF-8, whose bytes order as Python's strings do. Most labels and ids are short. They are hashed
-/// and compared as one number, with no branch on their length.
+/// Any bytes, or UTF-8, whose bytes order as Python's strings do. Most labels and ids are short.
+/// They are hashed and compared as one number, with no branch on their length.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Text<'a> {
     /// The first bytes from the high end, then zeros, and in the last byte the length or `LONG`.
@@ -94,6 +94,7 @@ pub(super) fn as_objects<'py>(
     py: Python<'py>,
     codes: Vec<i32>,
     distinct: &[Text],
+    object: impl Fn(&[u8]) -> PyResult<Object<'py>>,
 ) -> PyResult<Coded<'py>> {
     let mut objects = buffer::with_capacity(distinct.len())?;
     for (i, text) in distinct.iter().enumerate() {
@@ -101,7 +102,7 @@ pub(super) fn as_objects<'py>(
         // The head is at hand, and the bytes may be anywhere in the column.
         let head = text.head.map(u64::to_be_bytes);
         let bytes = head.as_flattened()[..LONG - 1].get(..text.bytes.len()).unwrap_or(text.bytes);
-        objects.push(PyString::from_bytes(py, bytes)?.into_any().unbind());
+        objects.push(object(bytes)?.unbind());
     }
     Ok((narrowed(py, codes, distinct.len())?, array(py, objects)))
 }
@@ -190,5 +191,6 @@ pub(super) fn code_objects<'py>(
         }
     }
     let distinct = numbering.rank(&mut codes)?;
-    as_objects(py, codes, &distinct).map(Some)
+    as_objects(py, codes, &distinct, |bytes| PyString::from_bytes(py, bytes).map(Bound::into_any))
+        .map(Some)
 }

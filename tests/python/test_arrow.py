@@ -19,6 +19,7 @@ WORDS = ["", "a", "a\0", "b", "twelve bytes", "thirteen byte", "fifteen bytes.."
          *("sixteen bytes..." + end for end in ("", "x" * 30, "y")), "é", "🙂"]  # fmt: skip
 WORDS.sort()
 STRINGS = [pa.string(), pa.large_string()]
+BINARIES = [pa.binary(), pa.large_binary()]
 
 
 class Foreign:
@@ -61,12 +62,14 @@ def in_container(rng, chunks):
 def as_kind(rng, numbers, kinds):
     """Small whole numbers as values of another type in the same order, and that type."""
     day, zone = datetime.date(2026, 1, 1), datetime.timezone(datetime.timedelta(hours=-3))
-    midnight = datetime.datetime(2026, 1, 1)
+    midnight, width = datetime.datetime(2026, 1, 1), int(rng.choice([1, 15, 16, 20]))
     make, kind = {
         "int": (int, [pa.int8(), pa.uint16(), pa.int32(), pa.uint64()][rng.integers(4)]),
         "float": (float, [pa.float32(), pa.float64()][rng.integers(2)]),
         "bool": (bool, pa.bool_()),
         "string": (WORDS.__getitem__, STRINGS[rng.integers(2)]),
+        "bytes": (lambda n: b"\xff" + WORDS[n].encode(), BINARIES[rng.integers(2)]),
+        "digest": (lambda n: bytes([0] * (width - 1) + [20 * n]), pa.binary(width)),
         "cents": (lambda n: Decimal(n - 5).scaleb(-2), pa.decimal128(9, 2)),
         "fine": (lambda n: Decimal(f"7.{n:030}"), pa.decimal128(38, 30)),
         "huge": (lambda n: Decimal(10**30 + n), pa.decimal128(38, 0)),
@@ -96,7 +99,8 @@ def test_columns_in_any_layout(seed):
     y_true[:2], where[:2] = [0, 1], True
     labels, names = column(rng, y_true, where, ["int", "float", "bool", "string"])
     scores, _ = column(rng, y_score, where, ["int", "float", "cents", "fine", "huge"])
-    keys, values = column(rng, ids, where, ["int", "string", "huge", "date", "zoned", "time"])
+    kinds = ["int", "string", "bytes", "digest", "huge", "date", "zoned", "time"]
+    keys, values = column(rng, ids, where, kinds)
     options = {
         "pos_label": names[1],
         "sample_weight": column(rng, weights, where, ["int", "float"])[0],
@@ -148,7 +152,8 @@ def test_lists_of_probabilities_in_any_layout(seed):
         (pa.DictionaryArray.from_arrays([0, 1], [1.0, None]), "contains NaN"),
         (pa.array([None, None]), "contains NaN"),
         (pa.array([[[1]], [[2]]]), "lists of lists"),
-        (pa.array([b"a", b"b"]), "Arrow's type Binary"),
+        (pa.array([b"a", b"b"]), "arrays of bytes/strings"),
+        (pa.array([[(1, 2)], []], pa.map_(pa.int8(), pa.int8())), "Arrow's type Map"),
     ],
 )
 def test_nulls_at_any_depth_and_other_types_are_refused(y_score, text):
@@ -255,6 +260,22 @@ def test_pandas_types_as_keys(keys):
     assert pl.DataFrame(groups.table()).shape == (3, 4)
     with pytest.raises(ValueError, match="groups contains NaN"):
         rocauc.by_group(*rows, series)
+
+
+def test_uuids_are_ids_but_no_labels():
+    rng = np.random.default_rng(0)
+    y_true, y_score, ids = np.arange(3000) % 2, rng.random(3000), np.arange(3000) // 7
+    distinct = sorted(rng.bytes(16) for _ in range(ids[-1] + 1))
+    uuids = pa.array([distinct[at] for at in ids], pa.binary(16))
+    if hasattr(pa, "uuid"):
+        uuids = pa.ExtensionArray.from_storage(pa.uuid(), uuids)
+    expected = rocauc.interval(y_true, y_score, cluster=ids)
+    assert rocauc.interval(y_true, y_score, cluster=uuids) == expected
+    table = rocauc.by_group(y_true, y_score, uuids).table()
+    for frame in (pl.DataFrame(table), pd.DataFrame(table)):
+        assert list(frame["group"]) == distinct
+    with pytest.raises(ValueError, match="labels represented as bytes"):
+        rocauc.score(uuids[:14], y_score[:14], pos_label=distinct[1])
 
 
 def test_polars_keys_keep_their_names_and_types():

@@ -238,14 +238,33 @@ def test_ids_may_be_tuples_or_bytes():
     y, models, design, _ = study(0, ("cluster",))
     ids, s = design["cluster"] + 7, models[:, 0]
     parts = pd.MultiIndex.from_frame(pd.DataFrame({"site": ids // 5, "name": [*map(str, ids % 5)]}))
-    for own in (parts, pd.Series([*parts]), np.char.zfill(ids.astype("S"), 2)):
+    zeros = [b"\0" * count for count in ids]
+    for own in (parts, pd.Series([*parts]), [*parts], np.char.zfill(ids.astype("S"), 2), zeros):
         assert rocauc.interval(y, s, cluster=own) == rocauc.interval(y, s, cluster=ids)
         groups = rocauc.by_group(y, s, own)
         assert groups.groups.tolist() == sorted({*own})
         np.testing.assert_array_equal(groups.auc, rocauc.by_group(y, s, ids).auc)
     for gap in (None, (1, np.nan), (None, "1")):
         with pytest.raises(ValueError, match="cluster contains NaN"):
-            rocauc.interval(y, s, cluster=pd.Series([gap, *parts[1:]]))
+            rocauc.interval(y, s, cluster=[gap, *parts[1:]])
+    rows, kept = np.array([(None, 0), *parts[1:]], object), np.arange(len(y)) > 0
+    table = rocauc.by_group(y, s, rows, where=kept).table()
+    assert [*zip(table["group_0"], table["group_1"], strict=True)] == sorted({*parts[1:]})
+    np.testing.assert_array_equal(table["auc"], rocauc.by_group(y, s, ids, where=kept).auc)
+
+
+def test_several_columns_of_ids_are_refused_until_they_are_joined():
+    y, models, design, _ = study(0, ("cluster",))
+    ids, s = design["cluster"] + 7, models[:, 0]
+    frame = pl.DataFrame({"site": [*map(str, ids // 5)], "patient": ids % 5})
+    for table in (frame, frame.to_pandas(), frame.to_struct(), np.c_[ids, ids]):
+        with pytest.raises(ValueError, match=r"cluster must be one column.*first stage alone"):
+            rocauc.interval(y, s, cluster=table)
+        with pytest.raises(ValueError, match="strata must be one column"):
+            rocauc.by_group(y, s, ids % 2, level=0.95, strata=table)
+    joined = frame.select(pl.concat_str("site", "patient", separator="/"))
+    expected = rocauc.interval(y, s, cluster=ids)
+    assert rocauc.interval(y, s, cluster=joined)[:4] == pytest.approx(expected[:4])
 
 
 @pytest.mark.parametrize("average", ["macro", "weighted", "micro"])

@@ -7,7 +7,7 @@
 5. The values become plain numbers (`labels`, `numbers`).
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple, TypeAlias
 
@@ -17,9 +17,9 @@ from rocauc import _options
 from rocauc._convert import alignment, batch, dask, numbers, reading
 from rocauc._convert.adapters import adapter_for
 from rocauc._convert.buffer import Buffer, Columns
-from rocauc._convert.contents import Contents, Role, Table
+from rocauc._convert.contents import Contents, Role, Table, as_objects
 from rocauc._convert.faults import MissingValueError, complex_data, inconsistent
-from rocauc._convert.labels import keys, labels, share_codes
+from rocauc._convert.labels import ids, keys, labels, share_codes
 from rocauc._errors import InvalidTypeError, refusal
 from rocauc._types import Array
 
@@ -37,13 +37,14 @@ class _Use(NamedTuple):
     is_by_column: bool = False
 
 
+_DESIGN = ("cluster", "strata")
 _AMOUNTS = _Use(Role.AMOUNTS, numbers.amounts)
 _RANKS = _Use(Role.RANKS, numbers.scores)
 _USES = {
     "y_true": _Use(Role.LABELS, labels),
     "labels": _Use(Role.LABELS, labels),
     "groups": _Use(Role.LABELS, keys, is_by_column=True),
-    **dict.fromkeys(("cluster", "strata"), _Use(Role.LABELS, keys)),
+    **dict.fromkeys(_DESIGN, _Use(Role.LABELS, ids)),
     **dict.fromkeys(alignment.SCORES, _RANKS),
     **dict.fromkeys(("sample_weight", "where", "x", "y"), _AMOUNTS),
 }
@@ -63,10 +64,10 @@ _USES_OF_SCORES = {
     "update_classes": _Use(Role.SCORES, numbers.exact_scores),
     "update_columns": _Use(Role.SCORES, numbers.exact_scores, is_by_column=True),
 }
-_OPTIONAL = ("sample_weight", "labels", "where", "cluster", "strata")
+_OPTIONAL = ("sample_weight", "labels", "where", *_DESIGN)
 #: These may have a column for each column of scores.
 _PER_COLUMN = ("y_true", "y_score", "sample_weight", "where")
-_IDS = ("groups", "cluster", "strata")
+_IDS = ("groups", *_DESIGN)
 #: The names of the parameters that take arrays.
 ARRAYS = frozenset(_USES)
 
@@ -139,6 +140,8 @@ def _read_together(
                 kept = where = found["where"].values
         if isinstance(each, Table) and not (uses[name].is_by_column and len(each.columns) > 1):
             each = reading.stacked(each, name, uses[name].role, kept)
+        elif name == "groups" and isinstance(each, Contents):
+            each = reading.apart_if_objects(each)
         found[name] = each
         if (
             name == "y_true"
@@ -157,7 +160,14 @@ def _reader(
     if (adapter := adapter_for(container)) is None:
         expected = "an array-like or None" if name in _OPTIONAL else "an array-like"
         raise _options.bad_parameter(function, name, expected, container)
+    if name in _DESIGN and isinstance(container, list | tuple) and _are_tuples(container):
+        # Each is one id, not a row of a matrix.
+        return _reader(function, name, as_objects(container))
     return partial(reading.read, adapter, container, name)
+
+
+def _are_tuples(items: Sequence[Any]) -> bool:
+    return any(issubclass(kind, tuple) for kind in set(map(type, items)))
 
 
 def _table(name: str, readers: dict[Any, Any], role: Role, where: Array | None) -> Table:
@@ -168,7 +178,7 @@ def _table(name: str, readers: dict[Any, Any], role: Role, where: Array | None) 
     rows, *others = [each.shape[0] if each.shape else 0 for each in columns] or [0]
     if any(other != rows for other in others):
         raise inconsistent([rows, *others])
-    return Table([lambda role, kept, c=c: c for c in columns], list(readers), rows)  # type: ignore[misc]
+    return Table.of_read(columns, list(readers), rows)
 
 
 def _mask(found: Contents | Table) -> Contents:

@@ -46,7 +46,7 @@ class Contents(NamedTuple):
     flaw: str | None = None
     #: The values are positions in these.
     categories: Array | None = None
-    #: The categories are distinct strings, and ascend.
+    #: The categories are distinct strings or bytes, and ascend.
     are_sorted: bool = False
     #: The values are integers that stand for dates or times, which this gives back.
     restore: Callable[[Array], Array] | None = None
@@ -106,6 +106,11 @@ class Table(NamedTuple):
     columns: Sequence[Callable[[Role, Array | None], "Contents | Table"]]
     names: Sequence[Any]
     rows: int
+
+    @staticmethod
+    def of_read(columns: list[Contents], names: Sequence[Any], rows: int) -> "Table":
+        """Of columns that have been read already."""
+        return Table([lambda role, kept, c=c: c for c in columns], names, rows)  # type: ignore[misc]
 
     @property
     def shape(self) -> tuple[int, ...]:

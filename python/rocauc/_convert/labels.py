@@ -30,9 +30,17 @@ def keys(contents: Contents, name: str) -> Buffer:
     return _coded_if_need_be(contents, name, are_keys=True)
 
 
+def ids(contents: Contents, name: str) -> Buffer:
+    """One key. The core refuses more by their shape, which a fault in their types would hide."""
+    if contents.shape[1:] not in ((), (1,)):
+        return Buffer(np.broadcast_to(np.int8(0), contents.shape))
+    return keys(contents, name)
+
+
 def _coded_if_need_be(contents: Contents, name: str, are_keys: bool) -> Buffer:
     if contents.categories is not None:
-        if contents.are_sorted:
+        # Bytes go on, to be refused as labels.
+        if contents.are_sorted and (are_keys or isinstance(contents.categories[0], str)):
             return _of_ranks(contents.values, contents.categories)
         used = contents.without_unused()
         codes = _coded_if_need_be(Contents(used.categories), name, are_keys)  # type: ignore[arg-type]

@@ -1,6 +1,7 @@
 """One argument, from its container to contents in which every value can be converted."""
 
 from collections.abc import Callable
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -72,6 +73,15 @@ def stacked(table: Table, name: str, role: Role, where: Array | None) -> Content
     return of_array(_in_one_dtype([each.decoded() for each in columns]))._replace(
         names=table.names, order=order
     )
+
+
+def apart_if_objects(contents: Contents) -> Contents | Table:
+    """A matrix of objects as a table, since each of its columns may have a type of its own."""
+    if contents.data.dtype != object or len(contents.shape) != 2 or contents.shape[1] < 2:
+        return contents
+    rows, width = contents.shape
+    columns = [contents.changed(itemgetter((..., at))) for at in range(width)]
+    return Table.of_read(columns, range(width), rows)
 
 
 def _in_one_dtype(columns: list[Array]) -> Array:

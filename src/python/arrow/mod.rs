@@ -16,6 +16,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyCapsule;
 
 pub(super) use self::decimals::Decimals;
+use self::texts::{is_binary, is_string};
 use super::results::{Object, array};
 use super::strings::Coded;
 use crate::internal::buffer;
@@ -42,10 +43,6 @@ impl ArrowColumn {
         self.chunks.iter().for_each(|chunk| extend(chunk, &mut values));
         Ok(values)
     }
-}
-
-fn is_string(kind: &DataType) -> bool {
-    matches!(kind, DataType::Utf8 | DataType::LargeUtf8 | DataType::Utf8View)
 }
 
 fn unit_name(unit: &TimeUnit) -> &'static str {
@@ -97,7 +94,7 @@ impl ArrowColumn {
             List(_) | LargeList(_) | FixedSizeList(..) => "list",
             Struct(_) => "struct",
             other if other.is_numeric() => "number",
-            other if is_string(other) => "string",
+            other if is_string(other) || is_binary(other) => "string",
             other => return other.to_string(),
         }
         .into()
@@ -177,9 +174,9 @@ impl ArrowColumn {
         Ok(array(py, bytes))
     }
 
-    /// Strings, or a dictionary of them.
+    /// Strings, a dictionary of them, or bytes.
     fn strings<'py>(&self, py: Python<'py>) -> PyResult<Coded<'py>> {
-        texts::coded(py, &self.chunks, self.__len__())
+        texts::coded(py, self.field.data_type(), &self.chunks, self.__len__())
     }
 
     /// Those that are `skipped` count as 0.

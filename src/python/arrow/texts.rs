@@ -1,14 +1,15 @@
-//! Arrow's strings, in any of their layouts, as codes.
+//! Arrow's strings and bytes, in any of their layouts, as codes.
 
 use arrow_array::cast::AsArray;
-use arrow_array::types::ArrowDictionaryKeyType;
+use arrow_array::types::{ArrowDictionaryKeyType, ByteArrayType, ByteViewType};
 use arrow_array::{
-    Array, ArrayRef, DictionaryArray, GenericStringArray, OffsetSizeTrait,
+    Array, ArrayRef, DictionaryArray, FixedSizeBinaryArray, GenericByteArray, GenericByteViewArray,
     downcast_dictionary_array,
 };
-use arrow_buffer::ArrowNativeType;
+use arrow_buffer::{ArrowNativeType, Buffer, ScalarBuffer};
 use arrow_schema::DataType;
 use pyo3::prelude::*;
+use pyo3::types::{PyBytes, PyString};
 
 use super::super::detach::detached;
 use super::super::strings::{Coded, MISSING, Text, as_objects};
@@ -20,30 +21,73 @@ const MAX_INLINE_BYTES: usize = 12;
 const VIEW_BYTES: usize = size_of::<u128>();
 const UNSEEN: i32 = MISSING - 1;
 
-/// Evaluates `$body` with `$text(row)` giving the strings of an array.
+pub(super) fn is_string(kind: &DataType) -> bool {
+    matches!(kind, DataType::Utf8 | DataType::LargeUtf8 | DataType::Utf8View)
+}
+
+pub(super) fn is_binary(kind: &DataType) -> bool {
+    use DataType::*;
+    matches!(kind, Binary | LargeBinary | BinaryView | FixedSizeBinary(_))
+}
+
+/// Evaluates `$body` with `$text(row)` giving the strings or the bytes of an array.
 macro_rules! with_texts {
     ($array:expr, $text:ident => $body:expr) => {
-        match $array.data_type() {
-            DataType::Utf8 => {
-                let $text = between_offsets($array.as_string::<i32>());
+        match Layout::of($array.as_ref()) {
+            Layout::Offsets((offsets, bytes)) => {
+                let $text = between_offsets(offsets, bytes);
                 $body
             }
-            DataType::LargeUtf8 => {
-                let $text = between_offsets($array.as_string::<i64>());
+            Layout::LargeOffsets((offsets, bytes)) => {
+                let $text = between_offsets(offsets, bytes);
                 $body
             }
-            _ => {
-                let $text = in_views($array.as_ref());
+            Layout::Views((views, buffers)) => {
+                let $text = in_views(views, buffers);
+                $body
+            }
+            Layout::Fixed(array) => {
+                let $text = of_one_length(array);
                 $body
             }
         }
     };
 }
 
-fn between_offsets<'a, O: OffsetSizeTrait>(
-    array: &'a GenericStringArray<O>,
+/// Strings and bytes share these.
+enum Layout<'a> {
+    Offsets((&'a [i32], &'a [u8])),
+    LargeOffsets((&'a [i64], &'a [u8])),
+    Views((&'a ScalarBuffer<u128>, &'a [Buffer])),
+    Fixed(&'a FixedSizeBinaryArray),
+}
+
+impl<'a> Layout<'a> {
+    fn of(array: &'a dyn Array) -> Self {
+        fn offsets<T: ByteArrayType>(array: &GenericByteArray<T>) -> (&[T::Offset], &[u8]) {
+            (array.value_offsets(), array.value_data())
+        }
+        fn views<T: ByteViewType>(
+            array: &GenericByteViewArray<T>,
+        ) -> (&ScalarBuffer<u128>, &[Buffer]) {
+            (array.views(), array.data_buffers())
+        }
+        match array.data_type() {
+            DataType::Utf8 => Self::Offsets(offsets(array.as_string::<i32>())),
+            DataType::Binary => Self::Offsets(offsets(array.as_binary::<i32>())),
+            DataType::LargeUtf8 => Self::LargeOffsets(offsets(array.as_string::<i64>())),
+            DataType::LargeBinary => Self::LargeOffsets(offsets(array.as_binary::<i64>())),
+            DataType::Utf8View => Self::Views(views(array.as_string_view())),
+            DataType::BinaryView => Self::Views(views(array.as_binary_view())),
+            _ => Self::Fixed(array.as_fixed_size_binary()),
+        }
+    }
+}
+
+fn between_offsets<'a>(
+    offsets: &'a [impl ArrowNativeType],
+    bytes: &'a [u8],
 ) -> impl Fn(usize) -> Text<'a> {
-    let (offsets, bytes) = (array.value_offsets(), array.value_data());
     #[inline(always)]
     move |row| {
         let (start, end) = (offsets[row].as_usize(), offsets[row + 1].as_usize());
@@ -51,9 +95,11 @@ fn between_offsets<'a, O: OffsetSizeTrait>(
     }
 }
 
-fn in_views<'a>(array: &'a dyn Array) -> impl Fn(usize) -> Text<'a> {
-    let array = array.as_string_view();
-    let (views, bytes) = (&array.views()[..], array.views().inner().as_slice());
+fn in_views<'a>(
+    views: &'a ScalarBuffer<u128>,
+    buffers: &'a [Buffer],
+) -> impl Fn(usize) -> Text<'a> {
+    let (views, bytes) = (&views[..], views.inner().as_slice());
     #[inline(always)]
     move |row| {
         let view = views[row];
@@ -61,9 +107,15 @@ fn in_views<'a>(array: &'a dyn Array) -> impl Fn(usize) -> Text<'a> {
             [0, 1, 2, 3].map(|word| (view >> (32 * word)) as u32 as usize);
         match len <= MAX_INLINE_BYTES {
             true => Text::at_start_of(&bytes[VIEW_BYTES * (row + 1) - MAX_INLINE_BYTES..], len),
-            false => Text::at_start_of(&array.data_buffers()[buffer][offset..], len),
+            false => Text::at_start_of(&buffers[buffer][offset..], len),
         }
     }
+}
+
+fn of_one_length<'a>(array: &'a FixedSizeBinaryArray) -> impl Fn(usize) -> Text<'a> {
+    let (bytes, len) = (array.value_data(), array.value_length().as_usize());
+    #[inline(always)]
+    move |row| Text::at_start_of(&bytes[row * len..], len)
 }
 
 /// Writes the number of each of `rows`, unless it is null.
@@ -142,6 +194,7 @@ impl<'a> Entries<'a> {
 
 pub(super) fn coded<'py>(
     py: Python<'py>,
+    kind: &DataType,
     chunks: &[ArrayRef],
     rows: usize,
 ) -> PyResult<Coded<'py>> {
@@ -158,5 +211,13 @@ pub(super) fn coded<'py>(
         }
         numbering.rank(&mut numbers).map(|distinct| (numbers, distinct))
     })??;
-    as_objects(py, codes, &distinct)
+    as_objects(py, codes, &distinct, |bytes| match is_binary(kind) {
+        // `new` would panic if memory ran out.
+        true => PyBytes::new_with(py, bytes.len(), |out| {
+            out.copy_from_slice(bytes);
+            Ok(())
+        })
+        .map(Bound::into_any),
+        false => PyString::from_bytes(py, bytes).map(Bound::into_any),
+    })
 }

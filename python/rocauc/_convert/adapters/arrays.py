@@ -46,8 +46,8 @@ def items(sequence: Any, role: Role, kept: Array | None) -> Contents:
         kinds = set(map(type, chain.from_iterable(sequence)))
     if any(hasattr(kind, "is_floating_point") or _is_cupy(kind) for kind in kinds):
         return items([*map(_on_host, sequence)], role, kept)
-    if any(issubclass(kind, str) for kind in kinds):
-        # NumPy would pad each to the longest, and turn any numbers among them into strings.
+    if any(issubclass(kind, str | bytes) for kind in kinds):
+        # NumPy would pad each to the longest, drop zeros at its end, and spell out any numbers.
         return Contents(np.asarray(sequence, dtype=object))
     if any(issubclass(kind, np.ndarray) and hasattr(kind, "mask") for kind in kinds):
         return of_array(np.ma.array(sequence))
