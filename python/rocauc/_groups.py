@@ -91,7 +91,8 @@ class Groups(Extended, _Columns):
             raise ValueError("These groups have no intervals. Pass by_group a level, such as 0.95.")
         if self._sizes is None:
             raise ValueError(
-                "A cluster has rows in two groups, so the groups' AUCs are not independent."
+                "A cluster has rows in two groups, so the groups' AUCs are not independent. If the "
+                "ids only start anew in each group, pass list(zip(groups, cluster)) as cluster."
             )
         found = run(
             _core.mean_interval,

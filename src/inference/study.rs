@@ -11,9 +11,10 @@ use crate::input::{shape, values};
 
 /// Other packages read several columns in each of these ways, and a wrong guess makes an interval too narrow.
 const ON_CLUSTER_COLUMNS: &str = "If the columns together name a cluster, as a site and a patient's \
-    number there do, combine them into one. If they are stages of sampling, such as schools and then \
-    classes, pass the first stage alone. Clusters that cross, such as cases and readers, are not supported.";
-const ON_STRATA_COLUMNS: &str = "Combine several into one first.";
+    number there do, join them into one id, such as a string. If they are stages of sampling, such as \
+    schools and then classes, pass the first stage alone. Clusters that cross, such as cases and \
+    readers, are not supported.";
+const ON_STRATA_COLUMNS: &str = "Join several into one id, such as a string.";
 
 /// What weights mean. The two give the same AUC, and different variances.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

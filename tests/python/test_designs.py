@@ -239,18 +239,40 @@ def test_ids_may_be_tuples_or_bytes():
     ids, s = design["cluster"] + 7, models[:, 0]
     parts = pd.MultiIndex.from_frame(pd.DataFrame({"site": ids // 5, "name": [*map(str, ids % 5)]}))
     zeros = [b"\0" * count for count in ids]
-    for own in (parts, pd.Series([*parts]), [*parts], np.char.zfill(ids.astype("S"), 2), zeros):
+    frame, digits = parts.to_frame(index=False), np.char.zfill(ids.astype("S"), 2)
+    named, records = [*frame.itertuples(index=False)], frame.to_records(index=False)
+    for own in (parts, pd.Series([*parts]), [*parts], named, records, digits, zeros):
         assert rocauc.interval(y, s, cluster=own) == rocauc.interval(y, s, cluster=ids)
         groups = rocauc.by_group(y, s, own)
-        assert groups.groups.tolist() == sorted({*own})
+        assert groups.groups.tolist() == sorted({*(parts if own is records else own)})
         np.testing.assert_array_equal(groups.auc, rocauc.by_group(y, s, ids).auc)
     for gap in (None, (1, np.nan), (None, "1")):
         with pytest.raises(ValueError, match="cluster contains NaN"):
             rocauc.interval(y, s, cluster=[gap, *parts[1:]])
+    for own in (parts, records):
+        assert pl.DataFrame(rocauc.by_group(y, s, own).table()).columns[:2] == ["site", "name"]
+    assert rocauc.by_group(y, s, {"id": named}).table()["id"] == sorted({*parts})
+    with pytest.raises(ValueError, match="groups contains NaN"):
+        rocauc.by_group(y, s, [named[0]._replace(site=np.nan), *named[1:]])
+    with pytest.raises(ValueError, match="such as a string or bytes"):
+        rocauc.interval(y, s, cluster=pd.Series([*map(bytearray, zeros)]))
     rows, kept = np.array([(None, 0), *parts[1:]], object), np.arange(len(y)) > 0
     table = rocauc.by_group(y, s, rows, where=kept).table()
     assert [*zip(table["group_0"], table["group_1"], strict=True)] == sorted({*parts[1:]})
-    np.testing.assert_array_equal(table["auc"], rocauc.by_group(y, s, ids, where=kept).auc)
+    for own in (rows, [None, *named[1:]], ids):
+        np.testing.assert_array_equal(rocauc.by_group(y, s, own, where=kept).auc, table["auc"])
+
+
+def test_cluster_ids_that_start_anew_in_each_group():
+    y, models, design, _ = study(0, ("cluster", "strata"))
+    groups, cluster = design["strata"], design["cluster"]
+
+    def of_mean(cluster):
+        return rocauc.by_group(y, models[:, 0], groups, level=0.95, cluster=cluster).mean_interval()
+
+    with pytest.raises(ValueError, match=r"pass list\(zip\(groups, cluster\)\)"):
+        of_mean(cluster)
+    assert of_mean(list(zip(groups, cluster, strict=True))) == of_mean(100 * groups + cluster)
 
 
 def test_several_columns_of_ids_are_refused_until_they_are_joined():

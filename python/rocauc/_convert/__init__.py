@@ -7,17 +7,17 @@
 5. The values become plain numbers (`labels`, `numbers`).
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from rocauc import _options
-from rocauc._convert import alignment, batch, dask, numbers, reading
+from rocauc._convert import alignment, batch, dask, numbers, reading, tuples
 from rocauc._convert.adapters import adapter_for
 from rocauc._convert.buffer import Buffer, Columns
-from rocauc._convert.contents import Contents, Role, Table, as_objects
+from rocauc._convert.contents import Contents, Role, Table
 from rocauc._convert.faults import MissingValueError, complex_data, inconsistent
 from rocauc._convert.labels import ids, keys, labels, share_codes
 from rocauc._errors import InvalidTypeError, refusal
@@ -107,6 +107,7 @@ def _read_together(
     function: str, given: dict[str, Any], uses: dict[str, _Use]
 ) -> tuple[dict[str, Any], Array | None]:
     """Each argument's `Contents`, or its `Table` if it is used by column, and the mask."""
+    given = {name: _with_tuples_read(name, each) for name, each in given.items()}
     # The columns of a dict are containers too, and line up with the others as those do.
     tables = {"groups", *(_PER_COLUMN if uses["y_score"].is_by_column else ())}
     dicts = {n: each for n, each in given.items() if isinstance(each, Mapping) and n in tables}
@@ -154,20 +155,21 @@ def _read_together(
     return {name: found[name] for name in given}, where
 
 
+def _with_tuples_read(name: str, container: Any) -> Any:
+    if name != "groups":
+        return tuples.as_ids(container) if name in _DESIGN else container
+    if isinstance(container, Mapping):
+        return {key: tuples.as_ids(column) for key, column in container.items()}
+    return tuples.as_keys(container)
+
+
 def _reader(
     function: str, name: str, container: Any
 ) -> Callable[[Role, Array | None], Contents | Table]:
     if (adapter := adapter_for(container)) is None:
         expected = "an array-like or None" if name in _OPTIONAL else "an array-like"
         raise _options.bad_parameter(function, name, expected, container)
-    if name in _DESIGN and isinstance(container, list | tuple) and _are_tuples(container):
-        # Each is one id, not a row of a matrix.
-        return _reader(function, name, as_objects(container))
     return partial(reading.read, adapter, container, name)
-
-
-def _are_tuples(items: Sequence[Any]) -> bool:
-    return any(issubclass(kind, tuple) for kind in set(map(type, items)))
 
 
 def _table(name: str, readers: dict[Any, Any], role: Role, where: Array | None) -> Table:

@@ -7,6 +7,10 @@ from typing import Any
 from rocauc._errors import refusal
 from rocauc._types import Array
 
+_ON_SEQUENCES = (
+    "If the sequences are of one length, pass numpy.stack of them, without the missing ones."
+)
+
 
 class MissingValueError(ValueError):
     """A null or a masked entry. What to do about it depends on the call, and on
@@ -53,12 +57,8 @@ def is_nested(kind: type) -> bool:
     return issubclass(kind, Sized) and not issubclass(kind, str | bytes)
 
 
-def ragged(name: str) -> ValueError:
-    text = f"{name} holds sequences, not single values, or its rows are ragged."
-    return refusal(
-        text,
-        "If the sequences are of one length, pass numpy.stack of them, without the missing ones.",
-    )
+def ragged(name: str, advice: str = _ON_SEQUENCES) -> ValueError:
+    return refusal(f"{name} holds sequences, not single values, or its rows are ragged.", advice)
 
 
 def inconsistent(lengths: list[int]) -> ValueError:

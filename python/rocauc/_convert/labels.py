@@ -17,6 +17,8 @@ from rocauc._convert.numbers import numeric, object_numbers
 from rocauc._errors import InvalidTypeError
 from rocauc._types import Array
 
+_ON_NESTED_KEYS = "Make each id a single value, such as a string or bytes, or a flat tuple of them."
+
 
 def labels(contents: Contents, name: str) -> Buffer:
     if contents.restore:
@@ -51,7 +53,9 @@ def _coded_if_need_be(contents: Contents, name: str, are_keys: bool) -> Buffer:
         points = flat.view(np.uint32)
         ranks, rows = _core.code_fixed_strings(points, flat.itemsize // points.itemsize)
         return _of_ranks(ranks.reshape(contents.shape), flat[rows])
-    if kind not in "STO" and (buffer := numeric(contents.data, name)).rank_values is None:
+    # Records become tuples, and raw memory becomes bytes.
+    are_objects = kind in "STO" or (are_keys and kind == "V")
+    if not are_objects and (buffer := numeric(contents.data, name)).rank_values is None:
         return buffer._replace(restore=contents.restore)
     return _object_labels(contents.values.astype(object, copy=False), name, are_keys)
 
@@ -117,6 +121,10 @@ def _coded(positions: Array, distinct: Array, name: str) -> Buffer:
     return Buffer(codes.take(positions), distinct[order])
 
 
+def _nested(name: str, are_keys: bool) -> ValueError:
+    return ragged(name, _ON_NESTED_KEYS) if are_keys else ragged(name)
+
+
 def _object_labels(array: Array, name: str, are_keys: bool) -> Buffer:
     if array.size and (strings := _core.code_objects(np.ascontiguousarray(array).reshape(-1))):
         return _of_ranks(strings[0].reshape(array.shape), strings[1])
@@ -124,7 +132,7 @@ def _object_labels(array: Array, name: str, are_keys: bool) -> Buffer:
     try:
         positions = np.fromiter(map(position_of.__getitem__, array.flat), np.intp, array.size)
     except TypeError as error:
-        raise ragged(name) from error
+        raise _nested(name, are_keys) from error
     positions = positions.reshape(array.shape)
     kinds = set(map(type, position_of))
     parts: Iterable[Any] = position_of
@@ -132,7 +140,7 @@ def _object_labels(array: Array, name: str, are_keys: bool) -> Buffer:
         # A tuple is one id of several parts, as in a MultiIndex.
         parts = [part for key in position_of for part in (key if isinstance(key, tuple) else [key])]
     if any(map(is_nested, kinds if parts is position_of else set(map(type, parts)))):
-        raise ragged(name)
+        raise _nested(name, are_keys)
     if kinds != {str} and any(map(is_missing, parts)):
         raise missing(array.shape, name)
     if not are_keys and any(issubclass(kind, bytes) for kind in kinds):

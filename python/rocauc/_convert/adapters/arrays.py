@@ -1,6 +1,7 @@
 """Containers that are only arrays: NumPy's, Python's sequences, and tensors."""
 
 import sys
+from collections.abc import Sequence
 from itertools import chain
 from typing import Any
 
@@ -42,7 +43,7 @@ def cupy(array: Any, role: Role, kept: Array | None) -> Contents:
 def items(sequence: Any, role: Role, kept: Array | None) -> Contents:
     """Lists, tuples and other sequences. Giving their items one dtype must not change them."""
     kinds = set(map(type, sequence))
-    if kinds <= {list, tuple}:
+    if all(issubclass(kind, Sequence) and not issubclass(kind, str | bytes) for kind in kinds):
         kinds = set(map(type, chain.from_iterable(sequence)))
     if any(hasattr(kind, "is_floating_point") or _is_cupy(kind) for kind in kinds):
         return items([*map(_on_host, sequence)], role, kept)

@@ -1,0 +1,35 @@
+"""Ids of several parts. A tuple may be one id or a row of keys, and the argument says which."""
+
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from rocauc._convert.contents import as_objects
+from rocauc._convert.faults import is_nested
+
+
+def as_ids(container: Any) -> Any:
+    """A list of tuples as one column, which NumPy would take for a matrix."""
+    return as_objects(container) if _has_tuples(_kinds(container)) else container
+
+
+def as_keys(container: Any) -> Any:
+    """Rows of keys as a table or a matrix, unless a missing one leaves them ragged."""
+    pd = sys.modules.get("pandas")
+    if pd and isinstance(container, pd.MultiIndex):
+        return container.to_frame(index=False, allow_duplicates=True)
+    if isinstance(container, np.ndarray) and container.dtype.names:
+        return {name: container[name] for name in container.dtype.names}
+    kinds = _kinds(container)
+    is_ragged = _has_tuples(kinds) and not all(map(is_nested, kinds))
+    return as_objects(container) if is_ragged else container
+
+
+def _kinds(container: Any) -> set[type]:
+    return set(map(type, container)) if isinstance(container, Sequence) else set()
+
+
+def _has_tuples(kinds: set[type]) -> bool:
+    return any(issubclass(kind, tuple) for kind in kinds)
