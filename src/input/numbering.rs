@@ -19,8 +19,11 @@ const SLOTS_PER_VALUE: usize = 4;
 const MIN_SLOTS: usize = 2 * SLOTS_PER_VALUE * AT_ONCE;
 /// So few stay in the cache, and are found faster in one loop.
 const MAX_CACHED_VALUES: usize = 256;
-/// One pair of neighbours in this many is compared, to see whether values come in runs.
-const ROWS_PER_RUN_CHECK: usize = 16;
+/// One pair of neighbours in this many is compared, to see whether values come in runs. It is a prime,
+/// so as not to fall in step with short ones.
+const ROWS_PER_RUN_CHECK: usize = 13;
+/// Skipping the repeats gains nothing in runs of up to about this length.
+const MAX_SHORT_RUN: usize = 4;
 const FREE: i32 = -1;
 
 /// Gives values numbers in the order of their first coming, and in the end turns those into ranks. Of
@@ -159,7 +162,7 @@ impl<T: Copy + Hash + Ord> Numbering<T> {
 #[inline(always)]
 fn come_in_runs<T: Eq>(values: &[T]) -> bool {
     let pairs = values.windows(2).step_by(ROWS_PER_RUN_CHECK);
-    2 * pairs.clone().filter(|pair| pair[0] == pair[1]).count() > pairs.len()
+    MAX_SHORT_RUN * pairs.clone().filter(|pair| pair[0] != pair[1]).count() < pairs.len()
 }
 
 #[cfg(test)]
@@ -183,7 +186,7 @@ mod tests {
             expected.sort();
             expected.dedup();
             assert!(expected.len() > MAX_CACHED_VALUES);
-            assert_eq!(come_in_runs(&values[..AT_ONCE]), run > 1);
+            assert_eq!(come_in_runs(&values[..AT_ONCE]), run > MAX_SHORT_RUN);
             assert!(std::iter::zip(&distinct, &expected).all(|(a, b)| std::ptr::eq(*a, *b)));
             assert!(ranks.iter().map(|&rank| distinct[rank as usize]).eq(values));
         }
