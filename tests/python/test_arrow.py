@@ -54,8 +54,10 @@ def in_container(rng, chunks):
     if not is_dictionary or chunks.type.value_type in STRINGS:
         makers.append(lambda: pl.from_arrow(chunks, rechunk=False))
     if not is_dictionary:
-        makers.append(lambda: duckdb.from_arrow(pa.table({"c": chunks})))
         makers.append(lambda: chunks.to_pylist())
+    # DuckDB 1.2 garbles a slice of fixed-size binary as it takes it in.
+    if not is_dictionary and not pa.types.is_fixed_size_binary(chunks.type):
+        makers.append(lambda: duckdb.from_arrow(pa.table({"c": chunks})))
     return makers[rng.integers(len(makers))]()
 
 
@@ -276,6 +278,27 @@ def test_uuids_are_ids_but_no_labels():
         assert list(frame["group"]) == distinct
     with pytest.raises(ValueError, match="labels represented as bytes"):
         rocauc.score(uuids[:14], y_score[:14], pos_label=distinct[1])
+
+
+@pytest.mark.parametrize("start", [0, 1, 8, 11])
+def test_slices_of_polars_columns_with_nulls(start):
+    rng = np.random.default_rng(start)
+    y_true, y_score = np.arange(90) % 3, rng.dirichlet(np.ones(3), size=90)
+    is_null, where = np.arange(90) % 7 == 3, np.arange(start, 90) % 7 != 3
+    expected = rocauc.multi_class(y_true[start:][where], y_score[start:][where])
+    masked = pa.StructArray.from_arrays([*y_score.T], [*"abc"], mask=pa.array(is_null))
+    columns = [pl.from_arrow(masked)] + [
+        pl.select(pl.when(pl.Series(~is_null)).then(whole)).to_series()
+        for whole in (pl.Series(y_score), pl.DataFrame(y_score).to_struct())
+    ]
+    for column in columns:
+        assert rocauc.multi_class(y_true[start:], column[start:], where=where) == expected
+        with pytest.raises(ValueError, match="contains NaN"):
+            rocauc.multi_class(y_true[start:], column[start:])
+    digests = [bytes([row]) * 20 for row in range(90)]
+    keys = pl.from_arrow(pa.array(digests, pa.binary(20))[start:], rechunk=False)
+    groups = rocauc.by_group(y_true[start:] > 0, y_score[start:, 0], keys).groups
+    assert groups.tolist() == digests[start:]
 
 
 def test_polars_keys_keep_their_names_and_types():

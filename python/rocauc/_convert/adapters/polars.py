@@ -17,15 +17,27 @@ def series(column: Any, role: Role, kept: Array | None) -> Contents | Table:
         contents = Contents(as_objects(column.to_list()))
     elif dtype == pl.Null:
         contents = all_missing((len(column),))
-    elif dtype == pl.Struct and column.null_count() == 0:
+    elif dtype == pl.Struct:
+        # A null struct is null in each field too.
         return frame(column.struct.unnest(), role, kept)
     elif dtype == pl.Enum and role in (Role.RANKS, Role.SCORES):
         contents = _flat(column.to_physical())._replace(order=lambda: dtype.categories.to_list())
     elif dtype in (pl.Categorical, pl.Enum) and column.null_count() < len(column):
         contents = _categorical(column)
     else:
-        return arrow.stream(column, role, kept)
+        return arrow.stream(_safe_to_export(column), role, kept)
     return contents._replace(title=column.name or None)
+
+
+def _safe_to_export(column: Any) -> Any:
+    """A copy, if the column may be a slice that some versions of polars export from the wrong row.
+
+    That befalls arrays with nulls up to 1.42, and bytes that came from Arrow up to 1.37.
+    """
+    pl = sys.modules["polars"]
+    if column.dtype == pl.Array and column.has_nulls():
+        return column.gather(np.arange(len(column)))
+    return column + pl.Series([b""]) if column.dtype == pl.Binary else column
 
 
 def _flat(column: Any) -> Contents:
