@@ -4,6 +4,7 @@ import collections
 import datetime
 import sys
 import types
+from collections import deque
 from decimal import Decimal
 from fractions import Fraction
 
@@ -357,3 +358,4 @@ def test_arrays_on_a_device_are_copied_to_the_host(monkeypatch):
     for make in (CuPy, lambda values: Tensor(np.asarray(values), device="cuda")):
         for scores in (make(y_score), [*map(make, y_score)], [[make(s)] for s in y_score]):
             assert rocauc.score([0, 0, 1, 1], scores) == 0.75
+        assert rocauc.score([0, 0, 1, 1], [deque([make(s)]) for s in y_score]) == 0.75

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from rocauc._convert.contents import Contents, Role, is_huge, of_array
+from rocauc._convert.faults import is_nested
 from rocauc._types import Array
 
 
@@ -43,7 +44,7 @@ def cupy(array: Any, role: Role, kept: Array | None) -> Contents:
 def items(sequence: Any, role: Role, kept: Array | None) -> Contents:
     """Lists, tuples and other sequences. Giving their items one dtype must not change them."""
     kinds = set(map(type, sequence))
-    if all(issubclass(kind, Sequence) and not issubclass(kind, str | bytes) for kind in kinds):
+    if all(map(_is_row, kinds)):
         kinds = set(map(type, chain.from_iterable(sequence)))
     if any(hasattr(kind, "is_floating_point") or _is_cupy(kind) for kind in kinds):
         return items([*map(_on_host, sequence)], role, kept)
@@ -57,12 +58,16 @@ def items(sequence: Any, role: Role, kept: Array | None) -> Contents:
     return Contents(np.asarray(sequence, dtype=object)) if has_rounded else of_array(array)
 
 
+def _is_row(kind: type) -> bool:
+    return issubclass(kind, Sequence) and is_nested(kind)
+
+
 def _is_cupy(kind: type) -> bool:
     return (module := sys.modules.get("cupy")) is not None and issubclass(kind, module.ndarray)
 
 
 def _on_host(item: Any) -> Any:
-    if isinstance(item, list | tuple):
+    if _is_row(type(item)):
         return [*map(_on_host, item)]
     if hasattr(item, "is_floating_point"):
         return tensor(item, Role.SCORES, None).values
