@@ -1,8 +1,9 @@
 //! An interval for each group or column, and for the mean over groups.
 
 use super::bounds::{Estimate, Interval, Method};
+use super::clusters::Clusters;
 use super::interval::estimate;
-use super::sampling::{Sampling, Size};
+use super::sampling::Size;
 use super::study::Study;
 use crate::auc::by_column::by_column;
 use crate::auc::each_column::each_column;
@@ -177,8 +178,11 @@ pub fn group_intervals<'a>(
     let mut estimates = buffer::with_capacity(ends.len())?;
     shares.into_iter().for_each(|share| estimates.extend(share));
 
-    let are_independent = match Sampling::new(&study, inputs.labels, None)?.clusters {
-        Some(clusters) => clusters.ids.within(&group_of)?.is_some(),
+    let are_independent = match study.cluster {
+        Some(cluster) => {
+            let strata = study.strata.map(|ids| DenseIds::new(&[ids])).transpose()?;
+            Clusters::new(cluster, strata.as_ref())?.ids.within(&group_of)?.is_some()
+        }
         None => true,
     };
     GroupIntervals::new(groups, estimates, &study, are_independent)

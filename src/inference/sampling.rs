@@ -92,7 +92,7 @@ pub(super) struct Sampling<'a> {
     pub(super) rows: usize,
     weights: Option<Weights<'a>>,
     pub(super) are_counts: bool,
-    pub(super) clusters: Option<Clusters<'a>>,
+    clusters: Option<Clusters<'a>>,
     pub(super) strata: Option<(DenseIds<'a>, Array<'a>)>,
 }
 

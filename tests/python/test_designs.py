@@ -246,9 +246,9 @@ def test_ids_may_be_tuples_or_bytes():
         groups = rocauc.by_group(y, s, own)
         assert groups.groups.tolist() == sorted({*(parts if own is records else own)})
         np.testing.assert_array_equal(groups.auc, rocauc.by_group(y, s, ids).auc)
-    for gap in (None, (1, np.nan), (None, "1")):
+    for gap, container in itertools.product((None, (1, np.nan), (None, "1")), (pd.Series, list)):
         with pytest.raises(ValueError, match="cluster contains NaN"):
-            rocauc.interval(y, s, cluster=[gap, *parts[1:]])
+            rocauc.interval(y, s, cluster=container([gap, *parts[1:]]))
     for own in (parts, records):
         assert pl.DataFrame(rocauc.by_group(y, s, own).table()).columns[:2] == ["site", "name"]
     assert rocauc.by_group(y, s, {"id": named}).table()["id"] == sorted({*parts})

@@ -67,7 +67,8 @@ _USES_OF_SCORES = {
 _OPTIONAL = ("sample_weight", "labels", "where", *_DESIGN)
 #: These may have a column for each column of scores.
 _PER_COLUMN = ("y_true", "y_score", "sample_weight", "where")
-_IDS = ("groups", *_DESIGN)
+#: The arguments that hold ids, and what tuples are in each.
+_IDS = {"groups": tuples.as_keys, **dict.fromkeys(_DESIGN, tuples.as_ids)}
 #: The names of the parameters that take arrays.
 ARRAYS = frozenset(_USES)
 
@@ -107,7 +108,7 @@ def _read_together(
     function: str, given: dict[str, Any], uses: dict[str, _Use]
 ) -> tuple[dict[str, Any], Array | None]:
     """Each argument's `Contents`, or its `Table` if it is used by column, and the mask."""
-    given = {name: _with_tuples_read(name, each) for name, each in given.items()}
+    given = given | {name: read(given[name]) for name, read in _IDS.items() if name in given}
     # The columns of a dict are containers too, and line up with the others as those do.
     tables = {"groups", *(_PER_COLUMN if uses["y_score"].is_by_column else ())}
     dicts = {n: each for n, each in given.items() if isinstance(each, Mapping) and n in tables}
@@ -153,14 +154,6 @@ def _read_together(
             raise inconsistent([*each.shape[:1], *where.shape[:1]])
     alignment.refuse_permuted_rows({n: c for n, c in containers.items() if n != "labels"}, found)
     return {name: found[name] for name in given}, where
-
-
-def _with_tuples_read(name: str, container: Any) -> Any:
-    if name != "groups":
-        return tuples.as_ids(container) if name in _DESIGN else container
-    if isinstance(container, Mapping):
-        return {key: tuples.as_ids(column) for key, column in container.items()}
-    return tuples.as_keys(container)
 
 
 def _reader(

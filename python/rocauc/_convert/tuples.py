@@ -1,7 +1,7 @@
 """Ids of several parts. A tuple may be one id or a row of keys, and the argument says which."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -17,6 +17,8 @@ def as_ids(container: Any) -> Any:
 
 def as_keys(container: Any) -> Any:
     """Rows of keys as a table or a matrix, unless a missing one leaves them ragged."""
+    if isinstance(container, Mapping):
+        return {key: as_ids(column) for key, column in container.items()}
     pd = sys.modules.get("pandas")
     if pd and isinstance(container, pd.MultiIndex):
         return container.to_frame(index=False, allow_duplicates=True)
