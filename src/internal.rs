@@ -8,13 +8,14 @@
 //! - `Roc::through` thins a curve, `BootstrapOptions::summarize` finishes a bootstrap whose readings Python
 //!   takes, and `Rate::interval` needs only a point's counts.
 //! - `Roc::table_reader` is `Roc::point` for a tight loop.
+//! - `ColumnAccumulator::column` and `MultiClassAccumulator::class` give one column's rows.
 //! - `Accumulator::is_pooling_due` tells whether the next batch may take long, however small.
 
 pub(crate) use crate::base::answer::lonely_stratum;
-pub(crate) use crate::base::buffer;
 pub(crate) use crate::base::error::Printer;
 pub(crate) use crate::base::indirect::Chunks;
 pub(crate) use crate::base::interrupt::{collect_paced, in_stretches, pace};
+pub(crate) use crate::base::{buffer, headroom};
 pub(crate) use crate::inference::bootstrap::Resamples;
 pub(crate) use crate::inference::groups::mean_interval;
 pub(crate) use crate::input::numbering::{AT_ONCE, Numbering};

@@ -60,6 +60,6 @@ pub use inference::study::{Study, WeightsAre};
 pub use input::options::Options;
 pub use stream::accumulator::Accumulator;
 pub use stream::batch::Batch;
-pub use stream::classes::{MultiClassAccumulator, MultiClassSettings};
+pub use stream::classes::{MAX_CLASSES, MultiClassAccumulator, MultiClassSettings};
 pub use stream::columns::ColumnAccumulator;
 pub use stream::summary::Summary;

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rocauc import _core
+from rocauc import _core, _options
 from rocauc._convert import Buffers
 from rocauc._convert.alignment import SCORES, spellings
 from rocauc._convert.buffer import Buffer, Columns
@@ -20,6 +20,10 @@ _MAX_LISTED = 10
 SUM_SLACK = 0.02
 _BY_COLUMN = ("by_column", "column_intervals", "update_columns")
 _MULTI_CLASS = ("multi_class", "multi_class_interval")
+_ON_ONE_AGAINST_THE_REST = (
+    " To score one label against all the others, pass the boolean array y_true == pos_label in "
+    "place of y_true, and give no pos_label."
+)
 _ON_WEIGHTS = (
     'Pass weights_are="counts" if a weight of 3 means three observed rows. Pass "sampling" for any '
     "other weights, such as a survey's, or those that undo downsampling."
@@ -140,7 +144,7 @@ def which_have_one_class(warnings: Sequence[_core.Warning], context: Context) ->
         return f" Every label is {labels.decoded(labels.array.flat[:1]).tolist()[0]!r}."
     if labels.array.shape[1:] not in ((), (1,)):
         return f" Columns with one class: {listed([_name(labels, at) for at in columns])}."
-    classes, present = (context.buffers.get("labels") or labels).distinct(), labels.distinct()
+    classes, present = (context.buffers.get("labels") or labels).distinct(), {*labels.distinct()}
     absent = [classes[at] for at in columns if classes[at] not in present]
     return f" Classes that are not in y_true: {listed(absent)}."
 
@@ -180,9 +184,23 @@ def _on_infinity(reason: _core.Refusal, context: Context) -> str | None:
     if is_multiclass and scores.max() < np.inf:
         return "For logits or log-probabilities, call rocauc.multi_class with from_logits=True."
     return (
-        "An infinite score, as from log(0), can still be ranked. Replace it with the largest "
-        "finite value of its sign, as numpy.nan_to_num does."
+        "If an infinity marks a row that does not count, as minus infinity often marks padding or "
+        f"an item already seen, {_leave_out(context.function)}. If it is a real score, as from "
+        "log(0), replace it with the largest finite value of its sign, as numpy.nan_to_num does."
     )
+
+
+def in_own_words(text: str, reason: _core.Refusal, context: Context) -> str:
+    """A refusal's text, without the arguments `x` and `y` that only scikit-learn's helpers have."""
+    if _options.is_as_sklearn(context.function):
+        return text
+    if reason.kind == "not_monotonic":
+        return "The negative values in sample_weight turn the false-positive rate back."
+    if reason.kind == "not_vector":
+        shapes = {name: each.data.shape for name, each in context.buffers.items()}
+        names = [name for name, shape in shapes.items() if shape == tuple(reason.shape)]
+        return (names[0] if names else "Each array") + text.removeprefix("y")
+    return text
 
 
 def _on_matrix(reason: _core.Refusal, context: Context) -> str | None:
@@ -312,6 +330,8 @@ def _on_extra_labels(_: _core.Refusal, context: Context) -> str:
             'rocauc.metrics.roc_auc_score multi_class="ovr" or "ovo".'
         )
     advice = f'{found} If one of them means "unknown", {_leave_out(context.function, "its rows")}.'
+    if context.function not in (*_MULTI_CLASS, "roc_auc_score"):
+        advice += _ON_ONE_AGAINST_THE_REST
     if context.function in ("update", "compare_many", *_BY_COLUMN):
         return advice
     if context.function == "multi_class" and scores.size > len(context.buffers["y_true"].array):
@@ -359,8 +379,22 @@ def _on_label_format(reason: _core.Refusal, context: Context) -> str | None:
     if reason.text().startswith("multilabel"):
         return _on_label_matrix(context)
     if reason.text().startswith("continuous"):
-        return "y_true holds fractions. Are the labels and the scores swapped?"
+        return _on_continuous_labels(context)
     return None
+
+
+def _on_continuous_labels(context: Context) -> str:
+    """Suggests a swap only if the scores could be labels for a `y_true` of this shape."""
+    scores = next(context.buffers[name] for name in SCORES if name in context.buffers)
+    distinct = np.unique(np.asarray(scores.nearest()).astype(np.float64))
+    if len(distinct) <= max((2, *context.buffers["y_true"].data.shape[1:])) and all(
+        value.is_integer() for value in distinct.tolist()
+    ):
+        return "y_true holds fractions. Are the labels and the scores swapped?"
+    return (
+        "y_true holds fractions, and an AUC needs classes. If the positives are the rows that "
+        "reach some cutoff, pass y_true >= cutoff."
+    )
 
 
 def _always(advice: str) -> Callable[[_core.Refusal, Context], str]:
@@ -373,13 +407,15 @@ _BY_KIND: dict[str, Callable[[_core.Refusal, Context], str | None]] = {
     "infinite": _on_infinity,
     "not_vector": _on_matrix,
     "not_probabilities": _on_row_sums,
-    "strategy_needed": _on_extra_labels,
+    "not_binary": _on_extra_labels,
     "score_shape": _on_extra_labels,
     "class_count": _on_class_count,
     "labels_incomplete": _on_unlisted_labels,
     "labels_unordered": _on_unordered_labels,
     "label_format": _on_label_format,
-    "third_label": _always('If a label means "unknown", leave its elements out with where=.'),
+    "third_label": _always(
+        'If a label means "unknown", leave its elements out with where=.' + _ON_ONE_AGAINST_THE_REST
+    ),
     "pos_label": _always(
         "Pass pos_label= with the label that a high score stands for, in the labels' own type."
     ),

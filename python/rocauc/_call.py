@@ -159,9 +159,7 @@ def _exception(reason: _core.Refusal, context: _advice.Context, column: Any) -> 
     if reason.kind == "not_matrix":
         quotes["scores"] = str(buffers["y_score"].array)
     kind = _ERROR_CLASSES.get(reason.kind, ValueError)
-    text = (
-        reason.text(**quotes)
-        if reason.column is None
-        else naming_column(column, reason.text(**quotes))
-    )
+    text = _advice.in_own_words(reason.text(**quotes), reason, context)
+    if reason.column is not None:
+        text = naming_column(column, text)
     return refusal(text, _advice.on_refusal(reason, context), kind)

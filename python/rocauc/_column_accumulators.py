@@ -28,6 +28,7 @@ class MultiClassAccumulator(Collector):
     ----------
     labels : int, or shape (k,)
         Each score column's label, ascending: numbers or strings. A number k stands for 0 to k - 1.
+        There may be up to a million.
     from_logits, require_probabilities : bool
         As in `multi_class`.
     mantissa_bits : int from 0 to 52, optional
@@ -55,7 +56,7 @@ class MultiClassAccumulator(Collector):
         mantissa_bits: int | None = None,
     ) -> None:
         if isinstance(labels, numbers.Integral):
-            every: list[Any] = np.arange(_options.count(labels, "labels")).tolist()
+            every: int | list[Any] = _options.count(labels, "labels")
         elif np.ndim(labels) != 1:
             raise _options.refused("labels", "the number of classes, or a list of them", labels)
         else:
@@ -126,7 +127,7 @@ class MultiClassAccumulator(Collector):
 
         A class that has not come is NaN, with a warning, and so is the macro average then.
         """
-        options = _options.checked("multi_class", {"average": average})
+        options = _options.checked("MultiClassAccumulator.score", {"average": average})
         return run_naming(self._state.score, options, lambda: self.labels)
 
     def _groups(self) -> Groups:
@@ -200,11 +201,12 @@ class ColumnAccumulator(Collector):
 
     def roc(self, column: Any) -> Roc:
         """The curve of the column of this name, or without names at this position."""
-        if (names := self._state.names) is None:
-            return Roc._of(run(self._state.roc, column=_options.count(column, "column")))
-        if (name := _stored_name(column)) not in names:
-            raise ValueError(f"column must be one of {listed(names)}. Got {column!r}.")
-        return Roc._of(run(self._state.roc, column=names.index(name)))
+        position = self._state.position(_stored_name(column))
+        if position is None:
+            if (names := self._state.names) is not None:
+                raise ValueError(f"column must be one of {listed(names)}. Got {column!r}.")
+            position = _options.count(column, "column")
+        return Roc._of(run(self._state.roc, column=position))
 
     def __repr__(self) -> str:
         settings = f"pos_label={self.pos_label!r}, mantissa_bits={self.mantissa_bits}"

@@ -19,6 +19,11 @@ _BOOLEAN = "an instance of 'bool' or an instance of 'numpy.bool'"
 _PUBLIC_NAMES = {"group_intervals": "by_group", "column_intervals": "by_column"}
 
 
+def is_as_sklearn(function: str) -> bool:
+    """Whether a function owes scikit-learn its words: `score`, `multi_class` and the drop-in."""
+    return function in ("score", "multi_class", "auc") or function.endswith(("_curve", "_score"))
+
+
 def refused(name: str, expected: str, value: object) -> ValueError:
     return InvalidTypeError(f"{name} must be {expected}. Got {value!r}.")
 
@@ -108,7 +113,7 @@ def _sklearn_choice(function: str, name: str, value: Any, *names: str | None) ->
 
 
 def _average(function: str, name: str, value: object) -> Any:
-    function = "roc_auc_score" if function.startswith("multi_class") else function
+    function = "roc_auc_score" if function == "multi_class" else function
     return _sklearn_choice(function, name, value, "macro", "micro", "samples", "weighted", None)
 
 

@@ -11,6 +11,7 @@ from rocauc._convert import alignment
 from rocauc._convert.faults import inconsistent
 from rocauc._distributed import dask_blocks, dask_rows, ranges
 from rocauc._errors import refusal
+from rocauc._libraries import is_pandas
 from rocauc._types import Label
 
 __all__ = ["score"]
@@ -129,16 +130,14 @@ def _no_parts(_block: Any) -> Any:
 
 def _sketch(scores: Any) -> ranges.Sketch:
     # Whether a missing score matters is for the second pass to say, which has the mask.
-    present = scores.dropna() if dask_rows.is_pandas(scores) else np.ma.compressed(scores)
+    present = scores.dropna() if is_pandas(scores) else np.ma.compressed(scores)
     return ranges.sketch(dask_blocks.comparable(present))
 
 
 def _split(
     batch: _Batch, cuts: list[float], order: dask_blocks.Order, pos_label: Label | None
 ) -> Any:
-    # A partition's share of the default index does not start at 0, but says as little.
-    telling = {n: each for n, each in batch.items() if n != "y_score" or not _counts_rows(each)}
-    if pair := alignment.permuted_pair(telling):
+    if pair := alignment.permuted_pair(batch):
         raise refusal(
             "{} and {} have the same index labels in different orders.".format(*pair),
             'To match rows by index, pass the columns of `a.to_frame("a").assign(b=b)`. To match '
@@ -147,18 +146,11 @@ def _split(
     dask_blocks.common_order("y_score", [{order}, dask_blocks.orders(batch["y_score"])])
     # The indexes have had their say, and a slice of one would be misread.
     batch = {
-        name: each.reset_index(drop=True) if dask_rows.is_pandas(each) else each
+        name: each.reset_index(drop=True) if is_pandas(each) else each
         for name, each in batch.items()
     }
     rows = batch | {"y_score": dask_blocks.comparable(batch["y_score"])}
     return _frame(list(ranges.split([rows], cuts, pos_label)))
-
-
-def _counts_rows(block: Any) -> bool:
-    import pandas as pd
-
-    index = block.index if dask_rows.is_pandas(block) else None
-    return isinstance(index, pd.RangeIndex) and index.step == 1
 
 
 def _summarize(frame: Any) -> list[tuple[int, Any]]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import Any, TypeAlias
 
-from rocauc._distributed import ranges, spark_columns
+from rocauc._distributed import ranges, spark_columns, spark_vectors
 from rocauc._types import Label
 
 __all__ = ["score"]
@@ -28,9 +28,10 @@ def score(
 ) -> float:
     """What `rocauc.score` gives on all the rows of `frame`.
 
-    `score_col` is numeric, or an ML vector of the probabilities of labels 0 and 1, of which that of
-    `pos_label` is used. Nulls, NaN and negative weights raise `ValueError`. The frame is computed
-    twice, so cache it if it is costly. No rows come to the driver.
+    `score_col` is numeric, or an ML vector of the scores of labels 0 and 1, of which that of
+    `pos_label` is used. Every row's vector must have the same sum, as probabilities do. Nulls, NaN
+    and negative weights raise `ValueError`. The frame is computed twice, so cache it if it is
+    costly. No rows come to the driver.
     """
     names = label_col, score_col, "" if weight_col is None else weight_col
     if not hasattr(frame, "mapInArrow") or not all(isinstance(name, str) for name in names):
@@ -56,8 +57,9 @@ def _columns(
     if frame.select(scores).schema[0].dataType.simpleString() == "vector":
         if pos_label not in (None, 0, 1):
             raise ValueError(_VECTOR_LABELS)
-        vector, is_present = vector_to_array(scores), scores.isNotNull()
-        scores = functions.when(is_present, functions.get(vector, 0 if pos_label == 0 else 1))
+        vector, is_present, own = vector_to_array(scores), scores.isNotNull(), int(pos_label != 0)
+        scores = functions.when(is_present, functions.get(vector, own))
+        extra.append(functions.when(is_present, functions.get(vector, 1 - own)).alias("other"))
         extra.append(functions.when(is_present, functions.size(vector)).alias("size"))
     return frame.select(labels.alias("label"), scores.alias("score"), *extra)
 
@@ -95,20 +97,22 @@ def _results(frame: Any) -> list[Any]:
 
 
 def _sketch(batches: Iterator[Any]) -> _Rows:
-    sketches = (ranges.sketch(batch["score"]) for batch in batches)
-    yield 0, pickle.dumps(ranges.merge_sketches(sketches))
+    sketches, sums = [], spark_vectors.ANY_SUM
+    for batch in batches:
+        sketches.append(ranges.sketch(batch["score"]))
+        sums = spark_vectors.common_sum([sums, spark_vectors.sum_of(batch)])
+    yield 0, pickle.dumps((ranges.merge_sketches(sketches), sums))
 
 
 def _edges(batches: Iterator[Any]) -> _Rows:
-    yield 0, pickle.dumps(ranges.edges(pickle.loads(part) for _, part in _rows(batches)))
+    partitions = [pickle.loads(part) for _, part in _rows(batches)]
+    spark_vectors.common_sum(sums for _, sums in partitions)
+    yield 0, pickle.dumps(ranges.edges(sketch for sketch, _ in partitions))
 
 
 def _batch(batch: Any) -> ranges.Batch:
-    if "size" in batch.schema.names:
-        if set(batch["size"].unique().to_pylist()) - {2, None}:
-            raise ValueError("A vector of scores must have two elements, one per class.")
-        if set(batch["label"].unique().to_pylist()) - {0, 1, None}:
-            raise ValueError(_VECTOR_LABELS)
+    if "size" in batch.schema.names and set(batch["label"].unique().to_pylist()) - {0, 1, None}:
+        raise ValueError(_VECTOR_LABELS)
     weights = batch["weight"] if "weight" in batch.schema.names else None
     return {"y_true": batch["label"], "y_score": batch["score"], "sample_weight": weights}
 

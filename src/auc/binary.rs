@@ -2,7 +2,7 @@
 
 use crate::base::answer::Answer;
 use crate::base::array::Array;
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::base::number::Number;
 use crate::base::parallel::Threads;
 use crate::curve::points::{Keep, Points};
@@ -43,7 +43,10 @@ pub fn score<'a>(
     let mask = Mask::over(options.mask, &inputs, &[])?;
     let inputs = mask.apply(inputs);
     checked(|scrutiny| {
-        let pair = inputs.open_binary(scrutiny)?;
+        let pair = inputs.open_binary(scrutiny).map_err(|error| match error {
+            Error::NotBinary { .. } => Error::StrategyNeeded,
+            other => other,
+        })?;
         let positive = pair.positive(options.pos_label)?;
         auc_of_label(&inputs, pair, positive, None, options.threads, scrutiny)
     })

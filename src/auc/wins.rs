@@ -152,7 +152,7 @@ fn conceded_by_pair<K: Key>(
                 Ok(count(&ByClass { keys, bounds }, threads)?.half_wins)
             }
         };
-        own.column_of.iter().map(of_rival).collect()
+        buffer::try_collect(own.column_of.iter().map(of_rival))
     };
-    own.column_of.iter().map(of_column).collect()
+    buffer::try_collect(own.column_of.iter().map(of_column))
 }

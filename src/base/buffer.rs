@@ -3,8 +3,10 @@
 
 use std::any::Any;
 use std::cell::Cell;
+use std::mem::needs_drop;
 
 use crate::base::error::{Error, Result};
+use crate::base::headroom;
 
 /// From this size on, page faults cost more than the work done on the memory.
 #[cfg(target_os = "linux")]
@@ -25,14 +27,32 @@ pub(crate) fn with_capacity<T>(capacity: usize) -> Result<Vec<T>> {
 }
 
 pub(crate) fn filled<T: Clone>(len: usize, value: T) -> Result<Vec<T>> {
+    if needs_drop::<T>() {
+        return collect(std::iter::repeat_n(value, len));
+    }
     let mut buffer = with_capacity(len)?;
     buffer.resize(len, value);
     Ok(buffer)
 }
 
 pub(crate) fn collect<T>(items: impl ExactSizeIterator<Item = T>) -> Result<Vec<T>> {
+    if needs_drop::<T>() {
+        return try_collect(items.map(Ok));
+    }
     let mut buffer = with_capacity(items.len())?;
     buffer.extend(items);
+    Ok(buffer)
+}
+
+/// Collects items that may fail, or that may each allocate a little memory of their own.
+pub(crate) fn try_collect<T, E: From<Error>>(
+    items: impl Iterator<Item = std::result::Result<T, E>>,
+) -> std::result::Result<Vec<T>, E> {
+    let mut buffer = with_capacity(items.size_hint().0)?;
+    for item in items {
+        headroom::check()?;
+        push(&mut buffer, item?)?;
+    }
     Ok(buffer)
 }
 
@@ -71,6 +91,7 @@ pub(crate) fn scratch<T: Copy + Default>(buffer: &mut Vec<T>, len: usize) -> Res
 
 fn reserve_exact<T>(buffer: &mut Vec<T>, more: usize) -> Result<()> {
     buffer.try_reserve_exact(more).map_err(|_| Error::OutOfMemory)?;
+    headroom::check()?;
     #[cfg(target_os = "linux")]
     advise_huge_pages(buffer.as_mut_ptr().cast(), buffer.capacity() * size_of::<T>());
     Ok(())

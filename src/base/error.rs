@@ -88,8 +88,10 @@ pub enum Error {
     Lengths(Vec<usize>),
     /// The labels are of a kind, such as "continuous", that the call does not take.
     LabelFormat(&'static str),
-    /// A binary call met more than two labels or score columns.
+    /// [`score`](crate::score) or the drop-in met more than two labels or score columns.
     StrategyNeeded,
+    /// Another binary call met more than two labels in `y_true`, or more than two columns of scores.
+    NotBinary { input: Argument },
     /// Neither of the two labels is the positive one.
     PosLabelAbsent { pos_label: Number, labels: Vec<Number> },
     /// The labels do not make clear which is positive.
@@ -291,6 +293,12 @@ impl Error {
             }
             Self::LabelFormat(kind) => format!("{kind} format is not supported"),
             Self::StrategyNeeded => "multi_class must be in ('ovo', 'ovr')".into(),
+            Self::NotBinary { input: Argument::YTrue } => {
+                "y_true has more than two labels, and this call is for two classes.".into()
+            }
+            Self::NotBinary { input } => {
+                format!("{input} has several columns, and this call takes one score for each row.")
+            }
             Self::PosLabelAbsent { pos_label, labels } => {
                 not_a_label(&print.pos_label(*pos_label), &print.label_array(labels))
             }

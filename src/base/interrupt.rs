@@ -4,8 +4,8 @@ use std::cell::RefCell;
 use std::ops::Range;
 use std::rc::Rc;
 
-use crate::base::buffer;
 use crate::base::error::{Error, Result};
+use crate::base::{buffer, headroom};
 
 /// About a millisecond of work: prompt to stop, and too long for the asking to cost anything.
 const STRETCH: usize = 1 << 17;
@@ -36,7 +36,9 @@ pub fn interruptible<T>(should_stop: impl Fn() -> bool + 'static, work: impl FnO
     work()
 }
 
+/// Ends a call that has been asked to stop, or that is running out of memory.
 pub(crate) fn checkpoint() -> Result<()> {
+    headroom::check()?;
     // Cloned out of the cell, since the hook may run a signal handler that calls this crate.
     match HOOK.with_borrow(Clone::clone) {
         Some(should_stop) if should_stop() => Err(Error::Interrupted),

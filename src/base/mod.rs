@@ -8,6 +8,7 @@ pub(crate) mod elementary;
 pub(crate) mod error;
 #[cfg(feature = "ndarray")]
 mod from_ndarray;
+pub(crate) mod headroom;
 pub(crate) mod indirect;
 pub(crate) mod interrupt;
 pub(crate) mod label;

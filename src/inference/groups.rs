@@ -173,7 +173,7 @@ pub fn group_intervals<'a>(
         .value)
     };
     let shares = parallel::map(outer, tasks, |(), task| {
-        parallel::share(ends.len(), tasks, task).map(of_group).collect::<Result<Vec<_>>>()
+        buffer::try_collect(parallel::share(ends.len(), tasks, task).map(of_group))
     })?;
     let mut estimates = buffer::with_capacity(ends.len())?;
     shares.into_iter().for_each(|share| estimates.extend(share));

@@ -45,9 +45,10 @@ impl Sampling<'_> {
         let sample = Sample { units: self.rows, estimates: terms.len(), read };
         let strata = match (&self.strata, classes.shares) {
             (Some((strata, _)), _) => sample.strata(strata.count, self.one_row())?,
-            (None, []) => {
-                Strata::centred(moments.iter().map(|own| own.rows).collect(), self.one_row())
-            }
+            (None, []) => Strata::centred(
+                buffer::collect(moments.iter().map(|own| own.rows))?,
+                self.one_row(),
+            ),
             (None, _) => {
                 let mut strata = sample.strata(classes.count(), self.one_row())?;
                 // A class that weighs nothing has no influence, so it may have a single row.

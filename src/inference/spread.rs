@@ -62,7 +62,7 @@ impl Strata {
 impl<F: Fn(Range<usize>, &mut Units) -> Result<()>> Sample<F> {
     fn for_blocks(&self, mut visit: impl FnMut(&mut Units, usize)) -> Result<()> {
         let len = self.units.min(BLOCK);
-        let sums = (0..self.estimates).map(|_| buffer::filled(len, 0.0)).collect::<Result<_>>()?;
+        let sums = buffer::try_collect((0..self.estimates).map(|_| buffer::filled(len, 0.0)))?;
         let mut units =
             Units { sums, repeats: buffer::filled(len, 1.0)?, strata: buffer::filled(len, 0)? };
         for_blocks(0..self.units, |start, len| {

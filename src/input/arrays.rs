@@ -50,7 +50,10 @@ impl<'a> Inputs<'a> {
         let target = self.open(scrutiny)?;
         shape::vector(&self.labels)?;
         let pair = target.two_labels()?;
-        if self.scores.columns() <= 2 { Ok(pair) } else { Err(Error::StrategyNeeded) }
+        match self.scores.columns() {
+            0..=2 => Ok(pair),
+            _ => Err(Error::NotBinary { input: self.scores_name }),
+        }
     }
 
     pub(super) fn finite_scores(&self, scrutiny: Scrutiny) -> Result<()> {

@@ -135,6 +135,7 @@ impl Classes {
             return Err(Error::LabelCount { labels: given.len(), columns });
         }
         let column = |label| given.binary_search_by(|other| other.order(label));
-        self.labels.iter().map(|label| column(label).map_err(|_| Error::LabelsIncomplete)).collect()
+        let columns = self.labels.iter().map(column);
+        buffer::try_collect(columns.map(|found| found.map_err(|_| Error::LabelsIncomplete)))
     }
 }

@@ -109,7 +109,7 @@ impl Target {
     pub(crate) fn two_labels(self) -> Result<LabelPair> {
         match self {
             Self::Binary(pair) => Ok(pair),
-            Self::Multiclass => Err(Error::StrategyNeeded),
+            Self::Multiclass => Err(Error::NotBinary { input: Argument::YTrue }),
             _ => Err(self.unsupported()),
         }
     }

@@ -3,8 +3,9 @@
 
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
-use pyo3::types::{PyBool, PyFloat, PyInt, PyString};
+use pyo3::types::{PyBool, PyFloat, PyInt, PyList, PyString};
 
+use crate::internal::buffer;
 use crate::{
     Alternative, Average, Binning, Criterion, Label, Method, Number, Rate, Strategy, Threads,
     Weighting, WeightsAre,
@@ -39,6 +40,26 @@ impl FromPyObject<'_, '_> for Label {
             Ok(text) => Ok(Self::Text(text.to_str()?.into())),
             Err(_) => value.extract().map(Self::Number),
         }
+    }
+}
+
+/// The items of a `list` of any length. PyO3's own extraction of a `Vec` aborts if memory runs out.
+pub(super) struct List<T>(pub(super) Vec<T>);
+
+impl<'py, T: FromPyObjectOwned<'py>> FromPyObject<'_, 'py> for List<T> {
+    type Error = PyErr;
+
+    fn extract(value: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
+        let items = value.cast::<PyList>()?.iter();
+        buffer::try_collect(items.map(|item| item.extract().map_err(Into::into))).map(Self)
+    }
+}
+
+impl<T> std::ops::Deref for List<T> {
+    type Target = [T];
+
+    fn deref(&self) -> &[T] {
+        &self.0
     }
 }
 

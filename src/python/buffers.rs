@@ -6,8 +6,8 @@ use numpy::{
 };
 use pyo3::prelude::*;
 
-use super::arguments::not_plain;
-use crate::internal::Chunks;
+use super::arguments::{List, not_plain};
+use crate::internal::{Chunks, buffer};
 use crate::{Array, Dtype, Number, Options, PosLabel, Table, Threads};
 
 /// Arrays of one layout, whose rows follow each other.
@@ -17,8 +17,8 @@ pub(super) struct Chunked(Vec<Py<PyUntypedArray>>);
 #[pymethods]
 impl Chunked {
     #[new]
-    fn new(chunks: Vec<Py<PyUntypedArray>>) -> Self {
-        Self(chunks)
+    fn new(chunks: List<Py<PyUntypedArray>>) -> Self {
+        Self(chunks.0)
     }
 }
 
@@ -29,8 +29,8 @@ pub(super) struct Columns(Vec<Py<PyAny>>);
 #[pymethods]
 impl Columns {
     #[new]
-    fn new(columns: Vec<Py<PyAny>>) -> Self {
-        Self(columns)
+    fn new(columns: List<Py<PyAny>>) -> Self {
+        Self(columns.0)
     }
 }
 
@@ -67,7 +67,7 @@ impl<'py> FromPyObject<'_, 'py> for Buffer<'py> {
             return Ok(buffer);
         }
         if let Ok(chunked) = value.cast_exact::<Chunked>() {
-            return Self::chunked(&chunked).ok_or_else(not_plain);
+            return Self::chunked(&chunked);
         }
         let ranked = value.cast_exact::<Ranks>().map_err(|_| not_plain())?;
         let (py, Ranks { ranks, values }) = (value.py(), ranked.get());
@@ -112,12 +112,13 @@ impl<'py> Buffer<'py> {
         Some(Self { array: array.clone(), view, rank_values: None, chunks: None, len: array.len() })
     }
 
-    fn chunked(chunked: &Bound<'py, Chunked>) -> Option<Self> {
+    fn chunked(chunked: &Bound<'py, Chunked>) -> PyResult<Self> {
         let parts = chunked.get().0.iter().map(|part| Self::plain(part.bind(chunked.py())));
-        let mut parts = parts.collect::<Option<Vec<_>>>()?;
-        let chunks = Array::chunks(&parts.iter().map(|part| part.view).collect::<Vec<_>>())?;
+        let mut parts = buffer::try_collect(parts.map(|part| part.ok_or_else(not_plain)))?;
+        let views = buffer::collect(parts.iter().map(|part| part.view))?;
+        let chunks = Array::chunks(&views)?.ok_or_else(not_plain)?;
         let len = parts.iter().map(Self::len).sum();
-        Some(Self { chunks: Some((chunks, chunked.clone())), len, ..parts.swap_remove(0) })
+        Ok(Self { chunks: Some((chunks, chunked.clone())), len, ..parts.swap_remove(0) })
     }
 
     pub(super) fn view(&self) -> Array<'_> {
@@ -191,7 +192,7 @@ impl<'py> FromPyObject<'_, 'py> for Buffers<'py> {
             return Ok(Self { arrays: vec![value.extract()?], are_columns: false });
         };
         let columns = columns.get().0.iter().map(|column| column.extract(value.py()));
-        Ok(Self { arrays: columns.collect::<PyResult<_>>()?, are_columns: true })
+        Ok(Self { arrays: buffer::try_collect(columns)?, are_columns: true })
     }
 }
 
@@ -200,8 +201,8 @@ impl Buffers<'_> {
         self.arrays.iter().map(Buffer::len).sum()
     }
 
-    pub(super) fn with_table<T>(&self, work: impl FnOnce(Table) -> T) -> T {
-        let views: Vec<_> = self.arrays.iter().map(Buffer::view).collect();
+    pub(super) fn with_table<T>(&self, work: impl FnOnce(Table) -> PyResult<T>) -> PyResult<T> {
+        let views = buffer::collect(self.arrays.iter().map(Buffer::view))?;
         work(if self.are_columns { Table::Columns(&views) } else { Table::Matrix(views[0]) })
     }
 }

@@ -57,6 +57,7 @@ mod _core {
     #[pymodule_init]
     fn init(module: &Bound<PyModule>) -> PyResult<()> {
         crate::internal::level_asked_for().map_err(pyo3::exceptions::PyValueError::new_err)?;
+        crate::internal::headroom::check()?;
         PyArray1::<f64>::zeros(module.py(), 0, false).try_readonly()?;
         Ok(())
     }

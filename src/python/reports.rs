@@ -4,7 +4,9 @@ use numpy::{IntoPyArray, PyArray1};
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::{PyException, PyKeyboardInterrupt, PyMemoryError};
 use pyo3::prelude::*;
+use pyo3::types::PyList;
 
+use super::results::list;
 use crate::internal::{Printer, buffer, lonely_stratum};
 use crate::{Answer, Error, Number};
 
@@ -68,7 +70,7 @@ impl Refusal {
             | Error::PosLabelNeeded { .. }
             | Error::ThirdLabel { has_pos_label: false, .. } => "pos_label",
             Error::ScoreShape(_) => "score_shape",
-            Error::StrategyNeeded => "strategy_needed",
+            Error::StrategyNeeded | Error::NotBinary { .. } => "not_binary",
             Error::ThirdLabel { .. } => "third_label",
             Error::UnaveragedOneVsOne => "unaveraged_one_vs_one",
             Error::WeightsSumToZero => "weights_sum_to_zero",
@@ -170,10 +172,9 @@ impl Printer for Quotes<'_> {
 #[pyclass(frozen, get_all, module = "rocauc._core")]
 pub(super) struct Warned {
     value: Py<PyAny>,
-    warnings: Vec<Warning>,
+    warnings: Py<PyList>,
 }
 
-#[derive(Clone)]
 #[pyclass(frozen, module = "rocauc._core")]
 pub(super) struct Warning(crate::Warning);
 
@@ -229,7 +230,7 @@ impl<'py, T: IntoPyObject<'py>> IntoPyObject<'py> for Answer<T> {
         if self.warnings.is_empty() {
             return Ok(value);
         }
-        let warnings = self.warnings.into_iter().map(Warning).collect();
+        let warnings = list(py, self.warnings.into_iter().map(Warning))?.unbind();
         Warned { value: value.unbind(), warnings }.into_bound_py_any(py)
     }
 }

@@ -2,7 +2,7 @@
 
 use numpy::{Element, IntoPyArray, PyArrayMethods};
 use pyo3::prelude::*;
-use pyo3::types::PyBytes;
+use pyo3::types::{PyBytes, PyList, PyString};
 use pyo3::{IntoPyObjectExt, ffi};
 
 use crate::metrics::{DetCurve, PrecisionRecallCurve, RocCurve};
@@ -45,7 +45,7 @@ into_python! {
     };
     Label: |label, py| match label {
         Label::Number(number) => number.into_pyobject(py),
-        Label::Text(text) => text.into_bound_py_any(py),
+        Label::Text(text) => PyString::from_bytes(py, text.as_bytes()).map(Bound::into_any),
     };
     Values: |values, py| Ok(match values {
         Values::Float(values) => array(py, values),
@@ -129,6 +129,15 @@ fn pairs<'py>(py: Python<'py>, pairs: &[Pair]) -> PyResult<Object<'py>> {
 
 pub(super) fn array<T: Element>(py: Python<'_>, values: Vec<T>) -> Object<'_> {
     values.into_pyarray(py).into_any()
+}
+
+/// Makes a list of any length. PyO3's own conversion of a `Vec` panics if memory runs out.
+pub(super) fn list<'py>(
+    py: Python<'py>,
+    items: impl IntoIterator<Item: IntoPyObject<'py>>,
+) -> PyResult<Bound<'py, PyList>> {
+    let list = PyList::empty(py);
+    items.into_iter().try_for_each(|item| list.append(item)).map(|()| list)
 }
 
 pub(super) fn of_each<'py, T, U: Element>(

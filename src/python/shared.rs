@@ -22,6 +22,22 @@ thread_local! {
     static HOLDS_A_LOCK: Cell<bool> = const { Cell::new(false) };
 }
 
+/// Keeps `HOLDS_A_LOCK` set until it is dropped, which a panic does too.
+struct Holding;
+
+impl Holding {
+    fn begin() -> Self {
+        HOLDS_A_LOCK.set(true);
+        Self
+    }
+}
+
+impl Drop for Holding {
+    fn drop(&mut self) {
+        HOLDS_A_LOCK.set(false);
+    }
+}
+
 impl<S: State> Shared<S> {
     pub(super) fn new(state: S) -> Self {
         Self(Mutex::new(state))
@@ -39,10 +55,8 @@ impl<S: State> Shared<S> {
             ));
         }
         let state = &mut *self.0.lock_py_attached(py).unwrap_or_else(PoisonError::into_inner);
-        HOLDS_A_LOCK.set(true);
-        let result = work(state);
-        HOLDS_A_LOCK.set(false);
-        result
+        let _holding = Holding::begin();
+        work(state)
     }
 
     /// Runs `work`, which takes time in proportion to the state's size and to `more` values.

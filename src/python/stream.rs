@@ -4,7 +4,7 @@
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
-use super::arguments::not_plain;
+use super::arguments::{List, not_plain};
 use super::buffers::{Buffer, Mask, views};
 use super::detach::detached;
 use super::results::bytes;
@@ -62,7 +62,7 @@ with_shared_methods! { Accumulator holds crate::Accumulator, {
         y_score: Buffer,
         sample_weight: Option<Buffer>,
         r#where: Option<Mask>,
-        label_names: Option<Vec<Label>>,
+        label_names: Option<List<Label>>,
         score_order: Option<u64>,
     ) -> PyResult<()> {
         if ![&y_true, &y_score]

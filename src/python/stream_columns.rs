@@ -2,16 +2,31 @@
 #![expect(clippy::too_many_arguments, reason = "each is one of Python's keywords")]
 
 use pyo3::prelude::*;
+use pyo3::types::PyList;
 
+use super::arguments::{List, Plain};
 use super::buffers::{Buffer, Buffers, Mask, views};
 use super::detach::detached;
+use super::results::list;
 use super::roc::Roc;
-use super::shared::{Shared, refusal, with_shared_methods};
+use super::shared::{Shared, State, refusal, with_shared_methods};
 use super::stream::{Accumulator, blank, saturated};
 use crate::{Answer, Average, Averaged, Batch, Groups, Label, MultiClassSettings};
 
 /// Any batch may set off the pooling of all columns, so none keeps the GIL.
 const ANY_SIZE: usize = usize::MAX;
+
+type Names<'py> = Option<Bound<'py, PyList>>;
+
+fn names_of<'py>(py: Python<'py>, state: &crate::ColumnAccumulator) -> PyResult<Names<'py>> {
+    state.names().map(|names| list(py, names.iter().cloned())).transpose()
+}
+
+/// The curve of one column. The other columns are not even measured, so that a loop over all of them
+/// takes linear time.
+fn curve_of(py: Python, column: &crate::Accumulator) -> PyResult<Roc> {
+    Ok(Roc(detached(py, column.values(), || column.roc())??))
+}
 
 #[pyclass(frozen, module = "rocauc._core")]
 pub(super) struct ColumnAccumulator {
@@ -47,9 +62,9 @@ with_shared_methods! { ColumnAccumulator holds crate::ColumnAccumulator, {
         y_score: Buffers,
         sample_weight: Option<Buffer>,
         r#where: Option<Mask>,
-        label_names: Option<Vec<Label>>,
-        score_orders: Option<Vec<Option<u64>>>,
-        column_names: Option<Vec<Label>>,
+        label_names: Option<List<Label>>,
+        score_orders: Option<List<Option<u64>>>,
+        column_names: Option<List<Label>>,
     ) -> PyResult<()> {
         let batch = Batch {
             sample_weight: sample_weight.as_ref().map(Buffer::view),
@@ -68,20 +83,26 @@ with_shared_methods! { ColumnAccumulator holds crate::ColumnAccumulator, {
     }
 
     /// With the names of the columns if they have any, and whether the totals are weights.
-    fn groups(&self, py: Python) -> PyResult<(Groups, Option<Vec<Label>>, bool)> {
-        self.state.read(py, |state| {
+    fn groups<'py>(&self, py: Python<'py>) -> PyResult<(Groups, Names<'py>, bool)> {
+        self.state.locked(py, |state| {
             let is_weighted = state.columns().iter().any(crate::Accumulator::is_weighted);
-            Ok((state.groups()?, state.names().map(Vec::from), is_weighted))
+            let groups = detached(py, state.values(), || state.groups())??;
+            Ok((groups, names_of(py, state)?, is_weighted))
         })
     }
 
     #[getter]
-    fn names(&self, py: Python) -> PyResult<Option<Vec<Label>>> {
-        self.state.locked(py, |state| Ok(state.names().map(Vec::from)))
+    fn names<'py>(&self, py: Python<'py>) -> PyResult<Names<'py>> {
+        self.state.locked(py, |state| names_of(py, state))
+    }
+
+    /// The position of the column of this name, if there is one.
+    fn position(&self, py: Python, name: Label) -> PyResult<Option<usize>> {
+        self.state.locked(py, |state| Ok(state.position(&name)))
     }
 
     fn roc(&self, py: Python, column: usize) -> PyResult<Roc> {
-        self.state.read(py, |state| state.roc(column)).map(Roc)
+        self.state.locked(py, |state| curve_of(py, state.column(column)?))
     }
 
     fn pooled(&self, py: Python) -> PyResult<Accumulator> {
@@ -92,8 +113,6 @@ with_shared_methods! { ColumnAccumulator holds crate::ColumnAccumulator, {
 #[pyclass(frozen, module = "rocauc._core")]
 pub(super) struct MultiClassAccumulator {
     state: Shared<crate::MultiClassAccumulator>,
-    #[pyo3(get)]
-    labels: Vec<Label>,
     #[pyo3(get)]
     from_logits: bool,
     #[pyo3(get)]
@@ -106,28 +125,31 @@ impl MultiClassAccumulator {
     fn of(state: crate::MultiClassAccumulator) -> Self {
         let MultiClassSettings { from_logits, require_probabilities, mantissa_bits } =
             state.settings();
-        let labels = state.labels().into();
-        Self {
-            state: Shared::new(state),
-            labels,
-            from_logits,
-            require_probabilities,
-            mantissa_bits,
-        }
+        Self { state: Shared::new(state), from_logits, require_probabilities, mantissa_bits }
     }
 }
 
 with_shared_methods! { MultiClassAccumulator holds crate::MultiClassAccumulator, {
+    /// `labels` is a list of them, or their number.
     #[new]
     fn new(
-        labels: Vec<Label>,
+        labels: Bound<PyAny>,
         from_logits: bool,
         require_probabilities: bool,
         mantissa_bits: Option<usize>,
     ) -> PyResult<Self> {
         let mantissa_bits = saturated(mantissa_bits);
         let settings = MultiClassSettings { from_logits, require_probabilities, mantissa_bits };
-        Ok(Self::of(crate::MultiClassAccumulator::new(labels, settings)?))
+        let state = match labels.extract::<Plain<usize>>() {
+            Ok(Plain(count)) => crate::MultiClassAccumulator::new(0..count, settings),
+            Err(_) => crate::MultiClassAccumulator::new(labels.extract::<List<Label>>()?.0, settings),
+        };
+        Ok(Self::of(state?))
+    }
+
+    #[getter]
+    fn labels<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyList>> {
+        self.state.locked(py, |state| list(py, state.labels().iter().cloned()))
     }
 
     #[pyo3(signature = (
@@ -140,9 +162,9 @@ with_shared_methods! { MultiClassAccumulator holds crate::MultiClassAccumulator,
         y_score: Buffer,
         sample_weight: Option<Buffer>,
         r#where: Option<Mask>,
-        label_names: Option<Vec<Label>>,
+        label_names: Option<List<Label>>,
         score_order: Option<u64>,
-        column_names: Option<Vec<Label>>,
+        column_names: Option<List<Label>>,
     ) -> PyResult<()> {
         let batch = Batch {
             sample_weight: sample_weight.as_ref().map(Buffer::view),
@@ -163,8 +185,8 @@ with_shared_methods! { MultiClassAccumulator holds crate::MultiClassAccumulator,
     }
 
     #[getter]
-    fn names(&self, py: Python) -> PyResult<Option<Vec<Label>>> {
-        self.state.locked(py, |state| Ok(state.classes().names().map(Vec::from)))
+    fn names<'py>(&self, py: Python<'py>) -> PyResult<Names<'py>> {
+        self.state.locked(py, |state| names_of(py, state.classes()))
     }
 
     /// Each class against the rest.
@@ -173,6 +195,6 @@ with_shared_methods! { MultiClassAccumulator holds crate::MultiClassAccumulator,
     }
 
     fn roc(&self, py: Python, label: Label) -> PyResult<Roc> {
-        self.state.read(py, |state| state.roc(label)).map(Roc)
+        self.state.locked(py, |state| curve_of(py, state.class(&label)?))
     }
 }}

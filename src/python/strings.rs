@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
 
-use numpy::{PyArray1, PyArrayMethods, PyReadonlyArray1};
+use numpy::{PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 use pyo3::types::PyString;
 
@@ -155,13 +155,14 @@ pub(super) fn code_objects<'py>(
     const RECENT: usize = 256;
     /// Python aligns its objects to this, so the lower bits of an address say nothing.
     const ALIGNMENT: usize = 16;
-    let (py, objects) = (objects.py(), objects.try_readonly()?);
+    // The strings are borrowed below. A private copy of the array owns a reference to each, so neither
+    // another thread nor a signal handler can free one by writing to the caller's array.
+    let py = objects.py();
+    let objects: PyReadonlyArray1<Py<PyAny>> = objects.call_method0("copy")?.extract()?;
     let (objects, mut recent) = (objects.as_slice()?, [(0, 0); RECENT]);
     let (mut numbering, mut codes) = (Numbering::default(), buffer::filled(objects.len(), 0)?);
     let (mut texts, mut rows, mut numbers) =
         ([Text::default(); AT_ONCE], [0; AT_ONCE], [0; AT_ONCE]);
-    // A signal handler could take a string out of the array, so the distinct ones are held here.
-    let mut held = Vec::new();
     for (block, (objects, codes)) in
         objects.chunks(AT_ONCE).zip(codes.chunks_mut(AT_ONCE)).enumerate()
     {
@@ -185,9 +186,6 @@ pub(super) fn code_objects<'py>(
         for (&row, &number) in rows[..unknown].iter().zip(&numbers) {
             (codes[row], recent[address(row) / ALIGNMENT % RECENT]) =
                 (number, (address(row), number));
-            if number as usize == held.len() {
-                buffer::push(&mut held, objects[row].bind(py).clone())?;
-            }
         }
     }
     let distinct = numbering.rank(&mut codes)?;

@@ -1,11 +1,13 @@
 //! [`MultiClassAccumulator`]: a column for each class, which holds its rows against the rest.
 
 use std::cmp::Ordering;
+use std::sync::Arc;
 
 use super::accumulator::Accumulator;
 use super::batch::{Batch, Rounded, name_of};
 use super::columns::ColumnAccumulator;
 use super::header::Header;
+use super::names::order;
 use super::summary::Summary;
 use crate::auc::average::{Average, Averaged, combine};
 use crate::base::answer::{Answer, Warning};
@@ -25,6 +27,10 @@ use crate::input::matrix::FiniteScores;
 use crate::input::scrutiny::checked;
 use crate::input::shape;
 use crate::input::weights::Weights;
+
+/// The most classes that a [`MultiClassAccumulator`] takes. Each costs about 600 bytes before it holds
+/// a row, so a larger number is more likely a mistake than a model.
+pub const MAX_CLASSES: usize = 1_000_000;
 
 /// The settings of a [`MultiClassAccumulator`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,18 +64,10 @@ impl Default for MultiClassSettings {
 /// ```
 #[derive(Clone, Debug)]
 pub struct MultiClassAccumulator {
-    pub(super) labels: Vec<Label>,
+    /// Shared, so that an empty copy needs no memory.
+    pub(super) labels: Arc<Vec<Label>>,
     pub(super) settings: MultiClassSettings,
     pub(super) classes: ColumnAccumulator,
-}
-
-/// `None` for a number and a text, and for NaN.
-fn order(a: &Label, b: &Label) -> Option<Ordering> {
-    match (a, b) {
-        (Label::Number(a), Label::Number(b)) => a.partial_cmp(b),
-        (Label::Text(a), Label::Text(b)) => Some(a.cmp(b)),
-        _ => None,
-    }
 }
 
 impl MultiClassAccumulator {
@@ -77,25 +75,42 @@ impl MultiClassAccumulator {
     ///
     /// # Errors
     ///
-    /// For fewer than two labels, labels that repeat or do not ascend, and `mantissa_bits` above 52.
+    /// For fewer than two labels or more than [`MAX_CLASSES`], labels that repeat or do not ascend,
+    /// and `mantissa_bits` above 52.
     pub fn new(
         labels: impl IntoIterator<Item: Into<Label>>,
         settings: MultiClassSettings,
     ) -> Result<Self> {
-        let mut listed = Vec::new();
-        labels.into_iter().try_for_each(|label| buffer::push(&mut listed, label.into()))?;
-        if listed.len() < 2 {
-            return Err(Error::bad_option("labels", "at least two", listed.len()));
+        let within_limit = |count: usize| match count <= MAX_CLASSES {
+            true => Ok(()),
+            false => Err(Error::bad_option("labels", format_args!("at most {MAX_CLASSES}"), count)),
+        };
+        let labels = labels.into_iter();
+        within_limit(labels.size_hint().0)?;
+        let counted =
+            labels.zip(1..).map(|(label, count)| within_limit(count).map(|()| label.into()));
+        Self::of_labels(buffer::try_collect(counted)?, settings)
+    }
+
+    /// Makes an empty accumulator of any number of classes, as a stored one may have.
+    pub(super) fn of_labels(labels: Vec<Label>, settings: MultiClassSettings) -> Result<Self> {
+        if labels.len() < 2 {
+            return Err(Error::bad_option("labels", "at least two", labels.len()));
         }
-        for pair in listed.windows(2) {
-            match order(&pair[0], &pair[1]) {
+        for pair in labels.windows(2) {
+            let ordering = match pair {
+                [Label::Number(a), Label::Number(b)] => a.partial_cmp(b),
+                [Label::Text(a), Label::Text(b)] => Some(a.cmp(b)),
+                _ => None,
+            };
+            match ordering {
                 Some(Ordering::Less) => {}
                 Some(Ordering::Equal) => return Err(Error::LabelsRepeat),
                 _ => return Err(Error::LabelsUnordered),
             }
         }
         let classes = ColumnAccumulator::new(&Accumulator::new(1, settings.mantissa_bits)?);
-        Ok(Self { labels: listed, settings, classes })
+        Ok(Self { labels: Arc::new(labels), settings, classes })
     }
 
     /// An empty one with the same labels and settings.
@@ -232,7 +247,7 @@ impl MultiClassAccumulator {
     }
 
     fn class_of(&self, label: &Label) -> Option<usize> {
-        self.labels.binary_search_by(|own| order(own, label).unwrap_or(Ordering::Less)).ok()
+        self.labels.binary_search_by(|own| order(own, label)).ok()
     }
 
     /// Adds the rows of `other`.
@@ -284,10 +299,13 @@ impl MultiClassAccumulator {
     ///
     /// If there is no such label, and as [`Accumulator::roc`].
     pub fn roc(&self, label: impl Into<Label>) -> Result<Roc> {
-        let label = label.into();
-        let class = self
-            .class_of(&label)
-            .ok_or_else(|| Error::bad_option("label", "one of the labels", &label))?;
-        self.classes.columns().get(class).unwrap_or(self.classes.settings()).roc()
+        self.class(&label.into())?.roc()
+    }
+
+    /// The rows of the class that has this label, against the rest.
+    pub(crate) fn class(&self, label: &Label) -> Result<&Accumulator> {
+        let unknown = || Error::bad_option("label", "one of the labels", label);
+        let class = self.class_of(label).ok_or_else(unknown)?;
+        Ok(self.classes.columns().get(class).unwrap_or(self.classes.settings()))
     }
 }

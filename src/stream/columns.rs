@@ -5,6 +5,7 @@ use std::sync::Mutex;
 use super::accumulator::Accumulator;
 use super::batch::Batch;
 use super::header::{Header, MAX_ROWS};
+use super::names::Names;
 use super::pending::Pending;
 use crate::auc::each_column::each_column;
 use crate::auc::groups::{Group, Groups};
@@ -37,7 +38,7 @@ pub struct ColumnAccumulator {
     /// It has the settings, and never any rows.
     pub(super) blank: Accumulator,
     pub(super) columns: Vec<Accumulator>,
-    pub(super) names: Option<Vec<Label>>,
+    pub(super) names: Option<Names>,
     pub(super) rows: u64,
 }
 
@@ -79,7 +80,12 @@ impl ColumnAccumulator {
 
     /// The names of the columns, if a batch has given them.
     pub fn names(&self) -> Option<&[Label]> {
-        self.names.as_deref()
+        self.names.as_ref().map(|names| &names.in_order[..])
+    }
+
+    /// The position of the column that has this name.
+    pub fn position(&self, name: &Label) -> Option<usize> {
+        self.names.as_ref()?.position(name)
     }
 
     /// Adds a batch, whose arrays are as in [`by_column`](crate::by_column).
@@ -160,7 +166,8 @@ impl ColumnAccumulator {
     ) -> Result<()> {
         ensure!(self.rows + rows <= MAX_ROWS, "An accumulator holds at most 2^53 rows.");
         let names = names.filter(|_| self.names.is_none());
-        let names = names.map(|names| buffer::collect(names.iter().cloned())).transpose()?;
+        let names =
+            names.map(|names| Names::new(buffer::collect(names.iter().cloned())?)).transpose()?;
         if self.columns.is_empty() {
             let mut columns = buffer::filled(width, self.blank.empty_like().one_of(width))?;
             change(&mut columns)?;
@@ -180,14 +187,14 @@ impl ColumnAccumulator {
             names.is_none_or(|names| names.len() == width),
             "There must be one name for each column."
         );
-        let Some((ours, theirs)) = self.names().zip(names).filter(|(ours, theirs)| ours != theirs)
+        let Some((_, theirs)) = self.names().zip(names).filter(|(ours, theirs)| ours != theirs)
         else {
             return buffer::collect(0..width);
         };
         let (mut places, mut is_taken) =
             (buffer::with_capacity(width)?, buffer::filled(width, false)?);
         for name in theirs {
-            let place = ours.iter().position(|own| own == name);
+            let place = self.position(name);
             let Some(place) = place.filter(|&place| !std::mem::replace(&mut is_taken[place], true))
             else {
                 return Err(Error::Invalid(format!(
@@ -216,13 +223,17 @@ impl ColumnAccumulator {
             self.changing(width, names, other.rows, |columns| {
                 let mut headers = buffer::with_capacity(width)?;
                 for (column, (&place, theirs)) in places.iter().zip(&other.columns).enumerate() {
+                    interrupt::checkpoint()?;
                     let header = columns[place].header.merged(&theirs.header);
                     headers.push(
                         header.map_err(|cause| Error::InColumn { column, cause: cause.into() })?,
                     );
                 }
                 let pairs = || places.iter().zip(&other.columns);
-                pairs().try_for_each(|(&place, theirs)| columns[place].make_room_for(theirs))?;
+                for (&place, theirs) in pairs() {
+                    interrupt::checkpoint()?;
+                    columns[place].make_room_for(theirs)?;
+                }
                 for ((&place, theirs), header) in pairs().zip(headers) {
                     columns[place].append(theirs, header);
                 }
@@ -257,9 +268,13 @@ impl ColumnAccumulator {
     ///
     /// If there is no such column, and as [`Accumulator::roc`].
     pub fn roc(&self, column: usize) -> Result<Roc> {
+        self.column(column)?.roc()
+    }
+
+    pub(crate) fn column(&self, column: usize) -> Result<&Accumulator> {
         let missing =
             || Error::bad_option("column", format_args!("below {}", self.columns.len()), column);
-        self.columns.get(column).ok_or_else(missing)?.roc()
+        self.columns.get(column).ok_or_else(missing)
     }
 
     /// The cells of all columns as one problem, which is what a micro average scores.

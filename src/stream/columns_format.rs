@@ -7,6 +7,7 @@ use super::columns::ColumnAccumulator;
 use super::envelope::{Format, Reader, seal};
 use super::format::{read_label, write_label};
 use super::header::MAX_ROWS;
+use super::names::Names;
 use crate::base::error::Result;
 use crate::base::label::Label;
 use crate::base::{buffer, interrupt};
@@ -78,9 +79,10 @@ impl ColumnAccumulator {
         let rows = u64::from_le_bytes(reader.array()?);
         let blank = Accumulator::read(reader, COLUMN_VERSION)?;
         let names = Some(read_labels(reader)?).filter(|names| !names.is_empty());
+        let names = names.map(Names::new).transpose()?;
         let columns = read_list(reader, |reader| Accumulator::read(reader, COLUMN_VERSION))?;
         let width = columns.len();
-        let columns = columns.into_iter().map(|column| column.one_of(width)).collect();
+        let columns = buffer::collect(columns.into_iter().map(|column| column.one_of(width)))?;
         Ok(Self { blank: blank.empty_like(), columns, names, rows })
     }
 
@@ -119,7 +121,7 @@ impl MultiClassAccumulator {
         let (from_logits, require_probabilities) = (reader.flag()?, reader.flag()?);
         let (labels, classes) = (read_labels(&mut reader)?, ColumnAccumulator::read(&mut reader)?);
         let mantissa_bits = classes.settings().mantissa_bits();
-        let empty = Self::new(
+        let empty = Self::of_labels(
             labels,
             MultiClassSettings { from_logits, require_probabilities, mantissa_bits },
         );

@@ -19,6 +19,7 @@ mod format;
 mod header;
 mod interleave;
 mod merged;
+mod names;
 mod pending;
 mod pooling;
 mod ranges;

@@ -140,7 +140,7 @@ def test_a_batch_refused_at_its_last_rows_leaves_no_trace(dtype, rows, is_weight
     for _ in range(1 + 500_000 // rows):
         for each in (accumulator, untroubled):
             each.update(y_true, y_score, weights)
-        with pytest.raises(ValueError, match="multi_class must be in"):
+        with pytest.raises(ValueError, match="more than two labels"):
             accumulator.update(third, y_score, weights)
         with pytest.raises(ValueError, match="Input contains NaN"):
             accumulator.update(y_true, np.r_[y_score[:-1], np.nan], weights)
@@ -262,7 +262,7 @@ def test_shapes_and_where():
     ("call", "text"),
     [
         (lambda acc: acc.update(["ok"] * 3000, [1] * 2999 + [np.nan]), "Input contains NaN"),
-        (lambda acc: acc.update(["ok", "bad", "what"], [1, 2, 3]), "multi_class must be in"),
+        (lambda acc: acc.update(["ok", "bad", "what"], [1, 2, 3]), "more than two labels"),
         (lambda acc: acc.update(["what"], [1]), "more than two labels: 'ok' and 'what'"),
         (lambda acc: acc.update([0], [1]), "more than two labels"),
         (lambda acc: acc.update(["ok", "what"], [1, 2]), "pos_label=bad is not a valid label"),

@@ -1,5 +1,8 @@
 """Each note on a refusal, followed to the letter, gives the right number."""
 
+import doctest
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import patterns
@@ -182,6 +185,58 @@ def test_infinite_scores():
     assert rocauc.score(Y_TRUE, np.nan_to_num(y_score)) == AUC
 
 
+def test_minus_infinity_may_mark_rows_to_leave_out():
+    y_true, y_score = [1, 0, 0, 0], np.array([1, 2, -np.inf, -np.inf])
+    marks, real = note(rocauc.score, y_true, y_score).split(". If ")
+    assert ("does not count" in marks, "where=" in marks, "nan_to_num" in real) == (True,) * 3
+    assert rocauc.score(y_true, y_score, where=y_score > -np.inf) == 0
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        rocauc.Roc,
+        rocauc.interval,
+        rocauc.by_column,
+        lambda y, s, **options: rocauc.by_group(y, s, np.zeros(240), **options),
+        lambda y, s, **options: rocauc.compare(y, s, s, **options),
+        lambda y, s, **options: rocauc.compare_many(y, np.c_[s, s], **options),
+        lambda y, s, **options: rocauc.Accumulator(**options).update(y, s),
+        lambda y, s, **options: rocauc.ColumnAccumulator(**options).update(y, s),
+    ],
+)
+def test_three_labels_in_a_call_that_scikit_learn_lacks(call):
+    with pytest.raises(ValueError, match="y_true has more than two labels") as caught:
+        call(CLASSES, ROWS[:, 0], pos_label=0)
+    assert "multi_class" not in str(caught.value)
+    y_true = quoted("y_true == pos_label", caught.value.__notes__[0], y_true=CLASSES, pos_label=0)
+    call(y_true, ROWS[:, 0])
+    assert rocauc.score(y_true, ROWS[:, 0]) == rocauc.multi_class(CLASSES, ROWS, average=None)[0]
+
+
+@pytest.mark.parametrize(
+    ("call", "text"),
+    [
+        (lambda: rocauc.Roc(Y_TRUE, ROWS), "^y_score has several columns"),
+        (lambda: rocauc.compare(Y_TRUE, Y_SCORE, ROWS), "^score_b has several columns"),
+        (lambda: rocauc.Roc(Y_TRUE, ROWS[:, :2]), "^y_score should be a 1d array"),
+        (lambda: rocauc.by_column([0, 1, 0], [3, 2, 1], sample_weight=[2, 1, -1]), "sample_weight"),
+        (lambda: rocauc.multi_class_interval(CLASSES, ROWS, average=""), "of multi_class_interval"),
+    ],
+)
+def test_other_calls_speak_of_their_own_arguments(call, text):
+    with pytest.raises(ValueError, match=text):
+        call()
+
+
+def test_a_swap_is_suggested_only_where_it_helps():
+    assert "swapped" in note(metrics.roc_auc_score, ROWS, np.eye(3)[CLASSES])
+    for y_score in (Y_SCORE, np.arange(240)):
+        text = note(rocauc.score, Y_SCORE, y_score)
+        assert "swapped" not in text
+        assert "y_true >= cutoff" in text
+
+
 def test_missing_values():
     assert "Leave those rows out with where=" in note(rocauc.score, [0, None, 1], [1, 2, 3])
     assert "Drop those rows" in note(metrics.roc_curve, [0, None, 1], [1, 2, 3])
@@ -244,3 +299,16 @@ def test_the_warning_of_one_class_says_which(call, which):
     with pytest.warns(rocauc.UndefinedMetricWarning) as caught:
         call()
     assert {str(each.message).partition("in that case. ")[2] for each in caught} == {which}
+
+
+def test_the_hugging_face_recipe_skips_an_absent_class():
+    page = (Path(__file__).parents[2] / "docs" / "training.md").read_text(encoding="utf-8")
+    sources = [example.source for example in doctest.DocTestParser().get_examples(page)]
+    [recipe] = [source for source in sources if source.startswith("def compute_metrics")]
+    exec(recipe, names := {"np": np, "rocauc": rocauc})
+    labels = np.where(CLASSES == 2, -100, CLASSES)
+    with pytest.warns(rocauc.UndefinedMetricWarning, match="not in y_true: 2"):
+        found = names["compute_metrics"]((np.log(ROWS), labels))["auc"]
+    each = [rocauc.score(labels == own, ROWS[:, own], where=labels >= 0) for own in (0, 1)]
+    assert found == pytest.approx(np.mean(each))
+    assert names["compute_metrics"]((np.c_[0 * Y_SCORE, Y_SCORE], Y_TRUE))["auc"] == AUC

@@ -47,7 +47,7 @@ def in_layout(rng, values, kind, *, encodes=False):
     return pa.chunked_array(chunks)
 
 
-def in_container(rng, chunks):
+def in_container(rng, chunks, *, may_be_a_query=False):
     is_dictionary = pa.types.is_dictionary(chunks.type)
     makers = [lambda: chunks, lambda: pa.table({"c": chunks}), lambda: Foreign(chunks)]
     makers.append(lambda: pd.Series(pd.arrays.ArrowExtensionArray(chunks)))
@@ -56,7 +56,7 @@ def in_container(rng, chunks):
     if not is_dictionary:
         makers.append(lambda: chunks.to_pylist())
     # DuckDB 1.2 garbles a slice of fixed-size binary as it takes it in.
-    if not is_dictionary and not pa.types.is_fixed_size_binary(chunks.type):
+    if may_be_a_query and not is_dictionary and not pa.types.is_fixed_size_binary(chunks.type):
         makers.append(lambda: duckdb.from_arrow(pa.table({"c": chunks})))
     return makers[rng.integers(len(makers))]()
 
@@ -82,14 +82,14 @@ def as_kind(rng, numbers, kinds):
     return [make(int(n)) for n in numbers], kind
 
 
-def column(rng, numbers, where, kinds):
+def column(rng, numbers, where, kinds, **options):
     values, kind = as_kind(rng, numbers, kinds)
     gaps = [
         None if not keep and rng.random() < 0.5 else v
         for v, keep in zip(values, where, strict=True)
     ]
     encodes = rng.random() < 0.3 and kind != pa.bool_()
-    return in_container(rng, in_layout(rng, gaps, kind, encodes=encodes)), values
+    return in_container(rng, in_layout(rng, gaps, kind, encodes=encodes), **options), values
 
 
 @pytest.mark.parametrize("seed", range(150))
@@ -99,10 +99,12 @@ def test_columns_in_any_layout(seed):
     y_true, y_score, ids = rng.integers(2, size=rows), *rng.integers(12, size=(2, rows))
     weights, where = rng.integers(1, 4, size=rows), rng.random(rows) < rng.choice([0.7, 1])
     y_true[:2], where[:2] = [0, 1], True
-    labels, names = column(rng, y_true, where, ["int", "float", "bool", "string"])
-    scores, _ = column(rng, y_score, where, ["int", "float", "cents", "fine", "huge"])
+    # A call takes only one query.
+    first, second, third = ({"may_be_a_query": seed % 3 == turn} for turn in range(3))
+    labels, names = column(rng, y_true, where, ["int", "float", "bool", "string"], **first)
+    scores, _ = column(rng, y_score, where, ["int", "float", "cents", "fine", "huge"], **second)
     kinds = ["int", "string", "bytes", "digest", "huge", "date", "zoned", "time"]
-    keys, values = column(rng, ids, where, kinds)
+    keys, values = column(rng, ids, where, kinds, **third)
     options = {
         "pos_label": names[1],
         "sample_weight": column(rng, weights, where, ["int", "float"])[0],
@@ -319,21 +321,129 @@ def test_polars_keys_keep_their_names_and_types():
     assert table[keys.columns].schema == keys.schema
 
 
-def test_duckdb_queries_whose_rows_may_not_line_up_are_refused():
+class Stream:
+    """A stream of a library that rocauc does not know, which may therefore be a query."""
+
+    def __init__(self, table):
+        self.table = table
+
+    def __arrow_c_stream__(self, requested_schema=None):
+        return self.table.__arrow_c_stream__()
+
+
+@pytest.mark.parametrize("source", ["t", "t using sample 90", "t order by random() limit 90"])
+def test_two_queries_are_refused_and_one_is_read_once(source):
     database = duckdb.connect()
-    database.sql("create table t as select range i, range % 2 y, range % 7 s from range(100)")
-    table = database.sql("from t").df()
-    for source in ("t", "t where i >= 0", "t join t u using (i, y, s) order by i"):
-        columns = [database.sql(f"select {name} from {source}") for name in "ys"]
-        assert rocauc.score(*columns) == rocauc.score(table["y"], table["s"])
-    for source in (
-        "t join t u using (i, y, s)",
-        "t group by y, s",
-        "t using sample 50",
-        "t where random() < 2",
+    database.sql("create table t as select range % 2 y, range % 2 + random() s from range(100)")
+    query = database.sql(f"from {source}")
+    y_true, y_score, plain = query.select("y"), query.select("s"), np.arange(len(query)) % 2
+    for call in (
+        lambda: rocauc.score(y_true, y_score),
+        lambda: rocauc.score(plain, y_score, sample_weight=y_score),
+        lambda: rocauc.by_column(plain, {"a": y_score, "b": y_score}),
+        lambda: rocauc.by_group(plain, y_score, y_true),
+        lambda: rocauc.Accumulator().update(y_true, y_score),
+        lambda: metrics.roc_curve(y_true, Stream(pa.table({"s": plain}))),
+        lambda: rocauc.score(y_true, pa.table({"s": plain}).to_reader()),
     ):
-        with pytest.raises(ValueError, match="another order each time"):
-            rocauc.score(*(database.sql(f"select {name} from {source}") for name in "ys"))
+        with pytest.raises(ValueError, match="may each run a query") as caught:
+            call()
+        assert "`table = pyarrow.table(query)`" in caught.value.__notes__[0]
+    table = pa.table(query)
+    assert rocauc.score(table["y"], table["s"]) == 1
+    assert (
+        rocauc.score(table.select(["y"]), table.select(["s"]).combine_chunks().to_batches()[0]) == 1
+    )
+    assert rocauc.score([0, 1], Stream(pa.table({"s": [1, 2]}))) == 1
+    classes = database.sql("from range(3)")
+    assert rocauc.multi_class(classes, np.eye(3), labels=classes) == 1
+
+
+def as_extension(name, storage, metadata=""):
+    """A table of one column, as a library that has the extension type would export it."""
+    keys = {"ARROW:extension:name": name, "ARROW:extension:metadata": metadata}
+    return pa.table([storage], pa.schema([pa.field("c", storage.type, metadata=keys)]))
+
+
+class Grade(pa.ExtensionType):
+    def __init__(self):
+        super().__init__(pa.int8(), "school.grade")
+
+    def __arrow_ext_serialize__(self):
+        return b""
+
+    @classmethod
+    def __arrow_ext_deserialize__(cls, storage_type, serialized):
+        return cls()
+
+
+def test_any_byte_but_zero_is_true_in_a_bool8():
+    flags = as_extension("arrow.bool8", pa.array([0, -1, 0, 7], pa.int8()))
+    assert rocauc.score([0, 1, 0, 1], flags) == 1
+    assert rocauc.score(flags, [1, 2, 1, 2]) == 1
+    assert rocauc.by_group([0, 0, 1, 1], [1, 4, 2, 3], flags).groups.tolist() == [False, True]
+    assert rocauc.score([1, 0, 0, 1], [0, 1, 9, 2], where=flags) == 1
+
+
+def test_an_unknown_extension_type_is_refused_at_any_depth():
+    grades = pa.ExtensionArray.from_storage(Grade(), pa.array([1, 2], pa.int8()))
+    for column in (
+        grades,
+        pa.table({"a": grades, "b": [1, 2]}),
+        pa.ListArray.from_arrays([0, 1, 2], grades),
+        pa.table({"a": pa.DictionaryArray.from_arrays([0, 1], grades)}),
+        pd.Series(pd.arrays.ArrowExtensionArray(grades)),
+        as_extension("school.grade", pa.array([{"a": 1}, {"a": 2}])),
+    ):
+        with pytest.raises(ValueError, match=r"extension type school\.grade"):
+            rocauc.by_column([0, 1], column)
+
+
+def test_periods_that_come_through_arrow():
+    months = pd.PeriodIndex(["2026-02", "2025-12", "2026-02", "2025-12"], freq="M")
+    column = pa.array(months.array)
+    assert rocauc.score([1, 0, 1, 0], column) == 1
+    for keys in (column, pa.DictionaryArray.from_arrays([0, 1, 2, 3], column)):
+        assert rocauc.by_group([0, 0, 1, 1], [1, 4, 2, 3], keys).groups.tolist() == [*months[1:3]]
+    with pytest.raises(ValueError, match="holds dates"):
+        rocauc.score([0, 1, 0, 1], [1, 2, 3, 4], sample_weight=column)
+
+
+@pytest.mark.parametrize(
+    ("kind", "ascending"),
+    [
+        ("hugeint", [-(2**100), -1, 255, 256, 2**100]),
+        ("hugeint", [-256, -1, 1, 255, 256]),
+        ("uhugeint", [1, 255, 256, 2**127 - 1, 2**127]),
+        (
+            "timetz",
+            [*map(datetime.time.fromisoformat, ["01:00+09", "12:00+02", "11:00+00", "09:00-05"])],
+        ),
+        ("boolean", [False, True]),
+    ],
+)
+def test_duckdb_types_that_arrow_lacks(kind, ascending):
+    database = duckdb.connect(config={"arrow_lossless_conversion": True})
+    rows = ", ".join(f"('{value}'::{kind})" for value in ascending)
+    column = pa.table(database.sql(f"values (null::{kind}), {rows}, {rows}"))
+    y_true, where = np.arange(len(column)) > len(ascending), np.arange(len(column)) > 0
+    assert rocauc.by_group(y_true, y_true, column, where=where).groups.tolist() == ascending
+    for cut in range(1, len(ascending)):
+        assert rocauc.score(np.arange(len(ascending)) >= cut, column[1:][: len(ascending)]) == 1
+
+
+def test_the_view_of_arrow_s_memory_is_read_only():
+    column = rocauc._core.ArrowColumn.from_arrays([pa.array([1.0]).__arrow_c_array__()])
+    _, [view] = column.numbers()
+    with pytest.raises(ValueError, match="read-only"):
+        view[0] = 1
+
+
+def test_polars_lists_of_bytes_are_refused():
+    lists = pa.array([[b"a", b"b"], [b"c", b"d"]], pa.large_list(pa.large_binary()))
+    with pytest.raises(ValueError, match="lists of bytes"):
+        rocauc.by_group([0, 1], [1, 2], pl.from_arrow(lists, rechunk=False))
+    assert rocauc.by_group([0, 1], [1, 2], lists).groups.tolist() == [(b"a", b"b"), (b"c", b"d")]
 
 
 def test_a_stream_that_fails():

@@ -260,3 +260,17 @@ def test_the_order_of_the_first_table_outlasts_pickling_and_merging():
     whole.reset()
     whole.merge(reordered)
     assert whole.score() == reordered.score()
+
+
+def test_every_column_is_found_by_its_name_in_any_order():
+    rng = np.random.default_rng(0)
+    names = [*range(-20, 20), 0.5, *(f"c{at}" for at in range(40))]
+    y_true, columns = np.arange(30) % 2, {name: rng.random(30) for name in names}
+    accumulator = rocauc.ColumnAccumulator()
+    for _ in range(2):
+        accumulator.update(y_true, {names[at]: columns[names[at]] for at in rng.permutation(81)})
+    accumulator = pickle.loads(pickle.dumps(accumulator))
+    for name, scores in columns.items():
+        assert accumulator.roc(name).auc == rocauc.score(y_true, scores)
+    with pytest.raises(ValueError, match="column must be one of"):
+        accumulator.roc(20)

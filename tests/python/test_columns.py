@@ -94,7 +94,7 @@ def test_tables_are_matched_by_name(make):
         ([0, 1], {"a": [1, 2], "b": ["x", "y"]}, "In column 'b': dtype='numeric'"),
         ([0, 1] * 9000, np.tile([1, 2, np.inf], (18_000, 1)), "In column 2: Input contains inf"),
         (pd.DataFrame({"a": [0, 1], "b": [0, 2]}), np.eye(2), "In column 'b': pos_label=1"),
-        ([0, 1, 2], np.eye(3), "^multi_class must be"),
+        ([0, 1, 2], np.eye(3), "^y_true has more than two labels"),
         (np.eye(3)[:, :2], np.eye(3), "y_true must be one column, or the 3"),
         ([0, 1], np.eye(3), "inconsistent numbers"),
         ([0, 1], {"a": [1, 2], "b": [1]}, "inconsistent numbers"),

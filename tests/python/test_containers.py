@@ -220,18 +220,55 @@ def test_the_same_index_labels_in_another_order_are_refused(call):
         call(Y, SORTED)
 
 
-def test_indexes_that_say_nothing_go_by_position():
-    assert rocauc.score(Y, SORTED.reindex(Y.index)) == 1
-    assert rocauc.score(Y, SORTED.to_numpy()) == 0.25
+def test_the_default_index_is_an_index_like_any_other():
+    with pytest.raises(ValueError, match=r"y_score\.reindex\(y_true\.index\)"):
+        rocauc.score(Y.sort_values(), S)
+    assert rocauc.score(Y.sort_values(), S.reindex(Y.sort_values().index)) == 1
+    with pytest.raises(ValueError, match=r"y_score\.to_numpy\(\)"):
+        rocauc.score(Y[SORTED.index], SORTED.reset_index(drop=True))
+    assert rocauc.score(Y[SORTED.index], SORTED.to_numpy()) == 1
+
+
+@pytest.mark.parametrize(
+    "index",
+    [
+        pd.Index([0, 0, 1, 1]),
+        pd.Index([np.nan, np.nan, 1, 1]),
+        pd.Index([*"aabb"]),
+        pd.CategoricalIndex([*"aabb"]),
+        pd.MultiIndex.from_arrays([[0, 0, 1, 1], [*"aabb"]]),
+        pd.IntervalIndex.from_tuples([(0, 2), (0, 2), (1, 3), (1, 3)]),
+        pd.to_datetime([0, 0, 1, 1], utc=True),
+    ],
+    ids=lambda index: str(index.dtype),
+)
+def test_repeated_labels_in_another_order_are_refused(index):
+    frame = pd.DataFrame({"y": Y, "s": S}).set_axis(index)
+    with pytest.raises(ValueError, match=r"different orders.*from one frame.*\.to_numpy\(\)"):
+        rocauc.score(frame.y.sort_values(), frame.s)
+    assert rocauc.score(frame.y, frame.s.set_axis(index.copy(deep=True))) == 1
+
+
+def test_indexes_of_other_labels_go_by_position():
     shuffled = Y[SORTED.index]
     for y_true, y_score in [
-        (shuffled, SORTED.reset_index(drop=True)),
         (shuffled, SORTED),
+        (shuffled, SORTED.set_axis(SORTED.index.astype(float))),
         (shuffled, SORTED.set_axis([7, 8, 9, 3])),
-        (shuffled.set_axis([0, 0, 1, 1]), SORTED.set_axis([1, 1, 0, 0])),
+        (shuffled, SORTED.set_axis([0, 0, 3, 3])),
         (shuffled.set_axis(pd.MultiIndex.from_arrays([[1, 2, 3, 4]] * 2)), SORTED),
     ]:
         assert rocauc.score(y_true, y_score) == 1
+
+
+def test_many_indexes_are_not_compared_pair_by_pair(monkeypatch):
+    comparisons, equals = [], pd.Index.equals
+    monkeypatch.setattr(pd.Index, "equals", lambda *both: comparisons.append(1) or equals(*both))
+    columns = {at: S.set_axis(np.arange(4.0) + at) for at in range(200)}
+    assert rocauc.by_column(Y, columns).mean() == 1
+    assert len(comparisons) < 1000
+    with pytest.raises(ValueError, match=r"y_score\[70\] and y_score\['last'\]"):
+        rocauc.by_column(Y, columns | {"last": columns[70][::-1]})
 
 
 @in_each_table

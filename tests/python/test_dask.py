@@ -326,9 +326,12 @@ def test_indexes_in_different_orders_are_refused(score):
 
 
 @in_process
-def test_scores_with_the_default_index_go_by_position(score):
+def test_the_default_index_is_an_index_like_any_other(score):
     labels = dd.from_pandas(pd.Series([0, 0, 1, 1], [1, 0, 3, 2]), 2, sort=False)
-    assert score(labels, dd.from_pandas(pd.Series([1, 4, 3, 8]), 1)) == 0.75
+    scores = dd.from_pandas(pd.Series([1, 4, 3, 8]), 1)
+    with pytest.raises(ValueError, match="different orders"):
+        score(labels, scores)
+    assert score(labels.reset_index(drop=True), scores) == 0.75
 
 
 @in_process

@@ -12,6 +12,7 @@ import urllib.request
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import every_call
 import numpy as np
 import patterns
 import pytest
@@ -24,10 +25,11 @@ CORES = len(os.sched_getaffinity(0)) if sys.platform == "linux" else 1
 needs_two_cores = pytest.mark.skipif(CORES < 2, reason="needs two cores")
 
 PRELUDE = """
-import os, resource, signal, sys, threading
+import hashlib, os, pickle, resource, signal, sys, threading
 import numpy as np
 import rocauc
 from rocauc import metrics
+from every_call import long_calls, wide_calls
 
 def data(rows):
     rng = np.random.default_rng(0)
@@ -36,6 +38,26 @@ def data(rows):
 
 def our_threads():
     return len(os.listdir("/proc/self/task")) - threads_at_start
+
+def digest(result):
+    return hashlib.sha256(pickle.dumps(result)).hexdigest()
+
+def cap(spare_bytes):
+    used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+    resource.setrlimit(resource.RLIMIT_AS, (used + spare_bytes, -1))
+
+def status_in_a_child(work):
+    # 0 if it finishes, 7 for a MemoryError, 1 for any other exception, and -6 for an abort.
+    if not os.fork():
+        status = 1
+        try:
+            work()
+            status = 0
+        except MemoryError:
+            status = 7
+        finally:
+            os._exit(status)
+    return os.waitstatus_to_exitcode(os.wait()[1])
 
 def calls(y, s, **threads):
     accumulator = rocauc.Accumulator()
@@ -60,9 +82,10 @@ def run(script, *, prefix=(), **environment):
     """The output of a script that runs after the prelude. A hang ends in a timeout."""
     start = "import os, numpy\nthreads_at_start = len(os.listdir('/proc/self/task'))\n"
     inherited = {name: value for name, value in os.environ.items() if name != "OMP_NUM_THREADS"}
+    paths = os.pathsep.join([str(ROOT / "benches"), str(ROOT / "tests" / "python")])
     done = subprocess.run(
         [*prefix, sys.executable, "-c", start + PRELUDE + textwrap.dedent(script)],
-        env=inherited | {"OPENBLAS_NUM_THREADS": "1"} | environment,
+        env=inherited | {"OPENBLAS_NUM_THREADS": "1", "PYTHONPATH": paths} | environment,
         capture_output=True,
         text=True,
         timeout=300,
@@ -73,7 +96,7 @@ def run(script, *, prefix=(), **environment):
 
 def test_defaults_start_no_thread_and_import_no_other_library():
     script = """
-    for call in calls(*data(400_000)):
+    for call in long_calls(*data(400_000)).values():
         call()
     others = {"sklearn", "scipy", "pandas", "polars", "pyarrow", "matplotlib", "dask", "pyspark"}
     print(our_threads(), others & set(sys.modules))
@@ -181,56 +204,139 @@ def test_a_containers_quota_is_respected(tmp_path, quota, threads):
     )
 
 
+#: Freed memory goes straight back, so that each call really has to ask for more.
+NO_SLACK = {"MALLOC_MMAP_THRESHOLD_": "65536", "MALLOC_ARENA_MAX": "1"}
+
+
+def test_every_public_call_is_among_those_tested_here():
+    results = {"Comparison", "Groups", "Interval", "ManyComparison", "OperatingPoint"}
+    public = {name for name in rocauc.__all__ if callable(getattr(rocauc, name))}
+    public = public - results - {"UndefinedMetricWarning"} | {*rocauc.metrics.__all__}
+    assert public <= every_call.long_calls(*patterns.binary(400)).keys()
+
+
 @pytest.mark.parametrize("threads", [1, 2])
 def test_an_address_space_cap_raises_memory_error(threads):
     script = f"""
-    all_calls = calls(*data(4_000_000), threads={threads})
-    for call in all_calls:
-        outcomes = set()
-        for megabytes in (1, 4, 12, 30, 50, 80, 130, 2000):
-            used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
-            resource.setrlimit(resource.RLIMIT_AS, (used + (megabytes << 20), -1))
+    for name, call in long_calls(*data(1_000_000), threads={threads}).items():
+        results, refusals = set(), 0
+        for megabytes in (0, 1, 3, 8, 13, 20, 33, 60, 2000):
+            cap(megabytes << 20)
             try:
-                outcomes.add(call())
+                result = call()
             except MemoryError:
-                outcomes.add("refused")
-            resource.setrlimit(resource.RLIMIT_AS, (-1, -1))
-        print(len(outcomes - {{"refused"}}), "refused" in outcomes)
+                refusals += 1
+                continue
+            finally:
+                resource.setrlimit(resource.RLIMIT_AS, (-1, -1))
+            results.add(digest(result))
+        if len(results) != 1 or not refusals:
+            print(name, len(results), refusals)
     """
-    # Freed memory goes straight back, so that each call really has to ask for more.
-    lines = run(script, MALLOC_MMAP_THRESHOLD_="65536", MALLOC_ARENA_MAX="1").splitlines()
-    assert lines == ["1 True"] * 10
+    assert run(script, **NO_SLACK) == ""
 
 
 def test_a_cap_that_falls_on_a_small_table_raises_memory_error_too():
     script = """
-    def outcome(call, kilobytes):
+    def starved(call, kilobytes):
         # Uses up the heap's slack, but for holes that serve allocations of a few KB.
         held = [None] * 20_000
-        used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
-        resource.setrlimit(resource.RLIMIT_AS, (used, -1))
+        cap(0)
         try:
             for i in range(len(held)):
                 held[i] = bytes(8000)
         except MemoryError:
             for i in range(0, 80, 2):
                 held[i] = None
-        resource.setrlimit(resource.RLIMIT_AS, (used + (kilobytes << 10), -1))
-        try:
-            call()
-        except MemoryError:
-            return 7
-        return 0
+        limit, _ = resource.getrlimit(resource.RLIMIT_AS)
+        resource.setrlimit(resource.RLIMIT_AS, (limit + (kilobytes << 10), -1))
+        call()
 
-    statuses = set()
-    for call in calls(*data(1_000_000)):
+    for name, call in long_calls(*data(1_000_000)).items():
         for kilobytes in (0, 150, 300, 450, 600, 1000):
-            if not os.fork():
-                os._exit(outcome(call, kilobytes))
-            statuses.add(os.waitstatus_to_exitcode(os.wait()[1]))
-    print(statuses)
+            if (status := status_in_a_child(lambda: starved(call, kilobytes))) != 7:
+                print(name, kilobytes, status)
     """
-    assert run(script, MALLOC_MMAP_THRESHOLD_="65536", MALLOC_ARENA_MAX="1") == "{7}"
+    assert run(script, **NO_SLACK) == ""
+
+
+def test_a_cap_that_falls_among_many_columns_raises_memory_error():
+    script = """
+    import warnings
+    warnings.simplefilter("ignore")
+    for name, call in wide_calls(100_000).items():
+        spare, statuses = 1 << 20, []
+        while 0 not in statuses and spare < 1 << 32:
+            statuses.append(status_in_a_child(lambda: (cap(spare), call())))
+            spare += spare // 2
+        if {*statuses} != {0, 7}:
+            print(name, statuses)
+    """
+    assert run(script, **NO_SLACK) == ""
+
+
+def test_too_many_classes_are_refused_before_any_memory_is_taken():
+    script = """
+    cap(1 << 20)
+    try:
+        rocauc.MultiClassAccumulator(5 * 10**7)
+    except ValueError as error:
+        print(error)
+    """
+    assert run(script) == "labels must be at most 1000000. Got 50000000."
+    with pytest.raises(ValueError, match="at most 1000000"):
+        rocauc.MultiClassAccumulator(np.arange(10**6 + 1))
+
+
+@pytest.mark.parametrize("library", ["pandas", "polars", "pyarrow", "cupy", "dask.dataframe"])
+def test_a_library_may_be_half_imported_by_another_thread(library):
+    script = f"""
+    import types
+    sys.modules["{library}"] = types.ModuleType("{library}")
+    print(rocauc.by_group([0, 1], [0.1, 0.2], [(1, 2), (1, 2)]).auc)
+    """
+    assert run(script) == "[1.]"
+
+
+def test_a_consumed_arrow_capsule_is_refused():
+    script = """
+    import pyarrow as pa
+    scores = pa.table({"s": np.arange(50_000.0)})
+    def offering(**methods):
+        return type("Stale", (), {name: lambda *_, c=c, **__: c for name, c in methods.items()})()
+    def consumed(by):
+        stream = offering(__arrow_c_stream__=scores.__arrow_c_stream__())
+        array = offering(__arrow_c_array__=scores["s"].chunk(0).__arrow_c_array__())
+        by(stream, array)
+        return stream, array
+    y = np.arange(50_000) % 2
+    schema, _ = consumed(lambda _, array: pa.array(array))[1].__arrow_c_array__()
+    for stale in [
+        *consumed(lambda stream, array: (pa.table(stream), pa.array(array))),
+        *consumed(lambda stream, array: (rocauc.score(y, stream), rocauc.score(y, array))),
+        offering(__arrow_c_array__=(schema, pa.array(y).__arrow_c_array__()[1])),
+    ]:
+        try:
+            rocauc.score(y, stale)
+        except ValueError as error:
+            print(error)
+    """
+    text = "y_score cannot be read as an array: its Arrow capsule has been consumed already."
+    assert run(script).splitlines() == [text] * 5
+
+
+def test_strings_are_owned_while_they_are_read():
+    script = """
+    # A handler runs inside the call, as another thread does on free-threaded Python.
+    words = np.array([f"id {row % 1000} " * 9 for row in range(3_000_000)], object)
+    def replace(*_):
+        words[:] = "other"
+    signal.signal(signal.SIGALRM, replace)
+    signal.setitimer(signal.ITIMER_REAL, 0.01)
+    _, distinct = rocauc._core.code_objects(words)
+    print(distinct.tolist() in (["other"], sorted(f"id {row} " * 9 for row in range(1000))))
+    """
+    assert run(script) == "True"
 
 
 def test_absurd_sizes_are_refused():
@@ -391,9 +497,10 @@ def test_a_million_calls_leak_nothing():
 
 
 def test_every_cpu_level_gives_the_same_bits():
-    script = (
-        "print([float(call()).hex() for n in (200, 9000, 300_000) for call in calls(*data(n))[:8]])"
-    )
+    script = """
+    for rows in (4000, 40_000, 300_000):
+        print({name: digest(call()) for name, call in long_calls(*data(rows)).items()})
+    """
     assert len({run(script, ROCAUC_CPU=level) for level in ("", "avx2", "sse4.2", "portable")}) == 1
 
 
@@ -410,7 +517,7 @@ def test_score_takes_one_key_per_row(dtype):
         rocauc.score(y, s)
         print((peak() - before) * 1024 - s.nbytes)
     """
-    assert max(map(int, run(script, PYTHONPATH=str(ROOT / "benches")).split())) < 6 << 20
+    assert max(map(int, run(script).split())) < 6 << 20
 
 
 def test_ties_and_large_groups_take_no_more_memory():
@@ -423,7 +530,7 @@ def test_ties_and_large_groups_take_no_more_memory():
         for shape in memory.SHAPES
     ))
     """
-    assert float(run(script, PYTHONPATH=str(ROOT / "benches"))) < 1.2
+    assert float(run(script)) < 1.2
 
 
 def test_an_unknown_cpu_level_is_refused():

@@ -115,6 +115,30 @@ def test_probability_vectors(spark):
             )
 
 
+def test_a_vector_is_taken_only_if_every_row_has_the_same_sum(spark):
+    def scored(*rows, partitions=1):
+        rows = [(label, Vectors.dense(*vector)) for label, vector in rows]
+        frame = spark.createDataFrame(rows, ["y", "raw"]).repartitionByRange(partitions, "y")
+        return rocauc.spark.score(frame, "y", "raw")
+
+    assert scored((1, [-2.5, 2.5]), (0, [1, -1])) == 1
+    assert scored((1, np.float32([0.1, 0.9])), (0, np.float32([0.7, 0.3]))) == 1
+    for partitions in (1, 2):
+        with pytest.raises(ValueError, match="same sum") as caught:
+            scored((1, [-9, -8]), (0, [-1, -2]), partitions=partitions)
+        assert "probability column" in caught.value.__notes__[0]
+
+
+def test_two_frames_are_refused_by_the_calls_in_memory(spark):
+    frame = spark.range(100).select((f.col("id") >= 50).alias("y"), "id").repartition(4)
+    with pytest.raises(ValueError, match="may each run a query") as caught:
+        rocauc.score(frame.select("y"), frame.select("id"))
+    assert "rocauc.spark.score" in caught.value.__notes__[0]
+    table = frame.select("y", "id").toArrow()
+    assert rocauc.score(table["y"], table["id"]) == rocauc.spark.score(frame, "y", "id") == 1
+    assert rocauc.score(np.arange(100) >= 50, frame.sort("id").select("id")) == 1
+
+
 @pytest.mark.parametrize(
     ("row", "text"),
     [

@@ -4,6 +4,7 @@ import io
 import pickle
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from typing import ClassVar
 
 import numpy as np
@@ -361,3 +362,142 @@ def test_a_state_of_other_settings_is_refused(options):
 def test_only_tensors_are_taken():
     with pytest.raises(ValueError, match="dense tensors"):
         ours.BinaryAUROC().update([0.5], torch.tensor([1]))
+
+
+@pytest.mark.parametrize(
+    "thresholds", [100_000, torch.linspace(0, 1, 100_000)], ids=["number", "tensor"]
+)
+def test_thresholds_are_never_coarser_than_their_bins(thresholds):
+    target = torch.arange(20_000) % 2
+    noise = torch.randn(20_000, generator=torch.Generator().manual_seed(0))
+    preds = torch.sigmoid(noise + 2 * target + 9)
+    exact, binned = rocauc.score(target, preds), rocauc.score(target, (preds * 99_999).floor())
+    assert abs(ours.BinaryAUROC(thresholds=thresholds)(preds, target) - exact) < abs(binned - exact)
+
+
+@pytest.mark.parametrize("edges", [np.linspace(0, 1, 20_001), np.logspace(-9, 0, 20_001)])
+def test_scores_a_bin_apart_never_tie(edges):
+    middles = torch.tensor(edges[1:] + edges[:-1]) / 2
+    for preds in (middles, middles.logit()):
+        metric = ours.BinaryAUROC(thresholds=edges.tolist())
+        metric.update(preds, torch.arange(20_000) % 2)
+        assert len(metric.rows.accumulator().roc().table()["threshold"]) == 1 + 20_000
+
+
+def test_a_checkpoint_of_twelve_bits_loads_under_any_thresholds():
+    first, second = binary_batches(2)
+    coarse, fine = ours.BinaryAUROC(thresholds=9), ours.BinaryAUROC(thresholds=100_000)
+    coarse.update(*first)
+    coarse.persistent(True)
+    fine.load_state_dict(coarse.state_dict())
+    assert (fine(*second), fine.compute()) == (coarse(*second), coarse.compute())
+    fine.reset()
+    assert fine(torch.tensor([0.99998, 0.99999]), torch.tensor([0, 1])) == 1
+
+
+def test_members_of_a_collection_may_be_reset_one_by_one():
+    first, *later = binary_batches(3)
+    collection = torchmetrics.MetricCollection([ours.BinaryAUROC(), ours.BinaryAveragePrecision()])
+    collection.update(*first)
+    for member in collection.values(copy_state=False):
+        member.reset()
+    assert epoch(collection, later) == {
+        name: epoch(getattr(ours, name)(), later) for name in collection
+    }
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_calls_of_a_collection_do_not_copy_all_earlier_rows(task, monkeypatch):
+    rng, copied, copy = np.random.default_rng(0), [], _rows.copy.copy
+    batches = [batch(rng, task, 60, logits=True) for _ in range(200)]
+    members = {name: getattr(ours, name)(**TASKS[task]) for name in ("AUROC", "AveragePrecision")}
+    collection = torchmetrics.MetricCollection(members)
+    collection.update(*batches[0])
+    collection.reset()
+    with monkeypatch.context() as patch:
+        patch.setattr(_rows.copy, "copy", lambda x: copied.append(getattr(x, "rows", 0)) or copy(x))
+        for each in batches:
+            collection(*each)
+    assert 0 < sum(copied) < 10 * 60 * 200
+    assert collection.compute() == {
+        name: epoch(getattr(ours, name)(**TASKS[task]), batches) for name in members
+    }
+
+
+class Model(torch.nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.metric = ours.BinaryAUROC()
+
+    def forward(self, inputs):
+        return inputs * 2
+
+
+@pytest.mark.skipif(not hasattr(torch.jit, "script"), reason="this PyTorch has no TorchScript")
+def test_a_model_that_holds_a_metric_can_be_scripted():
+    model = Model()
+    model.metric.update(*binary_batches(1)[0])
+    assert torch.jit.script(model)(torch.ones(1)) == 2
+
+
+def test_replicas_on_many_threads_add_to_the_one_metric():
+    metric, batches = ours.BinaryAUROC(), binary_batches(200)
+    known = {metric: "found"}
+    replicas = [metric._replicate_for_data_parallel() for _ in batches]
+    with ThreadPoolExecutor(4) as pool:
+        values = [*pool.map(lambda replica, each: replica(*on_device(each)), replicas, batches)]
+    assert values == [ours.BinaryAUROC()(*each) for each in batches]
+    assert metric.compute() == epoch(ours.BinaryAUROC(), batches)
+    assert known[metric] == "found"
+
+
+def test_the_checkpoint_of_a_running_window_loads():
+    windows = [torchmetrics.wrappers.Running(ours.BinaryAUROC(), 2) for _ in range(2)]
+    for window in windows:
+        window.persistent(True)
+    expected = epoch(windows[0], binary_batches(3))
+    torch.save(windows[0].state_dict(), file := io.BytesIO())
+    windows[1].load_state_dict(torch.load(io.BytesIO(file.getvalue()), weights_only=True))
+    windows[1]._num_vals_seen = windows[1]._update_count = 3
+    assert windows[1].compute() == expected
+
+
+needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
+
+
+@needs_cuda
+@pytest.mark.parametrize("task", TASKS)
+def test_batches_on_a_gpu(task):
+    rng = np.random.default_rng(0)
+    batches = [batch(rng, task) for _ in range(_rows.MAX_WAITING_BATCHES + 9)]
+    on_gpu = [[tensor.cuda() for tensor in each] for each in batches]
+    got = epoch(ours.AUROC(**TASKS[task]).cuda(), on_gpu)
+    assert got.is_cuda
+    assert got == epoch(ours.AUROC(**TASKS[task]), batches)
+
+
+@needs_cuda
+def test_a_batch_from_a_busy_stream_is_waited_for():
+    target = torch.arange(1000, device="cuda") % 2
+    for sign in (1, -1, 1, -1):
+        metric = ours.BinaryAUROC()
+        torch.cuda.synchronize()
+        with torch.cuda.stream(torch.cuda.Stream()):
+            preds = sign * target.float()
+            torch.cuda._sleep(10**9)
+            metric.update(preds, target)
+        assert metric.compute() == (sign > 0)
+
+
+@needs_cuda
+def test_data_parallel():
+    class Scored(Model):
+        def forward(self, preds, target):
+            return self.metric(preds, target)[None]
+
+    preds, target = batch(np.random.default_rng(0), "binary", 400)
+    model = Scored().cuda()
+    values = torch.nn.DataParallel(model, [0, 0])(preds, target)
+    halves = zip(preds.split(200), target.split(200), strict=True)
+    assert values.tolist() == [ours.BinaryAUROC()(*half) for half in halves]
+    assert model.metric.compute() == ours.BinaryAUROC()(preds, target)

@@ -1,7 +1,7 @@
 """The one step from a call's arguments, taken together, to buffers that the core reads.
 
 1. Lazy arguments are computed together (`dask`).
-2. Each container is read by its adapter (`adapters`).
+2. Each container is read by its adapter (`adapters`). At most one may be a query.
 3. Rows and columns are checked against each other, and put in order (`alignment`).
 4. Missing values are refused, unless `where` leaves them out (`reading`).
 5. The values become plain numbers (`labels`, `numbers`).
@@ -15,7 +15,7 @@ import numpy as np
 
 from rocauc import _options
 from rocauc._convert import alignment, batch, dask, numbers, reading, tuples
-from rocauc._convert.adapters import adapter_for
+from rocauc._convert.adapters import Adapter, adapter_for, queries
 from rocauc._convert.buffer import Buffer, Columns
 from rocauc._convert.contents import Contents, Role, Table
 from rocauc._convert.faults import MissingValueError, complex_data, inconsistent
@@ -116,7 +116,11 @@ def _read_together(
     containers |= {f"{n}[{key!r}]": each for n, own in dicts.items() for key, each in own.items()}
     if any(map(dask.is_lazy, containers.values())):
         containers = dask.computed(containers)
-    readers = {name: _reader(function, name, each) for name, each in containers.items()}
+    adapters = {name: _adapter(function, name, each) for name, each in containers.items()}
+    queries.refuse_several({name: each for name, each in adapters.items() if name != "labels"})
+    readers: dict[str, Callable[[Role, Array | None], Contents | Table]] = {
+        name: partial(reading.read, adapters[name], each, name) for name, each in containers.items()
+    }
     for name, own in dicts.items():
         readers[name] = partial(_table, name, {key: readers[f"{name}[{key!r}]"] for key in own})
 
@@ -156,13 +160,11 @@ def _read_together(
     return {name: found[name] for name in given}, where
 
 
-def _reader(
-    function: str, name: str, container: Any
-) -> Callable[[Role, Array | None], Contents | Table]:
+def _adapter(function: str, name: str, container: Any) -> Adapter:
     if (adapter := adapter_for(container)) is None:
         expected = "an array-like or None" if name in _OPTIONAL else "an array-like"
         raise _options.bad_parameter(function, name, expected, container)
-    return partial(reading.read, adapter, container, name)
+    return adapter
 
 
 def _table(name: str, readers: dict[Any, Any], role: Role, where: Array | None) -> Table:

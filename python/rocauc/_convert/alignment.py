@@ -1,50 +1,84 @@
 """How a call's arguments relate: rows by their pandas index, and columns by their names."""
 
 from collections.abc import Sequence
-from itertools import combinations
 from typing import Any
 
 import numpy as np
 
-from rocauc._convert.adapters.pandas import are_permuted, index_of, is_default
 from rocauc._convert.buffer import Buffer
 from rocauc._convert.contents import Contents, Table
 from rocauc._errors import refusal
+from rocauc._libraries import is_pandas
 from rocauc._types import Array
 
-#: A model's output in a new Series has the default index, which says nothing about its rows.
+#: The arguments that hold scores.
 SCORES = ("y_score", "score_a", "score_b")
 
 
 def permuted_pair(containers: dict[str, Any]) -> tuple[str, str] | None:
-    """The names of two whose indexes hold the same labels in different orders."""
-    indexes = {
-        name: index
-        for name, container in containers.items()
-        if (index := index_of(container)) is not None
-    }
-    for (first, ours), (second, theirs) in combinations(indexes.items(), 2):
-        if ours is theirs or any(
-            n.partition("[")[0] in SCORES and is_default(indexes[n]) for n in (first, second)
-        ):
+    """The names of two pandas containers whose indexes hold the same labels in different orders.
+
+    A dict may have thousands of columns, so indexes are never compared pair by pair.
+    """
+    indexes: dict[str, Any] = {}
+    last: Any = None
+    for name, each in containers.items():
+        if not is_pandas(each) or len(each) < 2:
             continue
-        if are_permuted(ours, theirs):
-            return first, second
+        # Most are the one before. Comparing indexes of two kinds would turn both into objects.
+        if last is None or last.dtype.kind != each.index.dtype.kind or not last.equals(each.index):
+            indexes[name] = last = each.index
+    if len(indexes) < 2 or _plainly_differ([*indexes.values()]):
+        return None
+    # Codes compare alike whatever the indexes' dtypes, and a missing label has one too.
+    first, *others = indexes.values()
+    codes, _ = first.append(others).factorize(use_na_sentinel=False)
+    ends = np.cumsum([len(index) for index in indexes.values()])
+    by_labels: dict[bytes, tuple[str, Array]] = {}
+    for name, own in zip(indexes, np.split(codes, ends[:-1]), strict=True):
+        earlier, theirs = by_labels.setdefault(np.sort(own).tobytes(), (name, own))
+        if not np.array_equal(own, theirs):
+            return earlier, name
     return None
+
+
+def _plainly_differ(indexes: list[Any]) -> bool:
+    """Whether the types of some indexes, or the sums of integer ones, show that all differ.
+
+    That is the usual case for labels from a train-test split beside a new Series of scores.
+    Factorizing them would take far longer than the AUC.
+    """
+    summaries: set[int | str] = set()
+    for index in indexes:
+        if isinstance(index.dtype, np.dtype) and index.dtype.kind == "i":
+            summaries.add(int(index.to_numpy().sum(dtype=np.int64)))
+        elif index.nlevels > 1:
+            summaries.add("tuples")
+        elif index.inferred_type in ("string", "datetime64", "period"):
+            summaries.add(index.inferred_type)
+        else:
+            return False
+    return len(summaries) == len(indexes)
 
 
 def refuse_permuted_rows(containers: dict[str, Any], contents: dict[str, Any]) -> None:
     if (pair := permuted_pair(containers)) is None:
         return
     first, second = pair
+    by_label = f"pass {second}.reindex({first}.index)"
+    if not containers[first].index.is_unique:
+        by_label = (
+            "take both from one frame: the labels repeat, so neither .sort_index() nor .reindex "
+            "can tell which rows belong together"
+        )
     by_position = f"{second}.to_numpy()"
     found = contents.get(second)
     if isinstance(found, Table) or (found and (found.names or found.order)):
         by_position = f"{second}.set_axis({first}.index), since .to_numpy() drops names and orders"
     raise ValueError(
-        f"{first} and {second} have the same index labels in different orders. To match their rows "
-        f"by label, pass {second}.reindex({first}.index). To match them by position, pass "
-        f"{by_position}."
+        f"{first} and {second} have the same index labels in different orders. If one was sorted "
+        f"or shuffled without the other, {by_label}. If their rows belong together by position, as "
+        f"when one holds a model's output for the other's rows, pass {by_position}."
     )
 
 

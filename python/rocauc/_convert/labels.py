@@ -126,7 +126,7 @@ def _nested(name: str, are_keys: bool) -> ValueError:
 
 
 def _object_labels(array: Array, name: str, are_keys: bool) -> Buffer:
-    if array.size and (strings := _core.code_objects(np.ascontiguousarray(array).reshape(-1))):
+    if array.size and (strings := _core.code_objects(array.reshape(-1))):
         return _of_ranks(strings[0].reshape(array.shape), strings[1])
     position_of: dict[Any, int] = defaultdict(itertools.count().__next__)
     try:

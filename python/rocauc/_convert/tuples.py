@@ -1,6 +1,5 @@
 """Ids of several parts. A tuple may be one id or a row of keys, and the argument says which."""
 
-import sys
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -8,6 +7,7 @@ import numpy as np
 
 from rocauc._convert.contents import as_objects
 from rocauc._convert.faults import is_nested
+from rocauc._libraries import is_kind
 
 
 def as_ids(container: Any) -> Any:
@@ -19,8 +19,7 @@ def as_keys(container: Any) -> Any:
     """Rows of keys as a table or a matrix, unless a missing one leaves them ragged."""
     if isinstance(container, Mapping):
         return {key: as_ids(column) for key, column in container.items()}
-    pd = sys.modules.get("pandas")
-    if pd and isinstance(container, pd.MultiIndex):
+    if is_kind(type(container), "pandas", "MultiIndex"):
         return container.to_frame(index=False, allow_duplicates=True)
     if isinstance(container, np.ndarray) and container.dtype.names:
         return {name: container[name] for name in container.dtype.names}

@@ -4,8 +4,9 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from rocauc._distributed.dask_rows import changed_between_runs, checksum, is_pandas
+from rocauc._distributed.dask_rows import changed_between_runs, checksum
 from rocauc._errors import refusal
+from rocauc._libraries import is_pandas
 
 #: The categories that scores are ranked by, ascending. None if they are ranked by value.
 Order: TypeAlias = tuple[Any, ...] | None

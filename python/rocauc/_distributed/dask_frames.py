@@ -7,14 +7,14 @@ frame is optimized once, and what the columns do to it is not optimized at all.
 Dask does not export its expression classes, so this file alone imports them.
 """
 
-import sys
 from typing import Any
+
+from rocauc._libraries import is_kind
 
 
 def is_frame(value: object) -> bool:
     """Whether this is a Dask DataFrame, Series or Index."""
-    dd = sys.modules.get("dask.dataframe")
-    return dd is not None and isinstance(value, dd.DataFrame | dd.Series)
+    return is_kind(type(value), "dask.dataframe", "DataFrame", "Series")
 
 
 def on_one_frame(columns: dict[str, Any]) -> dict[str, Any] | None:

@@ -5,7 +5,6 @@ those tasks do. All others are matched by position. That needs an order which Da
 choose: no rows may cross between partitions, and a second run must give the same labels.
 """
 
-import sys
 import zlib
 from typing import Any, NamedTuple
 
@@ -69,8 +68,3 @@ def changed_between_runs(name: str) -> ValueError:
         "those of the other arguments.",
         _USE_ONE_FRAME,
     )
-
-
-def is_pandas(value: object) -> bool:
-    pd = sys.modules.get("pandas")
-    return pd is not None and isinstance(value, pd.Series | pd.DataFrame)

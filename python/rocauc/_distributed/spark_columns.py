@@ -28,9 +28,11 @@ def _has_field(kind: Any, path: list[str]) -> bool:
 
 
 def rough_scores(columns: Any) -> Any:
-    """The column "score", good enough to cut ranges by."""
-    scores = columns["score"]
-    return columns.select(scores.cast("double").alias("score") if _digits(columns) else scores)
+    """What the first pass reads: no labels or weights, and scores good enough to cut ranges by."""
+    scores = columns.drop("label", "weight")
+    if _digits(scores):
+        return scores.withColumn("score", scores["score"].cast("double"))
+    return scores
 
 
 def without_decimal_scores(columns: Any, cuts: list[float]) -> tuple[Any, list[float]]:

@@ -4,6 +4,7 @@ It has two states. `rows` is a `Rows`. `settings` is there for `MetricCollection
 share their states if those look equal, and can compare only tensors.
 """
 
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -22,6 +23,9 @@ _SENDS_ROWS, _SENDS_REFUSAL = b"R", b"!"
 
 
 class RankingMetric(Metric):
+    # TorchScript would otherwise compile these with any model that holds the metric.
+    __jit_ignored_attributes__ = (*Metric.__jit_ignored_attributes__, "_rows")
+    __jit_unused_properties__ = (*Metric.__jit_unused_properties__, "settings", "rows")
     is_differentiable = False
     higher_is_better = True
     full_state_update = False
@@ -35,9 +39,28 @@ class RankingMetric(Metric):
     def __init__(self, settings: Settings, average: str | None, **kwargs: Any) -> None:
         super().__init__(**kwargs)
         self.average, self.ignore_index = average, settings.ignore_index
-        self._rows = Rows(settings)
+        self._settings, self._rows = settings, Rows(settings)
+        # Under DataParallel, a thread for each device adds to the one metric.
+        self._lock = threading.RLock()
         self.add_state("settings", self.settings)
         self.add_state("rows", [])
+
+    def __hash__(self) -> int:
+        # torchmetrics hashes the states' identities too, and ours are made anew for each read.
+        return id(self)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: each for name, each in super().__getstate__().items() if name != "_lock"}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        defaults = {"_settings": state["_rows"].settings, "_lock": threading.RLock()}
+        super().__setstate__(defaults | state)
+
+    def _replicate_for_data_parallel(self) -> Any:
+        """A replica's `update` and `compute` are the original's, so its `forward` must be too."""
+        replica = super()._replicate_for_data_parallel()
+        replica.forward = self.forward
+        return replica
 
     def __setattr__(self, name: str, value: Any) -> None:
         # torchmetrics sets these on each update, and a module's checks take longer than a batch.
@@ -69,7 +92,7 @@ class RankingMetric(Metric):
 
     def _own_rows(self) -> Rows:
         if self._rows.is_shared:
-            self._rows = self._rows.copy()
+            self._rows = self._rows.fork()
         return self._rows
 
     @contextmanager
@@ -87,7 +110,8 @@ class RankingMetric(Metric):
 
     def update(self, preds: Any, target: Any) -> None:
         """Adds a batch."""
-        self._rows.add(preds, target)
+        with self._lock:
+            self._rows.add(preds, target)
 
     def compute(self) -> Any:
         """The value on all the rows so far, as a float32 tensor."""
@@ -97,8 +121,13 @@ class RankingMetric(Metric):
         value = result(self._rows, self.average, reading)
         return torch.tensor(value, dtype=torch.float32, device=self.device)
 
+    @torch.jit.unused  # type: ignore[untyped-decorator]
     def forward(self, *args: Any, **kwargs: Any) -> Any:
         """Adds a batch, and gives the value on that batch alone. So it waits for the device."""
+        with self._lock:
+            return self._add_and_compute(*args, **kwargs)
+
+    def _add_and_compute(self, *args: Any, **kwargs: Any) -> Any:
         if self._is_synced:
             raise TorchMetricsUserError(
                 "A metric that is synced takes no batch. Call unsync first."
@@ -129,7 +158,7 @@ class RankingMetric(Metric):
     def reset(self) -> None:
         """Forgets all rows, and whether they were logits."""
         # torchmetrics empties a state in place, and another metric may share this one.
-        self._rows = Rows(self._rows.settings)
+        self._rows = Rows(self._settings)
         super().reset()
 
     def plot(self, val: Any = None, ax: Any = None) -> Any:
@@ -140,7 +169,7 @@ class RankingMetric(Metric):
         if isinstance(incoming := incoming_state["rows"], Rows):
             self._own_rows().merge(incoming)
         else:
-            # A wrapper's copy of the state is a list: empty at first, and of bytes once moved.
+            # A wrapper's state is a plain list: empty at first, and of bytes once moved or loaded.
             for stored in incoming:
                 self._own_rows().merge(Rows.from_bytes(self._rows.settings, as_bytes(stored)))
         with self._other_states():
@@ -177,16 +206,16 @@ class RankingMetric(Metric):
 
     def state_dict(self, destination: Any = None, prefix: str = "", keep_vars: bool = False) -> Any:
         """With the rows as a tensor of bytes, if the metric is `persistent`."""
-        states = super().state_dict(destination, prefix, keep_vars)
-        states.pop(f"{prefix}settings", None)
-        if (name := f"{prefix}rows") in states:
-            states[name] = as_tensor(states[name].to_bytes())
+        with self._other_states():
+            states = super().state_dict(destination, prefix, keep_vars)
+        if self._persistent["rows"]:
+            states[f"{prefix}rows"] = as_tensor(self._rows.to_bytes())
         return states
 
     def _load_from_state_dict(self, state_dict: dict[str, Any], prefix: str, *others: Any) -> None:
         if (stored := state_dict.pop(f"{prefix}rows", None)) is not None:
             self._rows, self._computed = (
-                Rows.from_bytes(self._rows.settings, as_bytes(stored)),
+                Rows.from_bytes(self._settings, as_bytes(stored)),
                 None,
             )
         super()._load_from_state_dict(state_dict, prefix, *others)

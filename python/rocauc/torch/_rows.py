@@ -1,7 +1,8 @@
 """The state of a metric: an accumulator, and the batches that are still on their device."""
 
 import copy
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Iterator
 from itertools import groupby
 from typing import Any, NamedTuple, Self
 
@@ -19,8 +20,10 @@ from rocauc._warnings import warn
 #: for this many bytes of them.
 MAX_WAITING_BATCHES = 64
 MAX_WAITING_BYTES = 64 << 20
-#: Stands in for `thresholds`. Scores are then kept to one part in 4,096.
-_ROUNDED_BITS = 12
+#: Under `thresholds`, scores keep at least this many bits: one part in 4,096.
+_LEAST_BITS = 12
+#: A float64 has no more than this.
+_MOST_BITS = 52
 #: One row of logits in 150 may pass for probabilities. This many rows together hardly ever do.
 _TELLING_ROWS = 4
 _HOST = torch.device("cpu")
@@ -45,16 +48,40 @@ class Settings(NamedTuple):
     def of(cls, task: str, width: int, thresholds: object, ignore_index: object) -> Self:
         if ignore_index is not None and not isinstance(ignore_index, int):
             raise _options.refused("ignore_index", "an integer or None", ignore_index)
-        return cls(task, width, None if thresholds is None else _ROUNDED_BITS, ignore_index)
+        return cls(task, width, None if thresholds is None else _bits_for(thresholds), ignore_index)
 
 
-@Sequence.register
-class Rows:
-    """A collection has metrics share one. They may add to it only through the collection."""
+def _bits_for(thresholds: Any) -> int:
+    """The bits of mantissa that keep apart any two scores that torchmetrics' bins would.
 
+    `thresholds` is a number of even steps from 0 to 1, or a list of them. Rounding to b bits moves
+    a probability p by at most p / 2**b. If it is applied to the logit, that grows by up to -log(p).
+    """
+    if isinstance(thresholds, int):
+        parts = float(min(thresholds - 1, 2**_MOST_BITS))
+    else:
+        edges = torch.as_tensor(thresholds, dtype=torch.float64).cpu().unique().numpy()
+        if not ((edges >= 0) & (edges <= 1)).all():
+            raise _options.refused("thresholds", "a number of them, or values from 0 to 1", edges)
+        upper = edges[1:]
+        parts = (upper / np.diff(edges) * np.maximum(1, -np.log(upper))).max(initial=1)
+    return min(max(_LEAST_BITS, math.ceil(math.log2(max(parts, 1)))), _MOST_BITS)
+
+
+class Rows(list[Any]):
+    """The rows of one metric, or of several that a collection has share them.
+
+    torchmetrics moves, compares and checkpoints only tensors and lists of tensors. So to it this is
+    a list of one tensor, which holds the accumulator's bytes and is made when it is asked for.
+    """
+
+    # Stored pickles may lack these three.
     #: The same rows as logits, while they are too few to show that they are probabilities.
-    #: Some stored pickles lack it.
     _as_logits: Any = None
+    #: Accumulators of earlier rows, largest first. Copies share them, so they never change.
+    _frozen: tuple[Any, ...] = ()
+    #: The CUDA streams on which the waiting batches were copied.
+    _streams: frozenset[Any] = frozenset()
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
@@ -63,14 +90,14 @@ class Rows:
         self.additions = 0
         #: None until there are rows, which for a multiclass task settle the kind of scores.
         self._accumulator: Any = None
-        self._as_logits = None
-        #: The kind that the rows of another state have settled.
+        self._as_logits, self._frozen, self._streams = None, (), frozenset()
+        #: The kind that frozen rows, or those of another state, have settled.
         self._from_logits: bool | None = None
         self._waiting: list[tuple[Any, Any]] = []
         self._waiting_bytes = 0
 
     def empty_like(self) -> "Rows":
-        """For the next batch alone, which must have the same kind of scores."""
+        """A state with no rows, which takes only the same kind of scores."""
         empty = Rows(self.settings)
         self._flush()
         empty._from_logits = self._settled_kind()
@@ -93,6 +120,7 @@ class Rows:
             return self._add_arrays(preds.numpy(), target.numpy())
         # Copies, since the caller may reuse its tensors. Making them does not wait for the device.
         self._waiting.append((preds.clone(), target.clone()))
+        self._streams |= {torch.cuda.current_stream(t.device) for t in (preds, target) if t.is_cuda}
         self._waiting_bytes += preds.nbytes + target.nbytes
         if len(self._waiting) >= MAX_WAITING_BATCHES or self._waiting_bytes >= MAX_WAITING_BYTES:
             self._flush()
@@ -100,6 +128,9 @@ class Rows:
     def accumulator(self) -> Any:
         """With every batch so far, or None if they held no rows."""
         self._flush()
+        if self._frozen:
+            latest = () if self._accumulator is None else (self._accumulator,)
+            self._accumulator, self._frozen = _joined(*self._frozen, *latest), ()
         return self._accumulator
 
     def merge(self, other: "Rows") -> None:
@@ -107,7 +138,10 @@ class Rows:
         if (theirs := other.accumulator()) is None:
             return
         self.additions += other.additions
-        if (ours := self.accumulator()) is None:
+        self._flush()
+        # Frozen rows need joining only to compare their kind of scores.
+        is_same_kind = self._settled_kind() == other._settled_kind()
+        if (ours := self._accumulator if is_same_kind else self.accumulator()) is None:
             self._accumulator, self._as_logits = copy.copy(theirs), copy.copy(other._as_logits)
             return
         if self.settings.task == "multiclass" and ours.from_logits != theirs.from_logits:
@@ -121,9 +155,23 @@ class Rows:
         else:
             self._as_logits = None
 
-    def copy(self) -> "Rows":
-        own = Rows(self.settings)
-        own.merge(self)
+    def fork(self) -> "Rows":
+        """A state with the same rows, to which a metric can add without changing this one.
+
+        A collection shares its members' states anew before every call, so a fork must not copy all
+        the rows. It shares them frozen instead. Frozen accumulators are joined whenever one is half
+        the size of the one before, so there are few, and each row is copied only a few times.
+        """
+        own = self.empty_like()
+        if self._as_logits:
+            own.merge(self)
+            return own
+        if self._accumulator is not None:
+            parts = [*self._frozen, self._accumulator]
+            while len(parts) > 1 and 2 * parts[-1].rows >= parts[-2].rows:
+                parts[-2:] = [_joined(*parts[-2:])]
+            self._from_logits, self._frozen, self._accumulator = own._from_logits, (*parts,), None
+        own._frozen, own.additions = self._frozen, self.additions
         return own
 
     def to_bytes(self) -> bytes:
@@ -138,8 +186,11 @@ class Rows:
         if data:
             stored = rows._accumulator = kind.from_bytes(data)
             width = settings.width if kind is Accumulator else len(stored._groups())
+            if settings.mantissa_bits and stored.mantissa_bits == _LEAST_BITS:
+                # A checkpoint may have these bits whatever its thresholds. Its epoch keeps them.
+                rows.settings = settings._replace(mantissa_bits=_LEAST_BITS)
             _refuse_unless_alike(
-                settings, Settings(settings.task, width, stored.mantissa_bits, None)
+                rows.settings, Settings(settings.task, width, stored.mantissa_bits, None)
             )
             rows.additions = 1
         return rows
@@ -151,15 +202,16 @@ class Rows:
     def __len__(self) -> int:
         return 1
 
-    def __getitem__(self, at: int) -> Any:
-        """As a sequence, it is one tensor of bytes. A wrapper can move only such a state."""
-        if at:
-            raise IndexError(at)
-        return as_tensor(self.to_bytes())
+    def __iter__(self) -> Iterator[Any]:
+        yield as_tensor(self.to_bytes())
 
-    def __getstate__(self) -> dict[str, Any]:
+    def __getitem__(self, at: Any) -> Any:
+        return [*self][at]
+
+    def __reduce_ex__(self, protocol: Any) -> tuple[Any, ...]:
+        """Pickles the attributes, and not the items that this shows as a list."""
         self._flush()
-        return vars(self)
+        return Rows, (self.settings,), vars(self)
 
     def _check_shapes(self, preds: tuple[int, ...], target: tuple[int, ...]) -> None:
         task, width = self.settings[:2]
@@ -182,6 +234,10 @@ class Rows:
         """A batch that is refused is dropped, and the others are kept."""
         if not self._waiting:
             return
+        # The copies were made on the streams of their time, and are joined on the current one.
+        for stream in self._streams:
+            stream.synchronize()
+        self._streams = frozenset()
         batches = [*zip(*map(_on_host, zip(*self._waiting, strict=True)), strict=True)]
         self._waiting, self._waiting_bytes, refusals = [], 0, []
         for batch in batches:
@@ -266,6 +322,14 @@ class Rows:
         if not rows.max() < np.inf or (settled and len(rows) < _TELLING_ROWS):
             return settled
         raise _of_another_kind(are_logits)
+
+
+def _joined(first: Any, *others: Any) -> Any:
+    """A new accumulator with the rows of all these."""
+    joined = copy.copy(first)
+    for other in others:
+        joined.merge(other)
+    return joined
 
 
 def as_tensor(data: bytes) -> Any:

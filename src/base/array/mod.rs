@@ -162,16 +162,18 @@ impl<'a> Array<'a> {
     /// Where the rows of some arrays lie, for [`in_chunks`](Self::in_chunks). `None` unless they are laid
     /// out alike.
     #[cfg(feature = "python")]
-    pub(crate) fn chunks(parts: &[Self]) -> Option<Chunks> {
+    pub(crate) fn chunks(parts: &[Self]) -> crate::Result<Option<Chunks>> {
         let layout = |part: &Self| (part.dtype, part.columns, part.row_stride, part.column_stride);
-        let (first, mut end, mut list) = (parts.first()?, 0, Vec::new());
-        list.try_reserve_exact(parts.len()).ok()?;
-        for part in parts {
-            (part.is_even() && layout(part) == layout(first)).then_some(())?;
-            list.push((end..end + part.rows, part.data));
-            end += part.rows;
+        let is_alike = |part: &Self| part.is_even() && layout(part) == layout(&parts[0]);
+        if parts.is_empty() || !parts.iter().all(is_alike) {
+            return Ok(None);
         }
-        Some(Chunks { list })
+        let mut end = 0;
+        let list = super::buffer::collect(parts.iter().map(|part| {
+            end += part.rows;
+            (end - part.rows..end, part.data)
+        }))?;
+        Ok(Some(Chunks { list }))
     }
 
     /// The rows of all the parts, one after another.

@@ -9,6 +9,7 @@ use std::slice;
 
 use crate::base::buffer;
 use crate::base::error::{Error, Result};
+use crate::kernel::payload::Payload;
 
 type Word = MaybeUninit<u64>;
 
@@ -20,9 +21,11 @@ pub(super) struct Slab<K, P> {
     items: PhantomData<(K, P)>,
 }
 
-impl<K: Copy, P: Copy> Slab<K, P> {
+impl<K: Copy, P: Payload> Slab<K, P> {
     pub(super) fn new(len: usize) -> Result<Self> {
         const { assert!(align_of::<K>() <= align_of::<Word>() && align_of::<P>() <= align_of::<Word>()) };
+        // A partition writes payloads only if they are carried, and reads them back in any case.
+        const { assert!(P::IS_CARRIED == (size_of::<P>() > 0)) };
         let words_for = |size: usize| {
             len.checked_mul(size)
                 .map(|bytes| bytes.div_ceil(size_of::<Word>()))

@@ -9,7 +9,7 @@ use pyo3::prelude::*;
 
 use super::super::detach::detached;
 use super::super::results::{Object, array};
-use super::import::POLARS_UNSIGNED;
+use super::import::UNSIGNED_128;
 use crate::Result;
 use crate::internal::{buffer, collect_paced, in_stretches};
 
@@ -42,7 +42,7 @@ impl Decimals {
         Self {
             chunks,
             skipped,
-            is_unsigned: field.metadata().contains_key(POLARS_UNSIGNED),
+            is_unsigned: field.metadata().contains_key(UNSIGNED_128),
             scale: scale.into(),
         }
     }

@@ -1,6 +1,7 @@
 //! Takes over what the capsules of the Arrow PyCapsule interface hold, with no copy.
 
 use std::ffi::{CStr, c_int};
+use std::sync::Arc;
 
 use arrow_array::ffi::{FFI_ArrowArray, FFI_ArrowSchema, from_ffi_and_data_type};
 use arrow_array::ffi_stream::FFI_ArrowArrayStream;
@@ -11,23 +12,43 @@ use pyo3::prelude::*;
 use pyo3::types::PyCapsule;
 
 /// Arrow has no 128-bit integers, so polars has formats of its own. They lie as decimals do.
-const POLARS_SIGNED: &str = "_pli128";
-pub(super) const POLARS_UNSIGNED: &str = "_plu128";
+const SIGNED_128: &str = "_pli128";
+pub(super) const UNSIGNED_128: &str = "_plu128";
 
-fn unreadable(error: ArrowError) -> PyErr {
+pub(super) fn unreadable(error: ArrowError) -> PyErr {
     PyValueError::new_err(error.to_string())
 }
 
-/// A 128-bit integer becomes a decimal, with its format as a key of its metadata.
+/// A consumer takes over what a capsule holds, and nulls only its `release`. The other pointers then
+/// dangle.
+fn consumed() -> PyErr {
+    PyValueError::new_err("its Arrow capsule has been consumed already.")
+}
+
+/// Describes a column, and keeps in the field's metadata two things that arrow's types cannot say:
+/// the format of a 128-bit integer, which becomes a decimal, and the extension type of a
+/// dictionary's values.
 fn field_of(schema: &FFI_ArrowSchema) -> Result<Field, ArrowError> {
-    match schema.format() {
-        format @ (POLARS_SIGNED | POLARS_UNSIGNED) => {
-            let field =
-                Field::new(schema.name().unwrap_or_default(), DataType::Decimal128(38, 0), true);
-            Ok(field.with_metadata([(format.to_owned(), String::new())]))
-        }
-        _ => Field::try_from(schema),
+    if let format @ (SIGNED_128 | UNSIGNED_128) = schema.format() {
+        let field =
+            Field::new(schema.name().unwrap_or_default(), DataType::Decimal128(38, 0), true);
+        return Ok(field.with_metadata([(format.to_owned(), String::new())]));
     }
+    let mut field = Field::try_from(schema)?;
+    if let Some(values) = schema.dictionary() {
+        field.metadata_mut().extend(values.metadata()?);
+    }
+    let items = || field_of(schema.child(0)).map(Arc::new);
+    let kind = match field.data_type() {
+        DataType::Struct(_) => {
+            DataType::Struct(schema.children().map(field_of).collect::<Result<_, _>>()?)
+        }
+        DataType::List(_) => DataType::List(items()?),
+        DataType::LargeList(_) => DataType::LargeList(items()?),
+        DataType::FixedSizeList(_, length) => DataType::FixedSizeList(items()?, *length),
+        _ => return Ok(field),
+    };
+    Ok(field.with_data_type(kind))
 }
 
 /// # Safety
@@ -45,8 +66,12 @@ pub(super) fn array(
     let schema = schema.pointer_checked(Some(c"arrow_schema"))?.cast::<FFI_ArrowSchema>();
     let array = array.pointer_checked(Some(c"arrow_array"))?.cast::<FFI_ArrowArray>();
     // SAFETY: by the interface, capsules of these names hold a schema and an array of that type.
-    // `from_raw` leaves a released array behind, so the capsule will not free it again.
+    // Nothing else of either is read unless its `release` shows that it is still whole. `from_raw`
+    // leaves a released array behind, so the capsule will not free it again.
     unsafe {
+        if schema.as_ref().release().is_none() || array.as_ref().is_released() {
+            return Err(consumed());
+        }
         let field = field_of(schema.as_ref()).map_err(unreadable)?;
         let chunk = chunk(FFI_ArrowArray::from_raw(array.as_ptr()), &field).map_err(unreadable)?;
         Ok((field, chunk))
@@ -58,14 +83,16 @@ pub(super) fn stream(capsule: &Bound<PyCapsule>) -> PyResult<(Field, Vec<ArrayRe
     let pointer = capsule.pointer_checked(Some(c"arrow_array_stream"))?;
     // SAFETY: by the interface, a capsule of this name holds a stream. It is moved out as above.
     let mut stream = unsafe { FFI_ArrowArrayStream::from_raw(pointer.cast().as_ptr()) };
-    let (Some(get_schema), Some(get_next)) = (stream.get_schema(), stream.get_next()) else {
-        return Err(PyValueError::new_err("its stream has been read already."));
+    let (Some(_), Some(get_schema), Some(get_next)) =
+        (stream.release(), stream.get_schema(), stream.get_next())
+    else {
+        return Err(consumed());
     };
     // A database runs its query in these calls, on threads that may need the GIL.
     let py = capsule.py();
     let field = py.detach(|| {
         let mut schema = FFI_ArrowSchema::empty();
-        // SAFETY: the stream is not released, since it has its callbacks.
+        // SAFETY: the stream is not released, since it has its `release`.
         let status = unsafe { get_schema(&mut stream, &mut schema) };
         succeeded(&mut stream, status).and_then(|()| field_of(&schema))
     });

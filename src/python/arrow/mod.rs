@@ -5,13 +5,15 @@ mod decimals;
 mod import;
 mod texts;
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
-use arrow_array::{Array, ArrayRef, OffsetSizeTrait};
+use arrow_array::{Array, ArrayRef, OffsetSizeTrait, make_array};
 use arrow_schema::{DataType, Field, FieldRef, TimeUnit};
 use numpy::ndarray::ArrayView1;
-use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
+use numpy::{IntoPyArray, PyArray1, PyArrayMethods, PyReadonlyArray1};
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyCapsule;
 
@@ -82,15 +84,17 @@ impl ArrowColumn {
     #[getter]
     fn kind(&self) -> String {
         use DataType::*;
+        let is_extension = self.field.extension_type_name().is_some();
         match self.field.data_type() {
+            Dictionary(_, values) if is_string(values) && !is_extension => "dictionary of strings",
+            Dictionary(..) => "dictionary",
+            _ if is_extension => "extension",
             Null => "null",
             Boolean => "boolean",
             Decimal32(..) | Decimal64(..) | Decimal128(..) | Decimal256(..) => "decimal",
             Date32 | Date64 | Timestamp(..) => "datetime",
             Duration(_) => "timedelta",
             Time32(_) | Time64(_) => "time",
-            Dictionary(_, values) if is_string(values) => "dictionary of strings",
-            Dictionary(..) => "dictionary",
             List(_) | LargeList(_) | FixedSizeList(..) => "list",
             Struct(_) => "struct",
             other if other.is_numeric() => "number",
@@ -98,6 +102,37 @@ impl ArrowColumn {
             other => return other.to_string(),
         }
         .into()
+    }
+
+    /// The name of an extension type, and its parameters as the type has serialized them.
+    fn extension(&self) -> (&str, &str) {
+        let field = &self.field;
+        (
+            field.extension_type_name().unwrap_or_default(),
+            field.extension_type_metadata().unwrap_or_default(),
+        )
+    }
+
+    /// The values of an extension type as they are stored.
+    fn storage(&self) -> Self {
+        Self::of_type(self.field.data_type(), self.chunks.iter().cloned())
+    }
+
+    /// Reads binary values of 8 or 16 bytes as the integers that have those bytes in memory.
+    fn as_integers(&self, is_signed: bool) -> PyResult<Self> {
+        let kind = match (self.field.data_type(), is_signed) {
+            (DataType::FixedSizeBinary(16), _) => DataType::Decimal128(38, 0),
+            (DataType::FixedSizeBinary(8), true) => DataType::Int64,
+            (other, _) => return Err(PyValueError::new_err(format!("{other} holds no integers."))),
+        };
+        let retyped = |chunk: &ArrayRef| {
+            let data = chunk.to_data().into_builder().data_type(kind.clone()).align_buffers(true);
+            data.build().map(make_array).map_err(import::unreadable)
+        };
+        let chunks = buffer::try_collect(self.chunks.iter().map(retyped))?;
+        let unsigned = (!is_signed).then(|| (import::UNSIGNED_128.to_owned(), String::new()));
+        let metadata: HashMap<_, _> = unsigned.into_iter().collect();
+        Ok(Self::new(Field::new("", kind, true).with_metadata(metadata), chunks))
     }
 
     /// Of a date or a time, as NumPy names it.
@@ -153,10 +188,13 @@ impl ArrowColumn {
             let data = chunk.to_data();
             let bytes = &data.buffers()[0][data.offset() * width..][..data.len() * width];
             // SAFETY: the bytes belong to the chunk, which never changes, and which the column holds
-            // for as long as it lives. It becomes the array's base.
-            unsafe {
+            // for as long as it lives. It becomes the array's base. The array is made read-only before
+            // anything else can see it.
+            let view = unsafe {
                 PyArray1::borrow_from_array(&ArrayView1::from(bytes), this.clone().into_any())
-            }
+            };
+            view.readwrite().make_nonwriteable();
+            view
         };
         (format!("{letter}{width}"), this.get().chunks.iter().map(in_place).collect())
     }
@@ -196,7 +234,10 @@ impl ArrowColumn {
                 run.iter().map(|chunk| chunk.as_any_dictionary().keys().slice(0, chunk.len()));
             let (key_type, values) =
                 (run[0].as_any_dictionary().keys().data_type(), categories(&run[0]));
-            (Self::of_type(key_type, keys), Self::of_type(&values.data_type().clone(), [values]))
+            // Any extension type is that of the categories.
+            let field = Field::new("", values.data_type().clone(), true)
+                .with_metadata(self.field.metadata().clone());
+            (Self::of_type(key_type, keys), Self::new(field, [values]))
         };
         self.chunks.chunk_by(share).map(parts).collect()
     }

@@ -1,6 +1,5 @@
 """Containers that are only arrays: NumPy's, Python's sequences, and tensors."""
 
-import sys
 from collections.abc import Sequence
 from itertools import chain
 from typing import Any
@@ -9,6 +8,7 @@ import numpy as np
 
 from rocauc._convert.contents import Contents, Role, is_huge, of_array
 from rocauc._convert.faults import is_nested
+from rocauc._libraries import is_kind
 from rocauc._types import Array
 
 
@@ -63,7 +63,7 @@ def _is_row(kind: type) -> bool:
 
 
 def _is_cupy(kind: type) -> bool:
-    return (module := sys.modules.get("cupy")) is not None and issubclass(kind, module.ndarray)
+    return is_kind(kind, "cupy", "ndarray")
 
 
 def _on_host(item: Any) -> Any:

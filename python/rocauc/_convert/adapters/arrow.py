@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from rocauc import _core
+from rocauc._convert.adapters import arrow_extensions
 from rocauc._convert.contents import (
     Chunked,
     Contents,
@@ -60,6 +61,8 @@ def _without(kept: Array | None, gaps: Array | None, rows: int) -> Array | None:
 
 def _column(column: _core.ArrowColumn, role: Role, kept: Array | None) -> Contents:
     kind = column.kind
+    if kind == "extension":
+        return arrow_extensions.read(column, partial(_column, role=role, kept=kept))
     has_own_order = column.is_ordered and role in (Role.RANKS, Role.SCORES)
     if kind == "string" or (kind == "dictionary of strings" and not has_own_order):
         return of_positions(*column.strings(), are_sorted=True)
@@ -158,7 +161,7 @@ def _times(kind: str, unit: str | None, zone: str | None, counts: Array) -> Arra
         return times
     if not zone:
         is_in_day = (
-            (microseconds >= np.timedelta64(0)) & (microseconds < np.timedelta64(1, "D"))
+            (microseconds >= np.timedelta64(0, "D")) & (microseconds < np.timedelta64(1, "D"))
         ).all()
         return (
             as_objects([(datetime.datetime.min + t).time() for t in microseconds.tolist()])

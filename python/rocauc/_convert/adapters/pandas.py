@@ -82,23 +82,6 @@ def _times(dtype: Any, counts: Array) -> Array:
     return np.asarray(in_utc.tz_convert(dtype.tz), dtype=object)
 
 
-def index_of(container: Any) -> Any:
-    """The index of a Series or a frame. None for any other container."""
-    pd = sys.modules.get("pandas")
-    return container.index if pd and isinstance(container, pd.Series | pd.DataFrame) else None
-
-
 def is_default(index: Any) -> bool:
     """Whether it is 0 to n - 1, which pandas gives to what has no labels."""
     return bool(index.equals(sys.modules["pandas"].RangeIndex(len(index))))
-
-
-def are_permuted(first: Any, second: Any) -> bool:
-    """Whether two indexes hold the same unique labels in different orders."""
-    if len(first) != len(second) or first.nlevels != second.nlevels or first.equals(second):
-        return False
-    if not (first.is_unique and second.is_unique):
-        return False
-    # By position, since indexes of two dtypes may be unequal and yet list the same labels.
-    positions = first.get_indexer(second)
-    return bool((positions >= 0).all() and (positions != np.arange(len(first))).any())

@@ -35,9 +35,20 @@ def _safe_to_export(column: Any) -> Any:
     That befalls arrays with nulls up to 1.42, and bytes that came from Arrow up to 1.37.
     """
     pl = sys.modules["polars"]
+    if column.dtype != pl.Binary and _holds_bytes(column.dtype):
+        # In polars 1.34, any way of reading some such columns aborts or gives other rows' bytes.
+        raise ValueError("it holds lists of bytes. Pass each key as a column of its own.")
     if column.dtype == pl.Array and column.has_nulls():
         return column.gather(np.arange(len(column)))
     return column + pl.Series([b""]) if column.dtype == pl.Binary else column
+
+
+def _holds_bytes(dtype: Any) -> bool:
+    """Whether `dtype` is Binary, or has it at any depth."""
+    pl = sys.modules["polars"]
+    if dtype == pl.Struct:
+        return any(_holds_bytes(field.dtype) for field in dtype.fields)
+    return _holds_bytes(dtype.inner) if dtype in (pl.List, pl.Array) else bool(dtype == pl.Binary)
 
 
 def _flat(column: Any) -> Contents:

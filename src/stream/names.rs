@@ -1,0 +1,40 @@
+//! The names of an accumulator's columns, each of which is found in logarithmic time.
+
+use std::cmp::Ordering;
+
+use crate::base::buffer;
+use crate::base::error::Result;
+use crate::base::label::Label;
+
+#[derive(Clone, Debug)]
+pub(super) struct Names {
+    pub(super) in_order: Vec<Label>,
+    /// The columns' positions, sorted by name. Those of one name ascend.
+    by_name: Vec<usize>,
+}
+
+/// A total order of labels: numbers, then NaN, then texts.
+pub(super) fn order(a: &Label, b: &Label) -> Ordering {
+    match (a, b) {
+        (Label::Number(a), Label::Number(b)) => {
+            a.partial_cmp(b).unwrap_or_else(|| a.to_f64().is_nan().cmp(&b.to_f64().is_nan()))
+        }
+        (Label::Number(_), Label::Text(_)) => Ordering::Less,
+        (Label::Text(_), Label::Number(_)) => Ordering::Greater,
+        (Label::Text(a), Label::Text(b)) => a.cmp(b),
+    }
+}
+
+impl Names {
+    pub(super) fn new(in_order: Vec<Label>) -> Result<Self> {
+        let mut by_name = buffer::collect(0..in_order.len())?;
+        by_name.sort_unstable_by(|&a, &b| order(&in_order[a], &in_order[b]).then(a.cmp(&b)));
+        Ok(Self { in_order, by_name })
+    }
+
+    /// The position of the first column that has this name.
+    pub(super) fn position(&self, name: &Label) -> Option<usize> {
+        let first = self.by_name.partition_point(|&at| order(&self.in_order[at], name).is_lt());
+        self.by_name.get(first).copied().filter(|&at| self.in_order[at] == *name)
+    }
+}
