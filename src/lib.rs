@@ -49,9 +49,8 @@ pub use curve::roc::{RateRange, Roc};
 pub use inference::bootstrap::{BootstrapOptions, MAX_RESAMPLES};
 pub use inference::bounds::{Interval, Method};
 pub use inference::classes::multi_class_interval;
-pub use inference::comparison::{
-    Alternative, CompareOptions, Comparison, compare, compare_unpaired,
-};
+pub use inference::comparison::{CompareOptions, compare, compare_unpaired, compare_with_value};
+pub use inference::difference::{Alternative, Comparison};
 pub use inference::groups::{GroupIntervals, column_intervals, group_intervals};
 pub use inference::interval::{IntervalOptions, interval};
 pub use inference::many::{ManyComparison, Pair, compare_many};

@@ -123,8 +123,10 @@ libfuzzer_sys::fuzz_target!(|case: Case| {
     }
     _ = compare_many(labels, scores, &options, &study);
     _ = multi_class_interval(labels, scores, &of_classes, &study);
-    _ = group_intervals(labels, scores, other, &options, &study)
-        .map(|groups| groups.value.mean_interval(Weighting::Rows, case.rates[0]));
+    _ = group_intervals(labels, scores, other, &options, &study).map(|found| {
+        _ = found.value.groups.mean_interval(Weighting::Pairs, case.rates[0]);
+        found.value.mean_interval(Weighting::Rows, case.rates[0])
+    });
 
     let mut accumulator =
         Accumulator::new(1, (case.choice & 16 != 0).then_some(u32::from(case.choice % 53)))
@@ -170,5 +172,10 @@ fn look_around(roc: &Roc, [a, b]: [f64; 2], count: u8) {
             ..Default::default()
         });
     }
-    _ = (roc.outline(b), roc.ks(), roc.average_precision(), compare_unpaired(roc, roc, a));
+    _ = (
+        roc.outline(b),
+        roc.ks(),
+        roc.average_precision(),
+        compare_unpaired(roc, roc, a, Method::Robust),
+    );
 }

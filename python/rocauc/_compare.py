@@ -1,6 +1,7 @@
 """Whether the AUCs of two or more models differ."""
 
 import math
+import numbers
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -15,7 +16,16 @@ from rocauc._convert.contents import as_objects
 from rocauc._groups import for_frames
 from rocauc._results import Extended, readable
 from rocauc._roc import Roc
-from rocauc._types import Alternative, Array, ArrayLike, Floats, Label, Threads, WeightsAre
+from rocauc._types import (
+    Alternative,
+    Array,
+    ArrayLike,
+    Floats,
+    Label,
+    TestMethod,
+    Threads,
+    WeightsAre,
+)
 
 
 class _Fields(NamedTuple):
@@ -32,8 +42,8 @@ class _Fields(NamedTuple):
 class Comparison(Extended, _Fields):
     """A test of `difference = auc_a - auc_b`, with confidence bounds within [-1, 1].
 
-    If the variance is undefined, or zero while the AUCs differ, the last four fields are NaN, with
-    a warning.
+    `statistic` and `std_error` are DeLong's under either method. What is undefined is NaN, with a
+    warning.
     """
 
     @classmethod
@@ -55,9 +65,11 @@ class Comparison(Extended, _Fields):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class ManyComparison:
-    """DeLong's chi-square test that several models have the same AUC.
+    """The test that several models have the same AUC.
 
-    `names`, `auc` and the axes of `covariance` are in the order of the models.
+    `names`, `auc` and the axes of `covariance` are in the order of the models. `statistic` is
+    DeLong's chi-square. `p_value` is its own under method="delong", and otherwise the smallest
+    `p_holm`.
     """
 
     __module__ = "rocauc"  # Pickles name the class by its public path.
@@ -87,10 +99,11 @@ class ManyComparison:
 def compare(
     y_true: ArrayLike,
     score_a: ArrayLike,
-    score_b: ArrayLike,
+    score_b: ArrayLike | float,
     *,
     pos_label: Label | None = None,
     level: float = 0.95,
+    method: TestMethod = "robust",
     alternative: Alternative = "two-sided",
     margin: float = 0.0,
     sample_weight: ArrayLike | None = None,
@@ -100,21 +113,30 @@ def compare(
     where: ArrayLike | None = None,
     threads: Threads = 1,
 ) -> Comparison:
-    """DeLong's paired test of two models that scored the same rows. All have shape (n,).
+    """The paired test of two models that scored the same rows. All have shape (n,).
 
     It tests whether `auc_a - auc_b` is "greater" or "less" than `margin`, or either. A one-sided
-    test has one bound, and the other is 1 or -1. The other arguments are those of `interval`.
+    test has one bound, and the other is 1 or -1. If `score_b` is a number, it is a fixed `auc_b`.
 
-    >>> test = rocauc.compare([0, 0, 0, 1, 1, 1], [1, 2, 4, 3, 5, 6], [1, 5, 4, 3, 2, 6])
+    The "robust" method allows for badly ranked cases that a small class may have missed. "delong"
+    gives pROC's numbers, and is the one to cite. The other arguments are those of `interval`.
+
+    >>> rows = [0, 0, 0, 1, 1, 1], [1, 2, 4, 3, 5, 6], [1, 5, 4, 3, 2, 6]
+    >>> test = rocauc.compare(*rows, method="delong")
     >>> round(test.difference, 3), round(test.p_value, 3)
     (0.333, 0.221)
+    >>> rocauc.compare(*rows).p_value > test.p_value
+    True
     """
+    value = _options.as_number(score_b) if isinstance(score_b, numbers.Real) else None
+    if score_b is None:
+        raise _options.bad_parameter("compare", "score_b", "an array-like or a number", score_b)
     return Comparison._of(
         call(
             _core.compare,
             y_true,
             score_a,
-            score_b,
+            score_b if value is None else None,
             sample_weight,
             where,
             cluster,
@@ -125,20 +147,25 @@ def compare(
             weights_are,
             alternative,
             margin,
+            method,
+            value,
         )
     )
 
 
-def compare_unpaired(roc_a: Roc, roc_b: Roc, *, level: float = 0.95) -> Comparison:
+def compare_unpaired(
+    roc_a: Roc, roc_b: Roc, *, level: float = 0.95, method: TestMethod = "robust"
+) -> Comparison:
     """The test of two unweighted curves from different rows.
 
-    It uses Student's t with Welch's degrees of freedom, as pROC does.
+    `method` is as in `compare`. "delong" uses Student's t with Welch's degrees of freedom, as pROC
+    does.
     """
     if not (isinstance(roc_a, Roc) and isinstance(roc_b, Roc)):
         raise ValueError("compare_unpaired takes two Roc objects.")
-    curves = {"roc_a": roc_a._curve, "roc_b": roc_b._curve}
+    options = _options.checked("compare_unpaired", {"level": level, "method": method})
     return Comparison._of(
-        run(_core.compare_unpaired, **curves, level=_options.number(level, "level"))
+        run(_core.compare_unpaired, roc_a=roc_a._curve, roc_b=roc_b._curve, **options)
     )
 
 
@@ -148,6 +175,7 @@ def compare_many(
     *,
     pos_label: Label | None = None,
     level: float = 0.95,
+    method: TestMethod = "robust",
     sample_weight: ArrayLike | None = None,
     weights_are: WeightsAre | None = None,
     cluster: ArrayLike | None = None,
@@ -157,11 +185,11 @@ def compare_many(
 ) -> ManyComparison:
     """Tests two or more models that scored the same rows, all at once and pair by pair.
 
-    `y_score` is a dict, a table or a matrix, with a column for each model. Models that rank alike
-    count as one. The other arguments are those of `interval`.
+    `y_score` is a dict, a table or a matrix, with a column for each model. `method` is as in
+    `compare`, and the other arguments are those of `interval`.
 
     >>> models = {"a": [1, 2, 4, 3, 5, 6], "b": [1, 5, 4, 3, 2, 6], "c": [2, 4, 8, 6, 10, 12]}
-    >>> test = rocauc.compare_many([0, 0, 0, 1, 1, 1], models)
+    >>> test = rocauc.compare_many([0, 0, 0, 1, 1, 1], models, method="delong")
     >>> round(test.p_value, 3), test.table()["difference"].round(3)
     (0.221, array([ 0.333,  0.   , -0.333]))
     """
@@ -177,6 +205,7 @@ def compare_many(
         threads,
         level,
         weights_are,
+        method,
         finish=_of_models,
     )
     return test

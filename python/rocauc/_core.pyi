@@ -40,7 +40,8 @@ __all__ = [
     "group_intervals",
     "group_mean",
     "interval",
-    "mean_interval",
+    "mean_interval_over_groups",
+    "mean_interval_over_rows",
     "multi_class",
     "multi_class_interval",
     "precision_recall_curve",
@@ -291,20 +292,29 @@ def column_intervals(
     level: float,
     weights_are: str | None,
 ) -> dict[str, Any] | Warned: ...
-def mean_interval(
+def mean_interval_over_rows(
     weighting: str,
     auc: Floats,
     positives: Floats,
     negatives: Floats,
     std_error: Floats,
     sizes: Floats,
+    joint: Sequence[float] | None,
+    level: float,
+) -> _Fields | Warned: ...
+def mean_interval_over_groups(
+    weighting: str,
+    auc: Floats,
+    positives: Floats,
+    negatives: Floats,
+    is_weighted: bool,
     level: float,
 ) -> _Fields | Warned: ...
 def rate_interval(rate: str, counts: Sequence[float], level: float) -> _Fields | Warned: ...
 def compare(
     y_true: _Buffer,
     score_a: _Buffer,
-    score_b: _Buffer,
+    score_b: _Buffer | None,
     sample_weight: _Buffer | None,
     where: Array | None,
     cluster: _Buffer | None,
@@ -315,6 +325,8 @@ def compare(
     weights_are: str | None,
     alternative: str,
     margin: float,
+    method: str,
+    value: float | None,
 ) -> _Fields | Warned: ...
 def compare_many(
     y_true: _Buffer,
@@ -327,8 +339,9 @@ def compare_many(
     threads: Threads,
     level: float,
     weights_are: str | None,
+    method: str,
 ) -> dict[str, Any] | Warned: ...
-def compare_unpaired(roc_a: Roc, roc_b: Roc, level: float) -> _Fields | Warned: ...
+def compare_unpaired(roc_a: Roc, roc_b: Roc, level: float, method: str) -> _Fields | Warned: ...
 def auc_of_ranges(summaries: Sequence[bytes]) -> float | Warned: ...
 
 @final
@@ -379,10 +392,16 @@ class Roc:
 @final
 class Bootstrap:
     def __new__(
-        cls, roc: Roc, level: float, weights_are: str | None, resamples: int, seed: int | None
+        cls,
+        roc: Roc,
+        level: float,
+        method: str,
+        weights_are: str | None,
+        resamples: int,
+        seed: int | None,
     ) -> Self: ...
     def draw(self, index: int) -> Roc: ...
-    def summarize(self, values: Floats) -> _Table | Warned: ...
+    def summarize(self, estimates: Floats, values: Floats) -> _Table | Warned: ...
 
 @final
 class Accumulator:

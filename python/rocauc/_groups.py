@@ -1,7 +1,7 @@
 """One AUC per group of rows, or per column."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, Literal, NamedTuple, Self, TypeAlias
+from typing import Any, Literal, NamedTuple, Self, TypeAlias, get_args
 
 import numpy as np
 
@@ -14,7 +14,9 @@ from rocauc._convert.contents import as_objects
 from rocauc._results import Extended, Interval
 from rocauc._types import Array, ArrayLike, Floats, Label, Threads, WeightsAre
 
+#: The core lists its results for each weighting in this order.
 Weighting: TypeAlias = Literal["rows", "uniform", "positives", "pairs"]
+Over: TypeAlias = Literal["rows", "groups"]
 
 
 class _Columns(NamedTuple):
@@ -39,8 +41,10 @@ class Groups(Extended, _Columns):
     std_error: Floats | None = None
     low: Floats | None = None
     high: Floats | None = None
-    #: Each group's two effective sizes, unless the groups share rows or clusters.
+    #: Each group's two effective sizes. A stored result lacks them if its clusters spanned groups.
     _sizes: Floats | None = None
+    #: If the groups share clusters or strata, their joint part of the mean under each weighting.
+    _joint_spreads: dict[str, tuple[float, ...]] | None = None
     #: The columns of keys by their names, unless there is just `groups`, unnamed.
     _keys: dict[str, Array] | None = None
     #: Columns share their rows, and count alike in a mean.
@@ -74,12 +78,22 @@ class Groups(Extended, _Columns):
         return run(_core.group_mean, **self._for_mean(weighting))
 
     def mean_interval(
-        self, weighting: Weighting | None = None, level: float | None = None
+        self, weighting: Weighting | None = None, level: float | None = None, *, over: Over = "rows"
     ) -> Interval:
-        """The "robust" interval of `mean`, for independent groups such as folds.
+        """The "robust" interval of `mean`.
 
-        It allows for the sampling of rows within these very groups, not for there being others.
-        `level` is that of the call that made them, if not given.
+        Parameters
+        ----------
+        level
+            By default that of the `by_group` call, or 0.95 if it had none.
+        over : "rows" or "groups"
+            What was sampled. With "rows", these groups are all there are, as the readers of a study
+            or the segments of a market may be. It needs a `level` in `by_group`, and follows that
+            call's design. With "groups", these users or sites are a sample of many, and the
+            variance comes from the spread of their AUCs.
+
+        Over the folds of a cross-validation, it is for the fitted models as they are. It does not
+        allow for training on other data.
         """
         if self._are_columns:
             raise ValueError(
@@ -87,20 +101,27 @@ class Groups(Extended, _Columns):
                 "no interval here. To compare models use compare_many, and for classes "
                 "multi_class_interval."
             )
-        if self.level is None:
-            raise ValueError("These groups have no intervals. Pass by_group a level, such as 0.95.")
-        if self._sizes is None:
-            raise ValueError(
-                "A cluster has rows in two groups, so the groups' AUCs are not independent. If the "
-                "ids only start anew in each group, pass list(zip(groups, cluster)) as cluster."
+        columns = self._for_mean(weighting)
+        level = _options.number((self.level or 0.95) if level is None else level, "level")
+        if _options.choice(over, "over", Over) == "groups":
+            is_weighted = self.positives.dtype.kind == "f"
+            found = run(
+                _core.mean_interval_over_groups, **columns, is_weighted=is_weighted, level=level
             )
-        found = run(
-            _core.mean_interval,
-            **self._for_mean(weighting),
-            std_error=self.std_error,
-            sizes=self._sizes,
-            level=_options.number(self.level if level is None else level, "level"),
-        )
+        elif self._sizes is None:
+            raise ValueError(
+                "These groups lack the variances of their rows. Pass by_group a level, such as "
+                '0.95. If the groups are a sample of many, pass over="groups" here instead.'
+            )
+        else:
+            found = run(
+                _core.mean_interval_over_rows,
+                **columns,
+                std_error=self.std_error,
+                sizes=self._sizes,
+                joint=(self._joint_spreads or {}).get(columns["weighting"]),
+                level=level,
+            )
         return Interval(**found, method="robust")
 
     def _for_mean(self, weighting: Weighting | None) -> dict[str, Any]:
@@ -164,7 +185,8 @@ def by_group(
     A table or a dict of such columns gives one group for each combination that occurs.
 
     With a `level`, each group also has what `interval` gives on its rows. `weights_are`, `cluster`
-    and `strata` are for that.
+    and `strata` are for that. With either of the last two, a group is a survey domain: its variance
+    is that of all rows, with those of the other groups at weight 0.
 
     >>> g = rocauc.by_group([0, 1, 1, 0, 1], [1, 2, 3, 4, 5], ["ann", "ann", "cy", "cy", "bo"])
     >>> g.groups.tolist(), g.auc, g.skipped, g.mean()
@@ -246,7 +268,8 @@ def _with_intervals(
         groups = of_columns(found["groups"], buffers)
         groups.level = float(level)
         groups.std_error, groups.low, groups.high = found["std_error"], found["low"], found["high"]
-        groups._sizes = found["sizes"] if found["are_independent"] else None
+        groups._sizes = found["sizes"]
+        groups._joint_spreads = dict(zip(get_args(Weighting), found["joint_spreads"], strict=False))
         return groups
 
     return call(kernel, *arrays, pos_label, threads, level, weights_are, finish=finish)  # type: ignore[no-any-return]

@@ -82,7 +82,8 @@ def multi_class_interval(
 ) -> Interval:
     """The "robust" interval for the average that `multi_class` gives. `y_score` has shape (n, k).
 
-    The arguments are those of `multi_class` and `interval`.
+    The arguments are those of `multi_class` and `interval`. The classes' sizes count as random. If
+    they were fixed by design, pass `strata=y_true`.
     """
     found = call(
         _core.multi_class_interval,

@@ -11,7 +11,7 @@ import numpy as np
 
 from rocauc import _core
 from rocauc._errors import InvalidTypeError
-from rocauc._types import Alternative, Threads, WeightsAre
+from rocauc._types import Alternative, TestMethod, Threads, WeightsAre
 
 #: The core's integers have 128 bits. No score or label in it comes near that.
 _INTEGER_LIMIT = 2**127
@@ -117,6 +117,11 @@ def _average(function: str, name: str, value: object) -> Any:
     return _sklearn_choice(function, name, value, "macro", "micro", "samples", "weighted", None)
 
 
+def _method(function: str, name: str, value: object) -> str:
+    choices = Literal["robust", "logit", "delong"] if function == "interval" else TestMethod
+    return choice(value, name, choices)
+
+
 def _max_fpr(function: str, name: str, value: object) -> float | None:
     # Here too, to come before the next option's check and to quote the caller's own object.
     rate = as_number(value)
@@ -154,12 +159,13 @@ _CHECKS: dict[str, Callable[[str, str, Any], Any]] = {
     "level": lambda _, name, value: number(value, name),
     "margin": lambda _, name, value: number(value, name),
     "max_fpr": _max_fpr,
-    "method": lambda _, name, value: choice(value, name, Literal["robust", "logit", "delong"]),
+    "method": _method,
     "multi_class": lambda *given: _sklearn_choice(*given, "ovo", "ovr", "raise"),
     "pos_label": _pos_label,
     "require_probabilities": lambda _, name, value: flag(value, name),
     "strategy": lambda *given: _sklearn_choice(*given, "ovo", "ovr"),
     "threads": lambda _, name, value: threads(value),
+    "value": lambda _, name, value: value,
     "weights_are": lambda _, name, value: weights_are(value),
 }
 

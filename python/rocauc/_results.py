@@ -49,13 +49,7 @@ class Interval(NamedTuple):
         return readable(self)
 
 
-class OperatingPoint(NamedTuple):
-    """What happens when rows with `score >= threshold` are flagged.
-
-    The counts are integers, or with weights sums of weights. `threshold` is the lowest score that
-    is flagged. If none is, it is infinity and `precision` is NaN.
-    """
-
+class _Point(NamedTuple):
     threshold: float
     tp: float
     fp: float
@@ -65,6 +59,17 @@ class OperatingPoint(NamedTuple):
     tpr: float
     fpr: float
     precision: float
+
+
+class OperatingPoint(Extended, _Point):
+    """What happens when rows with `score >= threshold` are flagged.
+
+    The counts are integers, or with weights sums of weights. `threshold` is the lowest score that
+    is flagged. If none is, it is infinity and `precision` is NaN.
+    """
+
+    #: Whether the caller gave the threshold. Otherwise the rows decided it.
+    _is_threshold_fixed = False
 
     @property
     def specificity(self) -> float:
@@ -86,12 +91,23 @@ class OperatingPoint(NamedTuple):
     ) -> Interval:
         """Wilson's interval for one of the rates, on independent rows.
 
-        It is for a threshold that was fixed before these rows were seen. For one that was chosen
-        on them, use `Roc.bootstrap`. The point of a weighted curve needs `weights_are="counts"`.
+        It is for a threshold that was fixed before these rows were seen, so the point must be from
+        `at(threshold=)`. For a rate at any other goal, use `Roc.bootstrap`. The point of a weighted
+        curve needs `weights_are="counts"`.
 
         >>> rocauc.Roc([0, 0, 1, 1], [1, 4, 3, 8]).at(threshold=4).interval("tpr")
         Interval(estimate=0.5, low=0.09453, high=0.9055, std_error=0.3536, level=0.95, method='wilson')
         """  # noqa: E501
+        rate_name = _options.choice(rate, "rate", Rate)
+        if not self._is_threshold_fixed:
+            raise refusal(
+                "This point's threshold was chosen on the same rows, so Wilson's interval would be "
+                "too narrow.",
+                "For the rate at a goal, find the point anew on each resample, as in "
+                f"`roc.bootstrap(lambda r: r.at(specificity=0.95).{rate_name})`. For the rate of "
+                "this one threshold, taken as fixed, use "
+                f"`roc.at(threshold=point.threshold).interval({rate_name!r})`.",
+            )
         if _options.weights_are(weights_are) != "counts" and isinstance(self.tp, float):
             raise refusal(
                 "Wilson's interval needs unweighted data, or weights that count rows.",
@@ -99,7 +115,7 @@ class OperatingPoint(NamedTuple):
             )
         found = run(
             _core.rate_interval,
-            rate=_options.choice(rate, "rate", Rate),
+            rate=rate_name,
             counts=(self.tp, self.fp, self.tn, self.fn),
             level=_options.number(level, "level"),
         )

@@ -18,6 +18,7 @@ from rocauc._types import Array, ArrayLike, Floats, Label, Threads
 Criterion: TypeAlias = Literal["youden", "f1"]
 Binning: TypeAlias = Literal["quantile", "uniform"]
 Method: TypeAlias = Literal["robust", "logit", "delong", "bootstrap"]
+BootstrapMethod: TypeAlias = Literal["robust", "percentile"]
 
 
 class Roc:
@@ -179,7 +180,10 @@ class Roc:
         # NumPy gives Python's own numbers the array's type, and leaves its scalars theirs.
         if goal == "threshold" and type(given) in (int, float):
             value = self._curve.rounded_like_scores(value)
-        return OperatingPoint(**run(self._curve.at, goal=goal, value=value))
+        point = OperatingPoint(**run(self._curve.at, goal=goal, value=value))
+        if goal == "threshold":
+            point._is_threshold_fixed = True
+        return point
 
     def best(
         self,
@@ -285,19 +289,25 @@ class Roc:
         reading: Callable[["Roc"], Any],
         level: float = 0.95,
         *,
+        method: BootstrapMethod = "robust",
         resamples: int = 2000,
         seed: int | None = None,
         weights_are: Literal["counts"] | None = None,
     ) -> Interval:
-        """The percentile interval of any `reading` of the curve, for independent rows.
+        """A confidence interval for any `reading` of the curve, for independent rows.
 
-        Rows are resampled within each class, and `reading` is called on each resample's `Roc`. It
-        returns a number, or an array of one shape, which the bounds then have too. Where it is NaN
-        on any resample, so are they, with a warning. `weights_are` is as in `interval`.
+        `reading` is called on each resample's `Roc`. It returns a number, or an array of one shape,
+        which the bounds then have too. Where it is NaN on any resample, so are they, with a
+        warning. `weights_are` is as in `interval`.
+
+        "robust" gives the rows random weights, and allows for badly ranked cases that the sample
+        missed. Its resamples are weighted curves whose base rate varies. "percentile" draws rows
+        within each class, as pROC does.
 
         >>> roc = rocauc.Roc([0, 0, 0, 1, 1, 1], [1, 2, 5, 3, 4, 6])
-        >>> roc.bootstrap(lambda r: r.average_precision, seed=0).high
-        1.0
+        >>> found = roc.bootstrap(lambda r: r.average_precision, seed=0)
+        >>> found.low < roc.average_precision < found.high
+        True
         """
         if not callable(reading):
             raise _options.refused("reading", "a function of a Roc", reading)
@@ -306,6 +316,7 @@ class Roc:
             _core.Bootstrap,
             roc=self._curve,
             level=level,
+            method=_options.choice(method, "method", BootstrapMethod),
             weights_are=_options.weights_are(weights_are),
             resamples=count,
             seed=None if seed is None else _options.seed(seed),
@@ -325,12 +336,12 @@ class Roc:
                     "on a resample. It must keep one shape, as tpr_at does on fixed rates."
                 )
             values[..., index] = value
-        found = run(draws.summarize, values=values.ravel())
+        found = run(draws.summarize, estimates=estimate.ravel(), values=values.ravel())
         parts = estimate, found["low"], found["high"], found["std_error"]
         shaped: list[Any] = [
             p.reshape(estimate.shape) if estimate.ndim else p.item() for p in parts
         ]
-        return Interval._make([*shaped, float(level), "bootstrap"])
+        return Interval._make([*shaped, float(level), method])
 
 
 def _as_floats(value: Any, subject: str) -> Floats:

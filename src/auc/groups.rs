@@ -38,6 +38,8 @@ pub struct Groups {
     pub positives: Vec<f64>,
     /// The number of negative rows, or their weight.
     pub negatives: Vec<f64>,
+    /// Whether [`by_group`] was given weights.
+    pub(crate) is_weighted: bool,
 }
 
 /// How much each group counts in a mean. With sample weights, a row counts as its weight.
@@ -56,6 +58,9 @@ pub enum Weighting {
 }
 
 impl Weighting {
+    /// Every weighting, in the order of their declaration.
+    pub(crate) const ALL: [Self; 4] = [Self::Rows, Self::Uniform, Self::Positives, Self::Pairs];
+
     /// The mean of the AUCs that are not NaN, given as the columns of a [`Groups`].
     ///
     /// # Errors
@@ -148,7 +153,14 @@ impl Groups {
             negatives.extend(part.iter().map(|group| group.negatives));
             positives.extend(part.iter().map(|group| group.positives));
         }
-        Ok(Self { groups: domain.values(ids), subgroups: Vec::new(), auc, negatives, positives })
+        Ok(Self {
+            groups: domain.values(ids),
+            subgroups: Vec::new(),
+            auc,
+            negatives,
+            positives,
+            is_weighted: false,
+        })
     }
 
     /// How many groups have no AUC.
@@ -215,5 +227,5 @@ fn by_id(problem: Binary, ids: Array, threads: usize) -> Result<Groups> {
     let (rows, domain) = (ById { problem, ids }, Domain::of(ids.dtype()));
     let parts =
         with_key!(domain, G => with_key!(problem.domain(), K => rows.groups::<G, K>(threads)))?;
-    Groups::of_parts(parts, domain)
+    Ok(Groups { is_weighted: problem.weights.is_some(), ..Groups::of_parts(parts, domain)? })
 }

@@ -77,6 +77,12 @@ pub enum Warning {
     CountsBelowOne,
     /// The estimated variance is zero, which understates the uncertainty.
     ZeroVariance,
+    /// A difference has zero variance, so it has no statistic. The robust bounds and p-value are defined.
+    NoStatistic,
+    /// Unequal sampling weights leave a class with an effective size under 10.
+    SmallEffectiveSize,
+    /// The design leaves a mean over groups no variance to estimate.
+    MeanWithoutVariance,
     /// A variance was asked for with all rows of a class in one cluster.
     OneCluster,
     /// A stratum has one cluster, or without clusters one row.
@@ -148,13 +154,22 @@ impl fmt::Display for Warning {
                 "A class's counts total less than one row, so the AUC's variance is not defined. Do not \
                  rescale counts, and declare other weights as sampling weights."
             }
+            Self::NoStatistic => {
+                "The estimated variance is zero, so DeLong's statistic is not defined. The robust bounds and p-value do not need it."
+            }
+            Self::SmallEffectiveSize => {
+                "The weights leave a class with an effective sample size under 10. A few heavy rows then decide the result, and a sample often has none of them, so no interval or test holds its level. Sample more of the rows that weigh the most."
+            }
+            Self::MeanWithoutVariance => {
+                "The variance of the mean is not defined: one group has all the weight, or a stratum has only one cluster or row."
+            }
             Self::OneCluster => "A class lies in only one cluster, so the AUC's variance is not defined.",
             Self::LonelyStratum { id } => return f.write_str(&lonely_stratum(id)),
             Self::GroupsWithoutVariance { count } => {
                 return write!(f, "{count} of the groups have an AUC but no interval: a class or a stratum of theirs has only one row or cluster.");
             }
             Self::SingularCovariance => {
-                "The covariance of the AUCs is singular, so the test of all models is not defined. There are too few rows or clusters for so many models, or some separate the classes perfectly."
+                "The covariance of the AUCs is singular, so DeLong's test of all models is not defined. There are too few rows or clusters for so many models, or some separate the classes perfectly."
             }
             Self::RateOfNoRows => "The rate is a share of no rows, so it is not defined.",
             Self::UndefinedResamples => "The reading is NaN on some resamples, so its interval is not defined.",

@@ -27,6 +27,22 @@ pub struct OperatingPoint {
     pub fpr: f64,
     /// `tp / alerts`, which is NaN if nothing is flagged.
     pub precision: f64,
+    pub(crate) origin: Origin,
+}
+
+/// How a point was found. It is no part of the point's value, so all compare equal.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Origin {
+    /// The caller gave the threshold.
+    FixedThreshold,
+    /// The rows decided it.
+    Chosen,
+}
+
+impl PartialEq for Origin {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
 }
 
 impl OperatingPoint {
@@ -147,6 +163,7 @@ impl Roc {
                 tpr: tp / positives,
                 fpr: fp / negatives,
                 precision: tp / (tp + fp),
+                origin: Origin::Chosen,
             }
         }
     }
@@ -170,7 +187,8 @@ impl Roc {
                 if threshold.to_f64().is_nan() {
                     return Err(Error::bad_option("threshold", "a number", threshold));
                 }
-                self.rows_while(|row| self.threshold(row) >= threshold) - 1
+                let row = self.rows_while(|row| self.threshold(row) >= threshold) - 1;
+                return Ok(OperatingPoint { origin: Origin::FixedThreshold, ..self.point(row) });
             }
             Goal::Alerts(asked) if asked >= 0.0 => {
                 last_within(self.count("alerts", asked, loose_limit)?, |point| point.alerts)

@@ -1,12 +1,13 @@
-//! A stratified bootstrap: of the AUC, and of any reading of the curve.
+//! Bootstrap intervals: of the AUC, and of any reading of the curve.
 
 use rand::rngs::SysRng;
 use rand::{Rng, SeedableRng, TryRng};
 
-use super::DEFAULT_LEVEL;
 use super::bounds::{Interval, Method};
 use super::resample::{Generator, Stratum};
+use super::reweight::reweighted;
 use super::study::WeightsAre;
+use super::{DEFAULT_LEVEL, quantiles};
 use crate::base::answer::{Answer, Warning};
 use crate::base::buffer;
 use crate::base::error::{Error, Result, ensure};
@@ -34,6 +35,8 @@ const MAX_ROWS: f64 = (1_u64 << f64::MANTISSA_DIGITS) as f64;
 pub struct BootstrapOptions {
     /// The confidence level, between 0 and 1. The default is 0.95.
     pub level: f64,
+    /// [`Method::Robust`], which is the default, or [`Method::Bootstrap`] for pROC's percentiles.
+    pub method: Method,
     /// A weighted curve needs [`WeightsAre::Counts`], and whole weights.
     pub weights_are: Option<WeightsAre>,
     /// From 2 to [`MAX_RESAMPLES`]. The default is 2000.
@@ -48,6 +51,7 @@ impl Default for BootstrapOptions {
     fn default() -> Self {
         Self {
             level: DEFAULT_LEVEL,
+            method: Method::default(),
             weights_are: None,
             resamples: DEFAULT_RESAMPLES,
             seed: None,
@@ -59,6 +63,10 @@ impl Default for BootstrapOptions {
 impl BootstrapOptions {
     pub(super) fn check(&self, roc: &Roc) -> Result<()> {
         tail_of_level(self.level)?;
+        if !matches!(self.method, Method::Robust | Method::Bootstrap) {
+            let got = format_args!("{:?}", self.method);
+            return Err(Error::bad_option("method", "robust or the percentile bootstrap", got));
+        }
         count_within("resamples", self.resamples, 2..=MAX_RESAMPLES)?;
         ensure!(
             WeightsAre::are_counts(self.weights_are, roc.is_weighted())? == roc.is_weighted(),
@@ -67,14 +75,14 @@ impl BootstrapOptions {
         Ok(())
     }
 
-    /// The percentile interval of the values that `roc`'s resamples gave.
+    /// The interval of a reading whose `estimate` is from `roc`, and whose `values` are from its resamples.
     pub(crate) fn summarize(
         &self,
         roc: &Roc,
         estimate: f64,
         values: &mut [f64],
     ) -> Result<Answer<Interval>> {
-        let (level, method, tail) = (self.level, Method::Bootstrap, tail_of_level(self.level)?);
+        let (level, method, tail) = (self.level, self.method, tail_of_level(self.level)?);
         let undefined = Interval {
             estimate,
             low: f64::NAN,
@@ -104,7 +112,18 @@ impl BootstrapOptions {
         let mean = pairwise(values) / values.len() as f64;
         let squares: f64 = values.iter().map(|value| (value - mean).powi(2)).sum();
         let std_error = (squares / (values.len() - 1) as f64).sqrt();
-        let (low, high) = (quantile(tail), quantile(1.0 - tail));
+        let (low, high) = if method == Method::Robust && !estimate.is_nan() {
+            // Efron's correction for bias, but it only ever moves a bound outward.
+            let below = values.partition_point(|&value| value < estimate)
+                + values.partition_point(|&value| value <= estimate);
+            let bias = -quantiles::normal(below as f64 / (2 * values.len()) as f64);
+            let z = quantiles::normal(tail);
+            let [low, high] = [z - 2.0 * bias.min(0.0), -z - 2.0 * bias.max(0.0)]
+                .map(|value| quantile(quantiles::normal_tail(value)));
+            (low.min(estimate), high.max(estimate))
+        } else {
+            (quantile(tail), quantile(1.0 - tail))
+        };
         let warnings = Vec::from_iter((low == high).then_some(Warning::ZeroVariance));
         Ok(Answer { value: Interval { low, high, std_error, ..undefined }, warnings })
     }
@@ -112,7 +131,8 @@ impl BootstrapOptions {
 
 /// The resamples of one curve.
 pub(crate) struct Resamples {
-    classes: [Stratum; 2],
+    /// The rows of each class, to draw from. The robust method draws none.
+    classes: Option<[Stratum; 2]>,
     first_seed: u64,
 }
 
@@ -146,11 +166,12 @@ impl Resamples {
         let seed = options.seed.map_or_else(|| SysRng.try_next_u64(), Ok);
         let seed =
             seed.map_err(|error| Error::Invalid(format!("No random seed could be had: {error}")))?;
-        let [negatives, positives] = sizes.map(Stratum::new);
-        Ok(Self {
-            classes: [negatives?, positives?],
-            first_seed: Generator::seed_from_u64(seed).next_u64(),
-        })
+        let [negatives, positives] = sizes;
+        let classes = match options.method {
+            Method::Robust => None,
+            _ => Some([Stratum::new(negatives)?, Stratum::new(positives)?]),
+        };
+        Ok(Self { classes, first_seed: Generator::seed_from_u64(seed).next_u64() })
     }
 
     fn generator(&self, task: usize) -> Generator {
@@ -160,12 +181,16 @@ impl Resamples {
     fn draw(&self, random: &mut Generator, counts: &mut [Vec<u64>; 2]) -> Result<()> {
         self.classes
             .iter()
+            .flatten()
             .zip(counts)
             .try_for_each(|(class, counts)| class.resample(random, counts))
     }
 
     /// Resample number `index` of `roc`, which these were made of.
     pub(crate) fn curve(&self, roc: &Roc, index: usize, counts: &mut [Vec<u64>; 2]) -> Result<Roc> {
+        if self.classes.is_none() {
+            return reweighted(roc, &mut self.generator(index));
+        }
         self.draw(&mut self.generator(index), counts)?;
         let len = roc.len();
         let (mut keys, mut tp, mut fp) =
@@ -197,13 +222,14 @@ impl Resamples {
 }
 
 impl Roc {
-    /// The percentile interval of any `reading` of the curve, over resamples drawn within each class.
+    /// An interval for any `reading` of the curve, which is called on each resample. The robust method's
+    /// resamples are weighted curves, and the percentile method draws rows within each class.
     /// The bounds are NaN, with a warning, if the reading is NaN on any or a class has one row.
     ///
     /// ```
     /// let roc = rocauc::Roc::new(&[0, 0, 0, 1, 1, 1], &[1, 2, 5, 3, 4, 6], &Default::default())?;
     /// let sensitivity = roc.bootstrap(|roc| roc.tpr_at(0.1), &Default::default())?.value;
-    /// assert_eq!((sensitivity.estimate, sensitivity.high), (1.0 / 3.0, 1.0));
+    /// assert!(sensitivity.low < 1.0 / 3.0 && sensitivity.high > 0.8);
     /// # Ok::<(), rocauc::Error>(())
     /// ```
     ///
@@ -225,7 +251,7 @@ impl Roc {
         )
     }
 
-    /// This needs no curve of each resample.
+    /// The percentile interval of the AUC, which needs no curve of each resample.
     pub(super) fn bootstrap_auc(&self, options: &BootstrapOptions) -> Result<Answer<Interval>> {
         let (resamples, count) = (Resamples::new(self, options, true)?, options.resamples);
         let threads = options.threads.for_work(count.saturating_mul(self.len()));

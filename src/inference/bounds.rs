@@ -1,24 +1,24 @@
 //! From an AUC and its variance to an interval.
 
-use super::sampling::{Size, Variance};
+use super::sampling::Size;
 use super::{boundary, quantiles};
 use crate::base::answer::{Answer, Warning};
 use crate::base::error::Result;
 use crate::input::options::tail_of_level;
 
-/// How an [`Interval`] is made.
+/// How an [`Interval`] or a test is made.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Method {
-    /// DeLong's variance, widened for what a small class may have missed. That variance is too
-    /// small whenever a sample lacks the few badly ranked cases, and the other methods then cover
-    /// far less often than they claim. It is this crate's own construction: cite `DeLong` instead.
+    /// Allows for the few badly ranked cases that a small class may have missed. DeLong's variance and
+    /// resampled rows are both too sure whenever a sample lacks those, and then cover far less often
+    /// than they claim. It is this crate's own construction: to cite a method, use another.
     #[default]
     Robust,
     /// DeLong's variance on the logit scale, which keeps it inside (0, 1). Where that
     /// variance is zero, as under perfect separation, Newcombe's score interval stands in.
     Logit,
-    /// DeLong's symmetric interval, clipped to [0, 1], as pROC gives it.
+    /// DeLong's symmetric interval, clipped to the possible values, and his tests, as pROC gives them.
     DeLong,
     /// Percentiles of a bootstrap that resamples within each class.
     Bootstrap,
@@ -53,17 +53,25 @@ pub(crate) struct Estimate {
 }
 
 impl Estimate {
-    pub(super) fn new(auc: f64, variance: &Variance) -> Self {
-        Self { auc, variance: variance.covariance[0], size: variance.size }
-    }
-
     pub(super) const UNDEFINED: Self = Self {
         auc: f64::NAN,
         variance: f64::NAN,
         size: Size { for_variance: f64::NAN, for_rare_cases: f64::NAN },
     };
 
-    /// `classes` are the rows of each, where those are what the sample is worth.
+    /// A value that has no error, as if from endless rows.
+    pub(super) fn known(auc: f64) -> Self {
+        Self { auc, variance: 0.0, size: Size::of_rows(f64::INFINITY) }
+    }
+
+    /// The robust bounds, where `z` and `t` are the quantiles of the normal distribution and of
+    /// Student's on [`Size::freedom`].
+    pub(super) fn robust_bounds(&self, z: f64, t: f64) -> (f64, f64) {
+        let (spread, unseen) = (t * t * self.variance, z * z / (2.0 * self.size.for_rare_cases));
+        (robust_low(self.auc, spread, unseen), 1.0 - robust_low(1.0 - self.auc, spread, unseen))
+    }
+
+    /// `classes` are the rows of each class, if those are independent and weigh alike.
     pub(super) fn interval(
         self,
         level: f64,
@@ -86,13 +94,7 @@ impl Estimate {
             Method::DeLong => {
                 ((estimate - z * std_error).max(0.0), (estimate + z * std_error).min(1.0))
             }
-            _ => {
-                let spread =
-                    quantiles::student(tail, (size.for_variance - 1.0).max(1.0)).powi(2) * variance;
-                let unseen = z * z / (2.0 * size.for_rare_cases);
-                let low = |auc| robust_low(auc, spread, unseen);
-                (low(estimate), 1.0 - low(1.0 - estimate))
-            }
+            _ => self.robust_bounds(z, quantiles::student(tail, size.freedom())),
         };
         let interval = Interval { estimate, low, high, std_error, level, method };
         Ok(match variance == 0.0 && method == Method::DeLong {

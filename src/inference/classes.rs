@@ -2,8 +2,8 @@
 
 use super::bounds::{Estimate, Interval};
 use super::influence::{Influences, Terms};
-use super::interval::estimate;
-use super::sampling::{Classes as RowClasses, Sampling};
+use super::models::Models;
+use super::sampling::{Classes as RowClasses, Estimand, Sampling};
 use super::study::Study;
 use crate::auc::average::Average;
 use crate::auc::columns::Columns;
@@ -26,8 +26,8 @@ use crate::input::weights::Weights;
 use crate::kernel::key::{Domain, Key, read_keys, with_key};
 use crate::kernel::rows::ByClass;
 
-/// A confidence interval for what [`multi_class`](crate::multi_class) gives. The classes' shares in a
-/// weighted average count as fixed.
+/// A confidence interval for what [`multi_class`](crate::multi_class) gives. The classes' sizes count
+/// as random. If they were fixed by design, pass the labels as the study's `strata`.
 ///
 /// # Errors
 ///
@@ -60,13 +60,9 @@ pub fn multi_class_interval<'a>(
             _ if auc.value.is_nan() || is_given_up => Answer::sure(Estimate::UNDEFINED),
             Target::Binary(pair) if inputs.scores.columns() <= 2 => {
                 let scores = inputs.scores.column(inputs.scores.columns() - 1);
-                estimate(
-                    &Inputs { scores, ..*inputs },
-                    PosLabel::Stated(pair.high),
-                    &study,
-                    threads,
-                )?
-                .0
+                let positive = PosLabel::Stated(pair.high);
+                Models::new(&[Inputs { scores, ..*inputs }], positive, &study, threads)?
+                    .estimate()?
             }
             _ => of_average(inputs, options, &study, threads)?,
         };
@@ -78,7 +74,7 @@ pub fn multi_class_interval<'a>(
     })
 }
 
-/// Its AUC may differ from that of `multi_class` in the last bits.
+/// Estimates the average. Its AUC may differ from that of `multi_class` in the last bits.
 fn of_average(
     inputs: &Inputs,
     options: &MultiClassOptions,
@@ -108,11 +104,9 @@ fn of_average(
     };
 
     let mut totals = collect_paced(classes.rows(), |_| 0.0)?;
-    let mut auc = 0.0;
-    let of_problem = |problem: &Binary| {
-        let mut influences = Influences::default();
-        influences.add(problem, 1, threads).map(|_| influences)
-    };
+    // What each class brings to the average, which is the sum of these times the classes' shares.
+    let (mut auc, mut class_aucs) = (0.0, buffer::filled(classes.len(), 0.0)?);
+    let of_problem = |problem: &Binary| Influences::of_model(problem, threads);
     if options.strategy == Strategy::OneVsOne {
         for (a, b) in (0..classes.len())
             .flat_map(|a| (0..classes.len()).filter(move |&b| b != a).map(move |b| (a, b)))
@@ -128,6 +122,9 @@ fn of_average(
                 .flat_map(|(is_own, rows)| rows.iter().map(move |&row| (row, is_own)));
             auc +=
                 add(&mut totals, &influences, shares[a].midpoint(shares[b]) / (count - 1.0), rows);
+            [a, b]
+                .iter()
+                .for_each(|&class| class_aucs[class] += influences.auc / (2.0 * (count - 1.0)));
         }
         // A class has half of each pair that it is in.
         shares
@@ -142,16 +139,26 @@ fn of_average(
     } else {
         for (class, &share) in shares.iter().enumerate().filter(|(_, share)| **share > 0.0) {
             let rows = class_of.iter().map(|&own| own as usize == class).enumerate();
-            auc += add(&mut totals, &of_problem(&columns.column(column_of[class]))?, share, rows);
+            let influences = of_problem(&columns.column(column_of[class]))?;
+            auc += add(&mut totals, &influences, share, rows);
+            class_aucs[class] = influences.auc;
         }
     }
     let largest = columns.weights.map_or(1.0, |weights| weights.largest_stored());
     let weights = buffer::collect(column_of.iter().map(|&column| weights[column] / largest))?;
+    if options.average == Average::Weighted {
+        // A row also raises its class's share, and so draws the average toward that class's AUC.
+        let rows = totals.iter_mut().zip(&class_of);
+        rows.for_each(|(own, &class)| {
+            *own += (class_aucs[class as usize] - auc) / (total / largest)
+        });
+    }
+    let estimand = Estimand::MeanOverClasses;
     let variance = sampling.variance(
         &[Terms::plain(&totals)],
-        &RowClasses { of_rows: &class_of, shares: &shares, weights: &weights },
+        &RowClasses { estimand, of_rows: &class_of, shares: &shares, weights: &weights },
     )?;
-    Ok(variance.map(|variance| Estimate::new(auc, &variance)))
+    Ok(variance.map(|variance| variance.estimate(0, auc)))
 }
 
 /// Adds a share of the influences on one AUC, whose rows are listed with whether they are its positives.
@@ -165,17 +172,16 @@ fn add(
     let terms = influences.terms();
     rows.enumerate()
         .for_each(|(i, (row, is_own))| totals[row] += share * terms.of(i, is_own.into()));
-    share * influences.auc()
+    share * influences.auc
 }
 
-/// On the AUC of the second list of rows against the first.
+/// The influences on the AUC of the second list of rows against the first.
 fn of_pair<K: Key>(scores: &Array, lists: [&[usize]; 2], threads: usize) -> Result<Influences> {
     let mut keys = buffer::filled(lists[0].len() + lists[1].len(), K::default())?;
-    let mut influences = Influences::default();
     let (negatives, positives) = keys.split_at_mut(lists[0].len());
     read_keys(scores, Pick::At(lists[0]), negatives)?;
     read_keys(scores, Pick::At(lists[1]), positives)?;
     let rows =
         ByClass { keys: [negatives, positives], bounds: Domain::of(scores.dtype()).bounds() };
-    influences.add_rows(&rows, None, 1, threads).map(|_| influences)
+    Influences::of_rows(&rows, None, threads)
 }

@@ -5,7 +5,7 @@ use fearless_simd::prelude::*;
 
 use super::clusters::Clusters;
 use super::influence::Terms;
-use super::sampling::{Classes, Sampling};
+use super::sampling::{Classes, Sampling, SharePowers};
 use crate::base::buffer;
 use crate::base::error::{Error, Result};
 use crate::base::interrupt::{collect_paced, in_stretches};
@@ -14,11 +14,11 @@ use crate::kernel::rows::{BLOCK, for_blocks};
 
 /// The lanes of a [`Cell`]. The first two hold its share of each side of an AUC. An average over classes
 /// has only the first.
-pub(super) const SIDES: [usize; 2] = [0, 1];
+const SIDES: [usize; 2] = [0, 1];
 /// Above zero if the cluster was observed.
 const SEEN: usize = 2;
 /// Its weighted influence.
-pub(super) const INFLUENCE: usize = 3;
+const INFLUENCE: usize = 3;
 
 /// Sums that one instruction adds to. They never straddle two cache lines.
 #[derive(Clone, Copy, Default)]
@@ -30,8 +30,14 @@ struct Cell([f64; 4]);
 pub(super) struct Powers([[f64; 4]; 2]);
 
 impl Powers {
-    pub(super) fn of(&self, lane: usize) -> [f64; 2] {
-        self.0.map(|sums| sums[lane])
+    /// The powers of the shares of each side.
+    pub(super) fn of_sides(&self) -> [SharePowers; 2] {
+        SIDES.map(|side| SharePowers { squares: self.0[0][side], cubes: self.0[1][side] })
+    }
+
+    /// The sum of the squared influences.
+    pub(super) fn squared_influences(&self) -> f64 {
+        self.0[0][INFLUENCE]
     }
 }
 
@@ -176,7 +182,7 @@ impl<S: Simd> Running<S> {
         Self([f64x4::splat(simd, 0.0); 2])
     }
 
-    /// Adds those of as many of `each` as make `whole`.
+    /// Adds the squares and the cubes of `whole / each` values that each equal `each`.
     #[inline(always)]
     fn add(&mut self, whole: f64x4<S>, each: f64x4<S>) {
         let squares = whole * each;

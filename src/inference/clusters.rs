@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::cluster_sums::{ClusterSums, INFLUENCE, SIDES};
+use super::cluster_sums::ClusterSums;
 use super::influence::Terms;
-use super::sampling::{Classes, Estimated, Sampling, Size, effective_size};
+use super::sampling::{Classes, Sampling, Size, Summed, Variance, smaller_size};
 use super::spread::{Sample, Strata, Units};
 use crate::base::answer::Warning;
 use crate::base::array::Array;
@@ -36,7 +36,7 @@ impl Sampling<'_> {
         clusters: &Clusters,
         terms: &[Terms],
         classes: &Classes<C>,
-    ) -> Result<(Estimated, Size)> {
+    ) -> Result<Summed> {
         let mut sums = buffer::with_capacity(terms.len())?;
         for terms in terms {
             sums.push(ClusterSums::new(self, clusters, terms, classes)?);
@@ -53,22 +53,28 @@ impl Sampling<'_> {
             Ok(())
         };
         let sample = Sample { units: first.influences.len(), estimates: terms.len(), read };
-        let strata = match &self.strata {
+        let mut strata = match &self.strata {
             Some((strata, _)) => sample.strata(strata.count, 1.0)?,
             None => Strata::centred(vec![sample.units as f64], 1.0),
         };
-        let covariance = match strata.lonely() {
-            Some(stratum) => Err(self.lonely(stratum)?),
-            None if self.has_class_in_one_cluster(&clusters.ids, classes)? => {
-                Err(Warning::OneCluster)
-            }
-            None => Ok(sample.covariance(&strata)?),
+        self.survey_units.iter().try_for_each(|units| strata.fill_up(units))?;
+        let variance = if let Some(stratum) = strata.lonely() {
+            Err(self.lonely(stratum)?)
+        } else if classes.must_all_vary()
+            && self.has_class_in_one_cluster(&clusters.ids, classes)?
+        {
+            Err(Warning::OneCluster)
+        } else {
+            let covariance = sample.covariance(&strata)?;
+            let variances = covariance.iter().step_by(terms.len() + 1);
+            let sizes = sums.iter().zip(variances).map(|(own, &v)| size(own, v, strata.freedom()));
+            let sizes = buffer::collect(sizes)?;
+            Ok(Variance { covariance, sizes, by_class: None })
         };
-        let variance = covariance.as_ref().map_or(f64::NAN, |covariance| covariance[0]);
-        Ok((covariance, size(first, variance, strata.freedom())))
+        Ok(Summed { variance, rows: first.of_rows.of_sides(), units: first.of_clusters.of_sides() })
     }
 
-    /// Its influences then sum to zero there, however unsure it is.
+    /// Whether some class lies in one cluster. Its influences then sum to zero, however unsure it is.
     fn has_class_in_one_cluster<C: Copy + Into<u32>>(
         &self,
         clusters: &DenseIds,
@@ -94,14 +100,14 @@ impl Sampling<'_> {
     }
 }
 
-/// `freedom` is the clusters less the strata.
+/// What a clustered sample is worth to one estimate. `freedom` is the clusters less the strata.
 fn size(sums: &ClusterSums, variance: f64, freedom: f64) -> Size {
-    let [rows, whole] = [sums.of_rows, sums.of_clusters]
-        .map(|powers| effective_size(SIDES.map(|side| powers.of(side))));
+    let [rows, whole] =
+        [sums.of_rows, sums.of_clusters].map(|powers| smaller_size(powers.of_sides()));
     // Rows of a cluster that are unalike are each a chance to see a rare case. The more that
     // clustering has raised the variance, the more alike they are. That is itself an estimate, and
     // trusting it fully gave a coverage of 86%, so it counts for half, in a geometric mean.
-    let [if_independent, _] = sums.of_rows.of(INFLUENCE);
+    let if_independent = sums.of_rows.squared_influences();
     let unalike =
         if if_independent > 0.0 { rows * (if_independent / variance).min(1.0) } else { 0.0 };
     Size {

@@ -1,10 +1,11 @@
-//! An interval for each group or column, and for the mean over groups.
+//! An interval for each group or column.
 
-use super::bounds::{Estimate, Interval, Method};
-use super::clusters::Clusters;
-use super::interval::estimate;
-use super::sampling::Size;
+use super::bounds::{Estimate, Interval};
+use super::group_means::MeanSpread;
+use super::models::Models;
+use super::sampling::Sampling;
 use super::study::Study;
+use super::survey::{Standings, Survey};
 use crate::auc::by_column::by_column;
 use crate::auc::each_column::each_column;
 use crate::auc::groups::{Groups, Weighting, by_group};
@@ -38,82 +39,57 @@ pub struct GroupIntervals {
     /// How many independent rows of its smaller class each group is worth: for showing how much its AUC
     /// varies, and for showing rare cases.
     pub sizes: Vec<[f64; 2]>,
-    /// False for columns, and if a cluster has rows in two groups.
-    pub are_independent: bool,
+    /// Whether these are columns, which share their rows.
+    are_columns: bool,
+    /// If the groups share clusters or strata, their joint part of the mean under each of
+    /// [`Weighting::ALL`]. Otherwise it is empty.
+    pub(crate) joint_spreads: Vec<MeanSpread>,
 }
 
 impl GroupIntervals {
-    fn new(
-        groups: Groups,
-        estimates: Vec<Estimate>,
-        study: &Study,
-        are_independent: bool,
-    ) -> Result<Answer<Self>> {
+    fn new(groups: Groups, estimates: &[Answer<Estimate>], study: &Study) -> Result<Answer<Self>> {
         let (mut intervals, mut warnings) = (buffer::with_capacity(estimates.len())?, Vec::new());
-        for (&estimate, &auc) in estimates.iter().zip(&groups.auc) {
+        for (estimate, &auc) in estimates.iter().zip(&groups.auc) {
             interrupt::pace(intervals.len(), 1)?;
             let interval =
-                Estimate { auc, ..estimate }.interval(study.level, study.method, None)?;
+                Estimate { auc, ..estimate.value }.interval(study.level, study.method, None)?;
             intervals.push(interval.value);
             warnings = if warnings.is_empty() { interval.warnings } else { warnings };
         }
+        let is_thin = |each: &Answer<_>| each.warnings.contains(&Warning::SmallEffectiveSize);
+        warnings.extend(estimates.iter().any(is_thin).then_some(Warning::SmallEffectiveSize));
         let lacks_variance = |each: &&Interval| !each.estimate.is_nan() && each.std_error.is_nan();
         let count = intervals.iter().filter(lacks_variance).count();
         warnings.extend((count > 0).then_some(Warning::GroupsWithoutVariance { count }));
-        let sizes = buffer::collect(
-            estimates.iter().map(|each| [each.size.for_variance, each.size.for_rare_cases]),
-        )?;
-        Ok(Answer { value: Self { groups, intervals, sizes, are_independent }, warnings })
+        let sizes = estimates.iter().map(|each| each.value.size);
+        let sizes = buffer::collect(sizes.map(|size| [size.for_variance, size.for_rare_cases]))?;
+        let value =
+            Self { groups, intervals, sizes, are_columns: false, joint_spreads: Vec::new() };
+        Ok(Answer { value, warnings })
     }
 
-    /// The interval of [`Groups::mean`], for groups such as folds. The groups count as fixed, and only
-    /// their rows as sampled.
+    /// The robust interval of [`Groups::mean`], if these groups are all there are, and only their rows
+    /// were sampled. A cluster may span groups. A group that has an AUC but no variance counts with its
+    /// squared distance from the mean.
+    ///
+    /// If the groups are a sample of many, see [`Groups::mean_interval`].
     ///
     /// # Errors
     ///
-    /// Unless the groups are independent, and as [`Groups::mean`].
+    /// For columns, a `level` out of range, and as [`Groups::mean`].
     pub fn mean_interval(&self, weighting: Weighting, level: f64) -> Result<Answer<Interval>> {
-        ensure!(
-            self.are_independent,
-            "The groups share rows or clusters, so their AUCs are not independent."
-        );
+        ensure!(!self.are_columns, "Columns share their rows, so their AUCs are not independent.");
         let errors = buffer::collect(self.intervals.iter().map(|interval| interval.std_error))?;
-        let Groups { auc, positives, negatives, .. } = &self.groups;
-        mean_interval(weighting, [auc, positives, negatives, &errors], &self.sizes, level)
+        let joint = self.joint_spreads.get(weighting as usize).copied();
+        self.groups.as_mean(weighting)?.interval_over_rows(&errors, &self.sizes, joint, level)
     }
 }
 
-/// From the columns of a [`GroupIntervals`]: the AUCs, the positives, the negatives and the errors.
-pub(crate) fn mean_interval(
-    weighting: Weighting,
-    [auc, positives, negatives, errors]: [&[f64]; 4],
-    sizes: &[[f64; 2]],
-    level: f64,
-) -> Result<Answer<Interval>> {
-    shape::same_lengths([auc.len(), errors.len(), sizes.len()].into_iter())?;
-    let mut mean = weighting.mean(auc, positives, negatives)?;
-    let weights = weighting.weights(auc, positives, negatives)?;
-    let (total, mut variance, mut inverses) = (weights.iter().sum::<f64>(), 0.0, [0.0; 2]);
-    for (group, weight) in (0..auc.len()).filter(|&group| !auc[group].is_nan()).zip(weights) {
-        let square = (weight / total).powi(2);
-        variance += square * errors[group].powi(2);
-        inverses = [
-            inverses[0] + square / (sizes[group][0] - 1.0),
-            inverses[1] + square / sizes[group][1],
-        ];
-    }
-    let count =
-        (0..auc.len()).filter(|&group| !auc[group].is_nan() && errors[group].is_nan()).count();
-    mean.warnings.extend((count > 0).then_some(Warning::GroupsWithoutVariance { count }));
-    let size =
-        Size { for_variance: 1.0 + inverses[0].recip(), for_rare_cases: inverses[1].recip() };
-    mean.then(|auc| {
-        let variance = if auc.is_nan() { f64::NAN } else { variance };
-        Estimate { auc, variance, size }.interval(level, Method::Robust, None)
-    })
-}
-
-/// What [`by_group`] gives, and what [`interval`](crate::interval) gives on each group's rows.
+/// What [`by_group`] gives, with an interval for each group.
+///
+/// For independent rows, that is what [`interval`](crate::interval) gives on the group's rows. With
+/// clusters or strata a group is a survey domain: its variance is that of all rows, with those of the
+/// other groups at weight 0.
 ///
 /// # Errors
 ///
@@ -141,10 +117,19 @@ pub fn group_intervals<'a>(
     let positive = options.pos_label.number();
     let marks = Positives::Equal { labels: inputs.labels, positive, only_other: None }
         .marks(order.len())?;
-    let of_group = |group: usize| {
-        let rows = &order[group.checked_sub(1).map_or(0, |before| ends[before])..ends[group]];
+    let survey = (study.cluster.is_some() || study.strata.is_some()).then(|| {
+        let weights = inputs.weights.map(Weights::measure).transpose()?;
+        Survey::new(Sampling::new(&study, inputs.labels, weights)?)
+    });
+    let survey = survey.transpose()?;
+    let start_of = |group: usize| group.checked_sub(1).map_or(0, |before| ends[before]);
+    // A survey also needs each row's deviation, and gets them group after group.
+    let of_group = |group: usize, deviations: &mut Vec<f64>| {
+        let rows = &order[start_of(group)..ends[group]];
         if groups.auc[group].is_nan() {
-            return Ok(Estimate::UNDEFINED);
+            let zeros = if survey.is_some() { rows.len() } else { 0 };
+            buffer::scratch(deviations, deviations.len() + zeros)?;
+            return Ok(Answer::sure(Estimate::UNDEFINED));
         }
         let floats = |array: Array| {
             buffer::filled(rows.len(), 0.0).map(|mut out| {
@@ -163,29 +148,46 @@ pub fn group_intervals<'a>(
             strata: strata.as_ref().map(Array::from),
             ..study
         };
-        Ok(estimate(
-            &Inputs::new(&marks, &scores, weights.as_ref().map(Array::from)),
-            true.into(),
-            &own,
-            inner,
-        )?
-        .0
-        .value)
+        let inputs = Inputs::new(&marks, &scores, weights.as_ref().map(Array::from));
+        let mut model = Models::new(&[inputs], true.into(), &own, inner)?;
+        if let Some(survey) = &survey {
+            survey.enclose(&mut model.sampling, rows)?;
+            let (terms, weights) = (model.influences[0].terms(), model.influences[0].weights);
+            let classes = marks.iter().map(|&mark| usize::from(mark)).enumerate();
+            buffer::reserve(deviations, rows.len())?;
+            deviations.extend(classes.map(|(row, class)| terms.of(row, class) * weights[class]));
+        }
+        model.estimate()
     };
     let shares = parallel::map(outer, tasks, |(), task| {
-        buffer::try_collect(parallel::share(ends.len(), tasks, task).map(of_group))
+        let (own, mut deviations) = (parallel::share(ends.len(), tasks, task), Vec::new());
+        let estimates = buffer::try_collect(own.map(|group| of_group(group, &mut deviations)))?;
+        Ok((estimates, deviations))
     })?;
-    let mut estimates = buffer::with_capacity(ends.len())?;
-    shares.into_iter().for_each(|share| estimates.extend(share));
-
-    let are_independent = match study.cluster {
-        Some(cluster) => {
-            let strata = study.strata.map(|ids| DenseIds::new(&[ids])).transpose()?;
-            Clusters::new(cluster, strata.as_ref())?.ids.within(&group_of)?.is_some()
+    let (mut estimates, mut in_order) = (buffer::with_capacity(ends.len())?, Vec::new());
+    for (own, deviations) in shares {
+        estimates.extend(own);
+        buffer::extend(&mut in_order, &deviations)?;
+    }
+    let mut found = GroupIntervals::new(groups, &estimates, &study)?;
+    if let Some(survey) = survey {
+        ensure!(ends.len() <= i32::MAX as usize, "A survey takes at most 2^31 groups.");
+        let (classes, deviations) =
+            (buffer::filled(order.len(), 0)?, buffer::filled(order.len(), 0.0)?);
+        let mut standings = Standings { classes, deviations };
+        for (group, at) in
+            (0..ends.len()).flat_map(|g| (start_of(g)..ends[g]).map(move |at| (g, at)))
+        {
+            interrupt::pace(at, 1)?;
+            standings.classes[order[at]] = 2 * group as u32 + u32::from(marks[order[at]]);
+            standings.deviations[order[at]] = in_order[at];
         }
-        None => true,
-    };
-    GroupIntervals::new(groups, estimates, &study, are_independent)
+        let has_variance =
+            buffer::collect(estimates.iter().map(|each| !each.value.variance.is_nan()))?;
+        let means = Weighting::ALL.into_iter().map(|each| found.value.groups.as_mean(each));
+        found.value.joint_spreads = survey.joint_spreads(&standings, &has_variance, means)?;
+    }
+    Ok(found)
 }
 
 fn wide_keys<K: Key>(array: &Array, rows: &[usize]) -> Result<Vec<i64>> {
@@ -226,11 +228,12 @@ pub fn column_intervals<'a>(
                 let (inputs, study) = (mask.apply(*inputs), study.within(&mask));
                 check_design(&inputs, &study)?;
                 match groups.auc[column].is_nan() {
-                    true => Ok(Estimate::UNDEFINED),
-                    false => Ok(estimate(&inputs, options.pos_label, &study, threads)?.0.value),
+                    true => Ok(Answer::sure(Estimate::UNDEFINED)),
+                    false => Models::new(&[inputs], options.pos_label, &study, threads)?.estimate(),
                 }
             })
         },
     )?;
-    GroupIntervals::new(groups, estimates, study, false)
+    let found = GroupIntervals::new(groups, &estimates, study)?;
+    Ok(found.map(|found| GroupIntervals { are_columns: true, ..found }))
 }

@@ -6,73 +6,78 @@
 //! their influences. Weights are in units of the largest, so that no square overflows.
 
 use crate::base::error::{Error, Result};
+use crate::base::interrupt::collect_paced;
 use crate::input::binary::Binary;
 use crate::kernel::count::pairs::Pairs;
 use crate::kernel::cpu::vectorized;
 use crate::kernel::key::{Key, with_key};
 use crate::kernel::payload::{Amount, NoPayloads, Payloads, Weight};
 use crate::kernel::place::place;
-use crate::kernel::place::totals::Totals;
 use crate::kernel::place::units::InUnits;
 use crate::kernel::rows::Rows;
 
-/// The influences on a sum of models that scored the same rows, each added or subtracted.
+/// The influences on one model's AUC, or on the difference of two that scored the same rows.
 ///
 /// The placements stay whole numbers until they are read. So models that rank alike cancel exactly, and
 /// a variance that should be zero is.
-#[derive(Default)]
 pub(super) struct Influences {
-    totals: Vec<f64>,
-    /// For each class: the sum of its rows' totals, each times its amount, and the amount of the class.
+    /// The AUC, or the difference.
+    pub(super) auc: f64,
+    /// Each row's placement, or the difference of its two.
+    placements: Vec<f64>,
+    /// For each class, the sum of its rows' placements, each times the row's amount.
     sums: [i128; 2],
+    /// Each class's rows, or its weight in the kernel's whole units.
     amounts: [u64; 2],
-    /// Of each class.
+    /// Each class's weight, in units of the largest row's.
     pub(super) weights: [f64; 2],
 }
 
 impl Influences {
-    /// Adds a model if `sign` is 1, or subtracts it if -1, and gives its AUC.
-    pub(super) fn add(&mut self, model: &Binary, sign: i8, threads: usize) -> Result<f64> {
+    pub(super) fn of_model(model: &Binary, threads: usize) -> Result<Self> {
         let weights = model.weights.as_ref();
         let weights =
             weights.map(|weights| (weights as &dyn Payloads<Weight>, weights.largest_stored()));
-        with_key!(model.domain(), K => self.add_rows::<K>(model, weights, sign, threads))
+        with_key!(model.domain(), K => Self::of_rows::<K>(model, weights, threads))
     }
 
     /// `weights` come with the largest of them.
-    pub(super) fn add_rows<K: Key>(
-        &mut self,
+    pub(super) fn of_rows<K: Key>(
         rows: &dyn Rows<K>,
         weights: Option<(&dyn Payloads<Weight>, f64)>,
-        sign: i8,
         threads: usize,
-    ) -> Result<f64> {
-        // A negative is ranked rightly against the positives that it does not beat.
-        let totals =
-            Some(Totals { rows: &mut self.totals, gains: [-f64::from(sign), sign.into()] });
-        let amounts = |pairs: Pairs| [pairs.negatives, pairs.positives];
-        let pairs;
-        if let Some((weights, largest)) = weights {
-            let units = InUnits::new(rows, weights)?;
-            pairs = place::<K, Amount>(rows, &units, totals, threads)?;
-            self.weights = [0, 1].map(|class| units.weight(class, amounts(pairs)[class]) / largest);
-        } else {
-            pairs = place(rows, &NoPayloads, totals, threads)?;
-            self.weights = amounts(pairs).map(|rows| rows as f64);
-        }
-        self.amounts = amounts(pairs);
-        if self.amounts.contains(&0) {
+    ) -> Result<Self> {
+        let amounts_of = |pairs: Pairs| [pairs.negatives, pairs.positives];
+        let mut placements = Vec::new();
+        let (pairs, weights) = match weights {
+            Some((weights, largest)) => {
+                let units = InUnits::new(rows, weights)?;
+                let pairs = place::<K, Amount>(rows, &units, Some(&mut placements), threads)?;
+                (pairs, [0, 1].map(|class| units.weight(class, amounts_of(pairs)[class]) / largest))
+            }
+            None => {
+                let pairs = place(rows, &NoPayloads, Some(&mut placements), threads)?;
+                (pairs, amounts_of(pairs).map(|rows| rows as f64))
+            }
+        };
+        let amounts = amounts_of(pairs);
+        if amounts.contains(&0) {
             return Err(Error::WeightlessClass);
         }
         let won = pairs.half_wins as i128;
         let lost = 2 * i128::from(pairs.negatives) * i128::from(pairs.positives) - won;
-        self.sums = [self.sums[0] - i128::from(sign) * lost, self.sums[1] + i128::from(sign) * won];
-        Ok(pairs.auc())
+        Ok(Self { auc: pairs.auc(), placements, sums: [lost, won], amounts, weights })
     }
 
-    /// The sum of the models' AUCs, each with its sign.
-    pub(super) fn auc(&self) -> f64 {
-        self.sums[1] as f64 / (2.0 * self.amounts[0] as f64 * self.amounts[1] as f64)
+    /// The influences on this model's AUC less that of `other`.
+    pub(super) fn less(&self, other: &Self) -> Result<Self> {
+        let difference = |row: usize| self.placements[row] - other.placements[row];
+        Ok(Self {
+            auc: self.auc - other.auc,
+            placements: collect_paced(self.placements.len(), difference)?,
+            sums: [0, 1].map(|class| self.sums[class] - other.sums[class]),
+            ..*self
+        })
     }
 
     pub(super) fn terms(&self) -> Terms<'_> {
@@ -81,11 +86,12 @@ impl Influences {
             (sum / amount) as f64 + (sum % amount) as f64 / amount as f64
         };
         let scale = |class: usize| 0.5 / self.amounts[1 - class] as f64 / self.weights[class];
-        Terms { totals: &self.totals, means: [0, 1].map(mean), scales: [0, 1].map(scale) }
+        // A negative is ranked rightly against the positives that it does not beat.
+        Terms { totals: &self.placements, means: [0, 1].map(mean), scales: [-scale(0), scale(1)] }
     }
 }
 
-/// Influences, ready to be read.
+/// Influences, ready to be read. A row's is its total less its class's mean, times that class's scale.
 #[derive(Clone, Copy)]
 pub(super) struct Terms<'a> {
     pub(super) totals: &'a [f64],
@@ -99,7 +105,6 @@ impl<'a> Terms<'a> {
         Self { totals, means: [0.0; 2], scales: [1.0; 2] }
     }
 
-    /// A row's influence is its total less the first, times the second.
     pub(super) fn mean_and_scale(&self, class: usize) -> (f64, f64) {
         (self.means[class & 1], self.scales[class & 1])
     }
@@ -116,7 +121,7 @@ impl<'a> Terms<'a> {
         (self.totals[row] - mean) * scale
     }
 
-    /// Those of the rows from `start` on, whose classes are given.
+    /// Writes the influences of the rows from `start` on, whose classes are given.
     pub(super) fn read<C: Copy + Into<u32>>(self, start: usize, classes: &[C], out: &mut [f64]) {
         let rows = out.iter_mut().zip(&self.totals[start..]).zip(classes);
         vectorized!(_ => for ((out, &total), &class) in rows {

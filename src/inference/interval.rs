@@ -2,22 +2,20 @@
 
 use std::ops::Range;
 
+use super::VariancePart;
 use super::bootstrap::BootstrapOptions;
 use super::bounds::{Estimate, Interval, Method};
-use super::influence::Influences;
-use super::sampling::{Classes, Sampling, Size};
+use super::models::Models;
+use super::sampling::Size;
 use super::spread::{Sample, Strata, Units};
 use super::study::{Study, WeightsAre};
 use crate::base::answer::{Answer, Warning};
 use crate::base::array::Array;
 use crate::base::error::{Error, Result};
-use crate::base::label::PosLabel;
 use crate::base::parallel::Threads;
 use crate::curve::roc::Roc;
 use crate::input::arrays::Inputs;
-use crate::input::binary::Binary;
 use crate::input::options::Options;
-use crate::input::scrutiny::checked;
 
 /// A confidence interval for the AUC of rows that may be weighted, clustered or stratified. Where the
 /// design leaves no variance to estimate, the bounds are NaN, with a warning.
@@ -46,30 +44,9 @@ pub fn interval<'a>(
     let mask = study.open(&inputs, &[], options.mask)?;
     let (inputs, study) = (mask.apply(inputs), study.within(&mask));
     let threads = options.threads.for_work(inputs.scores.len());
-    let (estimate, classes) = estimate(&inputs, options.pos_label, &study, threads)?;
-    estimate.then(|estimate| estimate.interval(study.level, study.method, classes))
-}
-
-/// With the rows of each class, if those are independent and weigh alike.
-pub(super) fn estimate(
-    inputs: &Inputs,
-    pos_label: PosLabel,
-    study: &Study,
-    threads: usize,
-) -> Result<(Answer<Estimate>, Option<[f64; 2]>)> {
-    checked(|scrutiny| {
-        let problem = Binary::for_curve(inputs, pos_label, scrutiny)?;
-        let sampling = Sampling::new(study, inputs.labels, problem.weights)?;
-        let mut influences = Influences::default();
-        let marks = problem.marks()?;
-        let auc = influences.add(&problem.with_marks(&marks), 1, threads)?;
-        let variance =
-            sampling.variance(&[influences.terms()], &Classes::of_sides(&marks, &influences))?;
-        Ok((
-            variance.map(|variance| Estimate::new(auc, &variance)),
-            sampling.observed(influences.weights),
-        ))
-    })
+    let model = Models::new(&[inputs], options.pos_label, &study, threads)?;
+    let classes = model.sampling.observed(model.influences[0].weights);
+    model.estimate()?.then(|estimate| estimate.interval(study.level, study.method, classes))
 }
 
 /// The options of [`Roc::interval`].
@@ -91,9 +68,9 @@ pub struct IntervalOptions {
 
 impl Default for IntervalOptions {
     fn default() -> Self {
-        let BootstrapOptions { level, weights_are, resamples, seed, threads } =
+        let BootstrapOptions { level, method, weights_are, resamples, seed, threads } =
             BootstrapOptions::default();
-        Self { level, method: Method::default(), weights_are, resamples, seed, threads }
+        Self { level, method, weights_are, resamples, seed, threads }
     }
 }
 
@@ -113,25 +90,34 @@ impl Roc {
     /// For weights that are not said to be counts, or a `level` or `resamples` out of range.
     pub fn interval(&self, options: &IntervalOptions) -> Result<Answer<Interval>> {
         let IntervalOptions { level, method, weights_are, resamples, seed, threads } = *options;
-        let bootstrap = BootstrapOptions { level, weights_are, resamples, seed, threads };
+        let bootstrap = BootstrapOptions {
+            level,
+            method: Method::Bootstrap,
+            weights_are,
+            resamples,
+            seed,
+            threads,
+        };
         bootstrap.check(self)?;
         match method {
             Method::Bootstrap => self.bootstrap_auc(&bootstrap),
             Method::Wilson => Err(Error::bad_option("method", "one for an AUC", "Wilson")),
             _ => {
                 let classes = [self.negatives(), self.positives()];
-                self.estimate()?.then(|estimate| estimate.interval(level, method, Some(classes)))
+                self.estimate()?
+                    .then(|(estimate, _)| estimate.interval(level, method, Some(classes)))
             }
         }
     }
 
-    /// The rows of one class at one score have one influence, and so are one unit that is repeated.
-    pub(super) fn estimate(&self) -> Result<Answer<Estimate>> {
+    /// The AUC with its variance, and each class's part of that.
+    pub(super) fn estimate(&self) -> Result<Answer<(Estimate, [VariancePart; 2])>> {
         let (auc, size) = (self.auc(), Size::of_rows(self.positives().min(self.negatives())));
         let (tp, fp, totals) =
             (&self.points.tp, &self.points.fp, [self.points.negatives(), self.points.positives()]);
+        // The rows of one class at one score have one influence, and so are one unit that is repeated.
         // Shares of each class, which cannot overflow, serve as the repeats.
-        let variance_of = |class: usize| -> Result<f64> {
+        let variance_of = |class: usize| -> Result<VariancePart> {
             let (own, other, rows) =
                 ([fp, tp][class], [tp, fp][class], self.unscaled(totals[class]));
             let read = |steps: Range<usize>, units: &mut Units| {
@@ -145,16 +131,13 @@ impl Roc {
                 Ok(())
             };
             let sample = Sample { units: self.len() - 1, estimates: 1, read };
-            Ok(sample.covariance(&Strata::centred(vec![1.0], rows.recip()))?[0])
+            Ok((sample.covariance(&Strata::centred(vec![1.0], rows.recip()))?[0], rows - 1.0))
         };
-        Ok(match size.for_variance > 1.0 {
-            true => {
-                Answer::sure(Estimate { auc, variance: variance_of(0)? + variance_of(1)?, size })
-            }
-            false => Answer::warned(
-                Estimate { auc, variance: f64::NAN, size },
-                Warning::too_few_rows(size.for_variance),
-            ),
-        })
+        if size.for_variance <= 1.0 {
+            let undefined = (Estimate { auc, variance: f64::NAN, size }, [(f64::NAN, f64::NAN); 2]);
+            return Ok(Answer::warned(undefined, Warning::too_few_rows(size.for_variance)));
+        }
+        let parts = [variance_of(0)?, variance_of(1)?];
+        Ok(Answer::sure((Estimate { auc, variance: parts[0].0 + parts[1].0, size }, parts)))
     }
 }

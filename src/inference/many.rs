@@ -2,9 +2,10 @@
 
 use statrs::distribution::{ChiSquared, ContinuousCDF, FisherSnedecor};
 
-use super::comparison::{Comparison, Test};
+use super::difference::{Comparison, Test};
 use super::influence::Influences;
-use super::sampling::{Classes, Sampling};
+use super::models::Models;
+use super::sampling::{Estimand, Sampling, Variance};
 use super::study::Study;
 use crate::auc::each_column::each_column;
 use crate::base::answer::{Answer, Warning};
@@ -19,9 +20,9 @@ use crate::input::scrutiny::{Scrutiny, checked};
 use crate::input::shape;
 use crate::input::tasks::Tasks;
 
-/// A variance below this share of the variances that it is the difference of is only their rounding.
-const ROUNDING: f64 = 1e-12;
-/// And so is a difference of AUCs below this.
+/// What is left of a variance is only rounding if it is below this share of what it was.
+const ROUNDING: f64 = 1e-10;
+/// What is left of a difference of AUCs is only rounding if it is below this.
 const AUC_ROUNDING: f64 = 1e-9;
 
 /// The result of [`compare_many`].
@@ -34,7 +35,8 @@ pub struct ManyComparison {
     pub covariance: Vec<f64>,
     /// DeLong's chi-square statistic of all being equal.
     pub statistic: f64,
-    /// The chance of one this large between equal models. With clusters it is from Hotelling's F.
+    /// The p-value of all being equal. The robust one is the smallest `p_holm`. Under
+    /// [`Method::DeLong`](crate::Method::DeLong) it is the statistic's, with clusters from Hotelling's F.
     pub p_value: f64,
     /// The first model against each later one, then the second, and so on.
     pub pairs: Vec<Pair>,
@@ -52,9 +54,9 @@ pub struct Pair {
     pub p_holm: f64,
 }
 
-/// DeLong's test of several models that scored the same rows, each in a column of `y_score`. Models
-/// that rank alike count as one. If the covariance is singular in any other way, the statistic is NaN,
-/// with a warning.
+/// Tests several models that scored the same rows, each in a column of `y_score`, by the `method` of
+/// the study. In the statistic, models that rank alike count as one. If the covariance is singular in any
+/// other way, it is NaN, with a warning.
 ///
 /// ```
 /// let y_true = [0, 0, 0, 1, 1, 1];
@@ -67,7 +69,7 @@ pub struct Pair {
 ///
 /// # Errors
 ///
-/// For fewer than two models, and what [`interval`](crate::interval) refuses: as
+/// For fewer than two models, a `method` that has no test, and what [`interval`](crate::interval) refuses: as
 /// [`Error::InColumn`] for a model's own scores.
 pub fn compare_many<'a>(
     y_true: impl Into<Array<'a>>,
@@ -79,6 +81,7 @@ pub fn compare_many<'a>(
     if scores.width() < 2 {
         return Err(Error::bad_option("y_score", "two or more models", scores.width()));
     }
+    let test = Test::two_sided(study.level, study.method)?;
     let tasks = Tasks::new(labels, scores, options.sample_weight, options.mask)?;
     [Some(labels), tasks.weights].iter().flatten().try_for_each(shape::vector)?;
     let mask = study.open(&Inputs::new(labels, labels, tasks.weights), &[], options.mask)?;
@@ -90,55 +93,40 @@ pub fn compare_many<'a>(
     let sampling = Sampling::new(&study, tasks.labels, shared.weights)?;
     let marks = shared.marks()?;
     let threads = options.threads.for_work(tasks.labels.rows() * width);
-    let models = each_column(tasks.tables(), width, threads, |column, arrays, threads| {
+    let influences = each_column(tasks.tables(), width, threads, |column, arrays, threads| {
         Tasks::with_column(column, arrays, |inputs| {
             checked(|scrutiny| {
-                let mut influences = Influences::default();
-                let auc = influences.add(
-                    &Binary::for_curve(inputs, options.pos_label, scrutiny)?.with_marks(&marks),
-                    1,
-                    threads,
-                )?;
-                Ok((auc, influences))
+                let model = Binary::for_curve(inputs, options.pos_label, scrutiny)?;
+                Influences::of_model(&model.with_marks(&marks), threads)
             })
         })
     })?;
-    let terms = buffer::collect(models.iter().map(|(_, influences)| influences.terms()))?;
-    let auc = buffer::collect(models.iter().map(|&(auc, _)| auc))?;
-    sampling.variance(&terms, &Classes::of_sides(&marks, &models[0].1))?.then(|variance| {
-        let test = Test::two_sided(study.level, variance.cluster_freedom)?;
-        let Answer { value: pairs, mut warnings } = pairs(&auc, &variance.covariance, &test)?;
-        let (statistic, p_value) =
-            match chi_square(&auc, &variance.covariance, variance.cluster_freedom)? {
-                Some(found) => found,
-                None => {
-                    warnings.extend(
-                        (!variance.covariance[0].is_nan()).then_some(Warning::SingularCovariance),
-                    );
-                    (f64::NAN, f64::NAN)
-                }
-            };
+    let models = Models { sampling, marks, influences };
+    models.variance()?.then(|variance| {
+        let Answer { value: pairs, mut warnings } = pairs(&models, &variance, &test)?;
+        let (leads, of_leads) = leads(&models, &variance)?;
+        let (statistic, rank) = chi_square(leads, of_leads)?.unwrap_or((f64::NAN, f64::NAN));
+        let p_value = match test.is_robust {
+            true => pairs.iter().map(|pair| pair.p_holm).fold(f64::NAN, f64::min),
+            false => delong_p_value(statistic, rank, models.delong_freedom(&variance)),
+        };
+        let is_singular = (statistic + p_value).is_nan() && !variance.covariance[0].is_nan();
+        warnings.extend(is_singular.then_some(Warning::SingularCovariance));
+        let auc = buffer::collect(models.influences.iter().map(|model| model.auc))?;
+        let covariance = variance.covariance;
         Ok(Answer {
-            value: ManyComparison {
-                auc,
-                covariance: variance.covariance,
-                statistic,
-                p_value,
-                pairs,
-            },
+            value: ManyComparison { auc, covariance, statistic, p_value, pairs },
             warnings,
         })
     })
 }
 
-fn pairs(auc: &[f64], covariance: &[f64], test: &Test) -> Result<Answer<Vec<Pair>>> {
-    let (mut pairs, at) =
-        (Answer::sure(Vec::new()), |a: usize, b: usize| covariance[a * auc.len() + b]);
-    for (a, b) in (0..auc.len()).flat_map(|a| (a + 1..auc.len()).map(move |b| (a, b))) {
-        interrupt::pace(pairs.value.len(), 1)?;
-        let (both, shared) = (at(a, a) + at(b, b), 2.0 * at(a, b));
-        let variance = if both - shared <= ROUNDING * both { 0.0 } else { both - shared };
-        let Answer { value: comparison, warnings } = test.of([auc[a], auc[b]], variance);
+fn pairs(models: &Models, variance: &Variance, test: &Test) -> Result<Answer<Vec<Pair>>> {
+    let (mut pairs, count) = (Answer::sure(Vec::new()), models.influences.len());
+    for (a, b) in (0..count).flat_map(|a| (a + 1..count).map(move |b| (a, b))) {
+        interrupt::checkpoint()?;
+        let Answer { value: comparison, warnings } =
+            test.of(&models.difference(variance, a, b)?, models.delong_freedom(variance));
         buffer::push(&mut pairs.value, Pair { models: [a, b], comparison, p_holm: f64::NAN })?;
         pairs.warnings = if warnings.is_empty() { pairs.warnings } else { warnings };
     }
@@ -154,21 +142,40 @@ fn pairs(auc: &[f64], covariance: &[f64], test: &Test) -> Result<Answer<Vec<Pair
     Ok(pairs)
 }
 
-/// The statistic and its p-value, from each model's lead over the first. Each lead in turn is taken
-/// out of the later ones. One that has no variance left must have no lead left either, as when two
-/// models rank alike, and is then dropped.
-fn chi_square(auc: &[f64], covariance: &[f64], freedom: f64) -> Result<Option<(f64, f64)>> {
-    let (side, at) = (auc.len(), |a: usize, b: usize| covariance[a * auc.len() + b]);
-    let mut leads = buffer::collect(auc.iter().map(|own| own - auc[0]))?;
+/// The lead of each model but the first over an earlier one, and the covariance of those leads.
+///
+/// The statistic is the same whichever earlier model is taken. That is the first, unless a model has a
+/// twin: only the rows themselves show how those two differ.
+fn leads(models: &Models, variance: &Variance) -> Result<(Vec<f64>, Vec<f64>)> {
+    let (all, count) = (&models.influences, models.influences.len());
+    let twin_of = |model: usize| (0..model).find(|&other| models.are_twins(variance, model, other));
+    if (1..count).any(|model| twin_of(model).is_some()) {
+        let leads = (1..count).map(|model| all[model].less(&all[twin_of(model).unwrap_or(0)]));
+        let leads = buffer::try_collect(leads)?;
+        let covariance = models.variance_of(&leads, Estimand::Auc)?.value.covariance;
+        return Ok((buffer::collect(leads.iter().map(|lead| lead.auc))?, covariance));
+    }
+    let (side, at) = (count - 1, |a: usize, b: usize| variance.covariance[a * count + b]);
     let of_leads = |cell: usize| {
-        (at(cell / side, cell % side) - at(cell / side, 0)) - (at(0, cell % side) - at(0, 0))
+        let (a, b) = (1 + cell / side, 1 + cell % side);
+        (at(a, b) - at(a, 0)) - (at(0, b) - at(0, 0))
     };
-    let mut rest = buffer::collect((0..side * side).map(of_leads))?;
+    let leads = buffer::collect(all[1..].iter().map(|model| model.auc - all[0].auc))?;
+    Ok((leads, buffer::collect((0..side * side).map(of_leads))?))
+}
+
+/// DeLong's statistic and its degrees of freedom, or `None` if the covariance is singular.
+///
+/// Each lead in turn is taken out of the later ones. One that has no variance left must have no lead left
+/// either, as when two models rank alike, and is then dropped.
+fn chi_square(mut leads: Vec<f64>, mut rest: Vec<f64>) -> Result<Option<(f64, f64)>> {
+    let side = leads.len();
+    let variances = buffer::collect(rest.iter().step_by(side + 1).copied())?;
     let (mut statistic, mut rank) = (0.0, 0.0);
-    for a in 1..side {
+    for a in 0..side {
         interrupt::checkpoint()?;
         let pivot = rest[a * side + a];
-        if pivot.is_nan() || pivot <= ROUNDING * (at(a, a) + at(0, 0)) {
+        if pivot.is_nan() || pivot <= ROUNDING * variances[a] {
             if pivot.is_nan() || leads[a].abs() > AUC_ROUNDING {
                 return Ok(None);
             }
@@ -181,13 +188,17 @@ fn chi_square(auc: &[f64], covariance: &[f64], freedom: f64) -> Result<Option<(f
             (a + 1..side).for_each(|c| rest[b * side + c] -= slope * rest[a * side + c]);
         }
     }
+    Ok(Some((statistic, rank)))
+}
+
+/// The tail of the chi-square distribution, or for a finite `freedom` of Hotelling's F. It is NaN if the
+/// `rank` leaves no freedom.
+fn delong_p_value(statistic: f64, rank: f64, freedom: f64) -> f64 {
     let spare = freedom - rank + 1.0;
-    let p_value = match freedom.is_finite() {
-        _ if rank == 0.0 => Some(1.0),
+    match freedom.is_finite() {
+        _ if rank == 0.0 => 1.0,
         true => FisherSnedecor::new(rank, spare)
-            .ok()
-            .map(|f| f.sf(statistic * spare / (freedom * rank))),
-        false => ChiSquared::new(rank).ok().map(|chi| chi.sf(statistic)),
-    };
-    Ok(p_value.map(|p_value| (statistic, p_value)))
+            .map_or(f64::NAN, |f| f.sf(statistic * spare / (freedom * rank))),
+        false => ChiSquared::new(rank).map_or(f64::NAN, |chi| chi.sf(statistic)),
+    }
 }

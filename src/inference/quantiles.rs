@@ -6,15 +6,36 @@ use statrs::distribution::{Continuous, ContinuousCDF, Normal, StudentsT};
 const MIN_FREEDOM_FOR_SERIES: f64 = 1e4;
 /// Newton's method doubles its digits with each step, so after one this small it has them all.
 const LAST_STEP: f64 = 1e-8;
-/// At worst a step only doubles the value, and no quantile is above 2^53.
+/// Newton's method needs a handful of steps. This only guards against a loop.
 const MAX_STEPS: usize = 100;
+/// The smallest tail that [`student`] takes. At one degree of freedom, the square of a much greater
+/// quantile would overflow.
+pub(super) const MIN_TAIL: f64 = 1e-100;
 
 pub(super) fn normal(tail: f64) -> f64 {
     -Normal::standard().inverse_cdf(tail)
 }
 
-/// The library's own quantiles go wrong at many degrees of freedom, and bisection is slow. This
-/// starts from Fisher's series and takes a few of Newton's steps.
+/// The chance that a standard normal value exceeds `value`.
+pub(super) fn normal_tail(value: f64) -> f64 {
+    Normal::standard().sf(value)
+}
+
+/// The chance that Student's t exceeds `value`. Infinite degrees of freedom give the normal's.
+pub(super) fn student_tail(value: f64, freedom: f64) -> f64 {
+    /// From here on Student's t and the normal differ by less than its own routines err.
+    const MAX_FREEDOM: f64 = 1e7;
+    match StudentsT::new(0.0, 1.0, freedom) {
+        Ok(student) if freedom < MAX_FREEDOM => student.sf(value),
+        _ => normal_tail(value),
+    }
+}
+
+/// The quantile of Student's t for a `tail` of at most a half.
+///
+/// The library's own quantiles go wrong at many degrees of freedom, and bisection is slow. This starts
+/// from Fisher's series, or far out from Wallace's bound. It then takes Newton's steps on the logarithms
+/// of the value and the tail, which are nearly in proportion where the tail is heavy.
 pub(super) fn student(tail: f64, freedom: f64) -> f64 {
     let z = normal(tail);
     let square = z * z;
@@ -23,14 +44,19 @@ pub(super) fn student(tail: f64, freedom: f64) -> f64 {
         ((5.0 * square + 16.0) * square + 3.0) / 96.0,
         (((3.0 * square + 19.0) * square + 17.0) * square - 15.0) / 384.0,
     ];
-    let mut t = z * (1.0 + terms.iter().rev().fold(0.0, |sum, term| (sum + term) / freedom));
+    let mut t = match square > freedom {
+        true => (freedom * (square / freedom).exp_m1()).sqrt(),
+        false => z * (1.0 + terms.iter().rev().fold(0.0, |sum, term| (sum + term) / freedom)),
+    };
     if freedom < MIN_FREEDOM_FOR_SERIES
+        && t > 0.0
         && let Ok(student) = StudentsT::new(0.0, 1.0, freedom)
     {
         for _ in 0..MAX_STEPS {
-            let step = (student.sf(t) - tail) / student.pdf(t);
-            t += step;
-            if step.abs() <= LAST_STEP * (1.0 + t) {
+            let left = student.sf(t);
+            let step = (left / tail).ln() * left / (t * student.pdf(t));
+            t *= step.exp();
+            if step.abs() <= LAST_STEP {
                 break;
             }
         }
@@ -45,10 +71,12 @@ mod tests {
     #[test]
     fn students_quantile_leaves_the_tail_that_was_asked_for() {
         for freedom in [1.0, 2.0, 4.0, 19.0, 500.0, 9999.0, 1e4, 1e5] {
-            for tail in [0.4, 0.05, 0.025, 1e-4, 1e-12] {
+            for tail in [0.499, 0.4, 0.05, 0.025, 1e-4, 1e-12] {
                 let left = StudentsT::new(0.0, 1.0, freedom).unwrap().sf(student(tail, freedom));
                 assert!((left / tail - 1.0).abs() < 1e-8, "{freedom}, {tail}: {left}");
             }
+            let left = student_tail(student(MIN_TAIL, freedom), freedom);
+            assert!((left / MIN_TAIL - 1.0).abs() < 1e-4, "{freedom}: {left}");
         }
     }
 }

@@ -3,9 +3,9 @@
 use super::bounds::{Interval, Method};
 use super::quantiles;
 use crate::base::answer::{Answer, Warning};
-use crate::base::error::Result;
+use crate::base::error::{Result, ensure};
 use crate::curve::calibration::wilson;
-use crate::curve::operating::OperatingPoint;
+use crate::curve::operating::{OperatingPoint, Origin};
 use crate::input::options::tail_of_level;
 
 /// One of the rates of an [`OperatingPoint`].
@@ -21,13 +21,20 @@ pub enum Rate {
 }
 
 impl OperatingPoint {
-    /// Wilson's interval for a rate, which takes any weights as counts. It holds for a threshold that
-    /// was fixed beforehand. For one that was chosen on these rows, use [`Roc::bootstrap`](crate::Roc::bootstrap).
+    /// Wilson's interval for a rate at a threshold that was fixed before the rows were seen. It takes any
+    /// weights as counts.
     ///
     /// # Errors
     ///
-    /// For a `level` out of range.
+    /// For a `level` out of range, and unless the point is from [`Goal::Threshold`](crate::Goal::Threshold).
+    /// The threshold of any other goal varies from sample to sample, which
+    /// [`Roc::bootstrap`](crate::Roc::bootstrap) allows for.
     pub fn interval(&self, rate: Rate, level: f64) -> Result<Answer<Interval>> {
+        ensure!(
+            matches!(self.origin, Origin::FixedThreshold),
+            "This point's threshold was chosen on the same rows. For a rate at a goal use Roc::bootstrap. \
+             To take the threshold as fixed, find the point with Goal::Threshold."
+        );
         rate.interval([self.tp, self.fp, self.tn, self.fn_], level)
     }
 }

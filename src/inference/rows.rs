@@ -3,13 +3,19 @@
 use std::ops::Range;
 
 use super::influence::Terms;
-use super::sampling::{Classes, Estimated, Sampling, Size, effective_size};
+use super::sampling::{
+    ClassPart, Classes, Estimand, Sampling, SharePowers, Size, Summed, Variance, smaller_size,
+};
 use super::spread::{Sample, Strata, Units};
 use crate::base::answer::Warning;
 use crate::base::buffer;
 use crate::base::error::Result;
 use crate::kernel::cpu::vectorized;
 use crate::kernel::rows::{BLOCK, for_blocks};
+
+/// From this size of the smaller class on, Welch's degrees of freedom would narrow a 95% interval by
+/// about one part in 10,000. That does not repay summing each class apart.
+const MAX_SIZE_FOR_WELCH: f64 = 10_000.0;
 
 /// Sums over the observed rows of a class. A *share* is a row's, of its class.
 #[derive(Clone, Copy)]
@@ -26,42 +32,54 @@ impl Sampling<'_> {
         &self,
         terms: &[Terms],
         classes: &Classes<C>,
-    ) -> Result<(Estimated, Size)> {
-        let (moments, mut sides) = (self.moments(classes)?, [[0.0; 2]; 2]);
+    ) -> Result<Summed> {
+        let (moments, mut sides) = (self.moments(classes)?, [SharePowers::default(); 2]);
         for (class, own) in moments.iter().enumerate() {
-            let ([squares, cubes], share) = (&mut sides[classes.side(class)], classes.share(class));
-            *squares += share.powi(2) * own.squares;
-            *cubes += share.powi(3) * own.cubes;
+            let (side, share) = (&mut sides[classes.side(class)], classes.share(class));
+            side.squares += share.powi(2) * own.squares;
+            side.cubes += share.powi(3) * own.cubes;
         }
-        let size = Size::of_rows(effective_size(sides));
+        let summed = |variance| Ok(Summed { variance, rows: sides, units: sides });
         // With one row that has weight, a class's influences are zero however unsure it is.
         let is_single = |&&Moments { shares, squares, .. }: &&Moments| {
             shares > 0.0 && shares * shares <= squares * (1.0 + f64::EPSILON)
         };
-        if let Some(single) = moments.iter().find(is_single) {
-            return Ok((Err(Warning::too_few_rows(single.rows / self.one_row())), size));
+        if let Some(single) = moments.iter().find(is_single).filter(|_| classes.must_all_vary()) {
+            return summed(Err(Warning::too_few_rows(single.rows / self.one_row())));
         }
         let read = |rows: Range<usize>, units: &mut Units| self.read(terms, classes, rows, units);
         let sample = Sample { units: self.rows, estimates: terms.len(), read };
-        let strata = match (&self.strata, classes.shares) {
-            (Some((strata, _)), _) => sample.strata(strata.count, self.one_row())?,
-            (None, []) => Strata::centred(
-                buffer::collect(moments.iter().map(|own| own.rows))?,
-                self.one_row(),
-            ),
-            (None, _) => {
-                let mut strata = sample.strata(classes.count(), self.one_row())?;
-                // A class that weighs nothing has no influence, so it may have a single row.
-                let own = strata.sizes.iter_mut().zip(&moments);
-                own.filter(|(_, own)| own.shares == 0.0).for_each(|(size, _)| *size = 0.0);
-                strata
+        let class_rows = moments.iter().map(|own| own.rows);
+        let mut strata = match &self.strata {
+            Some((strata, _)) => sample.strata(strata.count, self.one_row())?,
+            None if self.are_classes_strata(classes) => {
+                Strata::centred(class_rows.collect(), self.one_row())
             }
+            None => Strata::centred(vec![class_rows.sum()], self.one_row()),
         };
-        let covariance = match strata.lonely() {
-            Some(stratum) => Err(self.lonely(stratum)?),
-            None => Ok(sample.covariance(&strata)?),
-        };
-        Ok((covariance, size))
+        self.survey_units.iter().try_for_each(|units| strata.fill_up(units))?;
+        if let Some(stratum) = strata.lonely() {
+            return summed(Err(self.lonely(stratum)?));
+        }
+        let sizes = buffer::filled(terms.len(), Size::of_rows(smaller_size(sides)))?;
+        let needs_parts = classes.estimand == Estimand::AucsToCompare
+            && self.are_classes_strata(classes)
+            && smaller_size(sides) < MAX_SIZE_FOR_WELCH;
+        if !needs_parts {
+            let covariance = sample.covariance(&strata)?;
+            return summed(Ok(Variance { covariance, sizes, by_class: None }));
+        }
+        let [negatives, positives] = sample.parts(&strata, |part, class| part == class)?;
+        let covariance = buffer::collect(negatives.iter().zip(&positives).map(|(a, b)| a + b))?;
+        let by_class = [(negatives, sides[0]), (positives, sides[1])]
+            .map(|(covariance, side)| ClassPart { covariance, size: side.effective_size() });
+        summed(Ok(Variance { covariance, sizes, by_class: Some(by_class) }))
+    }
+
+    /// Whether each class counts as sampled on its own, as DeLong has it. An AUC does not depend on the
+    /// sizes of its two classes, so nothing is lost by taking those as fixed. A mean over classes does.
+    fn are_classes_strata<C>(&self, classes: &Classes<C>) -> bool {
+        self.strata.is_none() && matches!(classes.estimand, Estimand::Auc | Estimand::AucsToCompare)
     }
 
     fn moments<C: Copy + Into<u32>>(&self, classes: &Classes<C>) -> Result<Vec<Moments>> {
@@ -117,13 +135,11 @@ impl Sampling<'_> {
             weights.fill(1.0);
         }
         let out = &mut units.strata[..rows.len()];
-        match &self.strata {
-            Some((strata, _)) => strata.read(rows.start, out)?,
-            None => {
-                let rows = out.iter_mut().zip(own);
-                vectorized!(_ => rows.for_each(|(out, &class)| *out = class.into().into()));
-            }
+        if !self.are_classes_strata(classes) {
+            return self.read_strata(rows.start, out);
         }
+        let rows = out.iter_mut().zip(own);
+        vectorized!(_ => rows.for_each(|(out, &class)| *out = class.into().into()));
         Ok(())
     }
 }

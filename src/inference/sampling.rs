@@ -2,7 +2,7 @@
 //! can be trusted.
 
 use super::clusters::Clusters;
-use super::influence::{Influences, Terms};
+use super::influence::Terms;
 use super::study::{Study, WeightsAre};
 use crate::base::answer::{Answer, Warning};
 use crate::base::array::{Array, Pick};
@@ -12,14 +12,25 @@ use crate::input::dense_ids::DenseIds;
 use crate::input::weights::Weights;
 use crate::kernel::cpu::vectorized;
 
+/// Under this effective size, a few heavy rows decide the result. No interval or test that was tried
+/// then holds its level.
+const MIN_EFFECTIVE_SIZE: f64 = 10.0;
+
 /// The variance of one or more estimates.
 pub(super) struct Variance {
-    /// Row-major. All NaN if the design leaves none to estimate.
+    /// The covariance, row-major. It is all NaN if the design leaves none to estimate.
     pub(super) covariance: Vec<f64>,
-    pub(super) size: Size,
-    /// The degrees of freedom of a test, or infinity without clusters. The clusters less the strata would
-    /// be too many if a class lies in few of them.
-    pub(super) cluster_freedom: f64,
+    /// What the sample is worth to each estimate.
+    pub(super) sizes: Vec<Size>,
+    /// The negatives' and the positives' parts, if the classes are the strata and a test needs them.
+    pub(super) by_class: Option<[ClassPart; 2]>,
+}
+
+/// What one class adds to a covariance.
+pub(super) struct ClassPart {
+    pub(super) covariance: Vec<f64>,
+    /// The class's effective size.
+    pub(super) size: f64,
 }
 
 /// How many independent, equally weighted rows of the smaller class a sample is worth.
@@ -35,21 +46,34 @@ impl Size {
     pub(super) fn of_rows(rows: f64) -> Self {
         Self { for_variance: rows, for_rare_cases: rows }
     }
+
+    /// The degrees of freedom of the variance.
+    pub(super) fn freedom(&self) -> f64 {
+        (self.for_variance - 1.0).max(1.0)
+    }
+}
+
+/// What is estimated, which decides what the classes of the rows are to it.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Estimand {
+    /// The AUC of one or more models. Class 0 is the negatives, and class 1 the positives.
+    Auc,
+    /// The same, for a test, which needs each class's part of the covariance.
+    AucsToCompare,
+    /// An average over the classes of a multiclass problem.
+    MeanOverClasses,
+    /// A mean over groups. Class `2 g` is the negatives of group `g`, and the next its positives.
+    MeanOverGroups,
 }
 
 /// The class of each row, and what the classes are to the estimate.
 pub(super) struct Classes<'a, C> {
+    pub(super) estimand: Estimand,
     pub(super) of_rows: &'a [C],
-    /// Each class's share of an average over classes. Empty for the two sides of one AUC.
+    /// Each class's share of a mean. It is empty for a single AUC.
     pub(super) shares: &'a [f64],
     /// Each class's weight, in units of the largest row's.
     pub(super) weights: &'a [f64],
-}
-
-impl<'a> Classes<'a, u8> {
-    pub(super) fn of_sides(marks: &'a [u8], influences: &'a Influences) -> Self {
-        Self { of_rows: marks, shares: &[], weights: &influences.weights }
-    }
 }
 
 impl<C: Copy + Into<u32>> Classes<'_, C> {
@@ -62,12 +86,13 @@ impl<C: Copy + Into<u32>> Classes<'_, C> {
         self.of_rows[row].into() as usize
     }
 
-    /// Which side of an AUC a class is. An average has one side.
+    /// The *side* of a class: 0 for negatives and 1 for positives. Each side has an effective size. In a
+    /// multiclass average every class is both, and all count as side 0.
     pub(super) fn side(&self, class: usize) -> usize {
-        if self.shares.is_empty() { class } else { 0 }
+        if self.estimand == Estimand::MeanOverClasses { 0 } else { class & 1 }
     }
 
-    /// Of its side.
+    /// The share of a mean that a class has, or 1 for a single AUC.
     pub(super) fn share(&self, class: usize) -> f64 {
         self.shares.get(class).copied().unwrap_or(1.0)
     }
@@ -76,15 +101,37 @@ impl<C: Copy + Into<u32>> Classes<'_, C> {
     pub(super) fn gain(&self, class: usize) -> f64 {
         self.weights[class].max(f64::MIN_POSITIVE).recip()
     }
+
+    /// Whether a class that cannot vary, having one row or one cluster, leaves no variance. A mean over
+    /// groups has given such groups no share.
+    pub(super) fn must_all_vary(&self) -> bool {
+        self.estimand != Estimand::MeanOverGroups
+    }
 }
 
-/// That of the smaller side, from each one's sums of the squares and the cubes of shares that sum to 1.
-/// Kish's size, the inverse of the squares, is too large where the heavy rows are the badly ranked ones:
-/// it gave a coverage of 88%, and this 93%.
-pub(super) fn effective_size(sides: [[f64; 2]; 2]) -> f64 {
-    // An average has only the first side, and `min` passes over the other's NaN.
-    let [first, second] = sides.map(|[squares, cubes]| squares / cubes);
-    first.min(second)
+/// The sums of the squares and of the cubes of some units' shares of a side, which themselves sum to 1.
+#[derive(Clone, Copy, Default)]
+pub(super) struct SharePowers {
+    pub(super) squares: f64,
+    pub(super) cubes: f64,
+}
+
+impl SharePowers {
+    /// How many equal units these are worth. Kish's size, the inverse of the squares, is too large where
+    /// the heavy rows are the badly ranked ones: it gave a coverage of 88%, and this 93%.
+    pub(super) fn effective_size(&self) -> f64 {
+        self.squares / self.cubes
+    }
+
+    /// Whether the shares differ by more than their rounding.
+    fn are_uneven(&self) -> bool {
+        self.cubes > self.squares.powi(2) * (1.0 + 1e-9)
+    }
+}
+
+/// The effective size of the smaller side. A side that has no classes is NaN, and is passed over.
+pub(super) fn smaller_size(sides: [SharePowers; 2]) -> f64 {
+    sides[0].effective_size().min(sides[1].effective_size())
 }
 
 /// A checked design.
@@ -92,12 +139,21 @@ pub(super) struct Sampling<'a> {
     pub(super) rows: usize,
     weights: Option<Weights<'a>>,
     pub(super) are_counts: bool,
-    clusters: Option<Clusters<'a>>,
+    pub(super) clusters: Option<Clusters<'a>>,
     pub(super) strata: Option<(DenseIds<'a>, Array<'a>)>,
+    /// If the rows are one domain of a survey, the units that each of their strata has in all of it.
+    pub(super) survey_units: Option<Vec<f64>>,
 }
 
-/// A covariance, or why the design leaves none to estimate.
-pub(super) type Estimated = std::result::Result<Vec<f64>, Warning>;
+/// What summing over rows or over clusters has found.
+pub(super) struct Summed {
+    /// The variance, or why the design leaves none to estimate.
+    pub(super) variance: std::result::Result<Variance, Warning>,
+    /// For each side, the shares of its rows.
+    pub(super) rows: [SharePowers; 2],
+    /// For each side, the shares of its independent units, which are rows or clusters.
+    pub(super) units: [SharePowers; 2],
+}
 
 impl<'a> Sampling<'a> {
     /// `labels` has the rows that the ids must have.
@@ -114,10 +170,26 @@ impl<'a> Sampling<'a> {
             are_counts: WeightsAre::are_counts(study.weights_are, weights.is_some())?,
             clusters: study.cluster.map(|ids| Clusters::new(ids, strata.as_ref())).transpose()?,
             strata: strata.zip(study.strata),
+            survey_units: None,
         })
     }
 
-    /// In units of the largest, as the influences take them.
+    /// Reads the stratum of each row from `start` on, up to a block. Without strata it is 0.
+    pub(super) fn read_strata(&self, start: usize, out: &mut [i64]) -> Result<()> {
+        match &self.strata {
+            Some((strata, _)) => strata.read(start, out),
+            None => {
+                out.fill(0);
+                Ok(())
+            }
+        }
+    }
+
+    pub(super) fn stratum_count(&self) -> usize {
+        self.strata.as_ref().map_or(1, |(strata, _)| strata.count)
+    }
+
+    /// Reads the weights from `start` on in units of the largest, as the influences take them.
     pub(super) fn read_weights(&self, start: usize, out: &mut [f64]) {
         let Some(weights) = &self.weights else { return out.fill(1.0) };
         weights.read(Pick::From(start), out);
@@ -146,25 +218,29 @@ impl<'a> Sampling<'a> {
         terms: &[Terms],
         classes: &Classes<C>,
     ) -> Result<Answer<Variance>> {
-        let (covariance, size) = match &self.clusters {
+        let Summed { variance, rows, units } = match &self.clusters {
             Some(clusters) => self.of_clusters(clusters, terms, classes)?,
             None => self.of_rows(terms, classes)?,
         };
-        let cluster_freedom = match self.clusters {
-            Some(_) => (size.for_variance - 1.0).max(1.0),
-            None => f64::INFINITY,
-        };
-        let (covariance, warnings) = match covariance {
-            Ok(covariance) => {
-                ensure!(
-                    covariance.iter().all(|cell| cell.is_finite()),
-                    "The weights differ by more than float64 holds, so the variance overflows."
-                );
-                (covariance, Vec::new())
+        let variance = match variance {
+            Ok(variance) => variance,
+            Err(warning) => {
+                let covariance = buffer::filled(terms.len().pow(2), f64::NAN)?;
+                let sizes = buffer::filled(terms.len(), Size::of_rows(smaller_size(units)))?;
+                return Ok(Answer::warned(Variance { covariance, sizes, by_class: None }, warning));
             }
-            Err(warning) => (buffer::filled(terms.len().pow(2), f64::NAN)?, vec![warning]),
         };
-        Ok(Answer { value: Variance { covariance, size, cluster_freedom }, warnings })
+        ensure!(
+            variance.covariance.iter().all(|cell| cell.is_finite()),
+            "The weights differ by more than float64 holds, so the variance overflows."
+        );
+        let is_thin = |side: usize| {
+            rows[side].are_uneven() && units[side].effective_size() < MIN_EFFECTIVE_SIZE
+        };
+        Ok(match !self.weigh_alike() && (is_thin(0) || is_thin(1)) {
+            true => Answer::warned(variance, Warning::SmallEffectiveSize),
+            false => Answer::sure(variance),
+        })
     }
 
     /// Names a stratum that has one unit.

@@ -33,6 +33,8 @@ pub(super) struct Strata {
     pub(super) one: f64,
     /// By stratum and then by estimate. Empty if they are known to be zero.
     means: Vec<f64>,
+    /// How much of each of the `sizes` is of units that are never read, since their `Z` is zero.
+    unread: Vec<f64>,
 }
 
 pub(super) struct Sample<F> {
@@ -43,12 +45,28 @@ pub(super) struct Sample<F> {
 }
 
 impl Strata {
-    /// Those in which the influences sum to zero, as they do in each class of an AUC.
+    /// Makes strata in which the influences sum to zero, as they do in each class of an AUC.
     pub(super) fn centred(sizes: Vec<f64>, one: f64) -> Self {
-        Self { sizes, one, means: Vec::new() }
+        Self { sizes, one, means: Vec::new(), unread: Vec::new() }
     }
 
-    /// The first that has units, but too few to vary.
+    /// Adds units whose `Z` is zero, until each stratum has as many as `units` says. Those are the rest
+    /// of a survey, when this sample is one domain of it.
+    pub(super) fn fill_up(&mut self, units: &[f64]) -> Result<()> {
+        let estimates = self.means.len() / self.sizes.len();
+        self.unread = buffer::filled(self.sizes.len(), 0.0)?;
+        for (stratum, (size, units)) in self.sizes.iter_mut().zip(units).enumerate() {
+            let whole = units * self.one;
+            if whole > *size {
+                let means = &mut self.means[stratum * estimates..][..estimates];
+                means.iter_mut().for_each(|mean| *mean *= *size / whole);
+                (self.unread[stratum], *size) = (whole - *size, whole);
+            }
+        }
+        Ok(())
+    }
+
+    /// The first stratum that has units, but too few to vary.
     pub(super) fn lonely(&self) -> Option<usize> {
         self.sizes.iter().position(|&size| size > 0.0 && size <= self.one)
     }
@@ -93,23 +111,36 @@ impl<F: Fn(Range<usize>, &mut Units) -> Result<()>> Sample<F> {
         {
             totals.iter_mut().for_each(|total| *total /= size);
         }
-        Ok(Strata { sizes, one, means })
+        Ok(Strata { sizes, one, means, unread: Vec::new() })
     }
 
-    /// Row-major. No stratum is [lonely](Strata::lonely).
+    /// The covariance, row-major. No stratum is [lonely](Strata::lonely).
     pub(super) fn covariance(&self, strata: &Strata) -> Result<Vec<f64>> {
+        let [covariance] = self.parts(strata, |_, _| true)?;
+        Ok(covariance)
+    }
+
+    /// `N` parts of the covariance. Each is over the strata for which `includes(part, stratum)`.
+    pub(super) fn parts<const N: usize>(
+        &self,
+        strata: &Strata,
+        includes: impl Fn(usize, usize) -> bool,
+    ) -> Result<[Vec<f64>; N]> {
         let side = self.estimates;
-        let factor =
-            |&size: &f64| if size > 0.0 { strata.one * size / (size - strata.one) } else { 0.0 };
-        let factors = buffer::collect(strata.sizes.iter().map(factor))?;
-        let mut covariance = buffer::filled(side.saturating_mul(side), 0.0)?;
-        let mut scratch = buffer::filled(2 * self.units.min(BLOCK), 0.0)?;
+        let factors = buffer::collect(strata.sizes.iter().enumerate().map(|(stratum, &size)| {
+            std::array::from_fn::<_, N, _>(|part| match size > 0.0 && includes(part, stratum) {
+                true => strata.one * size / (size - strata.one),
+                false => 0.0,
+            })
+        }))?;
+        let mut parts = std::array::from_fn(|_| Vec::new());
+        for part in &mut parts {
+            *part = buffer::filled(side.saturating_mul(side), 0.0)?;
+        }
+        let block = self.units.clamp(1, BLOCK);
+        let mut scratch = buffer::filled(N * block, 0.0)?;
         self.for_blocks(|units, len| {
-            let (own, (weights, weighted)) =
-                (&units.strata[..len], scratch[..2 * len].split_at_mut(len));
-            for ((weight, &stratum), repeats) in weights.iter_mut().zip(own).zip(&units.repeats) {
-                *weight = factors[stratum as usize] * repeats;
-            }
+            let own = &units.strata[..len];
             for (estimate, sums) in
                 units.sums.iter_mut().enumerate().filter(|_| !strata.means.is_empty())
             {
@@ -117,30 +148,66 @@ impl<F: Fn(Range<usize>, &mut Units) -> Result<()>> Sample<F> {
                     *sum -= strata.means[stratum as usize * side + estimate]
                 });
             }
+            for (part, weights) in scratch.chunks_mut(block).enumerate() {
+                let rows = weights.iter_mut().zip(own).zip(&units.repeats);
+                if let [first, second] = factors[..] {
+                    // Two strata, such as the classes, are told apart in vectors, with no lookup.
+                    let (first, second) = (first[part], second[part]);
+                    vectorized!(_ => for ((weight, &stratum), repeats) in rows {
+                        *weight = if stratum == 0 { first } else { second } * repeats;
+                    });
+                } else {
+                    for ((weight, &stratum), repeats) in rows {
+                        *weight = factors[stratum as usize][part] * repeats;
+                    }
+                }
+            }
+            let weights = std::array::from_fn(|part| &scratch[part * block..][..len]);
             for (a, first) in units.sums.iter().enumerate() {
-                let rows = weighted.iter_mut().zip(first).zip(&*weights);
-                vectorized!(_ => rows.for_each(|((out, sum), weight)| *out = sum * weight));
                 for (b, second) in units.sums[..=a].iter().enumerate() {
-                    covariance[a * side + b] += vectorized!(simd => dot(simd, weighted, second));
+                    let sums: [f64; N] = vectorized!(simd => dots(simd, weights, first, second));
+                    parts.iter_mut().zip(sums).for_each(|(part, sum)| part[a * side + b] += sum);
                 }
             }
         })?;
-        for (a, b) in (0..side).flat_map(|a| (0..a).map(move |b| (a, b))) {
-            covariance[b * side + a] = covariance[a * side + b];
+        for (part, covariance) in parts.iter_mut().enumerate() {
+            for (a, b) in (0..side).flat_map(|a| (0..=a).map(move |b| (a, b))) {
+                let unread = strata.means.chunks(side).zip(&strata.unread).zip(&factors);
+                covariance[a * side + b] += unread
+                    .map(|((means, unread), factor)| factor[part] * unread * means[a] * means[b])
+                    .sum::<f64>();
+                covariance[b * side + a] = covariance[a * side + b];
+            }
         }
-        Ok(covariance)
+        Ok(parts)
     }
 }
 
-/// In the same order on every CPU. `second` may be the longer.
+/// For each list of `weights`, the sum of `weight * first * second`, in the same order on every CPU.
+/// `first` and `second` may be longer than the weights.
 #[inline(always)]
-fn dot<S: Simd>(simd: S, first: &[f64], second: &[f64]) -> f64 {
-    let ((firsts, first_rest), (seconds, second_rest)) =
-        (first.as_chunks(), second[..first.len()].as_chunks());
-    let (mut sums, mut lanes) = (f64x8::splat(simd, 0.0), [0.0; 8]);
-    for (first, second) in firsts.iter().zip(seconds) {
-        sums += f64x8::load_array_ref(simd, first) * f64x8::load_array_ref(simd, second);
+fn dots<S: Simd, const N: usize>(
+    simd: S,
+    weights: [&[f64]; N],
+    first: &[f64],
+    second: &[f64],
+) -> [f64; N] {
+    let len = weights[0].len();
+    let (firsts, seconds) = (first[..len].as_chunks().0, second[..len].as_chunks().0);
+    let chunks = weights.map(|weights| &weights.as_chunks().0[..firsts.len()]);
+    let mut sums = [f64x8::splat(simd, 0.0); N];
+    for (at, (first, second)) in firsts.iter().zip(seconds).enumerate() {
+        let (first, second) =
+            (f64x8::load_array_ref(simd, first), f64x8::load_array_ref(simd, second));
+        for (sum, chunks) in sums.iter_mut().zip(chunks) {
+            *sum += f64x8::load_array_ref(simd, &chunks[at]) * first * second;
+        }
     }
-    sums.store_array(&mut lanes);
-    first_rest.iter().zip(second_rest).fold(pairwise(&lanes), |sum, (a, b)| sum + a * b)
+    let (mut totals, mut lanes) = ([0.0; N], [0.0; 8]);
+    for ((total, sum), weights) in totals.iter_mut().zip(sums).zip(weights) {
+        sum.store_array(&mut lanes);
+        let rest = lanes.len() * firsts.len()..len;
+        *total = rest.fold(pairwise(&lanes), |sum, at| sum + weights[at] * first[at] * second[at]);
+    }
+    totals
 }

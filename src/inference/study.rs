@@ -38,13 +38,13 @@ impl WeightsAre {
 
 /// How the rows were sampled, and the interval that is wanted.
 ///
-/// With neither `cluster` nor `strata`, the rows are independent and each class is a stratum. For equal
-/// weights that gives DeLong's variance.
+/// With neither `cluster` nor `strata`, the rows are independent. Each of the two classes of an AUC is
+/// then a stratum, which for equal weights gives DeLong's variance.
 #[derive(Clone, Copy, Debug)]
 pub struct Study<'a> {
     /// The confidence level, between 0 and 1. The default is 0.95.
     pub level: f64,
-    /// Any but the bootstrap. Tests have no use for it.
+    /// The robust method, which is the default, DeLong's, or for an interval the logit one.
     pub method: Method,
     /// It must be given if there are weights.
     pub weights_are: Option<WeightsAre>,

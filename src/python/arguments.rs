@@ -116,7 +116,7 @@ by_name! {
     Average { "macro": Macro, "micro": Micro, "samples": Samples, "weighted": Weighted }
     Binning { "quantile": Quantile, "uniform": Uniform }
     Criterion { "youden": Youden, "f1": F1 }
-    Method { "robust": Robust, "logit": Logit, "delong": DeLong, "bootstrap": Bootstrap }
+    Method { "robust": Robust, "logit": Logit, "delong": DeLong, "bootstrap": Bootstrap, "percentile": Bootstrap }
     Strategy { "ovr": OneVsRest, "ovo": OneVsOne }
     Weighting { "rows": Rows, "uniform": Uniform, "positives": Positives, "pairs": Pairs }
 }

@@ -4,12 +4,12 @@
 use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
 
-use super::arguments::{Plain, named};
+use super::arguments::{Plain, named, not_plain};
 use super::buffers::{Buffer, Buffers, Mask, options, views};
 use super::detach::detached;
 use super::results::{Object, fields, of_each};
 use super::roc::Roc;
-use crate::internal::{self, Resamples, buffer};
+use crate::internal::{Mean, MeanSpread, Resamples, buffer};
 use crate::{
     Alternative, Answer, Average, BootstrapOptions, CompareOptions, Comparison, GroupIntervals,
     Interval, ManyComparison, Method, MultiClassOptions, Number, Options, Rate, Strategy, Study,
@@ -24,6 +24,10 @@ fn study<'a>(
 ) -> Study<'a> {
     let (cluster, strata) = (cluster.as_ref().map(Buffer::view), strata.as_ref().map(Buffer::view));
     Study { level: level.to_f64(), weights_are, cluster, strata, ..Study::default() }
+}
+
+fn test_method(method: &Bound<PyAny>) -> PyResult<Method> {
+    named(method, &[("robust", Method::Robust), ("delong", Method::DeLong)])
 }
 
 #[pyfunction]
@@ -86,12 +90,13 @@ pub(super) fn multi_class_interval(
     Ok(detached(py, values, || crate::multi_class_interval(y_true, y_score, &options, &study))??)
 }
 
+/// Tests `score_a` against `score_b`, or if that is `None` against the AUC `value`.
 #[pyfunction]
 pub(super) fn compare(
     py: Python,
     y_true: Buffer,
     score_a: Buffer,
-    score_b: Buffer,
+    score_b: Option<Buffer>,
     sample_weight: Option<Buffer>,
     r#where: Option<Mask>,
     cluster: Option<Buffer>,
@@ -102,8 +107,10 @@ pub(super) fn compare(
     weights_are: Option<WeightsAre>,
     alternative: Alternative,
     margin: Number,
+    method: Bound<PyAny>,
+    value: Option<Number>,
 ) -> PyResult<Answer<Comparison>> {
-    let ((y_true, score_a, values), score_b) = (views(&y_true, &score_a), score_b.view());
+    let (y_true, score_a, values) = views(&y_true, &score_a);
     let Options { pos_label, sample_weight, mask, .. } =
         options(sample_weight.as_ref(), r#where.as_ref(), pos_label, threads);
     let (Study { level, cluster, strata, .. }, margin) =
@@ -111,6 +118,7 @@ pub(super) fn compare(
     let options = CompareOptions {
         pos_label,
         level,
+        method: test_method(&method)?,
         alternative,
         margin,
         sample_weight,
@@ -120,7 +128,15 @@ pub(super) fn compare(
         mask,
         threads,
     };
-    Ok(detached(py, values, || crate::compare(y_true, score_a, score_b, &options))??)
+    Ok(match (score_b.as_ref().map(Buffer::view), value.map(Number::to_f64)) {
+        (Some(score_b), _) => {
+            detached(py, values, || crate::compare(y_true, score_a, score_b, &options))
+        }
+        (None, Some(value)) => {
+            detached(py, values, || crate::compare_with_value(y_true, score_a, value, &options))
+        }
+        (None, None) => Err(not_plain()),
+    }??)
 }
 
 #[pyfunction]
@@ -136,10 +152,12 @@ pub(super) fn compare_many(
     threads: Threads,
     level: Number,
     weights_are: Option<WeightsAre>,
+    method: Bound<PyAny>,
 ) -> PyResult<Answer<ManyComparison>> {
     let (y_true, values) = (y_true.view(), y_score.len());
     let options = options(sample_weight.as_ref(), r#where.as_ref(), pos_label, threads);
-    let study = study(level, weights_are, &cluster, &strata);
+    let study =
+        Study { method: test_method(&method)?, ..study(level, weights_are, &cluster, &strata) };
     Ok(y_score.with_table(|scores| {
         detached(py, values, || crate::compare_many(y_true, scores, &options, &study))
     })??)
@@ -190,19 +208,45 @@ pub(super) fn column_intervals(
     })??)
 }
 
+/// `joint` is one of the `joint_spreads` that `group_intervals` gave, if it gave any.
 #[pyfunction]
-pub(super) fn mean_interval(
+pub(super) fn mean_interval_over_rows(
     weighting: Weighting,
     auc: PyReadonlyArray1<f64>,
     positives: PyReadonlyArray1<f64>,
     negatives: PyReadonlyArray1<f64>,
     std_error: PyReadonlyArray1<f64>,
     sizes: PyReadonlyArray1<f64>,
+    joint: Option<[f64; 3]>,
     level: f64,
 ) -> PyResult<Answer<Interval>> {
-    let columns =
-        [auc.as_slice()?, positives.as_slice()?, negatives.as_slice()?, std_error.as_slice()?];
-    Ok(internal::mean_interval(weighting, columns, sizes.as_slice()?.as_chunks().0, level)?)
+    let mean =
+        Mean::new(weighting, [auc.as_slice()?, positives.as_slice()?, negatives.as_slice()?])?;
+    let joint = joint.map(|[variance, per_freedom, per_rare_case]| MeanSpread {
+        variance,
+        per_freedom,
+        per_rare_case,
+    });
+    Ok(mean.interval_over_rows(
+        std_error.as_slice()?,
+        sizes.as_slice()?.as_chunks().0,
+        joint,
+        level,
+    )?)
+}
+
+#[pyfunction]
+pub(super) fn mean_interval_over_groups(
+    weighting: Weighting,
+    auc: PyReadonlyArray1<f64>,
+    positives: PyReadonlyArray1<f64>,
+    negatives: PyReadonlyArray1<f64>,
+    is_weighted: bool,
+    level: f64,
+) -> PyResult<Answer<Interval>> {
+    let mean =
+        Mean::new(weighting, [auc.as_slice()?, positives.as_slice()?, negatives.as_slice()?])?;
+    Ok(mean.interval_over_groups(is_weighted, level)?)
 }
 
 #[pyfunction]
@@ -211,9 +255,10 @@ pub(super) fn compare_unpaired(
     roc_a: &Roc,
     roc_b: &Roc,
     level: f64,
+    method: Method,
 ) -> PyResult<Answer<Comparison>> {
     let rows = roc_a.0.table().len() + roc_b.0.table().len();
-    Ok(detached(py, rows, || crate::compare_unpaired(&roc_a.0, &roc_b.0, level))??)
+    Ok(detached(py, rows, || crate::compare_unpaired(&roc_a.0, &roc_b.0, level, method))??)
 }
 
 /// From tp, fp, tn and fn.
@@ -241,12 +286,13 @@ impl Bootstrap {
         py: Python,
         roc: Py<Roc>,
         level: f64,
+        method: Method,
         weights_are: Option<WeightsAre>,
         resamples: usize,
         seed: Option<u64>,
     ) -> PyResult<Self> {
         let (options, curve) = (
-            BootstrapOptions { level, weights_are, resamples, seed, ..Default::default() },
+            BootstrapOptions { level, method, weights_are, resamples, seed, ..Default::default() },
             &roc.get().0,
         );
         let resamples =
@@ -261,16 +307,19 @@ impl Bootstrap {
         })??))
     }
 
+    /// `estimates` are the reading's elements on the curve itself.
     /// `values` has all resamples' readings of the first element, then of the second, and so on.
     fn summarize<'py>(
         &self,
         py: Python<'py>,
+        estimates: PyReadonlyArray1<f64>,
         values: PyReadonlyArray1<f64>,
     ) -> PyResult<Answer<Object<'py>>> {
         let (mut intervals, mut warnings) = (Vec::new(), Vec::new());
-        for values in values.as_slice()?.chunks(self.options.resamples) {
+        let values = values.as_slice()?.chunks(self.options.resamples);
+        for (values, &estimate) in values.zip(estimates.as_slice()?) {
             let mut values = buffer::collect(values.iter().copied())?;
-            let answer = self.options.summarize(&self.roc.get().0, f64::NAN, &mut values)?;
+            let answer = self.options.summarize(&self.roc.get().0, estimate, &mut values)?;
             buffer::push(&mut intervals, answer.value)?;
             let is_idle = |warnings: &[Warning]| matches!(warnings, [] | [Warning::ZeroVariance]);
             // Part of an array may be constant by its nature, as the end of a curve is.

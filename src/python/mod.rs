@@ -31,7 +31,8 @@ mod _core {
     #[pymodule_export]
     use super::inference::{
         Bootstrap, column_intervals, compare, compare_many, compare_unpaired, group_intervals,
-        interval, mean_interval, multi_class_interval, rate_interval,
+        interval, mean_interval_over_groups, mean_interval_over_rows, multi_class_interval,
+        rate_interval,
     };
     #[pymodule_export]
     use super::metrics::{

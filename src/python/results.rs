@@ -103,7 +103,9 @@ into_python! {
         low: of_each(py, &found.intervals, |each| each.low)?,
         high: of_each(py, &found.intervals, |each| each.high)?,
         sizes: array(py, found.sizes.into_flattened()),
-        are_independent: found.are_independent,
+        joint_spreads: found.joint_spreads.iter()
+            .map(|each| (each.variance, each.per_freedom, each.per_rare_case))
+            .collect::<Vec<_>>(),
         groups: found.groups,
     );
     ManyComparison: |test, py| fields!(py,

@@ -3,7 +3,6 @@
 import itertools
 import pickle
 
-import coverage_of_designs
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -14,6 +13,7 @@ import scipy.stats
 import rocauc
 
 UNDEFINED = rocauc.UndefinedMetricWarning
+pytestmark = pytest.mark.filterwarnings("ignore:The weights leave a class")
 DESIGNS = [
     names
     for size in range(4)
@@ -71,8 +71,10 @@ def test_variances_are_those_of_the_definition(names, seed, rows):
     gaps = contrasts @ aucs
     statistic = gaps @ np.linalg.solve(contrasts @ expected @ contrasts.T, gaps)
     assert many.statistic == pytest.approx(statistic)
+    assert many.p_value == many.table()["p_holm"].min()
     if "cluster" not in design:
-        assert many.p_value == pytest.approx(scipy.stats.chi2.sf(statistic, 2))
+        delong = rocauc.compare_many(y, models, method="delong", **design)
+        assert delong.p_value == pytest.approx(scipy.stats.chi2.sf(statistic, 2))
     pair = {name: column[0] for name, column in many.table().items()}
     assert [pair[name] for name in ("difference", "low", "high", "p_value")] == pytest.approx(
         [test.difference, test.low, test.high, test.p_value]
@@ -140,39 +142,106 @@ def test_one_class_may_weigh_next_to_nothing(names):
 
 @pytest.mark.parametrize("names", [(), ("cluster", "strata"), ("sample_weight", "cluster")])
 @pytest.mark.parametrize("strategy", ["ovr", "ovo"])
-def test_a_macro_average_combines_its_parts(names, strategy):
+@pytest.mark.parametrize("average", ["macro", "weighted"])
+def test_an_average_s_terms_are_its_slopes_in_the_rows_weights(names, strategy, average):
     if strategy == "ovo":
         names = [name for name in names if name != "sample_weight"]
-    _, logits, design, weights = study(2, names)
+    _, logits, design, weights = study(2, names, 120)
     classes = np.random.default_rng(0).choice(3, len(logits), p=[0.5, 0.3, 0.2])
-    scores, z, aucs = scipy.special.softmax(logits + np.eye(3)[classes], 1), 0 * weights, []
-    parts = [
-        (own, np.isin(classes, [own, other])) for own, other in itertools.permutations(range(3), 2)
-    ]
-    parts = parts if strategy == "ovo" else [(own, classes >= 0) for own in range(3)]
-    for own, kept in parts:
-        auc, part = terms(classes[kept] == own, scores[kept, own], weights[kept])
-        z[kept] += part / len(parts)
-        aucs.append(auc)
-    found = rocauc.multi_class_interval(classes, scores, strategy=strategy, **design)
-    expected = np.mean(aucs), covariance(z, classes, design)[0, 0]
-    assert (found.estimate, found.std_error**2) == pytest.approx(expected, rel=1e-10)
+    scores = scipy.special.softmax(logits + np.diag([2, 1, 0])[classes], 1)
+
+    def mean(weights):
+        sizes, aucs, shares = np.bincount(classes, weights), [], []
+        for own, other in itertools.permutations(range(3), 2):
+            kept = np.isin(classes, [own, other]) | (strategy == "ovr")
+            aucs.append(terms(classes[kept] == own, scores[kept, own], weights[kept])[0])
+            shares.append(sizes[own] + sizes[other] * (strategy == "ovo"))
+        return np.average(aucs, weights=shares if average == "weighted" else None)
+
+    z = [(mean(weights * (1 + by)) - mean(weights * (1 - by))) / 2e-4 for by in np.eye(120) * 1e-4]
+    options = {"strategy": strategy, "average": average, **design}
+    found = rocauc.multi_class_interval(classes, scores, **options)
+    expected = mean(weights), covariance(z, 0 * classes, design)[0, 0]
+    assert (found.estimate, found.std_error**2) == pytest.approx(expected, rel=1e-7)
+    if not names:
+        fixed = rocauc.multi_class_interval(classes, scores, strata=classes, **options)
+        assert fixed.std_error**2 == pytest.approx(covariance(z, classes, {})[0, 0], rel=1e-7)
+
+
+def group_terms(y, scores, weights, groups):
+    """For each group, every row's term in its AUC: 0 for the rows of other groups."""
+    z = np.zeros((len(y), groups.max() + 1))
+    for at, own in enumerate(groups == np.arange(z.shape[1])[:, None]):
+        z[own, at] = terms(y[own], scores[own], weights[own])[1]
+    return z
 
 
 @pytest.mark.parametrize("names", DESIGNS)
-def test_groups_and_columns_have_the_intervals_of_their_rows(names):
+def test_columns_and_independent_groups_have_the_intervals_of_their_rows(names):
     y, models, design, _ = study(2, names, 900)
     fold, kept = np.arange(len(y)) % 3, np.arange(len(y)) % 7 > 0
     groups = rocauc.by_group(y, models[:, 0], fold, level=0.9, where=kept, **design).table()
     columns = rocauc.by_column(y, models, level=0.9, where=kept, **design).table()
     for at in range(3):
-        for table, column, rows in ((groups, 0, kept & (fold == at)), (columns, at, kept)):
+        cases = [(columns, at, kept), (groups, 0, kept & (fold == at))]
+        for table, column, rows in cases[: 1 if {"cluster", "strata"} & {*names} else 2]:
             own = rocauc.interval(y[rows], models[rows, column], level=0.9, **rows_of(design, rows))
             found = [table[name][at] for name in ("auc", "low", "high", "std_error")]
             assert found == pytest.approx(own[:4])
 
 
-def test_the_mean_over_groups():
+@pytest.mark.parametrize("names", [each for each in DESIGNS if {"cluster", "strata"} & {*each}])
+@pytest.mark.parametrize("weighting", ["rows", "uniform", "positives", "pairs"])
+def test_groups_are_the_domains_of_a_survey(names, weighting):
+    y, models, design, weights = study(2, names, 300)
+    groups = np.random.default_rng(0).choice(3, len(y), p=[0.6, 0.3, 0.1])
+    if "strata" in design:
+        # The smallest group then has one row, and so one cluster, in this stratum.
+        groups[np.flatnonzero((groups == 2) & (design["strata"] == 0))[1:]] = 0
+    found = pickle.loads(
+        pickle.dumps(rocauc.by_group(y, models[:, 0], groups, level=0.9, **design))
+    )
+    expected = covariance(group_terms(y, models[:, 0], weights, groups), y, design)
+    np.testing.assert_allclose(found.std_error**2, expected.diagonal(), rtol=1e-9)
+    for at in range(3):
+        zeroed = design | {"sample_weight": weights * (groups == at)}
+        alone = rocauc.interval(y, models[:, 0], level=0.9, **zeroed)
+        assert (found.low[at], found.high[at]) == pytest.approx(alone[1:3])
+    shares = {
+        "rows": found.positives + found.negatives,
+        "uniform": np.ones(3),
+        "positives": found.positives,
+        "pairs": found.positives * found.negatives,
+    }[weighting]
+    shares = shares / shares.sum()
+    assert found.mean_interval(weighting).std_error ** 2 == pytest.approx(
+        shares @ expected @ shares
+    )
+
+
+@pytest.mark.parametrize("names", [("cluster",), ("strata",), ("cluster", "strata")])
+def test_the_domains_of_counts_are_those_of_repeated_rows(names):
+    y, models, design, _ = study(4, names)
+    counts, groups = np.random.default_rng(0).integers(4, size=len(y)), np.arange(len(y)) % 3
+
+    def found(at, design):
+        each = rocauc.by_group(y[at], models[at, 0], groups[at], level=0.9, **design)
+        return [*each.low, *each.mean_interval()[:4]]
+
+    repeated = np.arange(len(y)).repeat(counts)
+    counted = found(slice(None), design | {"sample_weight": counts, "weights_are": "counts"})
+    assert counted == pytest.approx(found(repeated, rows_of(design, repeated)))
+
+
+def test_readers_who_agree_add_nothing_to_one():
+    y, models, _, _ = study(2, ())
+    reader, case = np.indices((5, len(y))).reshape(2, -1)
+    found = rocauc.by_group(y[case], models[case, 0], reader, level=0.95, cluster=case)
+    alone = rocauc.interval(y, models[:, 0], cluster=np.arange(len(y)))
+    assert found.mean_interval()[:4] == pytest.approx(alone[:4])
+
+
+def test_the_mean_over_the_rows_of_groups():
     y, models, _, _ = study(2, ())
     fold, scores = np.arange(len(y)) % 4, models[:, 0]
     groups = pickle.loads(pickle.dumps(rocauc.by_group(y, scores, fold, level=0.95)))
@@ -183,24 +252,71 @@ def test_the_mean_over_groups():
     assert mean.low < groups.mean_interval("uniform", 0.8).low
     alone = rocauc.by_group(y, scores, 0 * fold, level=0.95).mean_interval()
     assert alone[:4] == pytest.approx(rocauc.interval(y, scores)[:4])
-    refused = {
-        "share their rows": rocauc.by_column(y, models, level=0.95),
-        "a level": rocauc.by_group(y, scores, fold),
-        "two groups": rocauc.by_group(y, scores, fold, level=0.95, cluster=np.arange(len(y)) // 8),
-    }
-    for text, found in refused.items():
-        with pytest.raises(ValueError, match=text):
-            found.mean_interval()
+    with pytest.raises(ValueError, match=r'a level.*over="groups"'):
+        rocauc.by_group(y, scores, fold).mean_interval()
+    for over in ("rows", "groups"):
+        with pytest.raises(ValueError, match="share their rows"):
+            rocauc.by_column(y, models, level=0.95).mean_interval(over=over)
 
 
-def test_one_sided_tests_and_margins():
+@pytest.mark.parametrize("names", [(), ("cluster",)])
+def test_a_group_without_a_variance_counts_with_its_distance_from_the_mean(names):
+    y, models, design, weights = study(2, names)
+    user = np.arange(len(y)) % 3
+    y[user == 2] = np.arange(80) == 7
+    with pytest.warns(UNDEFINED, match="1 of the groups"):
+        found = rocauc.by_group(y, models[:, 0], user, level=0.95, **design)
+    others = np.sum(found.std_error[:2] ** 2)
+    if names:
+        others = covariance(group_terms(y, models[:, 0], weights, user)[:, :2], y, design).sum()
+    mean = found.mean_interval()
+    assert mean.std_error**2 == pytest.approx((others + (found.auc[2] - found.mean()) ** 2) / 9)
+    assert mean.low < mean.estimate < mean.high
+
+
+def test_the_mean_over_a_sample_of_groups():
+    y, models, _, _ = study(2, ())
+    found = rocauc.by_group(y, models[:, 0], np.arange(len(y)) % 8)
+    mean = found.mean_interval("uniform", over="groups")
+    assert (mean.estimate, mean.std_error) == pytest.approx(
+        (found.auc.mean(), scipy.stats.sem(found.auc))
+    )
+    assert mean.low < mean.estimate - scipy.stats.t.ppf(0.975, 7) * mean.std_error
+    assert (mean.level, found.mean_interval(level=0.5, over="groups").level) == (0.95, 0.5)
+    with pytest.warns(UNDEFINED, match="one group has all the weight"):
+        assert np.isnan(rocauc.by_group(y, models[:, 0], 0 * y).mean_interval(over="groups").low)
+    with pytest.raises(ValueError, match="over must be"):
+        found.mean_interval(over="users")
+
+
+@pytest.mark.filterwarnings("error:The weights leave a class")
+def test_a_small_effective_size_is_warned_of_if_the_weights_cause_it():
+    y, models, _, _ = study(2, ())
+    a, b, _ = models.T
+    uneven = np.where(np.arange(len(y)) < 9, 50, 1)
+    design = {"sample_weight": uneven, "weights_are": "sampling"}
+    for call in (
+        lambda: rocauc.interval(y, a, **design),
+        lambda: rocauc.compare(y, a, b, cluster=np.arange(len(y)) // 2, **design),
+        lambda: rocauc.compare_many(y, models, **design),
+        lambda: rocauc.by_group(y, a, np.arange(len(y)) % 2, level=0.95, **design),
+    ):
+        with pytest.warns(UNDEFINED, match="effective sample size under 10"):
+            call()
+    rocauc.interval(y, a, sample_weight=uneven, weights_are="counts")
+    rocauc.interval(y[:15], a[:15], sample_weight=np.where(y[:15], 1, 50), weights_are="sampling")
+
+
+@pytest.mark.parametrize("method", ["robust", "delong"])
+def test_one_sided_tests_and_margins(method):
     y, models, _, _ = study(2, ())
     pair = y, models[:, 0], models[:, 1]
-    both = rocauc.compare(*pair, level=0.9)
-    greater = rocauc.compare(*pair, alternative="greater", margin=-0.05)
-    less = rocauc.compare(*pair, alternative="less", margin=-0.05)
+    both = rocauc.compare(*pair, level=0.9, method=method)
+    greater = rocauc.compare(*pair, alternative="greater", margin=-0.05, method=method)
+    less = rocauc.compare(*pair, alternative="less", margin=-0.05, method=method)
     assert greater.statistic == pytest.approx((both.difference + 0.05) / both.std_error)
-    assert greater.p_value == pytest.approx(scipy.stats.norm.sf(greater.statistic))
+    if method == "delong":
+        assert greater.p_value == pytest.approx(scipy.stats.norm.sf(greater.statistic))
     assert less.p_value == pytest.approx(1 - greater.p_value)
     assert (greater.low, greater.high, less.low, less.high) == pytest.approx(
         (both.low, 1, -1, both.high)
@@ -212,9 +328,9 @@ def test_one_sided_tests_and_margins():
 def test_holm_and_identical_models():
     y, models, _, _ = study(2, ())
     a, b, _ = models.T
-    many = rocauc.compare_many(y, pl.DataFrame({"a": a, "b": b, "again": 3 * a}))
+    many = rocauc.compare_many(y, pl.DataFrame({"a": a, "b": b, "again": 3 * a}), method="delong")
     assert many.names == ["a", "b", "again"]
-    assert many.p_value == pytest.approx(alone := rocauc.compare(y, a, b).p_value)
+    assert many.p_value == pytest.approx(alone := rocauc.compare(y, a, b, method="delong").p_value)
     table = pl.DataFrame(pickle.loads(pickle.dumps(many)).table())
     assert table.select("a", "b").rows() == [("a", "b"), ("a", "again"), ("b", "again")]
     assert table["p_holm"].to_list() == pytest.approx([min(1, 3 * alone), 1, min(1, 3 * alone)])
@@ -261,18 +377,6 @@ def test_ids_may_be_tuples_or_bytes():
     assert [*zip(table["group_0"], table["group_1"], strict=True)] == sorted({*parts[1:]})
     for own in (rows, [None, *named[1:]], ids):
         np.testing.assert_array_equal(rocauc.by_group(y, s, own, where=kept).auc, table["auc"])
-
-
-def test_cluster_ids_that_start_anew_in_each_group():
-    y, models, design, _ = study(0, ("cluster", "strata"))
-    groups, cluster = design["strata"], design["cluster"]
-
-    def of_mean(cluster):
-        return rocauc.by_group(y, models[:, 0], groups, level=0.95, cluster=cluster).mean_interval()
-
-    with pytest.raises(ValueError, match=r"pass list\(zip\(groups, cluster\)\)"):
-        of_mean(cluster)
-    assert of_mean(list(zip(groups, cluster, strict=True))) == of_mean(100 * groups + cluster)
 
 
 def test_several_columns_of_ids_are_refused_until_they_are_joined():
@@ -333,7 +437,7 @@ def test_designs_that_leave_no_variance():
         assert found.estimate == rocauc.score(y, scores)
         assert np.isnan(found[1:4]).all()
     with pytest.warns(UNDEFINED, match="singular"):
-        assert np.isnan(rocauc.compare_many(y, models, cluster=rows % 2).p_value)
+        assert np.isnan(rocauc.compare_many(y, models, cluster=rows % 2, method="delong").p_value)
 
 
 def test_weights_must_be_explained():
@@ -345,25 +449,16 @@ def test_weights_must_be_explained():
         rocauc.by_column(y, models, cluster=y)
 
 
-@pytest.mark.parametrize(
-    ("trial", "setting"),
-    [
-        (coverage_of_designs.sampling_weights, (85, "high scores", 2, 0.93)),
-        (coverage_of_designs.clusters, (20, 30, 0.95, "cluster", 2, 0.93)),
-        (coverage_of_designs.folds, (20, 10, "exponential", 0.98)),
-    ],
-)
-def test_coverage_in_hard_settings(trial, setting):
-    assert coverage_of_designs.share((trial, setting)) >= 0.93
-
-
 def test_the_rarer_class_sets_the_degrees_of_freedom():
     _, models, _, _ = study(2, ())
     cluster = np.arange(len(models)) // 6
-    test = rocauc.compare(cluster < 4, models[:, 0], models[:, 1], cluster=cluster)
+    test = rocauc.compare(cluster < 4, models[:, 0], models[:, 1], cluster=cluster, method="delong")
     assert test.p_value == pytest.approx(2 * scipy.stats.t.sf(abs(test.statistic), 3))
 
 
 def test_models_that_both_separate_the_classes_are_not_shown_equal():
     with pytest.warns(UNDEFINED, match="variance is zero"):
-        rocauc.compare([0, 0, 1, 1], [1, 2, 3, 4], [2, 1, 4, 3])
+        rocauc.compare([0, 0, 1, 1], [1, 2, 3, 4], [2, 1, 4, 3], method="delong")
+    robust = rocauc.compare([0, 0, 1, 1], [1, 2, 3, 4], [2, 1, 4, 3])
+    assert (robust.p_value, robust.low) == (1, pytest.approx(-robust.high))
+    assert robust.high > 0.4

@@ -31,12 +31,12 @@ def test_values_from_proc():
     )
     assert wide[:3] == close((0.54526748971193417, 0.40344064732709717, 0.68709433209677118))
     assert narrow[:3] == close((0.57319223985890655, 0.48810365184833132, 0.65828082786948183))
-    paired = rocauc.compare(Y_TRUE, A, B)
+    paired = rocauc.compare(Y_TRUE, A, B, method="delong")
     assert paired[3:] == close(
         (-0.108595646557613057, 0.052746146263668303, -0.678454151380003867, 0.497483784567281262)
     )
     unpaired = rocauc.compare_unpaired(
-        rocauc.Roc(Y_TRUE[:40], A[:40]), rocauc.Roc(Y_TRUE[40:], B[40:])
+        rocauc.Roc(Y_TRUE[:40], A[:40]), rocauc.Roc(Y_TRUE[40:], B[40:]), method="delong"
     )
     assert unpaired[5:] == close((1.12910319709628548, 0.26214345575216075))
     ranges = [{"fpr": (0.1, 0.35)}, {"tpr": (0.6, 0.95)}]
@@ -67,7 +67,7 @@ def check_against_placements(y_true, a, b):
     of_a, of_b = placements(y_true, a), placements(y_true, b)
     interval, test = (
         rocauc.Roc(y_true, a).interval(0.9, method="logit"),
-        rocauc.compare(y_true, a, b, threads=2),
+        rocauc.compare(y_true, a, b, method="delong", threads=2),
     )
     assert interval.std_error**2 == pytest.approx(variance(*of_a), rel=1e-9)
     reach = (
@@ -108,7 +108,7 @@ def test_the_unpaired_interval_is_students(rows):
     variances = np.array([a.interval().std_error, b.interval().std_error]) ** 2
     freedom = variances.sum() ** 2 / (variances**2 / [rows - 1, rows + 19]).sum()
     for level in (0.5, 0.95, 0.9999):
-        test = rocauc.compare_unpaired(a, b, level=level)
+        test = rocauc.compare_unpaired(a, b, level=level, method="delong")
         reach = scipy.stats.t.isf((1 - level) / 2, freedom) * np.sqrt(variances.sum())
         assert test.high - test.difference == pytest.approx(
             min(reach, 1 - test.difference), rel=1e-7
@@ -220,9 +220,13 @@ def test_identical_models():
 
 def test_a_difference_without_variance_has_no_p_value():
     with pytest.warns(rocauc.UndefinedMetricWarning, match="variance is zero"):
-        test = rocauc.compare([0, 0, 1, 1], [1, 2, 3, 4], [0, 0, 0, 0])
+        test = rocauc.compare([0, 0, 1, 1], [1, 2, 3, 4], [0, 0, 0, 0], method="delong")
     assert test.difference == 0.5
     assert np.isnan(test.p_value)
+    with pytest.warns(rocauc.UndefinedMetricWarning, match="statistic is not defined"):
+        robust = rocauc.compare(Y_TRUE, Y_TRUE, 0 * Y_TRUE)
+    assert np.isnan(robust.statistic)
+    assert (robust.p_value < 1e-6, 0.3 < robust.low < 0.5) == (True, True)
 
 
 @pytest.mark.parametrize(

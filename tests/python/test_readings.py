@@ -1,5 +1,7 @@
 """Readings of the drawn curve, and their intervals."""
 
+import pickle
+
 import numpy as np
 import pytest
 import scipy.stats
@@ -60,10 +62,10 @@ def test_the_rates_of_a_point():
     with pytest.raises(ValueError, match="count rows"):
         weighted.interval("npv")
     with pytest.warns(rocauc.UndefinedMetricWarning, match="no rows"):
-        assert np.isnan(rocauc.Roc(y, scores).at(alerts=0).interval("precision")[:3]).all()
+        assert np.isnan(rocauc.Roc(y, scores).at(threshold=99).interval("precision")[:3]).all()
 
 
-def test_the_bootstrap_is_that_of_resampled_rows():
+def test_the_percentile_bootstrap_is_that_of_resampled_rows():
     y, scores, _ = rows(1)
     rng = np.random.default_rng(0)
 
@@ -73,21 +75,75 @@ def test_the_bootstrap_is_that_of_resampled_rows():
     draws = [np.r_[rng.choice(scores[y], 40), rng.choice(scores[~y], 80)] for _ in range(4000)]
     values = [reading(rocauc.Roc(np.arange(120) < 40, each)) for each in draws]
     roc = rocauc.Roc(y, scores)
-    found = roc.bootstrap(reading, 0.9, resamples=4000, seed=0)
+    found = roc.bootstrap(reading, 0.9, method="percentile", resamples=4000, seed=0)
     assert found.estimate.tolist() == reading(roc)
     np.testing.assert_allclose(found[1:3], np.quantile(values, [0.05, 0.95], 0), atol=0.015)
     np.testing.assert_allclose(found.std_error, np.std(values, 0), rtol=0.06)
 
 
-def test_a_curve_of_counts_is_one_of_repeated_rows():
+@pytest.mark.parametrize("method", ["robust", "percentile"])
+def test_a_curve_of_counts_is_one_of_repeated_rows(method):
     y, scores, weights = rows(1)
     repeated = rocauc.Roc(y.repeat(weights), scores.repeat(weights))
-    expected = repeated.bootstrap(lambda r: r.auc, seed=3)[:4]
-    assert repeated.interval(method="bootstrap", seed=3)[:4] == pytest.approx(expected, abs=0.015)
+    expected = repeated.bootstrap(lambda r: r.auc, method=method, seed=3)[:4]
+    if method == "percentile":
+        assert repeated.interval(method="bootstrap", seed=3)[:4] == pytest.approx(
+            expected, abs=0.015
+        )
     weighted = rocauc.Roc(y, scores, sample_weight=weights)
-    counted = weighted.bootstrap(lambda r: r.auc, seed=3, weights_are="counts")
+    counted = weighted.bootstrap(lambda r: r.auc, method=method, seed=3, weights_are="counts")
     assert counted[:4] == pytest.approx(expected)
     assert weighted.interval(weights_are="counts")[:4] == pytest.approx(repeated.interval()[:4])
+
+
+@pytest.mark.parametrize("seed", [1, 3])
+def test_the_robust_bootstrap_against_its_definition(seed):
+    y, scores, _ = rows(seed, 60)
+    rng, roc = np.random.default_rng(0), rocauc.Roc(y, scores)
+
+    def reading(r):
+        return [r.auc, r.ks, r.tpr_at(0.1), r.at(threshold=0.5).precision, r.positives / 60]
+
+    def draw():
+        weights = np.r_[rng.exponential(size=60), rng.gamma(0.5, size=4)]
+        padded = np.r_[y, 0, 1, 0, 1], np.r_[scores, 99, 99, -99, -99]
+        return reading(rocauc.Roc(*padded, sample_weight=weights * 60 / weights.sum()))
+
+    values, z = np.array([draw() for _ in range(12_000)]), scipy.stats.norm.ppf(0.95)
+    bias = scipy.stats.norm.ppf(np.mean(values < reading(roc), 0))
+    shares = scipy.stats.norm.cdf([-z + 2 * np.minimum(bias, 0), z + 2 * np.maximum(bias, 0)])
+    expected = np.transpose([*map(np.quantile, values.T, shares.T)])
+    found = roc.bootstrap(reading, 0.9, resamples=12_000, seed=0)
+    np.testing.assert_allclose(found[1:3], expected, atol=0.012)
+    np.testing.assert_allclose(found.std_error, values.std(0), rtol=0.03)
+    assert found.method == "robust"
+
+
+def test_robust_resamples_keep_the_range_of_the_scores_and_the_number_of_rows():
+    y, scores, _ = rows(2)
+    roc, seen = rocauc.Roc(y, probabilities := scipy.stats.norm.cdf(scores)), []
+    roc.bootstrap(
+        lambda r: seen.append(r) or r.calibration(1, "uniform")["mean_score"], resamples=9
+    )
+    for resample in seen[1:]:
+        assert {*resample.table()["threshold"][1:]} == {*probabilities}
+        assert resample.positives + resample.negatives == pytest.approx(len(y))
+    with pytest.raises(ValueError, match="one of 'robust', 'percentile'"):
+        roc.bootstrap(len, method="delong")
+
+
+def test_only_a_point_at_a_given_threshold_has_an_interval():
+    roc = rocauc.Roc(*rows(2)[:2])
+    for point in (roc.at(specificity=0.95), roc.at(alerts=9), roc.best("f1")):
+        with pytest.raises(ValueError, match="chosen on the same rows") as caught:
+            point.interval("tpr")
+        at_a_goal, as_fixed = (
+            eval(code, {"roc": roc, "point": point})
+            for code in caught.value.__notes__[0].split("`")[1::2]
+        )
+        assert (at_a_goal.estimate, as_fixed.estimate) == (roc.at(specificity=0.95).tpr, point.tpr)
+        fixed = pickle.loads(pickle.dumps(roc.at(threshold=point.threshold)))
+        assert (fixed, fixed.interval("tpr")) == (point, as_fixed)
 
 
 def test_readings_that_fail():

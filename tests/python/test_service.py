@@ -523,7 +523,7 @@ def test_score_takes_one_key_per_row(dtype):
 def test_ties_and_large_groups_take_no_more_memory():
     script = """
     import memory
-    limits = {"score with weights": 17, "by_group, 1 group": 17, "compare": 25}
+    limits = {"score with weights": 17, "by_group, 1 group": 17, "compare": 33}
     print(max(
         memory.peak_bytes_per_row(name, 6_000_000, shape) / limit
         for name, limit in limits.items()

@@ -83,7 +83,7 @@ def test_pickled_results(name):
     roc = rocauc.Roc(y_true, a)
     expected = {
         "interval": roc.interval(method="logit"),
-        "comparison": rocauc.compare(y_true, a, b),
+        "comparison": rocauc.compare(y_true, a, b, method="delong"),
         "point": roc.at(tpr=1),
     }
     for key, result in expected.items():
@@ -93,3 +93,34 @@ def test_pickled_results(name):
     for stored in (results["groups"], pickle.loads(pickle.dumps(groups))):
         np.testing.assert_equal(stored._asdict(), groups._asdict())
         assert (len(stored), stored.skipped, stored.mean()) == (3, 1, 1)
+
+
+def test_pickled_results_with_intervals_and_designs():
+    stored = pickle.loads((DATA / "v2-results.pickle").read_bytes())
+    rows = np.arange(48)
+    y_true = rows % 3 == 0
+    a, b = rows * 7 % 23 + 6 * y_true, rows * 5 % 17 + 3 * y_true
+    roc, models = rocauc.Roc(y_true, a), {"a": a, "b": b}
+    np.testing.assert_equal(stored["roc"].table(), roc.table())
+    assert stored["point"] == roc.at(threshold=12)
+    assert (
+        stored["bootstrap"][:5] == roc.bootstrap(lambda r: r.auc, method="percentile", seed=0)[:5]
+    )
+    test = rocauc.compare(y_true, a, b, method="delong")
+    assert (*stored["comparison"], stored["comparison"].std_error) == pytest.approx(
+        (*test, test.std_error)
+    )
+    assert stored["many"].table()["p_holm"] == pytest.approx([test.p_value])
+    assert stored["columns"].roc("b").auc == test.auc_b
+    assert stored["classes"].score() == rocauc.score(y_true, a - b)
+    for name, found in {
+        "groups": rocauc.by_group(y_true, a, {"half": rows % 2}, level=0.9),
+        "by_column": rocauc.by_column(y_true, models, level=0.9),
+    }.items():
+        assert stored[name].table().keys() == found.table().keys()
+        assert [*stored[name].low, stored[name].mean()] == pytest.approx([*found.low, found.mean()])
+    for name in ("groups", "nested"):
+        assert stored[name].mean_interval("uniform").std_error == pytest.approx(
+            np.linalg.norm(stored[name].std_error) / 2
+        )
+    assert stored["spanning"].mean_interval(over="groups").estimate == stored["spanning"].mean()

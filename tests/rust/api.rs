@@ -47,7 +47,10 @@ fn the_curve() -> rocauc::Result<()> {
         roc.calibration(2, Binning::Uniform)?.iter().map(|bin| bin.count).collect::<Vec<_>>(),
         [3.0, 1.0]
     );
-    assert_eq!(rocauc::compare_unpaired(&roc, &roc, 0.95)?.value.p_value, 1.0);
+    assert_eq!(
+        rocauc::compare_unpaired(&roc, &roc, 0.95, rocauc::Method::DeLong)?.value.p_value,
+        1.0
+    );
     Ok(())
 }
 

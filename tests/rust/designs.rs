@@ -1,8 +1,8 @@
 //! Each way to a variance gives the same one.
 
 use rocauc::{
-    BootstrapOptions, CompareOptions, Error, IntervalOptions, Method, Options, Result, Roc, Study,
-    Table, Warning, Weighting, WeightsAre,
+    BootstrapOptions, CompareOptions, Error, Goal, IntervalOptions, Method, Options, Rate, Result,
+    Roc, Study, Table, Warning, Weighting, WeightsAre,
 };
 
 const LABELS: [u8; 12] = [0, 1, 0, 0, 1, 1, 0, 1, 0, 0, 1, 0];
@@ -54,10 +54,46 @@ fn a_reading_is_bootstrapped_as_the_auc_is() -> Result<()> {
     let of_auc = roc
         .interval(&IntervalOptions { method: Method::Bootstrap, seed, ..Default::default() })?
         .value;
-    let read =
-        roc.bootstrap(|roc| Ok(roc.auc()), &BootstrapOptions { seed, ..Default::default() })?.value;
+    let read = roc
+        .bootstrap(
+            |roc| Ok(roc.auc()),
+            &BootstrapOptions { method: Method::Bootstrap, seed, ..Default::default() },
+        )?
+        .value;
     assert!(
         (read.low - of_auc.low).abs() < 0.05 && (read.std_error - of_auc.std_error).abs() < 0.02
     );
+    Ok(())
+}
+
+#[test]
+fn a_fixed_value_is_compared_as_a_constant_model_is() -> Result<()> {
+    let delong = CompareOptions { method: Method::DeLong, ..Default::default() };
+    let fixed = rocauc::compare_with_value(&LABELS, &SCORES, 0.5, &delong)?.value;
+    assert_eq!(fixed, rocauc::compare(&LABELS, &SCORES, &[0; 12], &delong)?.value);
+    let robust = rocauc::compare_with_value(&LABELS, &SCORES, 0.5, &Default::default())?.value;
+    assert!(robust.statistic == fixed.statistic && robust.p_value > fixed.p_value);
+    let logit = CompareOptions { method: Method::Logit, ..delong };
+    assert!(rocauc::compare(&LABELS, &SCORES, &WEIGHTS, &logit).is_err());
+    Ok(())
+}
+
+#[test]
+fn a_sample_of_groups_varies_as_their_aucs_do() -> Result<()> {
+    let halves = [0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 1];
+    let groups = rocauc::by_group(&LABELS, &SCORES, &halves, &Options::default())?;
+    let mean = groups.mean_interval(Weighting::Uniform, 0.95)?.value;
+    assert!((mean.std_error - (groups.auc[0] - groups.auc[1]).abs() / 2.0).abs() < 1e-15);
+    Ok(())
+}
+
+#[test]
+fn only_a_given_threshold_has_wilsons_interval() -> Result<()> {
+    let roc = Roc::new(&LABELS, &SCORES, &Options::default())?;
+    let chosen = roc.at(Goal::Tpr(0.5))?;
+    let given = roc.at(Goal::Threshold(chosen.threshold))?;
+    assert_eq!(chosen, given);
+    assert!(chosen.interval(Rate::Tpr, 0.95).is_err());
+    assert_eq!(given.interval(Rate::Tpr, 0.95)?.value.estimate, chosen.tpr);
     Ok(())
 }

@@ -64,7 +64,7 @@ _USES_OF_SCORES = {
     "update_classes": _Use(Role.SCORES, numbers.exact_scores),
     "update_columns": _Use(Role.SCORES, numbers.exact_scores, is_by_column=True),
 }
-_OPTIONAL = ("sample_weight", "labels", "where", *_DESIGN)
+_OPTIONAL = ("score_b", "sample_weight", "labels", "where", *_DESIGN)
 #: These may have a column for each column of scores.
 _PER_COLUMN = ("y_true", "y_score", "sample_weight", "where")
 #: The arguments that hold ids, and what tuples are in each.
@@ -162,7 +162,7 @@ def _read_together(
 
 def _adapter(function: str, name: str, container: Any) -> Adapter:
     if (adapter := adapter_for(container)) is None:
-        expected = "an array-like or None" if name in _OPTIONAL else "an array-like"
+        expected = "an array-like" + " or None" * (name in _OPTIONAL and name != "score_b")
         raise _options.bad_parameter(function, name, expected, container)
     return adapter
 

@@ -7,14 +7,14 @@
 //! In each range of keys the smaller class becomes a [`ladder`], and the other is looked up in it.
 //! Where those lookups land then gives the placements of the smaller class too.
 
+mod by_row;
 mod ladder;
 #[cfg(test)]
 mod tests;
-pub(crate) mod totals;
 pub(crate) mod units;
 
+use self::by_row::{Cursor, as_float, in_shares, read_back, zeroed};
 use self::ladder::Ladder;
-use self::totals::{Cursor, Totals, read_back, term, zeroed};
 use crate::base::array::Pick;
 use crate::base::error::Result;
 use crate::base::interrupt::{in_stretches, pace};
@@ -43,46 +43,46 @@ enum Path {
     Buckets,
 }
 
-/// The pairs, in amounts. Each row's placement is added to `totals`, if there are any.
+/// The pairs, in amounts. If `by_row` is given, it is filled with each row's placement.
 pub(crate) fn place<K: Key, P: Payload>(
     rows: &dyn Rows<K>,
     payloads: &dyn Payloads<P>,
-    totals: Option<Totals>,
+    by_row: Option<&mut Vec<f64>>,
     threads: usize,
 ) -> Result<Pairs> {
-    place_and_tell(rows, payloads, totals, threads).map(|(pairs, _)| pairs)
+    place_and_tell(rows, payloads, by_row, threads).map(|(pairs, _)| pairs)
 }
 
 fn place_and_tell<K: Key, P: Payload>(
     rows: &dyn Rows<K>,
     payloads: &dyn Payloads<P>,
-    totals: Option<Totals>,
+    by_row: Option<&mut Vec<f64>>,
     threads: usize,
 ) -> Result<(Pairs, Path)> {
     if rows.len() <= MAX_DIRECT_ROWS {
-        return Ok((place_directly(rows, payloads, totals)?, Path::Direct));
+        return Ok((place_directly(rows, payloads, by_row)?, Path::Direct));
     }
     let sample = Sample::draw(rows, Buckets::<K>::sample_size(rows.len(), ROWS_PER_BUCKET))?;
     if let Some(distinct) = census::worthwhile(rows.len(), &sample, MIN_ROWS_PER_KEY)
         && let Some(counted) = census(rows, payloads, distinct, threads)?
     {
-        if let Some(totals) = totals {
-            place_by_census(rows, &counted, totals, threads)?;
+        if let Some(by_row) = by_row {
+            place_by_census(rows, &counted, by_row, threads)?;
         }
         return Ok((Pairs::of_ties(&counted), Path::Census));
     }
     let buckets = Buckets::fit(&sample.keys, rows.bounds(), rows.len(), ROWS_PER_BUCKET)?;
-    let partition = match totals {
+    let partition = match by_row {
         Some(_) => Partition::with_trails(rows, payloads, buckets, threads)?,
         None => Partition::new(rows, payloads, buckets, threads)?,
     };
-    Ok((place_in_buckets(partition, totals, threads)?, Path::Buckets))
+    Ok((place_in_buckets(partition, by_row, threads)?, Path::Buckets))
 }
 
 fn place_directly<K: Key, P: Payload>(
     rows: &dyn Rows<K>,
     payloads: &dyn Payloads<P>,
-    totals: Option<Totals>,
+    by_row: Option<&mut Vec<f64>>,
 ) -> Result<Pairs> {
     type Buffers<K, P> = (SortedOut<K, P>, Ladder<K, P>, Vec<u64>, Vec<u8>);
     buffer::with_spare(|(sorted_out, ladder, placements, classes): &mut Buffers<K, P>| {
@@ -92,18 +92,17 @@ fn place_directly<K: Key, P: Payload>(
             let (keys, payloads) = sorted_out.of(class);
             keys.chunks(BLOCK).zip(payloads.chunks(BLOCK))
         };
-        let Some(Totals { rows: totals, gains }) = totals else {
+        let Some(by_row) = by_row else {
             return place_range(ladder, pieces, sizes, rows.bounds(), &mut []);
         };
         let placements = buffer::scratch(placements, rows.len())?;
         let pairs = place_range(ladder, pieces, sizes, rows.bounds(), placements)?;
-        let mut cursors =
-            [0, 1].map(|class| Cursor { next: class * sizes[0], below: 0, gain: gains[class] });
-        let totals = zeroed(totals, rows.len())?;
+        let mut cursors = [0, 1].map(|class| Cursor { next: class * sizes[0], below: 0 });
+        let by_row = zeroed(by_row, rows.len())?;
         for_blocks(0..rows.len(), |start, len| {
             let classes = buffer::scratch(classes, len)?;
             rows.classes(Pick::From(start), classes)?;
-            read_back(classes, &mut cursors, placements, &mut totals[start..]);
+            read_back(classes, &mut cursors, placements, &mut by_row[start..]);
             Ok(())
         })?;
         Ok(pairs)
@@ -112,18 +111,18 @@ fn place_directly<K: Key, P: Payload>(
 
 fn place_in_buckets<K: Key, P: Payload>(
     partition: Partition<K, P>,
-    totals: Option<Totals>,
+    by_row: Option<&mut Vec<f64>>,
     threads: usize,
 ) -> Result<Pairs> {
-    let kept = |bucket| if totals.is_some() { partition.sizes(bucket).iter().sum() } else { 0 };
+    let kept = |bucket| if by_row.is_some() { partition.sizes(bucket).iter().sum() } else { 0 };
     let (lens, mut placements) = ((0..partition.len()).map(kept), Vec::new());
     let placements = zeroed(&mut placements, lens.clone().sum())?;
     let pairs = parallel::map_parts(threads, placements, lens, |ladder, bucket, placements| {
         let (sizes, bounds) = (partition.sizes(bucket), partition.bounds(bucket));
         place_range(ladder, |class| partition.pieces(bucket, class), sizes, bounds, placements)
     })?;
-    if let Some(totals) = totals {
-        follow_trails(&partition.into_trails()?, &pairs, placements, totals)?;
+    if let Some(by_row) = by_row {
+        follow_trails(&partition.into_trails()?, &pairs, placements, by_row)?;
     }
     Ok(pairs.into_iter().fold(Pairs::default(), Pairs::below))
 }
@@ -133,28 +132,28 @@ fn follow_trails(
     trails: &[Trail],
     pairs: &[Pairs],
     placements: &[u64],
-    totals: Totals,
+    by_row: &mut Vec<f64>,
 ) -> Result<()> {
     let mut cursors = buffer::with_capacity(2 * pairs.len())?;
     let (mut next, mut below) = (0, [0; 2]);
     for (bucket, pairs) in pairs.iter().enumerate() {
         for class in 0..2 {
-            cursors.push(Cursor { next, below: 2 * below[1 - class], gain: totals.gains[class] });
+            cursors.push(Cursor { next, below: 2 * below[1 - class] });
             next += trails.iter().map(|trail| trail.sizes[2 * bucket + class]).sum::<usize>();
         }
         below = [below[0] + pairs.negatives, below[1] + pairs.positives];
     }
-    totals.in_shares(placements.len(), trails.len(), |(), part, totals| {
+    in_shares(by_row, placements.len(), trails.len(), |(), part, by_row| {
         let mut cursors = buffer::collect(cursors.iter().copied())?;
         for earlier in &trails[..part] {
             cursors.iter_mut().zip(&earlier.sizes).for_each(|(cursor, size)| cursor.next += size);
         }
-        in_stretches(0..totals.len(), |rows| {
+        in_stretches(0..by_row.len(), |rows| {
             read_back(
                 &trails[part].streams[rows.clone()],
                 &mut cursors,
                 placements,
-                &mut totals[rows],
+                &mut by_row[rows],
             );
             Ok(())
         })
@@ -229,18 +228,17 @@ fn for_paced<'a, K: 'a, P: 'a>(
 fn place_by_census<K: Key>(
     rows: &dyn Rows<K>,
     counted: &[Counted<K>],
-    totals: Totals,
+    by_row: &mut Vec<f64>,
     threads: usize,
 ) -> Result<()> {
     let keys = buffer::collect(counted.iter().map(|&(key, _)| key))?;
     // One more, for a row that has changed since the census.
     let (mut placements, mut below) = (buffer::filled(keys.len() + 1, [0.0; 2])?, [0; 2]);
     for (placements, (_, tied)) in placements.iter_mut().zip(counted) {
-        *placements =
-            [0, 1].map(|class| term(totals.gains[class], 2 * below[1 - class] + tied[1 - class]));
+        *placements = [0, 1].map(|class| as_float(2 * below[1 - class] + tied[1 - class]));
         below = [0, 1].map(|class| below[class] + tied[class]);
     }
-    totals.in_shares(rows.len(), threads, |rungs: &mut ladder::Rungs<K>, part, totals| {
+    in_shares(by_row, rows.len(), threads, |rungs: &mut ladder::Rungs<K>, part, by_row| {
         let range = parallel::share(rows.len(), threads, part);
         rungs.build(&keys, rows.bounds(), range.len())?;
         let (mut block, mut classes) = ([K::default(); BLOCK], [0; BLOCK]);
@@ -248,9 +246,9 @@ fn place_by_census<K: Key>(
             rows.keys(Pick::From(start), &mut block[..len])?;
             rows.classes(Pick::From(start), &mut classes[..len])?;
             let steps = rungs.steps(&keys, &block[..len], Lookahead::new(rows, start + BLOCK))?;
-            let totals = &mut totals[start - range.start..];
-            for ((total, &step), &class) in totals.iter_mut().zip(steps).zip(&classes) {
-                *total += placements[step as usize / 2][usize::from(class & 1)];
+            let by_row = &mut by_row[start - range.start..];
+            for ((own, &step), &class) in by_row.iter_mut().zip(steps).zip(&classes) {
+                *own = placements[step as usize / 2][usize::from(class & 1)];
             }
             Ok(())
         })

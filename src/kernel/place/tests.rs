@@ -16,7 +16,7 @@ fn naive<K: Key>(rows: &Plain<K>, amounts: &[u64]) -> (Pairs, Vec<f64>) {
         for &row in ties {
             let other = usize::from(1 - rows.classes[row]);
             let placement: u64 = below[other] + through[other];
-            placements[row] = placement as f64 * [1.0, -1.0][other];
+            placements[row] = placement as f64;
             half_wins += u128::from(placement) * u128::from(amounts[row]) * (1 - other as u128);
         }
         below = through;
@@ -29,10 +29,9 @@ fn placed<K: Key, P: Payload>(
     payloads: &dyn Payloads<P>,
     threads: usize,
 ) -> ((Pairs, Vec<f64>), Path) {
-    let mut totals = Vec::new();
-    let out = Totals { rows: &mut totals, gains: [-1.0, 1.0] };
-    let (pairs, path) = place_and_tell(rows, payloads, Some(out), threads).unwrap();
-    ((pairs, totals), path)
+    let mut by_row = Vec::new();
+    let (pairs, path) = place_and_tell(rows, payloads, Some(&mut by_row), threads).unwrap();
+    ((pairs, by_row), path)
 }
 
 fn amounts<K>(units: &InUnits<K>, len: usize) -> Vec<u64> {
@@ -66,25 +65,6 @@ fn check<K: Key>() {
 fn placements_are_those_of_a_sort() {
     check::<i32>();
     check::<i64>();
-}
-
-#[test]
-fn a_second_model_adds_to_the_totals_of_the_first() {
-    for (len, distinct) in [(700, 500), (40_000, 20), (40_000, 1 << 40)] {
-        let mut rows = rows::<i64>(len, |_, word, _| word, |_, chance| chance < 0.3);
-        let (mut totals, mut expected) = (Vec::new(), vec![0.0; len]);
-        for threads in [1, 3] {
-            rows.keys.reverse();
-            rows.keys.iter_mut().for_each(|key| *key %= distinct);
-            let out = Totals { rows: &mut totals, gains: [-1.0, 1.0] };
-            place(&rows, &NoPayloads, Some(out), threads).unwrap();
-            expected
-                .iter_mut()
-                .zip(naive(&rows, &vec![1; len]).1)
-                .for_each(|(sum, own)| *sum += own);
-        }
-        assert!(totals == expected, "{len} rows of {distinct} keys");
-    }
 }
 
 #[test]

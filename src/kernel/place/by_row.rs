@@ -1,4 +1,4 @@
-//! Where placements go: a total for each row, to which one model after another can add.
+//! Puts placements back in the order of the rows, as floats.
 //!
 //! They are found by *stream*, one class of one range of keys, and each stream has its rows in the order
 //! of the input. So a row's placement is the next one of its stream. Reading them back that way is
@@ -9,24 +9,16 @@ use crate::base::interrupt::in_stretches;
 use crate::base::{buffer, parallel};
 use crate::kernel::cpu::{CACHE_LINE_BYTES, prefetch};
 
-pub(crate) struct Totals<'a> {
-    /// Empty at first. It is filled as late as can be, when the rows' keys have been freed.
-    pub(crate) rows: &'a mut Vec<f64>,
-    /// A placement is multiplied by the gain of its row's class.
-    pub(crate) gains: [f64; 2],
-}
-
-impl Totals<'_> {
-    /// Shows `visit` the totals of each of `threads` even shares of `len` rows, with its number.
-    pub(super) fn in_shares<Scratch: Default>(
-        self,
-        len: usize,
-        threads: usize,
-        visit: impl Fn(&mut Scratch, usize, &mut [f64]) -> Result<()> + Sync,
-    ) -> Result<()> {
-        let lens = (0..threads).map(|part| parallel::share(len, threads, part).len());
-        parallel::map_parts(threads, zeroed(self.rows, len)?, lens, visit).map(drop)
-    }
+/// Makes `by_row` hold `len` placements, and has `write` fill each of `threads` even shares, given its
+/// number. Callers do this as late as they can, when the rows' keys have been freed.
+pub(super) fn in_shares<Scratch: Default>(
+    by_row: &mut Vec<f64>,
+    len: usize,
+    threads: usize,
+    write: impl Fn(&mut Scratch, usize, &mut [f64]) -> Result<()> + Sync,
+) -> Result<()> {
+    let lens = (0..threads).map(|part| parallel::share(len, threads, part).len());
+    parallel::map_parts(threads, zeroed(by_row, len)?, lens, write).map(drop)
 }
 
 /// `len` items, which are zeros unless the buffer had them already.
@@ -37,9 +29,9 @@ pub(super) fn zeroed<T: Copy + Default>(buffer: &mut Vec<T>, len: usize) -> Resu
 }
 
 #[inline(always)]
-pub(super) fn term(gain: f64, placement: u64) -> f64 {
+pub(super) fn as_float(placement: u64) -> f64 {
     // Through `i64`, which converts faster.
-    gain * placement as i64 as f64
+    placement as i64 as f64
 }
 
 /// How far a stream has been read back.
@@ -48,23 +40,22 @@ pub(super) struct Cursor {
     pub(super) next: usize,
     /// What the lower ranges of keys add to each of its placements.
     pub(super) below: u64,
-    pub(super) gain: f64,
 }
 
-/// Adds to each of some rows the next placement of its stream.
+/// Gives each of some rows the next placement of its stream.
 #[inline(never)]
 pub(super) fn read_back<S: Copy + Into<usize>>(
     streams: &[S],
     cursors: &mut [Cursor],
     placements: &[u64],
-    totals: &mut [f64],
+    by_row: &mut [f64],
 ) {
-    for (total, &stream) in totals.iter_mut().zip(streams) {
-        let Cursor { next, below, gain } = &mut cursors[stream.into()];
+    for (own, &stream) in by_row.iter_mut().zip(streams) {
+        let Cursor { next, below } = &mut cursors[stream.into()];
         // The hardware cannot follow this many streams.
         prefetch(placements.as_ptr().wrapping_add(*next + CACHE_LINE_BYTES / size_of::<u64>()));
         // There is none only for a row that has changed its class since it was placed.
-        *total += term(*gain, placements.get(*next).unwrap_or(&0) + *below);
+        *own = as_float(placements.get(*next).unwrap_or(&0) + *below);
         *next += 1;
     }
 }

@@ -1,0 +1,123 @@
+//! One or more models that scored the same rows, with all that their variances need.
+
+use super::bounds::Estimate;
+use super::difference::Difference;
+use super::influence::Influences;
+use super::sampling::{Classes, Estimand, Sampling, Variance};
+use super::study::Study;
+use crate::base::answer::Answer;
+use crate::base::buffer;
+use crate::base::error::Result;
+use crate::base::label::PosLabel;
+use crate::input::arrays::Inputs;
+use crate::input::binary::Binary;
+use crate::input::scrutiny::checked;
+
+/// Two models are *twins* if the variance of their difference is below this share of their own two.
+/// Taken from their covariance, it would lose three digits or more, and for a score and its rounded copy
+/// all of them.
+const TWIN_VARIANCE: f64 = 1e-3;
+
+pub(super) struct Models<'a> {
+    pub(super) sampling: Sampling<'a>,
+    /// 1 for each positive row, and 0 for the others.
+    pub(super) marks: Vec<u8>,
+    pub(super) influences: Vec<Influences>,
+}
+
+impl<'a> Models<'a> {
+    /// Checks and ranks models whose `inputs` differ only in their scores.
+    pub(super) fn new(
+        inputs: &[Inputs<'a>],
+        pos_label: PosLabel,
+        study: &Study<'a>,
+        threads: usize,
+    ) -> Result<Self> {
+        checked(|scrutiny| {
+            let problems = inputs.iter().map(|own| Binary::for_curve(own, pos_label, scrutiny));
+            let problems = buffer::try_collect(problems)?;
+            let sampling = Sampling::new(study, inputs[0].labels, problems[0].weights)?;
+            let marks = problems[0].marks()?;
+            let influences =
+                problems.iter().map(|own| Influences::of_model(&own.with_marks(&marks), threads));
+            let influences = buffer::try_collect(influences)?;
+            Ok(Self { sampling, marks, influences })
+        })
+    }
+
+    /// The first model's AUC, with its variance.
+    pub(super) fn estimate(&self) -> Result<Answer<Estimate>> {
+        let variance = self.variance_of(&self.influences[..1], Estimand::Auc)?;
+        Ok(variance.map(|variance| variance.estimate(0, self.influences[0].auc)))
+    }
+
+    /// The covariance of all the models' AUCs, for [`difference`](Self::difference).
+    pub(super) fn variance(&self) -> Result<Answer<Variance>> {
+        self.variance_of(&self.influences, Estimand::AucsToCompare)
+    }
+
+    pub(super) fn variance_of(
+        &self,
+        influences: &[Influences],
+        estimand: Estimand,
+    ) -> Result<Answer<Variance>> {
+        let terms = buffer::collect(influences.iter().map(Influences::terms))?;
+        let weights = &influences[0].weights;
+        self.sampling
+            .variance(&terms, &Classes { estimand, of_rows: &self.marks, shares: &[], weights })
+    }
+
+    /// Whether the covariance of two models is too coarse to give the variance of their difference.
+    pub(super) fn are_twins(&self, variance: &Variance, a: usize, b: usize) -> bool {
+        let own = |model: usize| variance.covariance[model * (self.influences.len() + 1)];
+        self.of_difference(&variance.covariance, a, b) < TWIN_VARIANCE * (own(a) + own(b))
+    }
+
+    /// The variance of the difference of two models, from a covariance of all.
+    fn of_difference(&self, covariance: &[f64], a: usize, b: usize) -> f64 {
+        let at = |a: usize, b: usize| covariance[a * self.influences.len() + b];
+        at(a, a) + at(b, b) - 2.0 * at(a, b)
+    }
+
+    /// The AUC of model `a` less that of model `b`.
+    pub(super) fn difference(&self, variance: &Variance, a: usize, b: usize) -> Result<Difference> {
+        let models = [a, b].map(|model| variance.estimate(model, self.influences[model].auc));
+        let (variance, freedom) = if self.are_twins(variance, a, b) {
+            let by_row = [self.influences[a].less(&self.influences[b])?];
+            let own = self.variance_of(&by_row, Estimand::AucsToCompare)?.value;
+            own.with_freedom(|covariance| covariance[0])
+        } else {
+            variance.with_freedom(|covariance| self.of_difference(covariance, a, b))
+        };
+        Ok(Difference { models, variance, freedom })
+    }
+
+    /// The degrees of freedom of DeLong's tests: infinite, unless there are clusters. The clusters less
+    /// the strata would be too many if a class lies in few of them.
+    pub(super) fn delong_freedom(&self, variance: &Variance) -> f64 {
+        if self.sampling.clusters.is_some() { variance.sizes[0].freedom() } else { f64::INFINITY }
+    }
+}
+
+impl Variance {
+    /// One of the estimates, whose value is `auc`.
+    pub(super) fn estimate(&self, at: usize, auc: f64) -> Estimate {
+        Estimate {
+            auc,
+            variance: self.covariance[at * (self.sizes.len() + 1)],
+            size: self.sizes[at],
+        }
+    }
+
+    /// The variance that `read` finds in the covariance, and its degrees of freedom: Welch's over the
+    /// classes if those were sampled apart, and at least those of the smaller class.
+    pub(super) fn with_freedom(&self, read: impl Fn(&[f64]) -> f64) -> (f64, f64) {
+        let least = self.sizes[0].freedom();
+        let welch = self.by_class.as_ref().map_or(least, |parts| {
+            super::welch_freedom(
+                parts.each_ref().map(|part| (read(&part.covariance), part.size - 1.0)),
+            )
+        });
+        (read(&self.covariance), welch.max(least))
+    }
+}
