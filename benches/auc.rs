@@ -8,8 +8,8 @@ use rand::{RngExt, SeedableRng};
 use rand_distr::StandardNormal;
 use rand_xoshiro::Xoshiro256PlusPlus as Random;
 use rocauc::{
-    Accumulator, Average, Goal, IntervalOptions, Method, MultiClassOptions, Options, Roc, Strategy,
-    Threads, metrics,
+    Accumulator, Average, Goal, Method, MultiClassOptions, Options, Roc, Strategy, Study, Threads,
+    metrics,
 };
 
 const MILLION: usize = 1_000_000;
@@ -154,7 +154,14 @@ fn the_rest(criterion: &mut Criterion) {
         }),
         ("Roc", |d| Roc::new(&d.labels, &d.scores, &Default::default()).map(drop)),
         ("compare", |d| {
-            rocauc::compare(&d.labels, &d.scores, &d.weights, &Default::default()).map(drop)
+            rocauc::compare(
+                &d.labels,
+                &d.scores,
+                &d.weights,
+                &Default::default(),
+                &Default::default(),
+            )
+            .map(drop)
         }),
         ("interval with clusters", |d| {
             let study = rocauc::Study { cluster: Some((&d.groups).into()), ..Default::default() };
@@ -182,7 +189,7 @@ fn the_rest(criterion: &mut Criterion) {
         roc.at(Goal::Tpr(black_box(0.8))).unwrap()
     });
     for method in [Method::Robust, Method::Logit, Method::Bootstrap] {
-        let options = IntervalOptions { method, ..Default::default() };
+        let options = Study { method, ..Default::default() };
         measure(criterion, &format!("interval/{method:?}"), 10_000, curve(10_000), |roc| {
             roc.interval(&options).unwrap()
         });

@@ -1,6 +1,6 @@
 //! `cargo run --example quickstart`
 
-use rocauc::{Goal, IntervalOptions, Options, Roc};
+use rocauc::{Goal, Options, Roc, Study};
 
 fn main() -> rocauc::Result<()> {
     let y_true = [0, 0, 1, 0, 1, 1, 0, 1];
@@ -8,7 +8,7 @@ fn main() -> rocauc::Result<()> {
     println!("AUC {}", rocauc::score(&y_true, &y_score, &Options::default())?.value);
 
     let roc = Roc::new(&y_true, &y_score, &Options::default())?;
-    let interval = roc.interval(&IntervalOptions::default())?.value;
+    let interval = roc.interval(&Study::default())?.value;
     println!("95% interval {:.2} to {:.2}", interval.low, interval.high);
     let point = roc.at(Goal::Alerts(4.0))?;
     println!("a threshold of {} catches {} positives", point.threshold, point.tp);

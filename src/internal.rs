@@ -5,7 +5,7 @@
 //! - `Error::describe` gives a refusal's text with values as a [`Printer`] shows them.
 //! - `Array::ranks_of` marks integer scores as the ranks of values too fine for any dtype.
 //! - `Array::chunks` and `Array::in_chunks` join the chunks of a column without a copy.
-//! - `Roc::through` thins a curve, `BootstrapOptions::summarize` finishes a bootstrap whose readings Python
+//! - `Roc::through` thins a curve, `Study::summarize` finishes a bootstrap whose readings Python
 //!   takes, and `Rate::interval` needs only a point's counts.
 //! - `Roc::table_reader` is `Roc::point` for a tight loop.
 //! - `ColumnAccumulator::column` and `MultiClassAccumulator::class` give one column's rows.

@@ -107,7 +107,7 @@ libfuzzer_sys::fuzz_target!(|case: Case| {
         metrics::roc_curve(labels, scores, &curve),
         metrics::precision_recall_curve(labels, scores, &curve),
     );
-    _ = (metrics::auc(scores, other), compare(labels, scores, other, &Default::default()));
+    _ = (metrics::auc(scores, other), compare(labels, scores, other, &options, &Study::default()));
     _ = by_group(labels, scores, other, &options).map(|groups| groups.mean(Weighting::Pairs));
 
     let ids = case.ids.map(|ids| ids.map(|ids| ids.stretched(rows)));
@@ -149,7 +149,7 @@ libfuzzer_sys::fuzz_target!(|case: Case| {
 fn look_around(roc: &Roc, [a, b]: [f64; 2], count: u8) {
     for goal in [
         Goal::Threshold(a.into()),
-        Goal::Threshold(roc.rounded_like_scores(a).into()),
+        Goal::Threshold(a.into()),
         Goal::Alerts(a),
         Goal::Fpr(a),
         Goal::Specificity(a),
@@ -164,7 +164,7 @@ fn look_around(roc: &Roc, [a, b]: [f64; 2], count: u8) {
     _ = [RateRange::Fpr(a, b), RateRange::Tpr(a, b)].map(|range| roc.partial_auc(range, true));
     _ = [Binning::Quantile, Binning::Uniform].map(|binning| roc.calibration(count.into(), binning));
     for method in [Method::Robust, Method::Logit, Method::DeLong, Method::Bootstrap] {
-        _ = roc.interval(&IntervalOptions {
+        _ = roc.interval(&Study {
             level: a,
             method,
             resamples: 3,
@@ -176,6 +176,6 @@ fn look_around(roc: &Roc, [a, b]: [f64; 2], count: u8) {
         roc.outline(b),
         roc.ks(),
         roc.average_precision(),
-        compare_unpaired(roc, roc, a, Method::Robust),
+        compare_unpaired(roc, roc, &Study { level: a, ..Study::default() }),
     );
 }

@@ -2,8 +2,7 @@
 #![no_main]
 
 use rocauc::{
-    Accumulator, Average, Binning, ColumnAccumulator, IntervalOptions, MultiClassAccumulator,
-    Summary,
+    Accumulator, Average, Binning, ColumnAccumulator, MultiClassAccumulator, Study, Summary,
 };
 
 fn sealed(start: &[u8], body: &[u8]) -> Vec<u8> {
@@ -37,11 +36,7 @@ fn look_around(mut read: Accumulator) {
     _ = read.merge(&copy);
     _ = read.bounds();
     if let Ok(roc) = read.roc() {
-        _ = (
-            roc.auc(),
-            roc.calibration(3, Binning::Quantile),
-            roc.interval(&IntervalOptions::default()),
-        );
+        _ = (roc.auc(), roc.calibration(3, Binning::Quantile), roc.interval(&Study::default()));
     }
     _ = read.split(&[0.0, 1.0]);
 }

@@ -178,10 +178,10 @@ class Roc:
         )
         value = _options.number(given, goal)
         # NumPy gives Python's own numbers the array's type, and leaves its scalars theirs.
-        if goal == "threshold" and type(given) in (int, float):
-            value = self._curve.rounded_like_scores(value)
+        if goal == "threshold" and type(given) not in (int, float):
+            goal = "exact threshold"
         point = OperatingPoint(**run(self._curve.at, goal=goal, value=value))
-        if goal == "threshold":
+        if threshold is not None:
             point._is_threshold_fixed = True
         return point
 

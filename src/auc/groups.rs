@@ -40,14 +40,15 @@ pub struct Groups {
     pub negatives: Vec<f64>,
     /// Whether [`by_group`] was given weights.
     pub(crate) is_weighted: bool,
+    /// Whether these are columns, which share their rows.
+    pub(crate) are_columns: bool,
 }
 
 /// How much each group counts in a mean. With sample weights, a row counts as its weight.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Weighting {
     /// By its rows. This is the usual GAUC.
-    #[default]
     Rows,
     /// All alike.
     Uniform,
@@ -160,6 +161,7 @@ impl Groups {
             negatives,
             positives,
             is_weighted: false,
+            are_columns: true,
         })
     }
 
@@ -168,13 +170,15 @@ impl Groups {
         self.auc.iter().filter(|auc| auc.is_nan()).count()
     }
 
-    /// The mean AUC of the other groups: NaN, with a warning, if there are none.
+    /// The mean AUC of the other groups: NaN, with a warning, if there are none. With a weighting of
+    /// `None`, groups count by their rows and columns count alike.
     ///
     /// # Errors
     ///
     /// As [`Weighting::mean`].
-    pub fn mean(&self, weighting: Weighting) -> Result<Answer<f64>> {
-        weighting.mean(&self.auc, &self.positives, &self.negatives)
+    pub fn mean(&self, weighting: impl Into<Option<Weighting>>) -> Result<Answer<f64>> {
+        let usual = if self.are_columns { Weighting::Uniform } else { Weighting::Rows };
+        weighting.into().unwrap_or(usual).mean(&self.auc, &self.positives, &self.negatives)
     }
 }
 
@@ -227,5 +231,9 @@ fn by_id(problem: Binary, ids: Array, threads: usize) -> Result<Groups> {
     let (rows, domain) = (ById { problem, ids }, Domain::of(ids.dtype()));
     let parts =
         with_key!(domain, G => with_key!(problem.domain(), K => rows.groups::<G, K>(threads)))?;
-    Ok(Groups { is_weighted: problem.weights.is_some(), ..Groups::of_parts(parts, domain)? })
+    Ok(Groups {
+        is_weighted: problem.weights.is_some(),
+        are_columns: false,
+        ..Groups::of_parts(parts, domain)?
+    })
 }

@@ -140,6 +140,8 @@ pub enum Error {
     Format(String),
     /// A variance was asked for, with weights that are not said to be counts or from sampling.
     WeightsUnexplained,
+    /// Wilson's interval was asked for at a threshold that was chosen on the same rows.
+    ThresholdChosen,
     /// One column of many was refused.
     InColumn {
         /// Its position.
@@ -238,6 +240,7 @@ impl Error {
                 format!("In column {column}: {}", cause.describe(print))
             }
             Self::WeightsUnexplained => "Intervals and tests need unweighted data, or weights_are: weights that count rows and weights from sampling call for different variances.".into(),
+            Self::ThresholdChosen => "This point's threshold was chosen on the same rows, so Wilson's interval would be too narrow. Use Roc::bootstrap, or take the threshold as fixed with Goal::ExactThreshold.".into(),
             Self::Parameter { function, name, expected, got } => {
                 format!(
                     "The '{name}' parameter of {function} must be {expected}. Got {got} instead."

@@ -34,7 +34,7 @@ pub struct OperatingPoint {
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Origin {
     /// The caller gave the threshold.
-    FixedThreshold,
+    FixedThreshold { is_weighted: bool },
     /// The rows decided it.
     Chosen,
 }
@@ -69,8 +69,11 @@ impl OperatingPoint {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Goal {
-    /// Flag the rows whose score is at least this, by exact value.
+    /// Flag the rows whose score is at least this, compared in the scores' own float type. So 0.7 flags
+    /// an `f32` score of 0.7, although that is a little less. Batches of several types count as the widest.
     Threshold(Number),
+    /// Flag the rows whose score is at least this, by exact value.
+    ExactThreshold(Number),
     /// The most positives caught with at most this many alerts.
     Alerts(f64),
     /// The most positives caught with at most this false-positive rate.
@@ -184,11 +187,18 @@ impl Roc {
         };
         Ok(self.point(match goal {
             Goal::Threshold(threshold) => {
+                return self.at(Goal::ExactThreshold(match self.threshold(1) {
+                    Number::Float(_) => self.rounded_like_scores(threshold.to_f64()).into(),
+                    Number::Int(_) => threshold,
+                }));
+            }
+            Goal::ExactThreshold(threshold) => {
                 if threshold.to_f64().is_nan() {
                     return Err(Error::bad_option("threshold", "a number", threshold));
                 }
                 let row = self.rows_while(|row| self.threshold(row) >= threshold) - 1;
-                return Ok(OperatingPoint { origin: Origin::FixedThreshold, ..self.point(row) });
+                let origin = Origin::FixedThreshold { is_weighted: self.is_weighted() };
+                return Ok(OperatingPoint { origin, ..self.point(row) });
             }
             Goal::Alerts(asked) if asked >= 0.0 => {
                 last_within(self.count("alerts", asked, loose_limit)?, |point| point.alerts)

@@ -126,8 +126,8 @@ impl Roc {
     }
 
     /// `value` rounded to the scores' own float type, or as it is for `f64` and integer scores.
-    /// [`Goal::Threshold`](crate::Goal::Threshold) compares by exact value, so use this to flag
-    /// the rows that a comparison in that type would. Batches of several types count as the widest.
+    /// That is what [`Goal::Threshold`](crate::Goal::Threshold) compares them with. Batches of
+    /// several types count as the widest.
     ///
     /// ```
     /// let roc = rocauc::Roc::new(&[0, 1], &[0.1_f32, 0.7], &Default::default())?;

@@ -4,15 +4,15 @@ use rand::rngs::SysRng;
 use rand::{Rng, SeedableRng, TryRng};
 
 use super::bounds::{Interval, Method};
+use super::quantiles;
 use super::resample::{Generator, Stratum};
 use super::reweight::reweighted;
-use super::study::WeightsAre;
-use super::{DEFAULT_LEVEL, quantiles};
+use super::study::Study;
 use crate::base::answer::{Answer, Warning};
 use crate::base::buffer;
 use crate::base::error::{Error, Result, ensure};
 use crate::base::interrupt::{in_stretches, pace};
-use crate::base::parallel::{self, Threads};
+use crate::base::parallel;
 use crate::base::scale::WeightScale;
 use crate::base::sums::pairwise;
 use crate::curve::points::Points;
@@ -23,58 +23,12 @@ use crate::kernel::count::pairs::Pairs;
 /// The most resamples that a bootstrap takes.
 pub const MAX_RESAMPLES: usize = 10_000_000;
 
-/// This leaves 50 resamples beyond each end of a 95% interval.
-const DEFAULT_RESAMPLES: usize = 2000;
 /// Fixed, so that each task's random numbers do not depend on the thread count.
 const RESAMPLES_PER_TASK: usize = 8;
 /// Floats count exactly up to here.
 const MAX_ROWS: f64 = (1_u64 << f64::MANTISSA_DIGITS) as f64;
 
-/// The options of [`Roc::bootstrap`].
-#[derive(Clone, Copy, Debug)]
-pub struct BootstrapOptions {
-    /// The confidence level, between 0 and 1. The default is 0.95.
-    pub level: f64,
-    /// [`Method::Robust`], which is the default, or [`Method::Bootstrap`] for pROC's percentiles.
-    pub method: Method,
-    /// A weighted curve needs [`WeightsAre::Counts`], and whole weights.
-    pub weights_are: Option<WeightsAre>,
-    /// From 2 to [`MAX_RESAMPLES`]. The default is 2000.
-    pub resamples: usize,
-    /// A seed gives the same interval at any thread count.
-    pub seed: Option<u64>,
-    /// How many threads to use.
-    pub threads: Threads,
-}
-
-impl Default for BootstrapOptions {
-    fn default() -> Self {
-        Self {
-            level: DEFAULT_LEVEL,
-            method: Method::default(),
-            weights_are: None,
-            resamples: DEFAULT_RESAMPLES,
-            seed: None,
-            threads: Threads::default(),
-        }
-    }
-}
-
-impl BootstrapOptions {
-    pub(super) fn check(&self, roc: &Roc) -> Result<()> {
-        tail_of_level(self.level)?;
-        if !matches!(self.method, Method::Robust | Method::Bootstrap) {
-            let got = format_args!("{:?}", self.method);
-            return Err(Error::bad_option("method", "robust or the percentile bootstrap", got));
-        }
-        count_within("resamples", self.resamples, 2..=MAX_RESAMPLES)?;
-        ensure!(
-            WeightsAre::are_counts(self.weights_are, roc.is_weighted())? == roc.is_weighted(),
-            "A curve no longer has its rows' own weights, which sampling weights need. For them only the AUC has an interval: pass the rows to rocauc.interval."
-        );
-        Ok(())
-    }
-
+impl Study<'_> {
     /// The interval of a reading whose `estimate` is from `roc`, and whose `values` are from its resamples.
     pub(crate) fn summarize(
         &self,
@@ -139,8 +93,11 @@ pub(crate) struct Resamples {
 impl Resamples {
     /// Each score is a level of its own. For the AUC alone, neighbours that belong to one class are
     /// the same, and share one.
-    pub(crate) fn new(roc: &Roc, options: &BootstrapOptions, is_for_auc: bool) -> Result<Self> {
-        options.check(roc)?;
+    pub(crate) fn new(roc: &Roc, study: &Study, is_for_auc: bool) -> Result<Self> {
+        study.check_method(&[Method::Robust, Method::Bootstrap])?;
+        study.check_no_hypothesis()?;
+        count_within("resamples", study.resamples, 2..=MAX_RESAMPLES)?;
+        study.check_for_curve(roc.is_weighted())?;
         let (points, mut sizes, mut last_classes) =
             (&roc.points, [Vec::new(), Vec::new()], [true; 2]);
         let mut are_whole = roc.positives() + roc.negatives() <= MAX_ROWS;
@@ -163,11 +120,11 @@ impl Resamples {
             );
             last_classes = classes;
         }
-        let seed = options.seed.map_or_else(|| SysRng.try_next_u64(), Ok);
+        let seed = study.seed.map_or_else(|| SysRng.try_next_u64(), Ok);
         let seed =
             seed.map_err(|error| Error::Invalid(format!("No random seed could be had: {error}")))?;
         let [negatives, positives] = sizes;
-        let classes = match options.method {
+        let classes = match study.method {
             Method::Robust => None,
             _ => Some([Stratum::new(negatives)?, Stratum::new(positives)?]),
         };
@@ -239,22 +196,18 @@ impl Roc {
     pub fn bootstrap(
         &self,
         reading: impl Fn(&Self) -> Result<f64> + Sync,
-        options: &BootstrapOptions,
+        study: &Study,
     ) -> Result<Answer<Interval>> {
-        let resamples = Resamples::new(self, options, false)?;
-        let threads = options.threads.for_work(options.resamples.saturating_mul(self.len()));
+        let resamples = Resamples::new(self, study, false)?;
+        let threads = study.bootstrap_threads.for_work(study.resamples.saturating_mul(self.len()));
         let read = |counts: &mut _, index| reading(&resamples.curve(self, index, counts)?);
-        options.summarize(
-            self,
-            reading(self)?,
-            &mut parallel::map(threads, options.resamples, read)?,
-        )
+        study.summarize(self, reading(self)?, &mut parallel::map(threads, study.resamples, read)?)
     }
 
     /// The percentile interval of the AUC, which needs no curve of each resample.
-    pub(super) fn bootstrap_auc(&self, options: &BootstrapOptions) -> Result<Answer<Interval>> {
-        let (resamples, count) = (Resamples::new(self, options, true)?, options.resamples);
-        let threads = options.threads.for_work(count.saturating_mul(self.len()));
+    pub(super) fn bootstrap_auc(&self, study: &Study) -> Result<Answer<Interval>> {
+        let (resamples, count) = (Resamples::new(self, study, true)?, study.resamples);
+        let threads = study.bootstrap_threads.for_work(count.saturating_mul(self.len()));
         let shares = parallel::map(
             threads,
             count.div_ceil(RESAMPLES_PER_TASK),
@@ -268,7 +221,7 @@ impl Roc {
                 Ok(aucs)
             },
         )?;
-        options.summarize(self, self.auc(), &mut shares.into_flattened()[..count])
+        study.summarize(self, self.auc(), &mut shares.into_flattened()[..count])
     }
 }
 

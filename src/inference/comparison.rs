@@ -1,76 +1,27 @@
 //! Whether two AUCs differ.
 
-use super::bounds::{Estimate, Method};
-use super::difference::{Alternative, Comparison, Difference, Test};
+use super::bounds::Estimate;
+use super::difference::{Comparison, Difference, Test};
 use super::models::Models;
-use super::study::{Study, WeightsAre};
-use super::{DEFAULT_LEVEL, welch_freedom};
+use super::study::{Alternative, Study};
+use super::welch_freedom;
 use crate::base::answer::Answer;
 use crate::base::array::Array;
 use crate::base::error::{Argument, Error, Result, ensure};
-use crate::base::label::PosLabel;
-use crate::base::parallel::Threads;
 use crate::curve::roc::Roc;
 use crate::input::arrays::Inputs;
+use crate::input::options::Options;
 
-/// The options of [`compare`].
-#[derive(Clone, Copy, Debug)]
-pub struct CompareOptions<'a> {
-    /// The label that counts as positive. Unstated, it is 1.
-    pub pos_label: PosLabel,
-    /// The confidence level, between 0 and 1. The default is 0.95.
-    pub level: f64,
-    /// [`Method::Robust`], which is the default, or [`Method::DeLong`], which gives pROC's numbers.
-    pub method: Method,
-    /// The default is two-sided.
-    pub alternative: Alternative,
-    /// The difference to test against, from -1 to 1. The default is 0.
-    pub margin: f64,
-    /// One weight per row, none negative.
-    pub sample_weight: Option<Array<'a>>,
-    /// As in [`Study`].
-    pub weights_are: Option<WeightsAre>,
-    /// As in [`Study`].
-    pub cluster: Option<Array<'a>>,
-    /// As in [`Study`].
-    pub strata: Option<Array<'a>>,
-    /// One boolean per row. A row where it is false is never looked at.
-    pub mask: Option<Array<'a>>,
-    /// How many threads to use.
-    pub threads: Threads,
-}
-
-impl Default for CompareOptions<'_> {
-    fn default() -> Self {
-        Self {
-            pos_label: PosLabel::Unstated,
-            level: DEFAULT_LEVEL,
-            method: Method::default(),
-            alternative: Alternative::default(),
-            margin: 0.0,
-            sample_weight: None,
-            weights_are: None,
-            cluster: None,
-            strata: None,
-            mask: None,
-            threads: Threads::default(),
-        }
-    }
-}
-
-impl<'a> CompareOptions<'a> {
-    fn test_and_study(&self) -> Result<(Test, Study<'a>)> {
-        let Self { level, method, weights_are, cluster, strata, .. } = *self;
-        let test = Test::new(level, method, self.alternative, self.margin)?;
-        Ok((test, Study { level, method, weights_are, cluster, strata }))
-    }
+/// Takes the hypothesis out of a study, which leaves its design.
+fn test_and_design<'a>(study: &Study<'a>) -> Result<(Test, Study<'a>)> {
+    Ok((Test::new(study)?, Study { alternative: Alternative::TwoSided, margin: 0.0, ..*study }))
 }
 
 /// The paired test of two models that scored the same rows.
 ///
 /// ```
 /// let (y_true, a, b) = ([0, 0, 0, 1, 1, 1], [1, 2, 4, 3, 5, 6], [1, 5, 4, 3, 2, 6]);
-/// let test = rocauc::compare(&y_true, &a, &b, &Default::default())?.value;
+/// let test = rocauc::compare(&y_true, &a, &b, &Default::default(), &Default::default())?.value;
 /// assert!(test.difference > 0.0 && test.p_value > 0.05);
 /// # Ok::<(), rocauc::Error>(())
 /// ```
@@ -83,9 +34,10 @@ pub fn compare<'a>(
     y_true: impl Into<Array<'a>>,
     score_a: impl Into<Array<'a>>,
     score_b: impl Into<Array<'a>>,
-    options: &CompareOptions<'a>,
+    options: &Options<'a>,
+    study: &Study<'a>,
 ) -> Result<Answer<Comparison>> {
-    let ((test, study), y_true) = (options.test_and_study()?, y_true.into());
+    let ((test, study), y_true) = (test_and_design(study)?, y_true.into());
     let models = [(score_a.into(), Argument::ScoreA), (score_b.into(), Argument::ScoreB)].map(
         |(scores, scores_name)| Inputs {
             scores_name,
@@ -105,7 +57,7 @@ pub fn compare<'a>(
 ///
 /// ```
 /// let (y_true, y_score) = ([0, 0, 0, 1, 1, 1], [1, 2, 4, 3, 5, 6]);
-/// let test = rocauc::compare_with_value(&y_true, &y_score, 0.5, &Default::default())?.value;
+/// let test = rocauc::compare_with_value(&y_true, &y_score, 0.5, &Default::default(), &Default::default())?.value;
 /// assert!(test.difference > 0.0 && test.p_value > 0.05);
 /// # Ok::<(), rocauc::Error>(())
 /// ```
@@ -117,9 +69,10 @@ pub fn compare_with_value<'a>(
     y_true: impl Into<Array<'a>>,
     score_a: impl Into<Array<'a>>,
     value: f64,
-    options: &CompareOptions<'a>,
+    options: &Options<'a>,
+    study: &Study<'a>,
 ) -> Result<Answer<Comparison>> {
-    let (test, study) = options.test_and_study()?;
+    let (test, study) = test_and_design(study)?;
     if !(0.0..=1.0).contains(&value) {
         return Err(Error::bad_option("score_b", "scores, or an AUC from 0 to 1", value));
     }
@@ -138,19 +91,15 @@ pub fn compare_with_value<'a>(
     })
 }
 
-/// The test of two models on different rows. [`Method::DeLong`] uses Student's t with Welch's degrees
+/// The test of two models on different rows. [`Method::DeLong`](crate::Method::DeLong) uses Student's t with Welch's degrees
 /// of freedom, as pROC does.
 ///
 /// # Errors
 ///
-/// For weighted data, a `level` out of range, and a `method` other than that one or the robust one.
-pub fn compare_unpaired(
-    roc_a: &Roc,
-    roc_b: &Roc,
-    level: f64,
-    method: Method,
-) -> Result<Answer<Comparison>> {
-    let test = Test::two_sided(level, method)?;
+/// For weighted data, clusters or strata, and the options that [`compare`] refuses.
+pub fn compare_unpaired(roc_a: &Roc, roc_b: &Roc, study: &Study) -> Result<Answer<Comparison>> {
+    let test = Test::new(study)?;
+    study.check_for_curve(false)?;
     ensure!(!roc_a.is_weighted() && !roc_b.is_weighted(), "Unpaired tests need unweighted data.");
     let (a, b) = (roc_a.estimate()?, roc_b.estimate()?);
     let ((estimate_a, [first, second]), (estimate_b, [third, fourth])) = (a.value, b.value);

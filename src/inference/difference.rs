@@ -2,22 +2,10 @@
 
 use super::bounds::{Estimate, Method};
 use super::quantiles;
+use super::study::{Alternative, Study};
 use crate::base::answer::{Answer, Warning};
 use crate::base::error::{Error, Result};
 use crate::input::options::tail_of_level;
-
-/// What a test is to show of the difference of two AUCs, against a margin.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Alternative {
-    /// The difference is not the margin.
-    #[default]
-    TwoSided,
-    /// The difference is greater. With a negative margin, this is a test of non-inferiority.
-    Greater,
-    /// The difference is less.
-    Less,
-}
 
 /// A test of the difference of two AUCs.
 ///
@@ -133,26 +121,12 @@ pub(super) struct Test {
 }
 
 impl Test {
-    pub(super) fn two_sided(level: f64, method: Method) -> Result<Self> {
-        Self::new(level, method, Alternative::TwoSided, 0.0)
-    }
-
-    pub(super) fn new(
-        level: f64,
-        method: Method,
-        alternative: Alternative,
-        margin: f64,
-    ) -> Result<Self> {
+    pub(super) fn new(study: &Study) -> Result<Self> {
+        let Study { level, method, alternative, margin, .. } = *study;
         if !(-1.0..=1.0).contains(&margin) {
             return Err(Error::bad_option("margin", "from -1 to 1", margin));
         }
-        if !matches!(method, Method::Robust | Method::DeLong) {
-            return Err(Error::bad_option(
-                "method",
-                "robust or DeLong",
-                format_args!("{method:?}"),
-            ));
-        }
+        study.check_method(&[Method::Robust, Method::DeLong])?;
         let tail =
             tail_of_level(level)? * if alternative == Alternative::TwoSided { 1.0 } else { 2.0 };
         Ok(Self { is_robust: method == Method::Robust, tail, alternative, margin })

@@ -5,7 +5,7 @@ use super::sampling::Size;
 use crate::auc::groups::{Groups, Weighting};
 use crate::base::answer::{Answer, Warning};
 use crate::base::buffer;
-use crate::base::error::Result;
+use crate::base::error::{Result, ensure};
 use crate::input::shape;
 
 /// For showing a rare, badly ranked case, a group that is drawn from many is worth at most this many
@@ -141,20 +141,20 @@ impl<'a> Mean<'a> {
 
 impl Groups {
     /// The robust interval of [`mean`](Self::mean), if these groups, such as users or sites, are a
-    /// sample of many. It is NaN, with a warning, unless two have an AUC. Columns share their rows, so it
-    /// does not hold for those.
+    /// sample of many. It is NaN, with a warning, unless two have an AUC.
     ///
     /// If the groups are all there are, see
     /// [`GroupIntervals::mean_interval`](crate::GroupIntervals::mean_interval).
     ///
     /// # Errors
     ///
-    /// For a `level` out of range, and as `mean`.
+    /// For columns, which share their rows, for a `level` out of range, and as `mean`.
     pub fn mean_interval(&self, weighting: Weighting, level: f64) -> Result<Answer<Interval>> {
         self.as_mean(weighting)?.interval_over_groups(self.is_weighted, level)
     }
 
     pub(super) fn as_mean(&self, weighting: Weighting) -> Result<Mean<'_>> {
+        ensure!(!self.are_columns, "Columns share their rows, so their AUCs are not independent.");
         Mean::new(weighting, [&self.auc, &self.positives, &self.negatives])
     }
 }

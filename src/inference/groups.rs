@@ -39,8 +39,6 @@ pub struct GroupIntervals {
     /// How many independent rows of its smaller class each group is worth: for showing how much its AUC
     /// varies, and for showing rare cases.
     pub sizes: Vec<[f64; 2]>,
-    /// Whether these are columns, which share their rows.
-    are_columns: bool,
     /// If the groups share clusters or strata, their joint part of the mean under each of
     /// [`Weighting::ALL`]. Otherwise it is empty.
     pub(crate) joint_spreads: Vec<MeanSpread>,
@@ -63,8 +61,7 @@ impl GroupIntervals {
         warnings.extend((count > 0).then_some(Warning::GroupsWithoutVariance { count }));
         let sizes = estimates.iter().map(|each| each.value.size);
         let sizes = buffer::collect(sizes.map(|size| [size.for_variance, size.for_rare_cases]))?;
-        let value =
-            Self { groups, intervals, sizes, are_columns: false, joint_spreads: Vec::new() };
+        let value = Self { groups, intervals, sizes, joint_spreads: Vec::new() };
         Ok(Answer { value, warnings })
     }
 
@@ -78,7 +75,6 @@ impl GroupIntervals {
     ///
     /// For columns, a `level` out of range, and as [`Groups::mean`].
     pub fn mean_interval(&self, weighting: Weighting, level: f64) -> Result<Answer<Interval>> {
-        ensure!(!self.are_columns, "Columns share their rows, so their AUCs are not independent.");
         let errors = buffer::collect(self.intervals.iter().map(|interval| interval.std_error))?;
         let joint = self.joint_spreads.get(weighting as usize).copied();
         self.groups.as_mean(weighting)?.interval_over_rows(&errors, &self.sizes, joint, level)
@@ -234,6 +230,5 @@ pub fn column_intervals<'a>(
             })
         },
     )?;
-    let found = GroupIntervals::new(groups, &estimates, study)?;
-    Ok(found.map(|found| GroupIntervals { are_columns: true, ..found }))
+    GroupIntervals::new(groups, &estimates, study)
 }

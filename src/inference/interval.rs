@@ -3,16 +3,14 @@
 use std::ops::Range;
 
 use super::VariancePart;
-use super::bootstrap::BootstrapOptions;
 use super::bounds::{Estimate, Interval, Method};
 use super::models::Models;
 use super::sampling::Size;
 use super::spread::{Sample, Strata, Units};
-use super::study::{Study, WeightsAre};
+use super::study::Study;
 use crate::base::answer::{Answer, Warning};
 use crate::base::array::Array;
-use crate::base::error::{Error, Result};
-use crate::base::parallel::Threads;
+use crate::base::error::Result;
 use crate::curve::roc::Roc;
 use crate::input::arrays::Inputs;
 use crate::input::options::Options;
@@ -32,7 +30,7 @@ use crate::input::options::Options;
 ///
 /// # Errors
 ///
-/// What [`Roc::new`] refuses, weights without [`WeightsAre`], ids that are not finite or not one per
+/// What [`Roc::new`] refuses, weights without [`WeightsAre`](crate::WeightsAre), ids that are not finite or not one per
 /// row, and a `level` out of range.
 pub fn interval<'a>(
     y_true: impl Into<Array<'a>>,
@@ -49,31 +47,6 @@ pub fn interval<'a>(
     model.estimate()?.then(|estimate| estimate.interval(study.level, study.method, classes))
 }
 
-/// The options of [`Roc::interval`].
-#[derive(Clone, Copy, Debug)]
-pub struct IntervalOptions {
-    /// The confidence level, between 0 and 1. The default is 0.95.
-    pub level: f64,
-    /// The default is [`Method::Robust`].
-    pub method: Method,
-    /// A weighted curve needs [`WeightsAre::Counts`]. For sampling weights, see [`interval`].
-    pub weights_are: Option<WeightsAre>,
-    /// For the bootstrap: from 2 to [`MAX_RESAMPLES`](crate::MAX_RESAMPLES). The default is 2000.
-    pub resamples: usize,
-    /// For the bootstrap. A seed gives the same interval at any thread count.
-    pub seed: Option<u64>,
-    /// For the bootstrap.
-    pub threads: Threads,
-}
-
-impl Default for IntervalOptions {
-    fn default() -> Self {
-        let BootstrapOptions { level, method, weights_are, resamples, seed, threads } =
-            BootstrapOptions::default();
-        Self { level, method, weights_are, resamples, seed, threads }
-    }
-}
-
 impl Roc {
     /// A confidence interval for the AUC of independent rows. With one row in a class its bounds are
     /// NaN, with a warning.
@@ -87,27 +60,17 @@ impl Roc {
     ///
     /// # Errors
     ///
-    /// For weights that are not said to be counts, or a `level` or `resamples` out of range.
-    pub fn interval(&self, options: &IntervalOptions) -> Result<Answer<Interval>> {
-        let IntervalOptions { level, method, weights_are, resamples, seed, threads } = *options;
-        let bootstrap = BootstrapOptions {
-            level,
-            method: Method::Bootstrap,
-            weights_are,
-            resamples,
-            seed,
-            threads,
-        };
-        bootstrap.check(self)?;
-        match method {
-            Method::Bootstrap => self.bootstrap_auc(&bootstrap),
-            Method::Wilson => Err(Error::bad_option("method", "one for an AUC", "Wilson")),
-            _ => {
-                let classes = [self.negatives(), self.positives()];
-                self.estimate()?
-                    .then(|(estimate, _)| estimate.interval(level, method, Some(classes)))
-            }
+    /// For weights that are not said to be counts, clusters or strata, and a `level` or `resamples` out
+    /// of range.
+    pub fn interval(&self, study: &Study) -> Result<Answer<Interval>> {
+        study.check_method(&[Method::Robust, Method::Logit, Method::DeLong, Method::Bootstrap])?;
+        study.check_no_hypothesis()?;
+        study.check_for_curve(self.is_weighted())?;
+        if study.method == Method::Bootstrap {
+            return self.bootstrap_auc(study);
         }
+        let classes = Some([self.negatives(), self.positives()]);
+        self.estimate()?.then(|(estimate, _)| estimate.interval(study.level, study.method, classes))
     }
 
     /// The AUC with its variance, and each class's part of that.

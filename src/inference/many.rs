@@ -81,7 +81,7 @@ pub fn compare_many<'a>(
     if scores.width() < 2 {
         return Err(Error::bad_option("y_score", "two or more models", scores.width()));
     }
-    let test = Test::two_sided(study.level, study.method)?;
+    let test = Test::new(study)?;
     let tasks = Tasks::new(labels, scores, options.sample_weight, options.mask)?;
     [Some(labels), tasks.weights].iter().flatten().try_for_each(shape::vector)?;
     let mask = study.open(&Inputs::new(labels, labels, tasks.weights), &[], options.mask)?;

@@ -28,8 +28,6 @@ mod spread;
 pub(crate) mod study;
 mod survey;
 
-const DEFAULT_LEVEL: f64 = 0.95;
-
 /// One of the independent parts of a variance, and its degrees of freedom.
 type VariancePart = (f64, f64);
 

@@ -2,8 +2,9 @@
 
 use super::bounds::{Interval, Method};
 use super::quantiles;
+use super::study::Study;
 use crate::base::answer::{Answer, Warning};
-use crate::base::error::{Result, ensure};
+use crate::base::error::{Error, Result};
 use crate::curve::calibration::wilson;
 use crate::curve::operating::{OperatingPoint, Origin};
 use crate::input::options::tail_of_level;
@@ -21,21 +22,21 @@ pub enum Rate {
 }
 
 impl OperatingPoint {
-    /// Wilson's interval for a rate at a threshold that was fixed before the rows were seen. It takes any
-    /// weights as counts.
+    /// Wilson's interval for a rate at a threshold that was fixed before the rows were seen.
     ///
     /// # Errors
     ///
-    /// For a `level` out of range, and unless the point is from [`Goal::Threshold`](crate::Goal::Threshold).
-    /// The threshold of any other goal varies from sample to sample, which
-    /// [`Roc::bootstrap`](crate::Roc::bootstrap) allows for.
-    pub fn interval(&self, rate: Rate, level: f64) -> Result<Answer<Interval>> {
-        ensure!(
-            matches!(self.origin, Origin::FixedThreshold),
-            "This point's threshold was chosen on the same rows. For a rate at a goal use Roc::bootstrap. \
-             To take the threshold as fixed, find the point with Goal::Threshold."
-        );
-        rate.interval([self.tp, self.fp, self.tn, self.fn_], level)
+    /// For weights that are not said to be counts, clusters or strata, a `level` out of range, and a point
+    /// that is not from a threshold [`Goal`](crate::Goal). The threshold of any other goal varies from
+    /// sample to sample, which [`Roc::bootstrap`](crate::Roc::bootstrap) allows for.
+    pub fn interval(&self, rate: Rate, study: &Study) -> Result<Answer<Interval>> {
+        let Origin::FixedThreshold { is_weighted } = self.origin else {
+            return Err(Error::ThresholdChosen);
+        };
+        study.check_method(&[Method::default(), Method::Wilson])?;
+        study.check_no_hypothesis()?;
+        study.check_for_curve(is_weighted)?;
+        rate.interval([self.tp, self.fp, self.tn, self.fn_], study.level)
     }
 }
 

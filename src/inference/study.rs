@@ -1,13 +1,17 @@
-//! What a caller says of how the rows were sampled, and of the interval that is wanted.
+//! What a caller says of how the rows were sampled, and of the interval or the test that is wanted.
 
-use super::DEFAULT_LEVEL;
 use super::bounds::Method;
 use crate::base::array::Array;
 use crate::base::error::{Argument, Error, Result, ensure};
+use crate::base::parallel::Threads;
 use crate::input::arrays::Inputs;
 use crate::input::mask::Mask;
 use crate::input::options::tail_of_level;
 use crate::input::{shape, values};
+
+const DEFAULT_LEVEL: f64 = 0.95;
+/// This leaves 50 resamples beyond each end of a 95% interval.
+const DEFAULT_RESAMPLES: usize = 2000;
 
 /// Other packages read several columns in each of these ways, and a wrong guess makes an interval too narrow.
 const ON_CLUSTER_COLUMNS: &str = "If the columns together name a cluster, as a site and a patient's \
@@ -36,7 +40,21 @@ impl WeightsAre {
     }
 }
 
-/// How the rows were sampled, and the interval that is wanted.
+/// What a test is to show of the difference of two AUCs, against a margin.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Alternative {
+    /// The difference is not the margin.
+    #[default]
+    TwoSided,
+    /// The difference is greater. With a negative margin, this is a test of non-inferiority.
+    Greater,
+    /// The difference is less.
+    Less,
+}
+
+/// How the rows were sampled, and the interval or the test that is wanted. A call refuses a design, a
+/// method or a hypothesis that it cannot honour.
 ///
 /// With neither `cluster` nor `strata`, the rows are independent. Each of the two classes of an AUC is
 /// then a stratum, which for equal weights gives DeLong's variance.
@@ -44,15 +62,26 @@ impl WeightsAre {
 pub struct Study<'a> {
     /// The confidence level, between 0 and 1. The default is 0.95.
     pub level: f64,
-    /// The robust method, which is the default, DeLong's, or for an interval the logit one.
+    /// How the bounds are made. The default is [`Method::Robust`].
     pub method: Method,
-    /// It must be given if there are weights.
+    /// What the weights mean. It must be given if there are any.
     pub weights_are: Option<WeightsAre>,
     /// An id for each row. Rows of one cluster, such as a patient's, were sampled together. The same id
     /// in two strata is two clusters.
     pub cluster: Option<Array<'a>>,
     /// An id for each row. Each stratum was sampled on its own.
     pub strata: Option<Array<'a>>,
+    /// What a test of two AUCs is to show. The default is two-sided.
+    pub alternative: Alternative,
+    /// The difference that such a test is against, from -1 to 1. The default is 0.
+    pub margin: f64,
+    /// How many resamples a bootstrap takes, from 2 to [`MAX_RESAMPLES`](crate::MAX_RESAMPLES). The
+    /// default is 2000.
+    pub resamples: usize,
+    /// The seed of a bootstrap, which then gives the same interval at any thread count.
+    pub seed: Option<u64>,
+    /// How many threads a bootstrap uses. Calls on rows take theirs from [`Options`](crate::Options).
+    pub bootstrap_threads: Threads,
 }
 
 impl Default for Study<'_> {
@@ -63,26 +92,61 @@ impl Default for Study<'_> {
             weights_are: None,
             cluster: None,
             strata: None,
+            alternative: Alternative::default(),
+            margin: 0.0,
+            resamples: DEFAULT_RESAMPLES,
+            seed: None,
+            bootstrap_threads: Threads::default(),
         }
     }
 }
 
 impl<'a> Study<'a> {
-    /// Checks the options, and gives the mask for the rows of `inputs`, of `others` and of the ids.
+    /// Checks the level, and that the method is one of those that a call has.
+    pub(super) fn check_method(&self, methods: &[Method]) -> Result<()> {
+        tail_of_level(self.level)?;
+        match methods.contains(&self.method) {
+            true => Ok(()),
+            false => Err(Error::bad_option(
+                "method",
+                format_args!("one of {methods:?}"),
+                format_args!("{:?}", self.method),
+            )),
+        }
+    }
+
+    /// Refuses a hypothesis, in a call that tests no single pair of AUCs.
+    pub(super) fn check_no_hypothesis(&self) -> Result<()> {
+        ensure!(
+            self.alternative == Alternative::TwoSided && self.margin == 0.0,
+            "alternative and margin are only for a test of two AUCs."
+        );
+        Ok(())
+    }
+
+    /// Checks the design for a call on a curve, which has forgotten its rows.
+    pub(super) fn check_for_curve(&self, is_weighted: bool) -> Result<()> {
+        ensure!(
+            self.cluster.is_none() && self.strata.is_none(),
+            "A curve no longer has its rows, which clusters and strata need. Pass the rows to interval or compare."
+        );
+        ensure!(
+            WeightsAre::are_counts(self.weights_are, is_weighted)? == is_weighted,
+            "A curve no longer has its rows' own weights, which sampling weights need. For them only the AUC has an interval: pass the rows to rocauc.interval."
+        );
+        Ok(())
+    }
+
+    /// Checks the options of a call on rows, and gives the mask for those of `inputs`, of `others` and of
+    /// the ids.
     pub(super) fn open(
         &self,
         inputs: &Inputs,
         others: &[Array],
         mask: Option<Array>,
     ) -> Result<Mask> {
-        tail_of_level(self.level)?;
-        if matches!(self.method, Method::Bootstrap | Method::Wilson) {
-            return Err(Error::bad_option(
-                "method",
-                "robust, logit or DeLong",
-                format_args!("{:?}", self.method),
-            ));
-        }
+        self.check_method(&[Method::Robust, Method::Logit, Method::DeLong])?;
+        self.check_no_hypothesis()?;
         WeightsAre::are_counts(self.weights_are, inputs.weights.is_some())?;
         let others: Vec<_> =
             others.iter().copied().chain(self.cluster).chain(self.strata).collect();

@@ -11,9 +11,9 @@ use super::results::{Object, fields, of_each};
 use super::roc::Roc;
 use crate::internal::{Mean, MeanSpread, Resamples, buffer};
 use crate::{
-    Alternative, Answer, Average, BootstrapOptions, CompareOptions, Comparison, GroupIntervals,
-    Interval, ManyComparison, Method, MultiClassOptions, Number, Options, Rate, Strategy, Study,
-    Threads, Warning, Weighting, WeightsAre,
+    Alternative, Answer, Average, Comparison, GroupIntervals, Interval, ManyComparison, Method,
+    MultiClassOptions, Number, Options, Rate, Strategy, Study, Threads, Warning, Weighting,
+    WeightsAre,
 };
 
 fn study<'a>(
@@ -111,30 +111,17 @@ pub(super) fn compare(
     value: Option<Number>,
 ) -> PyResult<Answer<Comparison>> {
     let (y_true, score_a, values) = views(&y_true, &score_a);
-    let Options { pos_label, sample_weight, mask, .. } =
-        options(sample_weight.as_ref(), r#where.as_ref(), pos_label, threads);
-    let (Study { level, cluster, strata, .. }, margin) =
-        (study(level, weights_are, &cluster, &strata), margin.to_f64());
-    let options = CompareOptions {
-        pos_label,
-        level,
-        method: test_method(&method)?,
-        alternative,
-        margin,
-        sample_weight,
-        weights_are,
-        cluster,
-        strata,
-        mask,
-        threads,
-    };
+    let options = options(sample_weight.as_ref(), r#where.as_ref(), pos_label, threads);
+    let (method, margin) = (test_method(&method)?, margin.to_f64());
+    let study =
+        Study { method, alternative, margin, ..study(level, weights_are, &cluster, &strata) };
     Ok(match (score_b.as_ref().map(Buffer::view), value.map(Number::to_f64)) {
         (Some(score_b), _) => {
-            detached(py, values, || crate::compare(y_true, score_a, score_b, &options))
+            detached(py, values, || crate::compare(y_true, score_a, score_b, &options, &study))
         }
-        (None, Some(value)) => {
-            detached(py, values, || crate::compare_with_value(y_true, score_a, value, &options))
-        }
+        (None, Some(value)) => detached(py, values, || {
+            crate::compare_with_value(y_true, score_a, value, &options, &study)
+        }),
         (None, None) => Err(not_plain()),
     }??)
 }
@@ -258,7 +245,9 @@ pub(super) fn compare_unpaired(
     method: Method,
 ) -> PyResult<Answer<Comparison>> {
     let rows = roc_a.0.table().len() + roc_b.0.table().len();
-    Ok(detached(py, rows, || crate::compare_unpaired(&roc_a.0, &roc_b.0, level, method))??)
+    Ok(detached(py, rows, || {
+        crate::compare_unpaired(&roc_a.0, &roc_b.0, &Study { level, method, ..Study::default() })
+    })??)
 }
 
 /// From tp, fp, tn and fn.
@@ -275,7 +264,7 @@ pub(super) fn rate_interval(
 #[pyclass(frozen, module = "rocauc._core")]
 pub(super) struct Bootstrap {
     roc: Py<Roc>,
-    options: BootstrapOptions,
+    options: Study<'static>,
     resamples: Resamples,
 }
 
@@ -292,7 +281,7 @@ impl Bootstrap {
         seed: Option<u64>,
     ) -> PyResult<Self> {
         let (options, curve) = (
-            BootstrapOptions { level, method, weights_are, resamples, seed, ..Default::default() },
+            Study { level, method, weights_are, resamples, seed, ..Default::default() },
             &roc.get().0,
         );
         let resamples =

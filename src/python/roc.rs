@@ -11,8 +11,8 @@ use super::detach::detached;
 use super::results::{Object, array, bytes, fields};
 use crate::internal::{buffer, collect_paced};
 use crate::{
-    Answer, Binning, Criterion, Goal, Interval, IntervalOptions, Method, Number, OperatingPoint,
-    RateRange, Threads, WeightsAre,
+    Answer, Binning, Criterion, Goal, Interval, Method, Number, OperatingPoint, RateRange, Study,
+    Threads, WeightsAre,
 };
 
 /// From here on, `f64` does not hold every integer.
@@ -180,18 +180,11 @@ impl Roc {
         )
     }
 
-    /// A threshold in the scores' own float type, if they have one.
-    fn rounded_like_scores(&self, threshold: Number) -> Number {
-        match self.0.point(1).threshold {
-            Number::Float(_) => self.0.rounded_like_scores(threshold.to_f64()).into(),
-            Number::Int(_) => threshold,
-        }
-    }
-
     fn at<'py>(&self, goal: Object<'py>, value: Number) -> PyResult<Object<'py>> {
         let (py, amount) = (goal.py(), value.to_f64());
         let goals = [
             ("threshold", Goal::Threshold(value)),
+            ("exact threshold", Goal::ExactThreshold(value)),
             ("alerts", Goal::Alerts(amount)),
             ("fpr", Goal::Fpr(amount)),
             ("specificity", Goal::Specificity(amount)),
@@ -270,8 +263,16 @@ impl Roc {
         seed: Option<u64>,
         threads: Threads,
     ) -> PyResult<Answer<Interval>> {
-        let resamples = resamples.unwrap_or(IntervalOptions::default().resamples);
-        let options = IntervalOptions { level, method, weights_are, resamples, seed, threads };
+        let resamples = resamples.unwrap_or(Study::default().resamples);
+        let options = Study {
+            level,
+            method,
+            weights_are,
+            resamples,
+            seed,
+            bootstrap_threads: threads,
+            ..Study::default()
+        };
         let passes = if method == Method::Bootstrap { resamples } else { 1 };
         let values = self.0.table().len().saturating_mul(passes);
         Ok(detached(py, values, || self.0.interval(&options))??)

@@ -1,8 +1,8 @@
 use std::cell::Cell;
 
 use rocauc::{
-    Accumulator, Array, Batch, Binning, Criterion, Error, Goal, IntervalOptions, Label, Method,
-    MultiClassOptions, Options, RateRange, Roc, Summary, Threads, Values, Warning, Weighting,
+    Accumulator, Array, Batch, Binning, Criterion, Error, Goal, Label, Method, MultiClassOptions,
+    Options, RateRange, Roc, Study, Summary, Threads, Values, Warning, Weighting,
 };
 
 const Y_TRUE: [i32; 4] = [0, 0, 1, 1];
@@ -47,10 +47,7 @@ fn the_curve() -> rocauc::Result<()> {
         roc.calibration(2, Binning::Uniform)?.iter().map(|bin| bin.count).collect::<Vec<_>>(),
         [3.0, 1.0]
     );
-    assert_eq!(
-        rocauc::compare_unpaired(&roc, &roc, 0.95, rocauc::Method::DeLong)?.value.p_value,
-        1.0
-    );
+    assert_eq!(rocauc::compare_unpaired(&roc, &roc, &Study::default())?.value.p_value, 1.0);
     Ok(())
 }
 
@@ -101,7 +98,7 @@ fn every_long_call_can_be_stopped_at_any_checkpoint() {
         ..Default::default()
     };
     let bootstrap =
-        IntervalOptions { method: Method::Bootstrap, threads: Threads::All, ..Default::default() };
+        Study { method: Method::Bootstrap, bootstrap_threads: Threads::All, ..Default::default() };
     let calls: [&dyn Fn() -> rocauc::Result<()>; 6] = [
         &|| rocauc::score(&labels, &scores, &options).map(drop),
         &|| Roc::new(&labels, &scores, &options).map(drop),

@@ -1,8 +1,7 @@
 //! Each way to a variance gives the same one.
 
 use rocauc::{
-    BootstrapOptions, CompareOptions, Error, Goal, IntervalOptions, Method, Options, Rate, Result,
-    Roc, Study, Table, Warning, Weighting, WeightsAre,
+    Error, Goal, Method, Options, Rate, Result, Roc, Study, Table, Warning, Weighting, WeightsAre,
 };
 
 const LABELS: [u8; 12] = [0, 1, 0, 0, 1, 1, 0, 1, 0, 0, 1, 0];
@@ -19,12 +18,11 @@ fn every_call_has_the_same_clustered_variance() -> Result<()> {
     let alone = rocauc::interval(&LABELS, &SCORES, &options, &study)?.value;
 
     // A constant model has no variance of its own.
-    let paired = CompareOptions { sample_weight, weights_are, cluster, ..Default::default() };
     let models = [(&SCORES).into(), (&[0; 12]).into()];
     let many = rocauc::compare_many(&LABELS, Table::Columns(&models), &options, &study)?.value;
     let groups = rocauc::group_intervals(&LABELS, &SCORES, &[0; 12], &options, &study)?.value;
     let errors = [
-        rocauc::compare(&LABELS, &SCORES, &[0; 12], &paired)?.value.std_error,
+        rocauc::compare(&LABELS, &SCORES, &[0; 12], &options, &study)?.value.std_error,
         many.covariance[0].sqrt(),
         groups.mean_interval(Weighting::Uniform, 0.95)?.value.std_error,
     ];
@@ -51,13 +49,12 @@ fn a_design_without_a_variance_is_named() -> Result<()> {
 #[test]
 fn a_reading_is_bootstrapped_as_the_auc_is() -> Result<()> {
     let (roc, seed) = (Roc::new(&LABELS, &SCORES, &Options::default())?, Some(1));
-    let of_auc = roc
-        .interval(&IntervalOptions { method: Method::Bootstrap, seed, ..Default::default() })?
-        .value;
+    let of_auc =
+        roc.interval(&Study { method: Method::Bootstrap, seed, ..Default::default() })?.value;
     let read = roc
         .bootstrap(
             |roc| Ok(roc.auc()),
-            &BootstrapOptions { method: Method::Bootstrap, seed, ..Default::default() },
+            &Study { method: Method::Bootstrap, seed, ..Default::default() },
         )?
         .value;
     assert!(
@@ -68,13 +65,24 @@ fn a_reading_is_bootstrapped_as_the_auc_is() -> Result<()> {
 
 #[test]
 fn a_fixed_value_is_compared_as_a_constant_model_is() -> Result<()> {
-    let delong = CompareOptions { method: Method::DeLong, ..Default::default() };
-    let fixed = rocauc::compare_with_value(&LABELS, &SCORES, 0.5, &delong)?.value;
-    assert_eq!(fixed, rocauc::compare(&LABELS, &SCORES, &[0; 12], &delong)?.value);
-    let robust = rocauc::compare_with_value(&LABELS, &SCORES, 0.5, &Default::default())?.value;
+    let delong = Study { method: Method::DeLong, ..Default::default() };
+    let fixed =
+        rocauc::compare_with_value(&LABELS, &SCORES, 0.5, &Options::default(), &delong)?.value;
+    assert_eq!(
+        fixed,
+        rocauc::compare(&LABELS, &SCORES, &[0; 12], &Options::default(), &delong)?.value
+    );
+    let robust = rocauc::compare_with_value(
+        &LABELS,
+        &SCORES,
+        0.5,
+        &Default::default(),
+        &Default::default(),
+    )?
+    .value;
     assert!(robust.statistic == fixed.statistic && robust.p_value > fixed.p_value);
-    let logit = CompareOptions { method: Method::Logit, ..delong };
-    assert!(rocauc::compare(&LABELS, &SCORES, &WEIGHTS, &logit).is_err());
+    let logit = Study { method: Method::Logit, ..delong };
+    assert!(rocauc::compare(&LABELS, &SCORES, &WEIGHTS, &Options::default(), &logit).is_err());
     Ok(())
 }
 
@@ -93,7 +101,23 @@ fn only_a_given_threshold_has_wilsons_interval() -> Result<()> {
     let chosen = roc.at(Goal::Tpr(0.5))?;
     let given = roc.at(Goal::Threshold(chosen.threshold))?;
     assert_eq!(chosen, given);
-    assert!(chosen.interval(Rate::Tpr, 0.95).is_err());
-    assert_eq!(given.interval(Rate::Tpr, 0.95)?.value.estimate, chosen.tpr);
+    assert!(chosen.interval(Rate::Tpr, &Study::default()).is_err());
+    assert_eq!(given.interval(Rate::Tpr, &Study::default())?.value.estimate, chosen.tpr);
+    let options = Options { sample_weight: Some((&WEIGHTS).into()), ..Options::default() };
+    let weighted = Roc::new(&LABELS, &SCORES, &options)?.at(Goal::Threshold(4.into()))?;
+    assert_eq!(weighted.interval(Rate::Tpr, &Study::default()), Err(Error::WeightsUnexplained));
+    Ok(())
+}
+
+#[test]
+fn a_call_refuses_what_it_cannot_honour() -> Result<()> {
+    let roc = Roc::new(&LABELS, &SCORES, &Options::default())?;
+    let clustered = Study { cluster: Some((&CLUSTERS).into()), ..Study::default() };
+    assert!(roc.interval(&clustered).is_err());
+    assert!(roc.bootstrap(|roc| Ok(roc.ks()), &clustered).is_err());
+    assert!(rocauc::compare_unpaired(&roc, &roc, &clustered).is_err());
+    let with_margin = Study { margin: 0.1, ..Study::default() };
+    assert!(rocauc::interval(&LABELS, &SCORES, &Options::default(), &with_margin).is_err());
+    assert!(rocauc::compare_unpaired(&roc, &roc, &with_margin)?.value.p_value < 1.0);
     Ok(())
 }

@@ -55,10 +55,13 @@ fn the_default_covers_a_few_widely_spread_positives() -> Result<()> {
 #[test]
 fn the_bounds_of_a_difference_are_possible_differences() -> Result<()> {
     let (labels, good, bad) = ([0, 0, 1, 1], [1, 3, 2, 4], [4, 2, 3, 1]);
-    assert_eq!(rocauc::compare(&labels, &good, &bad, &Default::default())?.value.high, 1.0);
+    assert_eq!(
+        rocauc::compare(&labels, &good, &bad, &Default::default(), &Default::default())?.value.high,
+        1.0
+    );
     let roc = |scores| Roc::new(&labels, scores, &Default::default());
     assert_eq!(
-        rocauc::compare_unpaired(&roc(&bad)?, &roc(&good)?, 0.95, Method::DeLong)?.value.low,
+        rocauc::compare_unpaired(&roc(&bad)?, &roc(&good)?, &Default::default())?.value.low,
         -1.0
     );
     Ok(())

@@ -89,8 +89,8 @@ fn a_threshold_can_be_rounded_as_the_scores_were() -> Result<()> {
     rounded.update(&labels, &scores, &Batch::default())?;
     let stored = [roc.to_bytes()?, rounded.to_bytes()?, rounded.roc()?.to_bytes()?];
     for roc in stored.iter().map(|bytes| Roc::from_bytes(bytes).unwrap()).chain([roc]) {
-        assert_eq!(roc.at(Goal::Threshold(0.7.into()))?.alerts, 1.0);
-        assert_eq!(roc.at(Goal::Threshold(roc.rounded_like_scores(0.7).into()))?.alerts, 3.0);
+        assert_eq!(roc.at(Goal::ExactThreshold(0.7.into()))?.alerts, 1.0);
+        assert_eq!(roc.at(Goal::Threshold(0.7.into()))?.alerts, 3.0);
     }
 
     // One float64 batch makes the scores float64, even if float32 could hold it.

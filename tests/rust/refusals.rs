@@ -1,7 +1,7 @@
 use rocauc::metrics::{self, RocAucOptions};
 use rocauc::{
-    Accumulator, Argument, Array, Average, Batch, CompareOptions, Error, IntervalOptions,
-    MultiClassOptions, Options, Result, Roc, Strategy, Warning,
+    Accumulator, Argument, Array, Average, Batch, Error, MultiClassOptions, Options, Result, Roc,
+    Strategy, Study, Warning,
 };
 
 const ONE_AND_TWO: [i32; 4] = [1, 2, 1, 2];
@@ -22,12 +22,18 @@ fn labels_one_and_two_need_the_positive_one_stated() -> Result<()> {
     assert_eq!(rocauc::score(labels, &SCORES, &unstated), Err(needed()));
     assert_eq!(Roc::new(labels, &SCORES, &unstated).err(), Some(needed()));
     assert_eq!(rocauc::by_group(labels, &SCORES, &[0; 4], &unstated), Err(needed()));
-    assert_eq!(rocauc::compare(labels, &SCORES, &SCORES, &Default::default()), Err(needed()));
+    assert_eq!(
+        rocauc::compare(labels, &SCORES, &SCORES, &Default::default(), &Default::default()),
+        Err(needed())
+    );
     for (label, expected) in [(1, 0.0), (2, 1.0)] {
         let stated = Options { pos_label: label.into(), ..unstated };
         assert_eq!(rocauc::score(labels, &SCORES, &stated)?.value, expected);
-        let stated = CompareOptions { pos_label: label.into(), ..Default::default() };
-        assert_eq!(rocauc::compare(labels, &SCORES, &SCORES, &stated)?.value.auc_a, expected);
+        let stated = Options { pos_label: label.into(), ..Default::default() };
+        assert_eq!(
+            rocauc::compare(labels, &SCORES, &SCORES, &stated, &Study::default())?.value.auc_a,
+            expected
+        );
     }
     assert_eq!(rocauc::score(&[-5, 1, -5, 1], &SCORES, &unstated)?.value, 1.0);
     Ok(())
@@ -76,7 +82,7 @@ fn refusals_can_be_matched() -> Result<()> {
         let options = Options { sample_weight: Some((&weights).into()), ..options };
         assert_eq!(Roc::new(&labels, &SCORES, &options).err(), Some(error));
     }
-    let level = IntervalOptions { level: 95.0, ..Default::default() };
+    let level = Study { level: 95.0, ..Default::default() };
     let refusal = Roc::new(&labels, &SCORES, &options)?.interval(&level).unwrap_err();
     assert!(matches!(&refusal, Error::BadOption { name: "level", got, .. } if got == "95"));
     assert_eq!(refusal.to_string(), "level must be between 0 and 1, such as 0.95. Got 95.");
@@ -95,7 +101,9 @@ fn refusals_can_be_matched() -> Result<()> {
 #[test]
 fn compare_names_the_model_with_the_bad_score() {
     let (labels, bad) = ([0, 1, 0, 1], [0.0, f64::NAN, 0.0, 0.0]);
-    let refusal = |a, b| rocauc::compare(&labels, a, b, &Default::default()).unwrap_err();
+    let refusal = |a, b| {
+        rocauc::compare(&labels, a, b, &Default::default(), &Default::default()).unwrap_err()
+    };
     assert_eq!(refusal(&bad, &SCORES), Error::Nan { input: Argument::ScoreA });
     assert_eq!(refusal(&SCORES, &bad).to_string(), "Input score_b contains NaN.");
 }
