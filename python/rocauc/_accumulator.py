@@ -5,15 +5,18 @@ from typing import Any, ClassVar, Self
 
 from rocauc import _core, _options
 from rocauc._call import call, run
-from rocauc._convert import Buffers
-from rocauc._convert.buffer import FIRST_CODE, Buffer
+from rocauc._convert import Converted, uses
+from rocauc._convert.column import FIRST_CODE, Column
 from rocauc._errors import InvalidTypeError
 from rocauc._roc import Roc
+from rocauc._signature import Signature, Task, rows
 from rocauc._types import ArrayLike, Label
+
+_UPDATE = Signature("update", rows(uses.BATCH_SCORES), {}, Task.POOLED)
 
 
 class Collector:
-    """What every accumulator can do."""
+    """The methods that every accumulator has."""
 
     _core_class: ClassVar[Any]
     _state: Any
@@ -122,7 +125,14 @@ class Accumulator(Collector):
         `where` is boolean. Elements where it is false are not looked at, so they may hold NaN or a
         label that means "ignore". Weights must not be negative.
         """
-        call(self._state.update, y_true, y_score, sample_weight, where, describe=_describe_batch)
+        # `locals()` would add a tenth to the time of a small batch.
+        batch = {
+            "y_true": y_true,
+            "y_score": y_score,
+            "sample_weight": sample_weight,
+            "where": where,
+        }
+        call(_UPDATE, self._state.update, batch, _describe_batch)
 
     def score(self) -> float:
         """The AUC so far: NaN, with a warning, until both classes have come."""
@@ -141,10 +151,11 @@ class Accumulator(Collector):
         return f"Accumulator({settings}, rows={self.rows})"
 
 
-def _describe_batch(buffers: Buffers) -> dict[str, Any]:
+def _describe_batch(arrays: Converted) -> dict[str, Any]:
+    """What a batch's codes stand for, which must mean the same in every other batch."""
     return {
-        "label_names": label_names(buffers["y_true"]),
-        "score_order": fingerprint(buffers["y_score"]),
+        "label_names": label_names(arrays["y_true"]),
+        "score_order": fingerprint(arrays["y_score"]),
     }
 
 
@@ -152,14 +163,15 @@ def bits(mantissa_bits: object) -> int | None:
     return None if mantissa_bits is None else _options.count(mantissa_bits, "mantissa_bits")
 
 
-def label_names(labels: Buffer) -> list[float | str] | None:
+def label_names(labels: Column) -> list[float | str] | None:
     """What the codes of a batch's labels stand for."""
-    if labels.classes is None:
+    if labels.categories is None:
         return None
-    return [stored_label(label) for label in (*[math.nan] * FIRST_CODE, *labels.classes)]
+    return [stored_label(label) for label in (*[math.nan] * FIRST_CODE, *labels.categories)]
 
 
 def stored_label(value: Any) -> float | str:
+    """A label as an accumulator keeps it: a built-in number or string."""
     if isinstance(value, str):
         return str(value)
     if (number := _options.as_number(value)) is None:
@@ -167,8 +179,8 @@ def stored_label(value: Any) -> float | str:
     return number
 
 
-def fingerprint(scores: Buffer) -> int | None:
-    """Tells orders of categories apart, in any process."""
+def fingerprint(scores: Column) -> int | None:
+    """A hash of the scores' order of categories, if they have one. Every process gets the same."""
     if scores.order is None:
         return None
     import hashlib  # Slow to import, and seldom needed.

@@ -2,9 +2,26 @@
 
 from typing import Literal, overload
 
-from rocauc import _core
+from rocauc import _core, _options
 from rocauc._call import call
+from rocauc._convert import uses
+from rocauc._signature import BINARY_OPTIONS, CLASS_SCORE_OPTIONS, Signature, Task, rows
 from rocauc._types import ArrayLike, Floats, Label, Threads
+
+_SCORE = Signature("score", rows(uses.RANKS), BINARY_OPTIONS, is_as_sklearn=True)
+_MULTI_CLASS = Signature(
+    "multi_class",
+    rows(uses.CLASS_SCORES) | {"labels": uses.CLASSES},
+    {
+        "average": _options.average("roc_auc_score"),
+        "strategy": _options.sklearn_choice("multi_class", "ovo", "ovr"),
+        "threads": _options.threads,
+        "class_count": _options.optional(_options.count),
+        **CLASS_SCORE_OPTIONS,
+    },
+    Task.MULTICLASS,
+    is_as_sklearn=True,
+)
 
 
 def score(
@@ -53,8 +70,12 @@ def score(
     >>> rocauc.score(["ok", "fraud", "ok"], [3, 8, 8], pos_label="fraud", sample_weight=[3, 1, 1])
     0.875
     """
-    auc: float = call(_core.score, y_true, y_score, sample_weight, where, pos_label, threads)
-    return auc
+    # The usual call skips even the dict of arguments, which would add a fifth to a small one.
+    if sample_weight is None and where is None:
+        auc = _core.plain_score(y_true, y_score, pos_label, threads)
+        if auc is not None:
+            return auc
+    return call(_SCORE, _core.score, locals())  # type: ignore[no-any-return]
 
 
 @overload
@@ -156,18 +177,4 @@ def multi_class(
     >>> rocauc.multi_class([0, 0, 1, 1], [[5, 4], [6, 3], [0, 1], [-1, 2]], from_logits=True)
     1.0
     """
-    auc: float | Floats = call(
-        _core.multi_class,
-        y_true,
-        y_score,
-        sample_weight,
-        where,
-        labels,
-        average,
-        strategy,
-        threads,
-        class_count,
-        from_logits,
-        require_probabilities,
-    )
-    return auc
+    return call(_MULTI_CLASS, _core.multi_class, locals())  # type: ignore[no-any-return]

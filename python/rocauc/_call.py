@@ -5,13 +5,12 @@ runs some, and that aborts the process if Rust is on the stack. So the core only
 exceptions and warnings are made here.
 """
 
-import inspect
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from rocauc import _advice, _core, _options
-from rocauc._convert import ARRAYS, Buffers, convert
-from rocauc._convert.buffer import Buffer
+from rocauc import _advice, _core
+from rocauc._convert import Converted, convert
+from rocauc._convert.column import Column
 from rocauc._convert.faults import MissingValueError, naming_column
 from rocauc._convert.labels import code_of
 from rocauc._errors import (
@@ -21,6 +20,7 @@ from rocauc._errors import (
     ZeroWeightError,
     refusal,
 )
+from rocauc._signature import Signature, Task
 from rocauc._warnings import warn
 
 T = TypeVar("T")
@@ -31,27 +31,29 @@ _ERROR_CLASSES: dict[str, type[ValueError]] = {
     "unaveraged_one_vs_one": UnavailableError,
     "label_columns": ColumnError,
 }
-_NO_CONTEXT = _advice.Context("", {}, {})
+#: Stands for a call that takes none of the caller's arrays.
+_NO_CONTEXT = _advice.Context(Signature("", {}, {}), {}, {})
 _NOT_PLAIN = object()
 _REPORTS = (_core.Refusal, _core.Warned)
-_parameters_of: dict[str, tuple[list[str], list[str]]] = {}
 
 
 def call(
-    kernel: Callable[..., Any],
-    /,
-    *arguments: Any,
-    describe: Callable[[Buffers], dict[str, Any]] | None = None,
-    finish: Callable[[Any, Buffers], Any] | None = None,
+    signature: Signature,
+    kernel: Callable[[dict[str, Any]], Any],
+    arguments: dict[str, Any],
+    describe: Callable[[Converted], dict[str, Any]] | None = None,
+    finish: Callable[[Any, Converted], Any] | None = None,
 ) -> Any:
-    """Calls `kernel` on the caller's arguments, as they are if it takes them so.
+    """Calls a kernel on the caller's `arguments`, which hold all that the `signature` declares.
 
-    Converting and checking take longer than a small call, so they happen only if the core asks for
-    them or has something to report. The names of its parameters tell what each argument is.
-    `describe` gives more arguments, about the converted arrays. `finish` makes the result.
+    Converting and checking take longer than a small call. So the kernel first gets the arguments as
+    they are, and raises `NotPlain` unless they are plain NumPy arrays and built-in values.
+
+    `describe` gives further arguments, which say what converted arrays stand for. `finish` makes
+    the result from the kernel's value and the arrays.
     """
     try:
-        outcome = kernel(*arguments)
+        outcome = kernel(arguments)
         if finish is None and type(outcome) is not _core.Warned:
             return outcome
     except _core.NotPlain:
@@ -59,65 +61,56 @@ def call(
     except _core.Refused as refused:
         outcome = refused.args[0]
 
-    function, (array_names, option_names) = kernel.__name__, _parameters(kernel)
-    arrays = dict(zip(array_names, arguments, strict=False))
-    options = dict(zip(option_names, arguments[len(arrays) :], strict=False))
+    options = arguments
     if outcome is _NOT_PLAIN or type(outcome) is _core.Refusal:
-        options = _options.checked(function, options)
+        options = {name: check(arguments[name], name) for name, check in signature.options.items()}
     if outcome is _NOT_PLAIN:
-        buffers = _converted(function, arrays)
-        ready = dict.fromkeys(arrays) | {name: each.for_core() for name, each in buffers.items()}
-        ready |= options | (describe(buffers) if describe else {})
+        arrays = _converted(signature, arguments)
+        ready = dict.fromkeys(signature.arrays) | {n: each.for_core() for n, each in arrays.items()}
+        ready |= options | (describe(arrays) if describe else {})
         if (pos_label := options.get("pos_label")) is not None:
-            ready["pos_label"] = code_of(buffers["y_true"], pos_label)
+            ready["pos_label"] = code_of(arrays["y_true"], pos_label)
         outcome = _outcome(kernel, ready)
     else:
-        buffers = {name: Buffer(array) for name, array in arrays.items() if array is not None}
+        arrays = {n: Column(each) for n in signature.arrays if (each := arguments[n]) is not None}
     if isinstance(outcome, _REPORTS):
-        outcome = _reported(outcome, _advice.Context(function, buffers, options))
-    return finish(outcome, buffers) if finish else outcome
+        outcome = _reported(outcome, _advice.Context(signature, arrays, options))
+    return finish(outcome, arrays) if finish else outcome
 
 
 def run(kernel: Callable[..., T | _core.Warned], /, **options: Any) -> T:
     """Calls a kernel that takes none of the caller's arrays, on options that have been checked."""
-    result = _outcome(kernel, options)
+    result = _outcome(kernel, **options)
     return _reported(result, _NO_CONTEXT) if isinstance(result, _REPORTS) else result  # type: ignore[no-any-return]
 
 
 def run_naming(
     kernel: Callable[..., Any], options: dict[str, Any], classes: Callable[[], list[Any]]
 ) -> Any:
-    """As `run`. A warning names its columns as `classes` lists them."""
-    result = _outcome(kernel, options)
+    """Does what `run` does. A warning about some columns names them as `classes` lists them."""
+    result = _outcome(kernel, **options)
     if not isinstance(result, _REPORTS):
         return result
     return _reported(result, _NO_CONTEXT._replace(options={"classes": classes()}))
 
 
-def _parameters(kernel: Callable[..., Any]) -> tuple[list[str], list[str]]:
-    """Those that take arrays, which come first, and the others."""
-    # By name, since a cache of bound methods would keep their objects alive.
-    if (key := kernel.__qualname__) not in _parameters_of:
-        names = list(inspect.signature(kernel).parameters)
-        arrays = sum(name in ARRAYS for name in names)
-        _parameters_of[key] = names[:arrays], names[arrays:]
-    return _parameters_of[key]
-
-
-def _converted(function: str, arrays: dict[str, Any]) -> Buffers:
+def _converted(signature: Signature, arguments: dict[str, Any]) -> Converted:
     try:
-        return convert(function, arrays)
+        flattens = signature.task is Task.POOLED
+        return convert(signature.name, signature.arrays, arguments, flattens=flattens)
     except MissingValueError as error:
-        error.add_note(_advice.on_gaps(function, error.is_of_table))
+        error.add_note(_advice.on_gaps(signature, error.is_of_table))
         raise
 
 
-def _outcome(kernel: Callable[..., Any], arguments: dict[str, Any]) -> Any:
-    """The result or the refusal. An exception raised while the core's own is being handled would
-    keep that as its context, which does not pickle.
+def _outcome(kernel: Callable[..., Any], /, *arguments: Any, **options: Any) -> Any:
+    """A kernel's result, or its `Refusal`.
+
+    The refusal is returned, and raised later. An exception that is raised while the core's own is
+    being handled would keep that as its context, which does not pickle.
     """
     try:
-        return kernel(**arguments)
+        return kernel(*arguments, **options)
     except _core.Refused as refused:
         return refused.args[0]
 
@@ -126,7 +119,7 @@ def _reported(report: _core.Refusal | _core.Warned, context: _advice.Context) ->
     """Raises the refusal, or issues the warnings and gives the value."""
     if isinstance(report, _core.Refusal):
         raise _exception(report, context.as_seen(report.column), _column_name(report, context))
-    strata, context = context.buffers.get("strata"), context.as_seen(None)
+    strata, context = context.arrays.get("strata"), context.as_seen(None)
     which = _advice.which_have_one_class(report.warnings, context)
     for warning in report.warnings:
         text = warning.text + (which if warning.kind == "one_class" else "")
@@ -140,24 +133,25 @@ def _reported(report: _core.Refusal | _core.Warned, context: _advice.Context) ->
 
 
 def _column_name(reason: _core.Refusal, context: _advice.Context) -> Any:
+    """The name or else the position of the column that a refusal is about, if it is about one."""
     if reason.column is None:
         return None
-    names = _advice.column_names(context.buffers) if context.buffers else None
+    names = _advice.column_names(context.arrays) if context.arrays else None
     return names[reason.column] if names else reason.column
 
 
 def _exception(reason: _core.Refusal, context: _advice.Context, column: Any) -> ValueError:
-    """The core's text, with the caller's values as NumPy prints them, and advice."""
-    buffers, quotes = context.buffers, {}
-    if reason.labels and "y_true" in buffers:
-        labels = buffers["y_true"].decoded(reason.labels)
+    """The exception for a refusal: the core's text, quoting the caller's values, and advice."""
+    arrays, quotes = context.arrays, {}
+    if reason.labels and "y_true" in arrays:
+        labels = arrays["y_true"].decoded(reason.labels)
         quotes = {"label_array": str(labels), "label_items": repr(labels.tolist())[1:-1]}
     if (pos_label := context.options.get("pos_label")) is not None:
         quotes["pos_label"] = str(pos_label)
     if reason.kind == "not_monotonic":
-        quotes["floats"] = str(buffers["x"].array.ravel() if "x" in buffers else reason.floats())
+        quotes["floats"] = str(arrays["x"].values.ravel() if "x" in arrays else reason.floats())
     if reason.kind == "not_matrix":
-        quotes["scores"] = str(buffers["y_score"].array)
+        quotes["scores"] = str(arrays["y_score"].values)
     kind = _ERROR_CLASSES.get(reason.kind, ValueError)
     text = _advice.in_own_words(reason.text(**quotes), reason, context)
     if reason.column is not None:

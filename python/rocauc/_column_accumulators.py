@@ -8,13 +8,25 @@ import numpy as np
 from rocauc import _core, _options
 from rocauc._accumulator import Collector, bits, fingerprint, label_names, stored_label
 from rocauc._advice import column_names, listed
+from rocauc._by_group import of_columns
 from rocauc._call import call, run, run_naming
-from rocauc._convert import Buffers, convert
+from rocauc._convert import Converted, convert, uses
 from rocauc._convert.alignment import in_order_of
-from rocauc._convert.buffer import Columns
-from rocauc._groups import Groups, of_columns
+from rocauc._convert.column import Table
+from rocauc._groups import Groups
 from rocauc._roc import Roc
+from rocauc._signature import Signature, Task, rows
 from rocauc._types import ArrayLike, Floats, Label
+
+_UPDATE_CLASSES = Signature(
+    "update",
+    rows(uses.BATCH_SCORES),
+    {},
+    Task.MULTICLASS,
+    with_class_option="make the accumulator with",
+)
+_UPDATE_COLUMNS = Signature("update", rows(uses.by_column(uses.BATCH_SCORES)), {}, Task.COLUMNS)
+_AVERAGE = _options.average("MultiClassAccumulator.score")
 
 
 class MultiClassAccumulator(Collector):
@@ -60,8 +72,10 @@ class MultiClassAccumulator(Collector):
         elif np.ndim(labels) != 1:
             raise _options.refused("labels", "the number of classes, or a list of them", labels)
         else:
-            given = convert("MultiClassAccumulator", {"y_true": labels})["y_true"]
-            every = [*map(stored_label, given.decoded(given.array.ravel()).tolist())]
+            given = convert("MultiClassAccumulator", {"y_true": uses.LABELS}, {"y_true": labels})[
+                "y_true"
+            ]
+            every = [*map(stored_label, given.decoded().ravel().tolist())]
         self._state = run(
             _core.MultiClassAccumulator,
             labels=every,
@@ -92,28 +106,22 @@ class MultiClassAccumulator(Collector):
 
         It may be empty or lack any class. Weights must not be negative.
         """
-        call(
-            self._state.update_classes,
-            y_true,
-            y_score,
-            sample_weight,
-            where,
-            describe=self._describe,
-        )
+        call(_UPDATE_CLASSES, self._state.update, locals(), self._describe)
 
-    def _describe(self, buffers: Buffers) -> dict[str, Any]:
+    def _describe(self, arrays: Converted) -> dict[str, Any]:
+        """What a batch's codes and columns stand for, with named columns in the labels' order."""
         # A batch may lack a class, so its own labels cannot order named columns.
-        scores, names = buffers["y_score"], None
+        scores, names = arrays["y_score"], None
         if scores.names:
             scores = in_order_of(scores, self.labels)
             names = [*map(_stored_name, scores.names or ())]
             first = self._state.names or names
             if names != first and len({*names}) == len(first) and {*names} == {*first}:
                 scores, names = in_order_of(scores._replace(names=names), first), first
-            buffers["y_score"] = scores
+            arrays["y_score"] = scores
         return {
             "y_score": scores.for_core(),
-            "label_names": label_names(buffers["y_true"]),
+            "label_names": label_names(arrays["y_true"]),
             "score_order": fingerprint(scores),
             "column_names": names,
         }
@@ -127,7 +135,7 @@ class MultiClassAccumulator(Collector):
 
         A class that has not come is NaN, with a warning, and so is the macro average then.
         """
-        options = _options.checked("MultiClassAccumulator.score", {"average": average})
+        options = {"average": _AVERAGE(average, "average")}
         return run_naming(self._state.score, options, lambda: self.labels)
 
     def _groups(self) -> Groups:
@@ -181,14 +189,7 @@ class ColumnAccumulator(Collector):
         where: ArrayLike | None = None,
     ) -> None:
         """Adds a batch, whose arrays are as in `by_column`. Weights must not be negative."""
-        call(
-            self._state.update_columns,
-            y_true,
-            y_score,
-            sample_weight,
-            where,
-            describe=_describe_columns,
-        )
+        call(_UPDATE_COLUMNS, self._state.update, locals(), _describe_columns)
 
     def groups(self) -> Groups:
         """What `by_column` gives on the rows so far."""
@@ -214,16 +215,18 @@ class ColumnAccumulator(Collector):
 
 
 def _stored_name(name: Any) -> float | str:
+    """A column's name as an accumulator keeps it: a number, or else a string."""
     return stored_label(name) if isinstance(name, numbers.Real) and name == name else str(name)
 
 
-def _describe_columns(buffers: Buffers) -> dict[str, Any]:
-    scores, names = buffers["y_score"], column_names(buffers)
+def _describe_columns(arrays: Converted) -> dict[str, Any]:
+    """What a batch's codes and columns stand for, which must mean the same in every other."""
+    scores, names = arrays["y_score"], column_names(arrays)
     # pandas' default names count too, since a later batch may have them in another order.
     names = names or (scores.names if isinstance(scores.names, range) else None)
-    columns = scores.buffers if isinstance(scores, Columns) else [scores]
+    columns = scores.columns if isinstance(scores, Table) else [scores]
     return {
-        "label_names": label_names(buffers["y_true"]),
+        "label_names": label_names(arrays["y_true"]),
         "score_orders": [*map(fingerprint, columns)],
         "column_names": None if names is None else [*map(_stored_name, names)],
     }

@@ -4,18 +4,27 @@ import math
 import numbers
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from rocauc import _core, _options
 from rocauc._advice import column_names
 from rocauc._call import call, run
-from rocauc._convert import Buffers
-from rocauc._convert.contents import as_objects
+from rocauc._convert import Converted, uses
+from rocauc._convert.column import as_objects
 from rocauc._groups import for_frames
 from rocauc._results import Extended, readable
 from rocauc._roc import Roc
+from rocauc._signature import (
+    BINARY_OPTIONS,
+    DESIGN,
+    DESIGN_OPTIONS,
+    ROW_OPTIONS,
+    Signature,
+    Task,
+    rows,
+)
 from rocauc._types import (
     Alternative,
     Array,
@@ -25,6 +34,21 @@ from rocauc._types import (
     TestMethod,
     Threads,
     WeightsAre,
+)
+
+_TEST_OPTIONS = BINARY_OPTIONS | DESIGN_OPTIONS | {"method": _options.one_of(TestMethod)}
+_HYPOTHESIS = {"alternative": _options.one_of(Alternative), "margin": _options.number}
+_FIRST_MODEL = {"y_true": uses.LABELS, "score_a": uses.RANKS}
+_COMPARE = Signature(
+    "compare",
+    _FIRST_MODEL | {"score_b": uses.RANKS} | ROW_OPTIONS | DESIGN,
+    _TEST_OPTIONS | _HYPOTHESIS,
+)
+_COMPARE_WITH_VALUE = Signature(
+    "compare", _FIRST_MODEL | ROW_OPTIONS | DESIGN, {**_COMPARE.options, "score_b": _options.number}
+)
+_COMPARE_MANY = Signature(
+    "compare_many", rows(uses.by_column(uses.RANKS)) | DESIGN, _TEST_OPTIONS, Task.MODELS
 )
 
 
@@ -46,16 +70,18 @@ class Comparison(Extended, _Fields):
     warning.
     """
 
-    @classmethod
-    def _of(cls, found: dict[str, float]) -> "Comparison":
-        std_error = found.pop("std_error")
-        test = cls(**found)
-        test.std_error = std_error
+    def __new__(cls, *fields: float, std_error: float | None = None, **named: float) -> Self:
+        test = super().__new__(cls, *fields, **named)
+        if std_error is not None:
+            test.std_error = std_error
         return test
+
+    def _asdict(self) -> dict[str, float]:
+        return super()._asdict() | {"std_error": self.std_error}
 
     @cached_property
     def std_error(self) -> float:
-        """That of the difference."""
+        """DeLong's standard error of the difference."""
         # A stored result may have only the fields.
         return self.difference / self.statistic if self.statistic else math.nan
 
@@ -128,29 +154,9 @@ def compare(
     >>> rocauc.compare(*rows).p_value > test.p_value
     True
     """
-    value = _options.as_number(score_b) if isinstance(score_b, numbers.Real) else None
-    if score_b is None:
-        raise _options.bad_parameter("compare", "score_b", "an array-like or a number", score_b)
-    return Comparison._of(
-        call(
-            _core.compare,
-            y_true,
-            score_a,
-            score_b if value is None else None,
-            sample_weight,
-            where,
-            cluster,
-            strata,
-            pos_label,
-            threads,
-            level,
-            weights_are,
-            alternative,
-            margin,
-            method,
-            value,
-        )
-    )
+    if isinstance(score_b, numbers.Real):
+        return Comparison(**call(_COMPARE_WITH_VALUE, _core.compare_with_value, locals()))
+    return Comparison(**call(_COMPARE, _core.compare, locals()))
 
 
 def compare_unpaired(
@@ -163,10 +169,12 @@ def compare_unpaired(
     """
     if not (isinstance(roc_a, Roc) and isinstance(roc_b, Roc)):
         raise ValueError("compare_unpaired takes two Roc objects.")
-    options = _options.checked("compare_unpaired", {"level": level, "method": method})
-    return Comparison._of(
-        run(_core.compare_unpaired, roc_a=roc_a._curve, roc_b=roc_b._curve, **options)
-    )
+    study = {
+        "level": _options.number(level, "level"),
+        "method": _options.choice(method, "method", TestMethod),
+    }
+    curves = {"roc_a": roc_a._curve, "roc_b": roc_b._curve}
+    return Comparison(**run(_core.compare_unpaired, **curves, design=study))
 
 
 def compare_many(
@@ -193,27 +201,12 @@ def compare_many(
     >>> round(test.p_value, 3), test.table()["difference"].round(3)
     (0.221, array([ 0.333,  0.   , -0.333]))
     """
-    test: ManyComparison = call(
-        _core.compare_many,
-        y_true,
-        y_score,
-        sample_weight,
-        where,
-        cluster,
-        strata,
-        pos_label,
-        threads,
-        level,
-        weights_are,
-        method,
-        finish=_of_models,
-    )
-    return test
+    return call(_COMPARE_MANY, _core.compare_many, locals(), finish=_of_models)  # type: ignore[no-any-return]
 
 
-def _of_models(found: dict[str, Any], buffers: Buffers) -> ManyComparison:
+def _of_models(found: dict[str, Any], arrays: Converted) -> ManyComparison:
     auc = found["auc"]
-    names, covariance = column_names(buffers), np.reshape(found["covariance"], (len(auc), -1))
+    names, covariance = column_names(arrays), np.reshape(found["covariance"], (len(auc), -1))
     return ManyComparison(
         list(names or range(len(auc))),
         auc,

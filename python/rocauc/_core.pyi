@@ -1,26 +1,28 @@
 from collections.abc import Sequence
-from typing import Any, Self, TypeAlias, final
+from typing import Any, ClassVar, Self, TypeAlias, final
 
-from rocauc._types import Array, Floats, Threads
+from rocauc._types import Array, Floats
 
-_Buffer: TypeAlias = Array | Ranks | Chunked
+#: A call's arguments by their names. `_signature.py` declares them, and
+#: `src/python/inputs.rs` reads them.
+_Arguments: TypeAlias = dict[str, Any]
 _Table: TypeAlias = dict[str, Array]
 _Fields: TypeAlias = dict[str, float]
 
 __all__ = [
     "Accumulator",
     "ArrowColumn",
+    "ArrowKind",
     "Bootstrap",
-    "Chunked",
+    "Column",
     "ColumnAccumulator",
-    "Columns",
     "Decimals",
     "MultiClassAccumulator",
     "NotPlain",
-    "Ranks",
     "Refusal",
     "Refused",
     "Roc",
+    "Table",
     "Warned",
     "Warning",
     "__version__",
@@ -35,6 +37,7 @@ __all__ = [
     "compare",
     "compare_many",
     "compare_unpaired",
+    "compare_with_value",
     "det_curve",
     "expected_of_max_fpr",
     "group_intervals",
@@ -44,6 +47,7 @@ __all__ = [
     "mean_interval_over_rows",
     "multi_class",
     "multi_class_interval",
+    "plain_score",
     "precision_recall_curve",
     "rate_interval",
     "roc_auc_score",
@@ -56,16 +60,24 @@ class NotPlain(TypeError): ...
 class Refused(Exception): ...
 
 @final
-class Ranks:
-    def __new__(cls, ranks: Array, values: Floats) -> Self: ...
+class Column:
+    def __new__(cls, chunks: list[Array], rank_values: Floats | None) -> Self: ...
 
 @final
-class Chunked:
-    def __new__(cls, chunks: list[Array]) -> Self: ...
+class Table:
+    def __new__(cls, columns: list[Array | Column]) -> Self: ...
 
 @final
-class Columns:
-    def __new__(cls, columns: Sequence[_Buffer]) -> Self: ...
+class ArrowKind:
+    FLAT: ClassVar[ArrowKind]
+    NULL: ClassVar[ArrowKind]
+    DECIMAL: ClassVar[ArrowKind]
+    DICTIONARY: ClassVar[ArrowKind]
+    LIST: ClassVar[ArrowKind]
+    STRUCT: ClassVar[ArrowKind]
+    EXTENSION: ClassVar[ArrowKind]
+    __hash__: ClassVar[None]  # type: ignore[assignment]
+    def __int__(self) -> int: ...
 
 @final
 class ArrowColumn:
@@ -77,11 +89,11 @@ class ArrowColumn:
     @property
     def name(self) -> str: ...
     @property
-    def kind(self) -> str: ...
+    def kind(self) -> ArrowKind: ...
     @property
-    def unit(self) -> str | None: ...
+    def is_text(self) -> bool: ...
     @property
-    def zone(self) -> str | None: ...
+    def time(self) -> tuple[str, bool, str | None] | None: ...
     @property
     def is_ordered(self) -> bool: ...
     def extension(self) -> tuple[str, str]: ...
@@ -89,7 +101,6 @@ class ArrowColumn:
     def as_integers(self, is_signed: bool) -> ArrowColumn: ...
     def gaps(self) -> Array | None: ...
     def numbers(self) -> tuple[str, list[Array]]: ...
-    def booleans(self) -> Array: ...
     def strings(self) -> tuple[Array, Array]: ...
     def decimals(self, skipped: Array | None) -> Decimals: ...
     def dictionaries(self) -> list[tuple[ArrowColumn, ArrowColumn]]: ...
@@ -154,144 +165,26 @@ class Warned:
 def code_fixed_strings(points: Array, width: int) -> tuple[Array, Array]: ...
 def code_objects(objects: Array) -> tuple[Array, Array] | None: ...
 def expected_of_max_fpr(rate: float) -> str | None: ...
-def score(
-    y_true: _Buffer,
-    y_score: _Buffer,
-    sample_weight: _Buffer | None,
-    where: Array | None,
-    pos_label: float | None,
-    threads: Threads,
-) -> float | Warned: ...
-def multi_class(
-    y_true: _Buffer,
-    y_score: _Buffer,
-    sample_weight: _Buffer | None,
-    where: Array | None,
-    labels: _Buffer | None,
-    average: str | None,
-    strategy: str,
-    threads: Threads,
-    class_count: int | None,
-    from_logits: bool,
-    require_probabilities: bool,
-) -> float | Floats | Warned: ...
-def by_group(
-    y_true: _Buffer,
-    y_score: _Buffer,
-    sample_weight: _Buffer | None,
-    where: Array | None,
-    groups: _Buffer | Columns,
-    pos_label: float | None,
-    threads: Threads,
-) -> dict[str, Any]: ...
-def by_column(
-    y_true: _Buffer,
-    y_score: _Buffer | Columns,
-    sample_weight: _Buffer | None,
-    where: Array | None,
-    pos_label: float | None,
-    threads: Threads,
-) -> dict[str, Any]: ...
+def plain_score(
+    y_true: object, y_score: object, pos_label: object, threads: object
+) -> float | None: ...
+def score(arguments: _Arguments) -> float | Warned: ...
+def multi_class(arguments: _Arguments) -> float | Floats | Warned: ...
+def by_group(arguments: _Arguments) -> dict[str, Any]: ...
+def by_column(arguments: _Arguments) -> dict[str, Any]: ...
 def group_mean(
     weighting: str, auc: Floats, positives: Floats, negatives: Floats
 ) -> float | Warned: ...
-def roc_auc_score(
-    y_true: _Buffer,
-    y_score: _Buffer,
-    sample_weight: _Buffer | None,
-    labels: _Buffer | None,
-    average: str | None,
-    max_fpr: float | None,
-    multi_class: str,
-    threads: Threads,
-) -> float | Floats | Warned: ...
-def average_precision_score(
-    y_true: _Buffer,
-    y_score: _Buffer,
-    sample_weight: _Buffer | None,
-    average: str | None,
-    pos_label: float,
-    threads: Threads,
-) -> float | Floats | Warned: ...
-def roc_curve(
-    y_true: _Buffer,
-    y_score: _Buffer,
-    sample_weight: _Buffer | None,
-    pos_label: float | None,
-    drop_intermediate: bool,
-    threads: Threads,
-) -> _Table | Warned: ...
-def precision_recall_curve(
-    y_true: _Buffer,
-    y_score: _Buffer,
-    sample_weight: _Buffer | None,
-    pos_label: float | None,
-    drop_intermediate: bool,
-    threads: Threads,
-) -> _Table | Warned: ...
-def auc(x: _Buffer, y: _Buffer) -> float: ...
-def det_curve(
-    y_true: _Buffer,
-    y_score: _Buffer,
-    sample_weight: _Buffer | None,
-    pos_label: float | None,
-    drop_intermediate: bool,
-    threads: Threads,
-) -> _Table | Warned: ...
-def interval(
-    y_true: _Buffer,
-    y_score: _Buffer,
-    sample_weight: _Buffer | None,
-    where: Array | None,
-    cluster: _Buffer | None,
-    strata: _Buffer | None,
-    pos_label: float | None,
-    threads: Threads,
-    level: float,
-    weights_are: str | None,
-    method: str,
-) -> _Fields | Warned: ...
-def multi_class_interval(
-    y_true: _Buffer,
-    y_score: _Buffer,
-    sample_weight: _Buffer | None,
-    where: Array | None,
-    cluster: _Buffer | None,
-    strata: _Buffer | None,
-    labels: _Buffer | None,
-    average: str | None,
-    strategy: str,
-    threads: Threads,
-    level: float,
-    weights_are: str | None,
-    from_logits: bool,
-    require_probabilities: bool,
-) -> _Fields | Warned: ...
-def group_intervals(
-    y_true: _Buffer,
-    y_score: _Buffer,
-    sample_weight: _Buffer | None,
-    where: Array | None,
-    cluster: _Buffer | None,
-    strata: _Buffer | None,
-    groups: _Buffer | Columns,
-    pos_label: float | None,
-    threads: Threads,
-    level: float,
-    weights_are: str | None,
-) -> dict[str, Any] | Warned: ...
-def column_intervals(
-    y_true: _Buffer,
-    y_score: _Buffer | Columns,
-    sample_weight: _Buffer | None,
-    where: Array | None,
-    cluster: _Buffer | None,
-    strata: _Buffer | None,
-    pos_label: float | None,
-    threads: Threads,
-    level: float,
-    weights_are: str | None,
-) -> dict[str, Any] | Warned: ...
+def roc_auc_score(arguments: _Arguments) -> float | Floats | Warned: ...
+def average_precision_score(arguments: _Arguments) -> float | Floats | Warned: ...
+def roc_curve(arguments: _Arguments) -> _Table | Warned: ...
+def precision_recall_curve(arguments: _Arguments) -> _Table | Warned: ...
+def auc(arguments: _Arguments) -> float: ...
+def det_curve(arguments: _Arguments) -> _Table | Warned: ...
+def interval(arguments: _Arguments) -> _Fields | Warned: ...
+def multi_class_interval(arguments: _Arguments) -> _Fields | Warned: ...
+def group_intervals(arguments: _Arguments) -> dict[str, Any] | Warned: ...
+def column_intervals(arguments: _Arguments) -> dict[str, Any] | Warned: ...
 def mean_interval_over_rows(
     weighting: str,
     auc: Floats,
@@ -310,51 +203,16 @@ def mean_interval_over_groups(
     is_weighted: bool,
     level: float,
 ) -> _Fields | Warned: ...
-def rate_interval(rate: str, counts: Sequence[float], level: float) -> _Fields | Warned: ...
-def compare(
-    y_true: _Buffer,
-    score_a: _Buffer,
-    score_b: _Buffer | None,
-    sample_weight: _Buffer | None,
-    where: Array | None,
-    cluster: _Buffer | None,
-    strata: _Buffer | None,
-    pos_label: float | None,
-    threads: Threads,
-    level: float,
-    weights_are: str | None,
-    alternative: str,
-    margin: float,
-    method: str,
-    value: float | None,
-) -> _Fields | Warned: ...
-def compare_many(
-    y_true: _Buffer,
-    y_score: _Buffer | Columns,
-    sample_weight: _Buffer | None,
-    where: Array | None,
-    cluster: _Buffer | None,
-    strata: _Buffer | None,
-    pos_label: float | None,
-    threads: Threads,
-    level: float,
-    weights_are: str | None,
-    method: str,
-) -> dict[str, Any] | Warned: ...
-def compare_unpaired(roc_a: Roc, roc_b: Roc, level: float, method: str) -> _Fields | Warned: ...
+def rate_interval(rate: str, counts: Sequence[float], design: _Arguments) -> _Fields | Warned: ...
+def compare(arguments: _Arguments) -> _Fields | Warned: ...
+def compare_many(arguments: _Arguments) -> dict[str, Any] | Warned: ...
+def compare_with_value(arguments: _Arguments) -> _Fields | Warned: ...
+def compare_unpaired(roc_a: Roc, roc_b: Roc, design: _Arguments) -> _Fields | Warned: ...
 def auc_of_ranges(summaries: Sequence[bytes]) -> float | Warned: ...
 
 @final
 class Roc:
-    def __new__(
-        cls,
-        y_true: _Buffer,
-        y_score: _Buffer,
-        sample_weight: _Buffer | None,
-        where: Array | None,
-        pos_label: float | None,
-        threads: Threads,
-    ) -> Self: ...
+    def __new__(cls, arguments: _Arguments) -> Self: ...
     @staticmethod
     def from_bytes(data: bytes) -> Roc: ...
     def to_bytes(self) -> bytes: ...
@@ -378,27 +236,11 @@ class Roc:
         self, rate: str, low: float, high: float, standardized: bool
     ) -> float | Warned: ...
     def calibration(self, bins: int, binning: str) -> _Table: ...
-    def interval(
-        self,
-        level: float,
-        method: str,
-        weights_are: str | None,
-        resamples: int | None,
-        seed: int | None,
-        threads: Threads,
-    ) -> _Fields | Warned: ...
+    def interval(self, design: _Arguments) -> _Fields | Warned: ...
 
 @final
 class Bootstrap:
-    def __new__(
-        cls,
-        roc: Roc,
-        level: float,
-        method: str,
-        weights_are: str | None,
-        resamples: int,
-        seed: int | None,
-    ) -> Self: ...
+    def __new__(cls, roc: Roc, design: _Arguments) -> Self: ...
     def draw(self, index: int) -> Roc: ...
     def summarize(self, estimates: Floats, values: Floats) -> _Table | Warned: ...
 
@@ -416,15 +258,7 @@ class Accumulator:
     def rows(self) -> int: ...
     @property
     def memory(self) -> int: ...
-    def update(
-        self,
-        y_true: _Buffer,
-        y_score: _Buffer,
-        sample_weight: _Buffer | None,
-        where: Array | None,
-        label_names: list[float | str] | None = None,
-        score_order: int | None = None,
-    ) -> None: ...
+    def update(self, arguments: _Arguments) -> None: ...
     def merge(self, other: Accumulator) -> None: ...
     def reset(self) -> None: ...
     def score(self) -> float | Warned: ...
@@ -451,16 +285,7 @@ class ColumnAccumulator:
     def pos_label(self) -> float | str: ...
     @property
     def names(self) -> list[float | str] | None: ...
-    def update_columns(
-        self,
-        y_true: _Buffer,
-        y_score: _Buffer | Columns,
-        sample_weight: _Buffer | None,
-        where: Array | None,
-        label_names: list[float | str] | None = None,
-        score_orders: list[int | None] | None = None,
-        column_names: list[float | str] | None = None,
-    ) -> None: ...
+    def update(self, arguments: _Arguments) -> None: ...
     def groups(self) -> tuple[dict[str, Any], list[float | str] | None, bool]: ...
     def position(self, name: float | str) -> int | None: ...
     def roc(self, column: int) -> Roc: ...
@@ -494,16 +319,7 @@ class MultiClassAccumulator:
     def require_probabilities(self) -> bool: ...
     @property
     def names(self) -> list[float | str] | None: ...
-    def update_classes(
-        self,
-        y_true: _Buffer,
-        y_score: _Buffer,
-        sample_weight: _Buffer | None,
-        where: Array | None,
-        label_names: list[float | str] | None = None,
-        score_order: int | None = None,
-        column_names: list[float | str] | None = None,
-    ) -> None: ...
+    def update(self, arguments: _Arguments) -> None: ...
     def score(self, average: str | None) -> float | Floats | Warned: ...
     def groups(self) -> dict[str, Any]: ...
     def roc(self, label: float | str) -> Roc: ...

@@ -1,27 +1,24 @@
-"""Keyword options as the built-in values that the core reads. It checks their ranges itself."""
+"""Checks that turn options into the built-in values that the core reads. It checks their ranges."""
 
 import math
 import numbers
 import operator
 import sys
 from collections.abc import Callable
-from typing import Any, Literal, get_args
+from typing import Any, TypeAlias, get_args
 
 import numpy as np
 
 from rocauc import _core
 from rocauc._errors import InvalidTypeError
-from rocauc._types import Alternative, TestMethod, Threads, WeightsAre
+from rocauc._types import Threads, WeightsAre
 
 #: The core's integers have 128 bits. No score or label in it comes near that.
 _INTEGER_LIMIT = 2**127
 _BOOLEAN = "an instance of 'bool' or an instance of 'numpy.bool'"
-_PUBLIC_NAMES = {"group_intervals": "by_group", "column_intervals": "by_column"}
 
-
-def is_as_sklearn(function: str) -> bool:
-    """Whether a function owes scikit-learn its words: `score`, `multi_class` and the drop-in."""
-    return function in ("score", "multi_class", "auc") or function.endswith(("_curve", "_score"))
+#: Takes an option's value and its name, and gives the value for the core or refuses it.
+Check: TypeAlias = Callable[[Any, str], Any]
 
 
 def refused(name: str, expected: str, value: object) -> ValueError:
@@ -29,15 +26,14 @@ def refused(name: str, expected: str, value: object) -> ValueError:
 
 
 def bad_parameter(function: str, name: str, expected: str, value: object) -> ValueError:
-    """The same in scikit-learn's words."""
-    function = _PUBLIC_NAMES.get(function, function)
+    """The refusal of an argument, in scikit-learn's words."""
     return InvalidTypeError(
         f"The '{name}' parameter of {function} must be {expected}. Got {value!r} instead."
     )
 
 
 def as_number(value: Any) -> float | None:
-    """A real number of any type as an `int`, or else the nearest `float`."""
+    """A real number of any type as an `int`, or else as the nearest `float`. None for no number."""
     if isinstance(value, float):
         return float(value)
     if isinstance(value, str | bytes | complex) or getattr(value, "ndim", 0) > 0:
@@ -65,16 +61,16 @@ def number(value: object, name: str) -> float:
 
 
 def count(value: object, name: str, expected: str = "an integer that is not negative") -> int:
-    """A huge one saturates, to be refused by whichever limit it breaks."""
+    """Checks a count. A huge one is capped, and is then refused by whichever limit it breaks."""
     if isinstance(value, bool) or not isinstance(value, numbers.Integral) or value < 0:
         raise refused(name, expected, value)
     return min(int(value), sys.maxsize)
 
 
-def threads(value: object) -> Threads:
+def threads(value: object, name: str = "threads") -> Threads:
     if is_among(value, "all"):
         return "all"
-    return count(value, "threads", "an integer that is not negative, or 'all'")
+    return count(value, name, "an integer that is not negative, or 'all'")
 
 
 def seed(value: object) -> int:
@@ -94,85 +90,82 @@ def is_among(value: object, *names: str) -> bool:
 
 
 def choice(value: Any, name: str, literal: Any) -> str:
-    """One of the strings of a `Literal` type."""
+    """Checks that `value` is one of the strings of a `Literal` type."""
     if not is_among(value, *get_args(literal)):
         raise refused(name, f"one of {', '.join(map(repr, get_args(literal)))}", value)
     return value  # type: ignore[no-any-return]
 
 
-def weights_are(value: object) -> str | None:
-    return None if value is None else choice(value, "weights_are", WeightsAre)
+def one_of(literal: Any) -> Check:
+    return lambda value, name: choice(value, name, literal)
 
 
-def _sklearn_choice(function: str, name: str, value: Any, *names: str | None) -> Any:
-    words = sorted(each for each in names if each is not None)
-    if not (is_among(value, *words) or (value is None and None in names)):
-        among = f"a str among {{{', '.join(map(repr, words))}}}"
-        raise bad_parameter(function, name, among + " or None" * (None in names), value)
+def optional(check: Check) -> Check:
+    return lambda value, name: None if value is None else check(value, name)
+
+
+def weights_are(value: object, name: str = "weights_are") -> str | None:
+    return None if value is None else choice(value, name, WeightsAre)
+
+
+def label(value: object, name: str) -> object:
+    """Takes any label. A number becomes a built-in one when the labels are converted."""
     return value
 
 
-def _average(function: str, name: str, value: object) -> Any:
-    function = "roc_auc_score" if function == "multi_class" else function
-    return _sklearn_choice(function, name, value, "macro", "micro", "samples", "weighted", None)
+def sklearn_choice(function: str, *choices: str | None) -> Check:
+    """The check of an option among some strings, in scikit-learn's words."""
+    words = sorted(each for each in choices if each is not None)
+    expected = f"a str among {{{', '.join(map(repr, words))}}}" + " or None" * (None in choices)
+
+    def check(value: object, name: str) -> object:
+        if not (is_among(value, *words) or (value is None and None in choices)):
+            raise bad_parameter(function, name, expected, value)
+        return value
+
+    return check
 
 
-def _method(function: str, name: str, value: object) -> str:
-    choices = Literal["robust", "logit", "delong"] if function == "interval" else TestMethod
-    return choice(value, name, choices)
+def average(function: str) -> Check:
+    return sklearn_choice(function, "macro", "micro", "samples", "weighted", None)
 
 
-def _max_fpr(function: str, name: str, value: object) -> float | None:
-    # Here too, to come before the next option's check and to quote the caller's own object.
+def max_fpr(value: object, name: str) -> float | None:
+    # The core checks its range too. This check keeps scikit-learn's order of errors, and quotes
+    # the caller's object.
     rate = as_number(value)
     if value is not None and (
         expected := _core.expected_of_max_fpr(math.nan if rate is None else rate)
     ):
-        raise bad_parameter(function, name, expected, value)
+        raise bad_parameter("roc_auc_score", name, expected, value)
     return rate
 
 
-def _pos_label(function: str, name: str, value: object) -> object:
-    """Only the drop-in limits its type."""
-    if isinstance(value, str) or as_number(value) is not None:
-        return value
-    expected = "an instance of 'float', an instance of 'str'"
-    if function == "average_precision_score":
-        raise bad_parameter(function, name, f"{expected} or {_BOOLEAN}", value)
-    if function.endswith("_curve") and value is not None:
-        raise bad_parameter(function, name, f"{expected}, {_BOOLEAN} or None", value)
-    return value
+def sklearn_label(function: str, *, is_optional: bool) -> Check:
+    """The check of a `pos_label` whose type scikit-learn limits."""
+    others = f", {_BOOLEAN} or None" if is_optional else f" or {_BOOLEAN}"
+
+    def check(value: object, name: str) -> object:
+        if (
+            isinstance(value, str)
+            or as_number(value) is not None
+            or (is_optional and value is None)
+        ):
+            return value
+        raise bad_parameter(
+            function, name, f"an instance of 'float', an instance of 'str'{others}", value
+        )
+
+    return check
 
 
-def _sklearn_flag(function: str, name: str, value: object) -> bool:
-    if not isinstance(value, bool | np.bool_):
-        raise bad_parameter(function, name, _BOOLEAN, value)
-    return bool(value)
+def sklearn_flag(function: str) -> Check:
+    def check(value: object, name: str) -> bool:
+        if not isinstance(value, bool | np.bool_):
+            raise bad_parameter(function, name, _BOOLEAN, value)
+        return bool(value)
 
-
-_CHECKS: dict[str, Callable[[str, str, Any], Any]] = {
-    "alternative": lambda _, name, value: choice(value, name, Alternative),
-    "average": _average,
-    "class_count": lambda _, name, value: None if value is None else count(value, name),
-    "drop_intermediate": _sklearn_flag,
-    "from_logits": lambda _, name, value: flag(value, name),
-    "level": lambda _, name, value: number(value, name),
-    "margin": lambda _, name, value: number(value, name),
-    "max_fpr": _max_fpr,
-    "method": _method,
-    "multi_class": lambda *given: _sklearn_choice(*given, "ovo", "ovr", "raise"),
-    "pos_label": _pos_label,
-    "require_probabilities": lambda _, name, value: flag(value, name),
-    "strategy": lambda *given: _sklearn_choice(*given, "ovo", "ovr"),
-    "threads": lambda _, name, value: threads(value),
-    "value": lambda _, name, value: value,
-    "weights_are": lambda _, name, value: weights_are(value),
-}
-
-
-def checked(function: str, options: dict[str, Any]) -> dict[str, Any]:
-    """The options of a call on arrays. The first that is wrong is refused."""
-    return {name: _CHECKS[name](function, name, value) for name, value in options.items()}
+    return check
 
 
 def only_one(method: str, **choices: Any) -> tuple[str, Any]:

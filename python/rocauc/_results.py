@@ -7,6 +7,7 @@ from rocauc._call import run
 from rocauc._errors import refusal
 
 Rate: TypeAlias = Literal["tpr", "fpr", "specificity", "precision", "npv"]
+RateMethod: TypeAlias = Literal["robust", "wilson"]
 
 
 def short(value: object) -> str:
@@ -15,13 +16,13 @@ def short(value: object) -> str:
 
 def readable(result: Any) -> str:
     """A named tuple's repr with short floats. A threshold stays whole, since people copy it."""
-    fields = result._asdict().items()
+    fields = zip(result._fields, result, strict=True)
     shown = (f"{name}={value if name == 'threshold' else short(value)}" for name, value in fields)
     return f"{type(result).__name__}({', '.join(shown)})"
 
 
 class Extended:
-    """For a named tuple that has attributes beside its fields."""
+    """A base for a named tuple that has attributes beside its fields, which `_replace` keeps."""
 
     def _replace(self, /, **fields: Any) -> Self:
         changed: Self = super()._replace(**fields)  # type: ignore[misc]
@@ -87,16 +88,24 @@ class OperatingPoint(Extended, _Point):
         return _share(self.tp, self.fp / 2 + self.fn / 2)
 
     def interval(
-        self, rate: Rate, level: float = 0.95, *, weights_are: Literal["counts"] | None = None
+        self,
+        rate: Rate,
+        level: float = 0.95,
+        *,
+        method: RateMethod = "robust",
+        weights_are: Literal["counts"] | None = None,
     ) -> Interval:
-        """Wilson's interval for one of the rates, on independent rows.
+        """A confidence interval for one of the rates, on independent rows.
+
+        "wilson" is Wilson's. "robust" is the same, but takes the exact bound where that rests on
+        five events or fewer, since Wilson's is then too narrow.
 
         It is for a threshold that was fixed before these rows were seen, so the point must be from
         `at(threshold=)`. For a rate at any other goal, use `Roc.bootstrap`. The point of a weighted
         curve needs `weights_are="counts"`.
 
         >>> rocauc.Roc([0, 0, 1, 1], [1, 4, 3, 8]).at(threshold=4).interval("tpr")
-        Interval(estimate=0.5, low=0.09453, high=0.9055, std_error=0.3536, level=0.95, method='wilson')
+        Interval(estimate=0.5, low=0.01258, high=0.9874, std_error=0.3536, level=0.95, method='robust')
         """  # noqa: E501
         rate_name = _options.choice(rate, "rate", Rate)
         if not self._is_threshold_fixed:
@@ -117,9 +126,12 @@ class OperatingPoint(Extended, _Point):
             _core.rate_interval,
             rate=rate_name,
             counts=(self.tp, self.fp, self.tn, self.fn),
-            level=_options.number(level, "level"),
+            design={
+                "level": _options.number(level, "level"),
+                "method": _options.choice(method, "method", RateMethod),
+            },
         )
-        return Interval(**found, method="wilson")
+        return Interval(**found, method=method)
 
     def __repr__(self) -> str:
         return readable(self)

@@ -9,16 +9,20 @@ import numpy as np
 
 from rocauc import _core, _options
 from rocauc._call import call, run
+from rocauc._convert import uses
 from rocauc._errors import InvalidTypeError
 
 # Stored pickles look for these two classes in this module.
 from rocauc._results import Interval, OperatingPoint, short
+from rocauc._signature import BINARY_OPTIONS, Signature, rows
 from rocauc._types import Array, ArrayLike, Floats, Label, Threads
 
 Criterion: TypeAlias = Literal["youden", "f1"]
 Binning: TypeAlias = Literal["quantile", "uniform"]
 Method: TypeAlias = Literal["robust", "logit", "delong", "bootstrap"]
 BootstrapMethod: TypeAlias = Literal["robust", "percentile"]
+
+_ROC = Signature("Roc", rows(uses.THRESHOLDS), BINARY_OPTIONS)
 
 
 class Roc:
@@ -48,9 +52,7 @@ class Roc:
         where: ArrayLike | None = None,
         threads: Threads = 1,
     ) -> None:
-        vars(self)["_curve"] = call(
-            _core.Roc, y_true, y_score, sample_weight, where, pos_label, threads
-        )
+        vars(self)["_curve"] = call(_ROC, _core.Roc, locals())
 
     @classmethod
     def _of(cls, curve: _core.Roc) -> Self:
@@ -272,17 +274,13 @@ class Roc:
         >>> rocauc.Roc([0, 0, 0, 1, 1, 1], [1, 2, 5, 3, 4, 6]).interval()[:3]  # doctest: +ELLIPSIS
         (0.777..., 0.1..., 0.9...)
         """
-        options = {
-            "level": _options.number(level, "level"),
-            "method": _options.choice(method, "method", Method),
-            "weights_are": _options.weights_are(weights_are),
-            "resamples": None if resamples is None else _options.count(resamples, "resamples"),
-            "seed": None if seed is None else _options.seed(seed),
-            "threads": _options.threads(threads),
-        }
+        study = _study(level, _options.choice(method, "method", Method), weights_are, seed)
+        study["bootstrap_threads"] = _options.threads(threads)
+        if resamples is not None:
+            study["resamples"] = _options.count(resamples, "resamples")
         if method != "bootstrap" and (resamples is not None or seed is not None):
             raise ValueError(f'resamples and seed are for method="bootstrap", not {method!r}.')
-        return Interval(**run(self._curve.interval, **options), method=method)
+        return Interval(**run(self._curve.interval, design=study), method=method)
 
     def bootstrap(
         self,
@@ -311,16 +309,9 @@ class Roc:
         """
         if not callable(reading):
             raise _options.refused("reading", "a function of a Roc", reading)
-        level, count = _options.number(level, "level"), _options.count(resamples, "resamples")
-        draws = run(
-            _core.Bootstrap,
-            roc=self._curve,
-            level=level,
-            method=_options.choice(method, "method", BootstrapMethod),
-            weights_are=_options.weights_are(weights_are),
-            resamples=count,
-            seed=None if seed is None else _options.seed(seed),
-        )
+        study = _study(level, _options.choice(method, "method", BootstrapMethod), weights_are, seed)
+        count = study["resamples"] = _options.count(resamples, "resamples")
+        draws = run(_core.Bootstrap, roc=self._curve, design=study)
         estimate = _as_floats(reading(self), "The reading must be")
         values = np.empty((*estimate.shape, count))
         for index in range(count):
@@ -341,10 +332,21 @@ class Roc:
         shaped: list[Any] = [
             p.reshape(estimate.shape) if estimate.ndim else p.item() for p in parts
         ]
-        return Interval._make([*shaped, float(level), method])
+        return Interval._make([*shaped, float(study["level"]), method])
+
+
+def _study(level: object, method: str, weights_are: object, seed: object) -> dict[str, Any]:
+    """The checked options that a curve's intervals share."""
+    return {
+        "level": _options.number(level, "level"),
+        "method": method,
+        "weights_are": _options.weights_are(weights_are),
+        "seed": None if seed is None else _options.seed(seed),
+    }
 
 
 def _as_floats(value: Any, subject: str) -> Floats:
+    """A number or an array of them as float64. `subject` opens the refusal of anything else."""
     # `astype` would read a text as its number, and None as NaN.
     if (array := np.asarray(value)).dtype.kind not in "biuf":
         if (number := _options.as_number(value)) is None:

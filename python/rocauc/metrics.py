@@ -5,9 +5,10 @@ Each function that has work to share also takes `threads`, a count or "all".
 
 from typing import Literal, overload
 
-from rocauc import _core
+from rocauc import _core, _options
 from rocauc._call import call
-from rocauc._convert import Buffers
+from rocauc._convert import Converted, uses
+from rocauc._signature import Signature, Task
 from rocauc._types import Array, ArrayLike, Average, Floats, Label, Threads
 
 __all__ = [
@@ -18,6 +19,49 @@ __all__ = [
     "roc_auc_score",
     "roc_curve",
 ]
+
+
+def _arrays(y_score: uses.Use) -> dict[str, uses.Use]:
+    return {"y_true": uses.LABELS, "y_score": y_score, "sample_weight": uses.WEIGHTS}
+
+
+def _curve(name: str) -> Signature:
+    options = {
+        "pos_label": _options.sklearn_label(name, is_optional=True),
+        "drop_intermediate": _options.sklearn_flag(name),
+        "threads": _options.threads,
+    }
+    return Signature(name, _arrays(uses.VALUES), options, is_as_sklearn=True)
+
+
+_ROC_CURVE, _DET_CURVE = _curve("roc_curve"), _curve("det_curve")
+_PRECISION_RECALL_CURVE = _curve("precision_recall_curve")
+_AUC = Signature("auc", {"x": uses.FLOATS, "y": uses.FLOATS}, {}, is_as_sklearn=True)
+_ROC_AUC_SCORE = Signature(
+    "roc_auc_score",
+    _arrays(uses.RANKS) | {"labels": uses.CLASSES},
+    {
+        "average": _options.average("roc_auc_score"),
+        "max_fpr": _options.max_fpr,
+        "multi_class": _options.sklearn_choice("roc_auc_score", "ovo", "ovr", "raise"),
+        "threads": _options.threads,
+    },
+    Task.MULTICLASS,
+    is_as_sklearn=True,
+    on_missing_cell="call rocauc.by_column with where= true in the cells that are not missing, and "
+    "take .mean() of that",
+)
+_AVERAGE_PRECISION_SCORE = Signature(
+    "average_precision_score",
+    _arrays(uses.RANKS),
+    {
+        "average": _options.average("average_precision_score"),
+        "pos_label": _options.sklearn_label("average_precision_score", is_optional=False),
+        "threads": _options.threads,
+    },
+    is_as_sklearn=True,
+    on_missing_cell="score each column apart, without the rows that it lacks",
+)
 
 
 @overload
@@ -82,18 +126,7 @@ def roc_auc_score(
     >>> roc_auc_score([[1, 0], [0, 1], [1, 1]], [[9, 5], [2, 4], [6, 8]], average=None)
     array([1. , 0.5])
     """
-    auc: float | Floats = call(
-        _core.roc_auc_score,
-        y_true,
-        y_score,
-        sample_weight,
-        labels,
-        average,
-        max_fpr,
-        multi_class,
-        threads,
-    )
-    return auc
+    return call(_ROC_AUC_SCORE, _core.roc_auc_score, locals())  # type: ignore[no-any-return]
 
 
 @overload
@@ -134,10 +167,7 @@ def average_precision_score(
     >>> round(average_precision_score([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8]), 4)
     0.8333
     """
-    precision: float | Floats = call(
-        _core.average_precision_score, y_true, y_score, sample_weight, average, pos_label, threads
-    )
-    return precision
+    return call(_AVERAGE_PRECISION_SCORE, _core.average_precision_score, locals())  # type: ignore[no-any-return]
 
 
 def roc_curve(
@@ -160,9 +190,7 @@ def roc_curve(
     >>> fpr, tpr
     (array([0. , 0. , 0.5, 0.5, 1. ]), array([0. , 0.5, 0.5, 1. , 1. ]))
     """
-    curve = call(
-        _core.roc_curve, y_true, y_score, sample_weight, pos_label, drop_intermediate, threads
-    )
+    curve = call(_ROC_CURVE, _core.roc_curve, locals())
     return curve["fpr"], curve["tpr"], curve["thresholds"]
 
 
@@ -186,9 +214,7 @@ def det_curve(
     >>> fpr, fnr
     (array([0.5, 0.5, 0. ]), array([0. , 0.5, 0.5]))
     """
-    curve = call(
-        _core.det_curve, y_true, y_score, sample_weight, pos_label, drop_intermediate, threads
-    )
+    curve = call(_DET_CURVE, _core.det_curve, locals())
     return curve["fpr"], curve["fnr"], curve["thresholds"]
 
 
@@ -212,21 +238,14 @@ def precision_recall_curve(
     >>> recall, thresholds
     (array([1. , 1. , 0.5, 0.5, 0. ]), array([1, 3, 4, 8]))
     """
-    curve: tuple[Floats, Floats, Array] = call(
-        _core.precision_recall_curve,
-        y_true,
-        y_score,
-        sample_weight,
-        pos_label,
-        drop_intermediate,
-        threads,
-        finish=_with_own_thresholds,
+    return call(  # type: ignore[no-any-return]
+        _PRECISION_RECALL_CURVE, _core.precision_recall_curve, locals(), finish=_with_own_thresholds
     )
-    return curve
 
 
-def _with_own_thresholds(curve: dict[str, Array], buffers: Buffers) -> tuple[Array, Array, Array]:
-    return curve["precision"], curve["recall"], buffers["y_score"].decoded(curve["thresholds"])
+def _with_own_thresholds(curve: dict[str, Array], arrays: Converted) -> tuple[Array, Array, Array]:
+    """The curve as a tuple, with its thresholds as the caller's own scores."""
+    return curve["precision"], curve["recall"], arrays["y_score"].decoded(curve["thresholds"])
 
 
 def auc(x: ArrayLike, y: ArrayLike) -> float:
@@ -237,5 +256,4 @@ def auc(x: ArrayLike, y: ArrayLike) -> float:
     >>> auc([0, 0.5, 1], [0, 1, 1])
     0.75
     """
-    area: float = call(_core.auc, x, y)
-    return area
+    return call(_AUC, _core.auc, locals())  # type: ignore[no-any-return]

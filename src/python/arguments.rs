@@ -3,7 +3,7 @@
 
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
-use pyo3::types::{PyBool, PyFloat, PyInt, PyList, PyString};
+use pyo3::types::{PyBool, PyDict, PyFloat, PyInt, PyList, PyString};
 
 use crate::internal::buffer;
 use crate::{
@@ -16,6 +16,43 @@ pyo3::create_exception!(rocauc._core, NotPlain, PyTypeError, "An argument needs 
 pub(super) fn not_plain() -> PyErr {
     NotPlain::new_err(())
 }
+
+/// All the arguments of a call by their Python names, from which a binding reads its [`keywords`].
+pub(super) type Arguments<'a, 'py> = &'a Bound<'py, PyDict>;
+
+/// Declares a struct that is read from a call's [`Arguments`], each field from the argument of its name.
+/// A field that has a default may be absent, since not every call that uses the struct has it.
+macro_rules! keywords {
+    ($(
+        $(#[$about:meta])*
+        $visible:vis struct $name:ident $(<$py:lifetime>)? {
+            $($(#[$doc:meta])* $field:ident $(as $key:literal)?: $kind:ty $(= $default:expr)?,)*
+        }
+    )*) => {$(
+        $(#[$about])*
+        $visible struct $name $(<$py>)? {
+            $($(#[$doc])* $visible $field: $kind,)*
+        }
+
+        impl<'py> FromPyObject<'_, 'py> for $name $(<$py>)? {
+            type Error = PyErr;
+
+            fn extract(value: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
+                let arguments = value.cast::<pyo3::types::PyDict>()?;
+                Ok(Self {$($field: {
+                    let key = pyo3::intern!(value.py(), [$($key,)? stringify!($field)][0]);
+                    match arguments.get_item(key)? {
+                        Some(given) => given.extract()?,
+                        None => $crate::python::arguments::keywords!(@absent key $($default)?),
+                    }
+                },)*})
+            }
+        }
+    )*};
+    (@absent $key:ident $default:expr) => { $default };
+    (@absent $key:ident) => { return Err(pyo3::exceptions::PyKeyError::new_err($key.to_string())) };
+}
+pub(super) use keywords;
 
 impl FromPyObject<'_, '_> for Number {
     type Error = PyErr;
@@ -63,7 +100,7 @@ impl<T> std::ops::Deref for List<T> {
     }
 }
 
-/// A `bool` or a count, of that very type.
+/// A `bool` or a count that is of exactly that Python type, and no subclass or look-alike.
 pub(super) struct Plain<T>(pub(super) T);
 
 impl FromPyObject<'_, '_> for Plain<bool> {
@@ -92,6 +129,7 @@ impl FromPyObject<'_, '_> for Threads {
     }
 }
 
+/// The choice that a string names. Any other value is left for Python to refuse.
 pub(super) fn named<T: Copy>(value: &Bound<PyAny>, choices: &[(&str, T)]) -> PyResult<T> {
     let text = value.cast::<PyString>().ok().and_then(|text| text.to_str().ok());
     let found = choices.iter().find(|(name, _)| Some(*name) == text);
@@ -116,7 +154,7 @@ by_name! {
     Average { "macro": Macro, "micro": Micro, "samples": Samples, "weighted": Weighted }
     Binning { "quantile": Quantile, "uniform": Uniform }
     Criterion { "youden": Youden, "f1": F1 }
-    Method { "robust": Robust, "logit": Logit, "delong": DeLong, "bootstrap": Bootstrap, "percentile": Bootstrap }
+    Method { "robust": Robust, "logit": Logit, "delong": DeLong, "bootstrap": Bootstrap, "percentile": Bootstrap, "wilson": Wilson }
     Strategy { "ovr": OneVsRest, "ovo": OneVsOne }
     Weighting { "rows": Rows, "uniform": Uniform, "positives": Positives, "pairs": Pairs }
 }

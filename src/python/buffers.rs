@@ -8,54 +8,44 @@ use pyo3::prelude::*;
 
 use super::arguments::{List, not_plain};
 use crate::internal::{Chunks, buffer};
-use crate::{Array, Dtype, Number, Options, PosLabel, Table, Threads};
+use crate::{Array, Dtype, Table};
 
-/// Arrays of one layout, whose rows follow each other.
+/// A converted argument that is more than one plain array.
 #[pyclass(frozen, module = "rocauc._core")]
-pub(super) struct Chunked(Vec<Py<PyUntypedArray>>);
+pub(super) struct Column {
+    /// Arrays of one layout, whose rows follow each other.
+    chunks: Vec<Py<PyUntypedArray>>,
+    /// If the one chunk holds ranks of values that are too fine for any dtype, the nearest float of each.
+    rank_values: Option<Py<PyArray1<f64>>>,
+}
 
 #[pymethods]
-impl Chunked {
+impl Column {
     #[new]
-    fn new(chunks: List<Py<PyUntypedArray>>) -> Self {
-        Self(chunks.0)
+    fn new(chunks: List<Py<PyUntypedArray>>, rank_values: Option<Py<PyArray1<f64>>>) -> Self {
+        Self { chunks: chunks.0, rank_values }
     }
 }
 
-/// The columns of a table, each a [`Buffer`].
-#[pyclass(frozen, module = "rocauc._core")]
-pub(super) struct Columns(Vec<Py<PyAny>>);
+/// The converted columns of a table, each of which can be read as a [`Buffer`].
+#[pyclass(frozen, name = "Table", module = "rocauc._core")]
+pub(super) struct ColumnList(Vec<Py<PyAny>>);
 
 #[pymethods]
-impl Columns {
+impl ColumnList {
     #[new]
     fn new(columns: List<Py<PyAny>>) -> Self {
         Self(columns.0)
     }
 }
 
-/// Integers that stand for values too fine for any dtype: rank `r` is about `values[r]`.
-#[pyclass(frozen, module = "rocauc._core")]
-pub(super) struct Ranks {
-    ranks: Py<PyUntypedArray>,
-    values: Py<PyArray1<f64>>,
-}
-
-#[pymethods]
-impl Ranks {
-    #[new]
-    fn new(ranks: Py<PyUntypedArray>, values: Py<PyArray1<f64>>) -> Self {
-        Self { ranks, values }
-    }
-}
-
-/// A plain NumPy array, [`Ranks`] or [`Chunked`], read in place.
+/// A plain NumPy array or a [`Column`], read in place.
 pub(super) struct Buffer<'py> {
     array: Bound<'py, PyUntypedArray>,
     view: Array<'py>,
     rank_values: Option<PyReadonlyArray1<'py, f64>>,
     /// Where all chunks lie, and what holds them. `view` is then the first.
-    chunks: Option<(Chunks, Bound<'py, Chunked>)>,
+    chunks: Option<(Chunks, Bound<'py, Column>)>,
     len: usize,
 }
 
@@ -66,18 +56,18 @@ impl<'py> FromPyObject<'_, 'py> for Buffer<'py> {
         if let Some(buffer) = Self::plain(&value) {
             return Ok(buffer);
         }
-        if let Ok(chunked) = value.cast_exact::<Chunked>() {
-            return Self::chunked(&chunked);
-        }
-        let ranked = value.cast_exact::<Ranks>().map_err(|_| not_plain())?;
-        let (py, Ranks { ranks, values }) = (value.py(), ranked.get());
-        let buffer = Self::plain(ranks.bind(py)).ok_or_else(not_plain)?;
-        Ok(Self { rank_values: Some(values.bind(py).extract()?), ..buffer })
+        let (py, column) = (value.py(), value.cast_exact::<Column>().map_err(|_| not_plain())?);
+        let Column { chunks, rank_values: Some(values) } = column.get() else {
+            return Self::chunked(&column);
+        };
+        let ranks = chunks.first().and_then(|ranks| Self::plain(ranks.bind(py)));
+        Ok(Self { rank_values: Some(values.bind(py).extract()?), ..ranks.ok_or_else(not_plain)? })
     }
 }
 
 impl<'py> Buffer<'py> {
-    fn plain(value: &Bound<'py, PyAny>) -> Option<Self> {
+    /// Views an `ndarray` of one or two axes, in a native numeric dtype. Gives `None` for anything else.
+    pub(super) fn plain(value: &Bound<'py, PyAny>) -> Option<Self> {
         // Subclasses are not plain: a masked array's mask matters.
         let array = value.cast_exact::<PyUntypedArray>().ok()?;
         let descr = array.dtype();
@@ -112,8 +102,8 @@ impl<'py> Buffer<'py> {
         Some(Self { array: array.clone(), view, rank_values: None, chunks: None, len: array.len() })
     }
 
-    fn chunked(chunked: &Bound<'py, Chunked>) -> PyResult<Self> {
-        let parts = chunked.get().0.iter().map(|part| Self::plain(part.bind(chunked.py())));
+    fn chunked(chunked: &Bound<'py, Column>) -> PyResult<Self> {
+        let parts = chunked.get().chunks.iter().map(|part| Self::plain(part.bind(chunked.py())));
         let mut parts = buffer::try_collect(parts.map(|part| part.ok_or_else(not_plain)))?;
         let views = buffer::collect(parts.iter().map(|part| part.view))?;
         let chunks = Array::chunks(&views)?.ok_or_else(not_plain)?;
@@ -140,27 +130,7 @@ impl<'py> Buffer<'py> {
     }
 }
 
-/// The labels and scores of a call, and how many values that is.
-pub(super) fn views<'a>(y_true: &'a Buffer, y_score: &'a Buffer) -> (Array<'a>, Array<'a>, usize) {
-    (y_true.view(), y_score.view(), y_true.len().max(y_score.len()))
-}
-
-pub(super) fn options<'a>(
-    sample_weight: Option<&'a Buffer>,
-    mask: Option<&'a Mask>,
-    pos_label: Option<Number>,
-    threads: Threads,
-) -> Options<'a> {
-    let pos_label = pos_label.map_or(PosLabel::Unstated, PosLabel::Stated);
-    Options {
-        pos_label,
-        sample_weight: sample_weight.map(Buffer::view),
-        mask: mask.map(Mask::view),
-        threads,
-    }
-}
-
-/// The `where` of a call.
+/// The `where` of a call, which is a plain array of booleans.
 pub(super) struct Mask<'py>(pub(super) Buffer<'py>);
 
 impl<'py> FromPyObject<'_, 'py> for Mask<'py> {
@@ -172,13 +142,7 @@ impl<'py> FromPyObject<'_, 'py> for Mask<'py> {
     }
 }
 
-impl Mask<'_> {
-    pub(super) fn view(&self) -> Array<'_> {
-        self.0.view()
-    }
-}
-
-/// A [`Buffer`], or [`Columns`].
+/// A [`Buffer`], or a [`ColumnList`] of them.
 pub(super) struct Buffers<'py> {
     arrays: Vec<Buffer<'py>>,
     are_columns: bool,
@@ -188,7 +152,7 @@ impl<'py> FromPyObject<'_, 'py> for Buffers<'py> {
     type Error = PyErr;
 
     fn extract(value: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
-        let Ok(columns) = value.cast_exact::<Columns>() else {
+        let Ok(columns) = value.cast_exact::<ColumnList>() else {
             return Ok(Self { arrays: vec![value.extract()?], are_columns: false });
         };
         let columns = columns.get().0.iter().map(|column| column.extract(value.py()));
@@ -201,6 +165,7 @@ impl Buffers<'_> {
         self.arrays.iter().map(Buffer::len).sum()
     }
 
+    /// Lends `work` these arrays as the crate's table.
     pub(super) fn with_table<T>(&self, work: impl FnOnce(Table) -> PyResult<T>) -> PyResult<T> {
         let views = buffer::collect(self.arrays.iter().map(Buffer::view))?;
         work(if self.are_columns { Table::Columns(&views) } else { Table::Matrix(views[0]) })

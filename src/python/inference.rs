@@ -1,202 +1,119 @@
 //! Intervals and tests.
-#![expect(clippy::too_many_arguments, reason = "each is one of Python's keywords")]
 
 use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
 
-use super::arguments::{Plain, named, not_plain};
-use super::buffers::{Buffer, Buffers, Mask, options, views};
+use super::arguments::{Arguments, keywords};
+use super::buffers::Buffer;
 use super::detach::detached;
+use super::inputs::{ClassOptions, Design, Inputs, RowOptions, TableInputs};
+use super::metrics::Keys;
 use super::results::{Object, fields, of_each};
 use super::roc::Roc;
 use crate::internal::{Mean, MeanSpread, Resamples, buffer};
 use crate::{
-    Alternative, Answer, Average, Comparison, GroupIntervals, Interval, ManyComparison, Method,
-    MultiClassOptions, Number, Options, Rate, Strategy, Study, Threads, Warning, Weighting,
-    WeightsAre,
+    Answer, Comparison, GroupIntervals, Interval, ManyComparison, Number, Rate, Study, Warning,
+    Weighting,
 };
 
-fn study<'a>(
-    level: Number,
-    weights_are: Option<WeightsAre>,
-    cluster: &'a Option<Buffer>,
-    strata: &'a Option<Buffer>,
-) -> Study<'a> {
-    let (cluster, strata) = (cluster.as_ref().map(Buffer::view), strata.as_ref().map(Buffer::view));
-    Study { level: level.to_f64(), weights_are, cluster, strata, ..Study::default() }
+keywords! {
+    /// The inputs of `compare`.
+    struct TwoModels<'py> {
+        y_true: Buffer<'py>,
+        score_a: Buffer<'py>,
+        score_b: Buffer<'py>,
+    }
+
+    /// The inputs of `compare`, when it is against a fixed AUC.
+    struct ModelAndValue<'py> {
+        y_true: Buffer<'py>,
+        score_a: Buffer<'py>,
+        score_b: Number,
+    }
 }
 
-fn test_method(method: &Bound<PyAny>) -> PyResult<Method> {
-    named(method, &[("robust", Method::Robust), ("delong", Method::DeLong)])
-}
-
-#[pyfunction]
-pub(super) fn interval(
-    py: Python,
-    y_true: Buffer,
-    y_score: Buffer,
-    sample_weight: Option<Buffer>,
-    r#where: Option<Mask>,
-    cluster: Option<Buffer>,
-    strata: Option<Buffer>,
-    pos_label: Option<Number>,
-    threads: Threads,
-    level: Number,
-    weights_are: Option<WeightsAre>,
-    method: Bound<PyAny>,
-) -> PyResult<Answer<Interval>> {
-    let (y_true, y_score, values) = views(&y_true, &y_score);
-    let methods =
-        [("robust", Method::Robust), ("logit", Method::Logit), ("delong", Method::DeLong)];
-    let options = options(sample_weight.as_ref(), r#where.as_ref(), pos_label, threads);
-    let study =
-        Study { method: named(&method, &methods)?, ..study(level, weights_are, &cluster, &strata) };
-    Ok(detached(py, values, || crate::interval(y_true, y_score, &options, &study))??)
+/// Reads a call's inputs, of whichever kind it has, with its options and its design.
+fn with_design<'py, I: FromPyObjectOwned<'py, Error = PyErr>>(
+    arguments: Arguments<'_, 'py>,
+) -> PyResult<(I, RowOptions<'py>, Design<'py>)> {
+    Ok((arguments.extract()?, arguments.extract()?, arguments.extract()?))
 }
 
 #[pyfunction]
-pub(super) fn multi_class_interval(
-    py: Python,
-    y_true: Buffer,
-    y_score: Buffer,
-    sample_weight: Option<Buffer>,
-    r#where: Option<Mask>,
-    cluster: Option<Buffer>,
-    strata: Option<Buffer>,
-    labels: Option<Buffer>,
-    average: Option<Average>,
-    strategy: Strategy,
-    threads: Threads,
-    level: Number,
-    weights_are: Option<WeightsAre>,
-    from_logits: Plain<bool>,
-    require_probabilities: Plain<bool>,
-) -> PyResult<Answer<Interval>> {
-    let (y_true, y_score, values) = views(&y_true, &y_score);
-    let Options { sample_weight, mask, .. } =
-        options(sample_weight.as_ref(), r#where.as_ref(), None, threads);
-    let options = MultiClassOptions {
-        class_count: None,
-        strategy,
-        average: average.unwrap_or(Average::None),
-        labels: labels.as_ref().map(Buffer::view),
-        sample_weight,
-        mask,
-        from_logits: from_logits.0,
-        require_probabilities: require_probabilities.0,
-        threads,
-    };
-    let study = study(level, weights_are, &cluster, &strata);
-    Ok(detached(py, values, || crate::multi_class_interval(y_true, y_score, &options, &study))??)
-}
-
-/// Tests `score_a` against `score_b`, or if that is `None` against the AUC `value`.
-#[pyfunction]
-pub(super) fn compare(
-    py: Python,
-    y_true: Buffer,
-    score_a: Buffer,
-    score_b: Option<Buffer>,
-    sample_weight: Option<Buffer>,
-    r#where: Option<Mask>,
-    cluster: Option<Buffer>,
-    strata: Option<Buffer>,
-    pos_label: Option<Number>,
-    threads: Threads,
-    level: Number,
-    weights_are: Option<WeightsAre>,
-    alternative: Alternative,
-    margin: Number,
-    method: Bound<PyAny>,
-    value: Option<Number>,
-) -> PyResult<Answer<Comparison>> {
-    let (y_true, score_a, values) = views(&y_true, &score_a);
-    let options = options(sample_weight.as_ref(), r#where.as_ref(), pos_label, threads);
-    let (method, margin) = (test_method(&method)?, margin.to_f64());
-    let study =
-        Study { method, alternative, margin, ..study(level, weights_are, &cluster, &strata) };
-    Ok(match (score_b.as_ref().map(Buffer::view), value.map(Number::to_f64)) {
-        (Some(score_b), _) => {
-            detached(py, values, || crate::compare(y_true, score_a, score_b, &options, &study))
-        }
-        (None, Some(value)) => detached(py, values, || {
-            crate::compare_with_value(y_true, score_a, value, &options, &study)
-        }),
-        (None, None) => Err(not_plain()),
-    }??)
+pub(super) fn interval(arguments: Arguments) -> PyResult<Answer<Interval>> {
+    let (inputs, options, design) = with_design::<Inputs>(arguments)?;
+    let ((y_true, y_score, values), options, study) =
+        (inputs.views(), options.view(), design.view());
+    Ok(detached(arguments.py(), values, || crate::interval(y_true, y_score, &options, &study))??)
 }
 
 #[pyfunction]
-pub(super) fn compare_many(
-    py: Python,
-    y_true: Buffer,
-    y_score: Buffers,
-    sample_weight: Option<Buffer>,
-    r#where: Option<Mask>,
-    cluster: Option<Buffer>,
-    strata: Option<Buffer>,
-    pos_label: Option<Number>,
-    threads: Threads,
-    level: Number,
-    weights_are: Option<WeightsAre>,
-    method: Bound<PyAny>,
-) -> PyResult<Answer<ManyComparison>> {
-    let (y_true, values) = (y_true.view(), y_score.len());
-    let options = options(sample_weight.as_ref(), r#where.as_ref(), pos_label, threads);
-    let study =
-        Study { method: test_method(&method)?, ..study(level, weights_are, &cluster, &strata) };
-    Ok(y_score.with_table(|scores| {
-        detached(py, values, || crate::compare_many(y_true, scores, &options, &study))
+pub(super) fn multi_class_interval(arguments: Arguments) -> PyResult<Answer<Interval>> {
+    let ((inputs, rows, design), classes) =
+        (with_design::<Inputs>(arguments)?, arguments.extract::<ClassOptions>()?);
+    let ((y_true, y_score, values), options, study) =
+        (inputs.views(), classes.view(&rows), design.view());
+    Ok(detached(arguments.py(), values, || {
+        crate::multi_class_interval(y_true, y_score, &options, &study)
     })??)
 }
 
 #[pyfunction]
-pub(super) fn group_intervals(
-    py: Python,
-    y_true: Buffer,
-    y_score: Buffer,
-    sample_weight: Option<Buffer>,
-    r#where: Option<Mask>,
-    cluster: Option<Buffer>,
-    strata: Option<Buffer>,
-    groups: Buffers,
-    pos_label: Option<Number>,
-    threads: Threads,
-    level: Number,
-    weights_are: Option<WeightsAre>,
-) -> PyResult<Answer<GroupIntervals>> {
-    let (y_true, y_score, values) = views(&y_true, &y_score);
-    let options = options(sample_weight.as_ref(), r#where.as_ref(), pos_label, threads);
-    let study = study(level, weights_are, &cluster, &strata);
+pub(super) fn compare(arguments: Arguments) -> PyResult<Answer<Comparison>> {
+    let (TwoModels { y_true, score_a, score_b }, options, design) = with_design(arguments)?;
+    let ([y_true, a, b], values) = ([&y_true, &score_a, &score_b].map(Buffer::view), score_a.len());
+    let (options, study) = (options.view(), design.view());
+    Ok(detached(arguments.py(), values, || crate::compare(y_true, a, b, &options, &study))??)
+}
+
+#[pyfunction]
+pub(super) fn compare_with_value(arguments: Arguments) -> PyResult<Answer<Comparison>> {
+    let (ModelAndValue { y_true, score_a, score_b }, options, design) = with_design(arguments)?;
+    let (y_true, a, options, study) =
+        (y_true.view(), score_a.view(), options.view(), design.view());
+    Ok(detached(arguments.py(), score_a.len(), || {
+        crate::compare_with_value(y_true, a, score_b.to_f64(), &options, &study)
+    })??)
+}
+
+#[pyfunction]
+pub(super) fn compare_many(arguments: Arguments) -> PyResult<Answer<ManyComparison>> {
+    let (TableInputs { y_true, y_score }, options, design) = with_design(arguments)?;
+    let (y_true, options, study) = (y_true.view(), options.view(), design.view());
+    Ok(y_score.with_table(|scores| {
+        detached(arguments.py(), y_score.len(), || {
+            crate::compare_many(y_true, scores, &options, &study)
+        })
+    })??)
+}
+
+#[pyfunction]
+pub(super) fn group_intervals(arguments: Arguments) -> PyResult<Answer<GroupIntervals>> {
+    let ((inputs, options, design), Keys { groups }) =
+        (with_design::<Inputs>(arguments)?, arguments.extract()?);
+    let ((y_true, y_score, values), options, study) =
+        (inputs.views(), options.view(), design.view());
     Ok(groups.with_table(|keys| {
-        detached(py, values, || crate::group_intervals(y_true, y_score, keys, &options, &study))
+        detached(arguments.py(), values, || {
+            crate::group_intervals(y_true, y_score, keys, &options, &study)
+        })
     })??)
 }
 
 #[pyfunction]
-pub(super) fn column_intervals(
-    py: Python,
-    y_true: Buffer,
-    y_score: Buffers,
-    sample_weight: Option<Buffer>,
-    r#where: Option<Mask>,
-    cluster: Option<Buffer>,
-    strata: Option<Buffer>,
-    pos_label: Option<Number>,
-    threads: Threads,
-    level: Number,
-    weights_are: Option<WeightsAre>,
-) -> PyResult<Answer<GroupIntervals>> {
-    let (y_true, values) = (y_true.view(), y_score.len());
-    let options = options(sample_weight.as_ref(), r#where.as_ref(), pos_label, threads);
-    let study = study(level, weights_are, &cluster, &strata);
+pub(super) fn column_intervals(arguments: Arguments) -> PyResult<Answer<GroupIntervals>> {
+    let (TableInputs { y_true, y_score }, options, design) = with_design(arguments)?;
+    let (y_true, options, study) = (y_true.view(), options.view(), design.view());
     Ok(y_score.with_table(|scores| {
-        detached(py, values, || crate::column_intervals(y_true, scores, &options, &study))
+        detached(arguments.py(), y_score.len(), || {
+            crate::column_intervals(y_true, scores, &options, &study)
+        })
     })??)
 }
 
-/// `joint` is one of the `joint_spreads` that `group_intervals` gave, if it gave any.
+/// The interval of a mean over fixed groups. `joint` is one of the `joint_spreads` that `group_intervals` gave, if it gave any.
 #[pyfunction]
+#[expect(clippy::too_many_arguments, reason = "Python holds the groups as separate arrays")]
 pub(super) fn mean_interval_over_rows(
     weighting: Weighting,
     auc: PyReadonlyArray1<f64>,
@@ -241,52 +158,38 @@ pub(super) fn compare_unpaired(
     py: Python,
     roc_a: &Roc,
     roc_b: &Roc,
-    level: f64,
-    method: Method,
+    design: Design,
 ) -> PyResult<Answer<Comparison>> {
-    let rows = roc_a.0.table().len() + roc_b.0.table().len();
-    Ok(detached(py, rows, || {
-        crate::compare_unpaired(&roc_a.0, &roc_b.0, &Study { level, method, ..Study::default() })
-    })??)
+    let (rows, study) = (roc_a.0.table().len() + roc_b.0.table().len(), design.view());
+    Ok(detached(py, rows, || crate::compare_unpaired(&roc_a.0, &roc_b.0, &study))??)
 }
 
-/// From tp, fp, tn and fn.
+/// The interval of a rate, from the `counts` tp, fp, tn and fn.
 #[pyfunction]
 pub(super) fn rate_interval(
     rate: Rate,
     counts: [f64; 4],
-    level: f64,
+    design: Design,
 ) -> PyResult<Answer<Interval>> {
-    Ok(rate.interval(counts, level)?)
+    Ok(rate.interval(counts, &design.view())?)
 }
 
 /// The resamples of a curve. Python takes the readings, since the core runs none of its code.
 #[pyclass(frozen, module = "rocauc._core")]
 pub(super) struct Bootstrap {
     roc: Py<Roc>,
-    options: Study<'static>,
+    study: Study<'static>,
     resamples: Resamples,
 }
 
 #[pymethods]
 impl Bootstrap {
     #[new]
-    fn new(
-        py: Python,
-        roc: Py<Roc>,
-        level: f64,
-        method: Method,
-        weights_are: Option<WeightsAre>,
-        resamples: usize,
-        seed: Option<u64>,
-    ) -> PyResult<Self> {
-        let (options, curve) = (
-            Study { level, method, weights_are, resamples, seed, ..Default::default() },
-            &roc.get().0,
-        );
+    fn new(py: Python, roc: Py<Roc>, design: Design) -> PyResult<Self> {
+        let (study, curve) = (design.without_ids(), &roc.get().0);
         let resamples =
-            detached(py, curve.table().len(), || Resamples::new(curve, &options, false))??;
-        Ok(Self { roc, options, resamples })
+            detached(py, curve.table().len(), || Resamples::new(curve, &study, false))??;
+        Ok(Self { roc, study, resamples })
     }
 
     fn draw(&self, py: Python, index: usize) -> PyResult<Roc> {
@@ -296,8 +199,8 @@ impl Bootstrap {
         })??))
     }
 
-    /// `estimates` are the reading's elements on the curve itself.
-    /// `values` has all resamples' readings of the first element, then of the second, and so on.
+    /// Gives the bounds of each element of a reading. `estimates` are the elements on the curve itself.
+    /// `values` has the first element on all resamples, then the second, and so on.
     fn summarize<'py>(
         &self,
         py: Python<'py>,
@@ -305,10 +208,10 @@ impl Bootstrap {
         values: PyReadonlyArray1<f64>,
     ) -> PyResult<Answer<Object<'py>>> {
         let (mut intervals, mut warnings) = (Vec::new(), Vec::new());
-        let values = values.as_slice()?.chunks(self.options.resamples);
+        let values = values.as_slice()?.chunks(self.study.resamples);
         for (values, &estimate) in values.zip(estimates.as_slice()?) {
             let mut values = buffer::collect(values.iter().copied())?;
-            let answer = self.options.summarize(&self.roc.get().0, estimate, &mut values)?;
+            let answer = self.study.summarize(&self.roc.get().0, estimate, &mut values)?;
             buffer::push(&mut intervals, answer.value)?;
             let is_idle = |warnings: &[Warning]| matches!(warnings, [] | [Warning::ZeroVariance]);
             // Part of an array may be constant by its nature, as the end of a curve is.

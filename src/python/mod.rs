@@ -8,6 +8,7 @@ mod arrow;
 mod buffers;
 mod detach;
 mod inference;
+mod inputs;
 mod metrics;
 mod reports;
 mod results;
@@ -25,19 +26,20 @@ mod _core {
     #[pymodule_export]
     use super::arguments::NotPlain;
     #[pymodule_export]
-    use super::arrow::{ArrowColumn, Decimals};
+    use super::arrow::{ArrowColumn, ArrowKind, Decimals};
     #[pymodule_export]
-    use super::buffers::{Chunked, Columns, Ranks};
+    use super::buffers::{Column, ColumnList};
     #[pymodule_export]
     use super::inference::{
-        Bootstrap, column_intervals, compare, compare_many, compare_unpaired, group_intervals,
-        interval, mean_interval_over_groups, mean_interval_over_rows, multi_class_interval,
-        rate_interval,
+        Bootstrap, column_intervals, compare, compare_many, compare_unpaired, compare_with_value,
+        group_intervals, interval, mean_interval_over_groups, mean_interval_over_rows,
+        multi_class_interval, rate_interval,
     };
     #[pymodule_export]
     use super::metrics::{
         auc, average_precision_score, by_column, by_group, det_curve, expected_of_max_fpr,
-        group_mean, multi_class, precision_recall_curve, roc_auc_score, roc_curve, score,
+        group_mean, multi_class, plain_score, precision_recall_curve, roc_auc_score, roc_curve,
+        score,
     };
     #[pymodule_export]
     use super::reports::{Refusal, Refused, Warned, Warning};

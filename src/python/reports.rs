@@ -113,7 +113,7 @@ impl Refusal {
         Ok(buffer::collect(values.iter().copied())?.into_pyarray(py))
     }
 
-    /// Each argument stands in for that method of [`Printer`].
+    /// The refusal's text. Each argument that is given replaces what that method of [`Printer`] prints.
     #[pyo3(signature = (*, pos_label=None, label_array=None, label_items=None, floats=None, scores=None))]
     fn text(
         &self,
@@ -190,7 +190,7 @@ impl Warning {
         }
     }
 
-    /// Without the column or row, which Python names as the caller does.
+    /// The warning's text, without the column or row, which Python names as the caller does.
     #[getter]
     fn text(&self) -> String {
         if self.kind() == "one_class" { crate::Warning::OneClass } else { self.0 }.to_string()
@@ -219,7 +219,7 @@ impl Warning {
     }
 }
 
-/// The value alone, or a [`Warned`].
+/// An answer becomes its value alone, or a [`Warned`] if it has warnings.
 impl<'py, T: IntoPyObject<'py>> IntoPyObject<'py> for Answer<T> {
     type Target = PyAny;
     type Output = Bound<'py, PyAny>;

@@ -13,7 +13,7 @@ use crate::{
 
 pub(super) type Object<'py> = Bound<'py, PyAny>;
 
-/// A dict with these names as its keys.
+/// Makes a dict with these names as its keys.
 macro_rules! fields {
     ($py:expr, $($name:ident: $value:expr),* $(,)?) => {{
         let dict = pyo3::types::PyDict::new($py);
@@ -142,6 +142,7 @@ pub(super) fn list<'py>(
     items.into_iter().try_for_each(|item| list.append(item)).map(|()| list)
 }
 
+/// Makes a NumPy array of one field of each item.
 pub(super) fn of_each<'py, T, U: Element>(
     py: Python<'py>,
     items: &[T],
@@ -150,7 +151,7 @@ pub(super) fn of_each<'py, T, U: Element>(
     Ok(array(py, crate::internal::buffer::collect(items.iter().map(field))?))
 }
 
-/// Lets Ctrl-C in while it copies. PyO3's own constructors all copy or clear the whole in one go.
+/// Makes a `bytes`, and lets Ctrl-C in while it copies. PyO3's own constructors all copy or clear the whole in one go.
 pub(super) fn bytes<'py>(py: Python<'py>, data: &[u8]) -> PyResult<Bound<'py, PyBytes>> {
     /// Copying this much to fresh memory takes some hundredths of a second.
     const STRETCH: usize = 1 << 24;

@@ -1,18 +1,16 @@
-//! `Roc`.
-#![expect(clippy::too_many_arguments, reason = "each is one of Python's keywords")]
+//! The binding of `Roc`.
 
 use numpy::{Element, PyReadonlyArray1};
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
-use super::arguments::named;
-use super::buffers::{Buffer, Mask, options, views};
+use super::arguments::{Arguments, named};
 use super::detach::detached;
+use super::inputs::{Design, Inputs, RowOptions};
 use super::results::{Object, array, bytes, fields};
 use crate::internal::{buffer, collect_paced};
 use crate::{
-    Answer, Binning, Criterion, Goal, Interval, Method, Number, OperatingPoint, RateRange, Study,
-    Threads, WeightsAre,
+    Answer, Binning, Criterion, Goal, Interval, Method, Number, OperatingPoint, RateRange,
 };
 
 /// From here on, `f64` does not hold every integer.
@@ -29,7 +27,7 @@ fn column<T: Element + Send>(
     Ok(array(py, items))
 }
 
-/// A count below 2^52. A cast must allow for other floats too, and takes several times as long.
+/// Converts a count below 2^52 to an integer. A cast must allow for other floats too, and takes several times as long.
 #[inline(always)]
 fn whole_number(count: f64) -> i64 {
     const SHIFT: f64 = (EXACT_FLOAT_LIMIT / 2) as f64;
@@ -45,7 +43,7 @@ impl Roc {
         detached(py, self.0.table().len(), || work(&self.0))
     }
 
-    /// An integer, unless it is a sum of weights.
+    /// A count as Python gets it: an integer, unless it is a sum of weights.
     fn count(&self, count: f64) -> Number {
         if self.0.is_weighted() { count.into() } else { (count as i64).into() }
     }
@@ -76,7 +74,8 @@ impl Roc {
         )
     }
 
-    /// Floats, or integers if a float would round one. The first integer then means nothing.
+    /// The table's thresholds as floats, or as integers if a float would round one. The first integer,
+    /// which stands for infinity, then means nothing.
     fn thresholds<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
         let (point, len) = (self.0.table_reader(), self.0.table().len());
         let whole =
@@ -99,17 +98,9 @@ impl Roc {
 #[pymethods]
 impl Roc {
     #[new]
-    fn new(
-        py: Python,
-        y_true: Buffer,
-        y_score: Buffer,
-        sample_weight: Option<Buffer>,
-        r#where: Option<Mask>,
-        pos_label: Option<Number>,
-        threads: Threads,
-    ) -> PyResult<Self> {
-        let (y_true, y_score, values) = views(&y_true, &y_score);
-        let options = options(sample_weight.as_ref(), r#where.as_ref(), pos_label, threads);
+    fn new(py: Python, arguments: Arguments) -> PyResult<Self> {
+        let (inputs, options): (Inputs, RowOptions) = (arguments.extract()?, arguments.extract()?);
+        let ((y_true, y_score, values), options) = (inputs.views(), options.view());
         Ok(Self(detached(py, values, || crate::Roc::new(y_true, y_score, &options))??))
     }
 
@@ -164,7 +155,7 @@ impl Roc {
         )
     }
 
-    /// The rates of the rows that are worth drawing.
+    /// The rates of just those rows of the table that are needed to draw the curve.
     fn outline<'py>(
         &self,
         py: Python<'py>,
@@ -248,34 +239,16 @@ impl Roc {
         Ok(array(py, heights))
     }
 
-    /// The curve through the rows of its outline alone.
+    /// A coarser curve, which has only the rows of this one's outline.
     fn thinned(&self, py: Python, tolerance: f64, in_tails: bool) -> PyResult<Self> {
         Ok(Self(self.scan(py, |roc| roc.through(&outline(roc, tolerance, in_tails)?))??))
     }
 
-    fn interval(
-        &self,
-        py: Python,
-        level: f64,
-        method: Method,
-        weights_are: Option<WeightsAre>,
-        resamples: Option<usize>,
-        seed: Option<u64>,
-        threads: Threads,
-    ) -> PyResult<Answer<Interval>> {
-        let resamples = resamples.unwrap_or(Study::default().resamples);
-        let options = Study {
-            level,
-            method,
-            weights_are,
-            resamples,
-            seed,
-            bootstrap_threads: threads,
-            ..Study::default()
-        };
-        let passes = if method == Method::Bootstrap { resamples } else { 1 };
+    fn interval(&self, py: Python, design: Design) -> PyResult<Answer<Interval>> {
+        let study = design.view();
+        let passes = if study.method == Method::Bootstrap { study.resamples } else { 1 };
         let values = self.0.table().len().saturating_mul(passes);
-        Ok(detached(py, values, || self.0.interval(&options))??)
+        Ok(detached(py, values, || self.0.interval(&study))??)
     }
 }
 

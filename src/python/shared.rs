@@ -12,7 +12,7 @@ use super::reports::Refusal;
 use crate::{Error, Label, Result};
 
 pub(super) trait State: Send {
-    /// About how many values it holds, which is what reading it costs.
+    /// About how many values the state holds, which is what reading it costs.
     fn values(&self) -> usize;
 }
 
@@ -43,6 +43,7 @@ impl<S: State> Shared<S> {
         Self(Mutex::new(state))
     }
 
+    /// Runs `work` under the lock, and keeps the GIL unless it has to wait for another thread.
     pub(super) fn locked<T>(
         &self,
         py: Python,
@@ -111,7 +112,7 @@ macro_rules! with_shared_methods {
                 $crate::python::results::bytes(py, &self.state.read(py, <$state>::to_bytes)?)
             }
 
-            /// Through a copy, so that no call holds two locks and `a.merge(a)` works.
+            /// Merges through a copy, so that no call holds two locks and `a.merge(a)` works.
             fn merge(&self, py: Python, other: &Self) -> PyResult<()> {
                 let copy = other.state.read(py, |other| {
                     let mut copy = other.empty_like();
@@ -130,7 +131,7 @@ macro_rules! with_shared_methods {
                 self.state.locked(py, |state| Ok(state.rows()))
             }
 
-            /// In bytes.
+            /// The bytes of memory that the state holds.
             #[getter]
             fn memory(&self, py: Python) -> PyResult<usize> {
                 self.state.locked(py, |state| Ok(state.memory()))

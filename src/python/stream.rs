@@ -1,17 +1,42 @@
 //! `Accumulator`, and the steps of a distributed AUC.
-#![expect(clippy::too_many_arguments, reason = "each is one of Python's keywords")]
 
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
-use super::arguments::{List, not_plain};
-use super::buffers::{Buffer, Mask, views};
+use super::arguments::{Arguments, List, keywords, not_plain};
+use super::buffers::{Buffer, Mask};
 use super::detach::detached;
+use super::inputs::Inputs;
 use super::results::bytes;
 use super::roc::Roc;
 use super::shared::{Shared, State, refusal, with_shared_methods};
 use crate::internal::MAX_ROWS_IN_PLACE;
 use crate::{Answer, Batch, Label, Result, Summary};
+
+keywords! {
+    /// The arguments behind a [`Batch`]. Python gives the last four only for arrays that it has converted.
+    pub(super) struct BatchOptions<'py> {
+        sample_weight: Option<Buffer<'py>>,
+        mask as "where": Option<Mask<'py>>,
+        label_names: Option<List<Label>> = None,
+        score_order: Option<u64> = None,
+        score_orders: Option<List<Option<u64>>> = None,
+        column_names: Option<List<Label>> = None,
+    }
+}
+
+impl BatchOptions<'_> {
+    pub(super) fn view(&self) -> Batch<'_> {
+        Batch {
+            sample_weight: self.sample_weight.as_ref().map(Buffer::view),
+            mask: self.mask.as_ref().map(|mask| mask.0.view()),
+            label_names: self.label_names.as_deref(),
+            score_order: self.score_order,
+            score_orders: self.score_orders.as_deref(),
+            column_names: self.column_names.as_deref(),
+        }
+    }
+}
 
 #[pyclass(frozen, module = "rocauc._core")]
 pub(super) struct Accumulator {
@@ -34,10 +59,12 @@ impl Accumulator {
     }
 }
 
+/// Caps a huge `mantissa_bits`, which the crate then refuses.
 pub(super) fn saturated(mantissa_bits: Option<usize>) -> Option<u32> {
     mantissa_bits.map(|bits| bits.try_into().unwrap_or(u32::MAX))
 }
 
+/// An accumulator with these settings and no rows.
 pub(super) fn blank(
     pos_label: Option<Label>,
     mantissa_bits: Option<usize>,
@@ -54,34 +81,14 @@ with_shared_methods! { Accumulator holds crate::Accumulator, {
         Ok(Self::of(blank(pos_label, mantissa_bits)?))
     }
 
-    #[pyo3(signature = (y_true, y_score, sample_weight, r#where, label_names=None, score_order=None))]
-    fn update(
-        &self,
-        py: Python,
-        y_true: Buffer,
-        y_score: Buffer,
-        sample_weight: Option<Buffer>,
-        r#where: Option<Mask>,
-        label_names: Option<List<Label>>,
-        score_order: Option<u64>,
-    ) -> PyResult<()> {
-        if ![&y_true, &y_score]
-            .into_iter()
-            .chain(&sample_weight)
-            .chain(r#where.as_ref().map(|mask| &mask.0))
-            .all(Buffer::is_vector)
-        {
+    fn update(&self, py: Python, arguments: Arguments) -> PyResult<()> {
+        let (inputs, options): (Inputs, BatchOptions) = (arguments.extract()?, arguments.extract()?);
+        let others = options.sample_weight.iter().chain(options.mask.as_ref().map(|mask| &mask.0));
+        // Python checks the shapes of any other batch, and flattens it.
+        if ![&inputs.y_true, &inputs.y_score].into_iter().chain(others).all(Buffer::is_vector) {
             return Err(not_plain());
         }
-        let (y_true, y_score, values) = views(&y_true, &y_score);
-        let sample_weight = sample_weight.as_ref().map(Buffer::view);
-        let batch = Batch {
-            sample_weight,
-            mask: r#where.as_ref().map(Mask::view),
-            label_names: label_names.as_deref(),
-            score_order,
-            ..Batch::default()
-        };
+        let ((y_true, y_score, values), batch) = (inputs.views(), options.view());
         let update = |state: &mut crate::Accumulator, more: usize| {
             let updated = detached(py, values + more, || state.update(y_true, y_score, &batch))?;
             updated.map_err(|error| refusal(error, &self.pos_label))
@@ -132,7 +139,7 @@ with_shared_methods! { Accumulator holds crate::Accumulator, {
     }
 }}
 
-/// From the summaries of ranges of scores, ascending.
+/// The AUC of all rows, from the summaries of their ranges of scores in ascending order.
 #[pyfunction]
 pub(super) fn auc_of_ranges(summaries: Vec<Bound<PyBytes>>) -> PyResult<Answer<f64>> {
     let summaries = summaries.iter().map(|summary| Summary::from_bytes(summary.as_bytes()));

@@ -1,17 +1,16 @@
 //! The accumulators of several columns.
-#![expect(clippy::too_many_arguments, reason = "each is one of Python's keywords")]
 
 use pyo3::prelude::*;
 use pyo3::types::PyList;
 
-use super::arguments::{List, Plain};
-use super::buffers::{Buffer, Buffers, Mask, views};
+use super::arguments::{Arguments, List, Plain};
 use super::detach::detached;
+use super::inputs::{Inputs, TableInputs};
 use super::results::list;
 use super::roc::Roc;
 use super::shared::{Shared, State, refusal, with_shared_methods};
-use super::stream::{Accumulator, blank, saturated};
-use crate::{Answer, Average, Averaged, Batch, Groups, Label, MultiClassSettings};
+use super::stream::{Accumulator, BatchOptions, blank, saturated};
+use crate::{Answer, Average, Averaged, Groups, Label, MultiClassSettings};
 
 /// Any batch may set off the pooling of all columns, so none keeps the GIL.
 const ANY_SIZE: usize = usize::MAX;
@@ -52,29 +51,10 @@ with_shared_methods! { ColumnAccumulator holds crate::ColumnAccumulator, {
         Ok(Self::of(crate::ColumnAccumulator::new(&blank(pos_label, mantissa_bits)?)))
     }
 
-    #[pyo3(signature = (
-        y_true, y_score, sample_weight, r#where, label_names=None, score_orders=None, column_names=None
-    ))]
-    fn update_columns(
-        &self,
-        py: Python,
-        y_true: Buffer,
-        y_score: Buffers,
-        sample_weight: Option<Buffer>,
-        r#where: Option<Mask>,
-        label_names: Option<List<Label>>,
-        score_orders: Option<List<Option<u64>>>,
-        column_names: Option<List<Label>>,
-    ) -> PyResult<()> {
-        let batch = Batch {
-            sample_weight: sample_weight.as_ref().map(Buffer::view),
-            mask: r#where.as_ref().map(Mask::view),
-            label_names: label_names.as_deref(),
-            score_orders: score_orders.as_deref(),
-            column_names: column_names.as_deref(),
-            ..Batch::default()
-        };
-        let y_true = y_true.view();
+    fn update(&self, py: Python, arguments: Arguments) -> PyResult<()> {
+        let (TableInputs { y_true, y_score }, options): (_, BatchOptions) =
+            (arguments.extract()?, arguments.extract()?);
+        let (y_true, batch) = (y_true.view(), options.view());
         self.state.locked(py, |state| {
             y_score
                 .with_table(|scores| detached(py, ANY_SIZE, || state.update(y_true, scores, &batch)))?
@@ -82,7 +62,7 @@ with_shared_methods! { ColumnAccumulator holds crate::ColumnAccumulator, {
         })
     }
 
-    /// With the names of the columns if they have any, and whether the totals are weights.
+    /// Each column's AUC and totals, the columns' names if they have any, and whether the totals are weights.
     fn groups<'py>(&self, py: Python<'py>) -> PyResult<(Groups, Names<'py>, bool)> {
         self.state.locked(py, |state| {
             let is_weighted = state.columns().iter().any(crate::Accumulator::is_weighted);
@@ -130,7 +110,7 @@ impl MultiClassAccumulator {
 }
 
 with_shared_methods! { MultiClassAccumulator holds crate::MultiClassAccumulator, {
-    /// `labels` is a list of them, or their number.
+    /// Makes one for a list of `labels`, or for that number of classes.
     #[new]
     fn new(
         labels: Bound<PyAny>,
@@ -152,29 +132,9 @@ with_shared_methods! { MultiClassAccumulator holds crate::MultiClassAccumulator,
         self.state.locked(py, |state| list(py, state.labels().iter().cloned()))
     }
 
-    #[pyo3(signature = (
-        y_true, y_score, sample_weight, r#where, label_names=None, score_order=None, column_names=None
-    ))]
-    fn update_classes(
-        &self,
-        py: Python,
-        y_true: Buffer,
-        y_score: Buffer,
-        sample_weight: Option<Buffer>,
-        r#where: Option<Mask>,
-        label_names: Option<List<Label>>,
-        score_order: Option<u64>,
-        column_names: Option<List<Label>>,
-    ) -> PyResult<()> {
-        let batch = Batch {
-            sample_weight: sample_weight.as_ref().map(Buffer::view),
-            mask: r#where.as_ref().map(Mask::view),
-            label_names: label_names.as_deref(),
-            score_order,
-            column_names: column_names.as_deref(),
-            ..Batch::default()
-        };
-        let (y_true, y_score, _) = views(&y_true, &y_score);
+    fn update(&self, py: Python, arguments: Arguments) -> PyResult<()> {
+        let (inputs, options): (Inputs, BatchOptions) = (arguments.extract()?, arguments.extract()?);
+        let ((y_true, y_score, _), batch) = (inputs.views(), options.view());
         self.state.locked(py, |state| {
             Ok(detached(py, ANY_SIZE, || state.update(y_true, y_score, &batch))??)
         })
@@ -189,7 +149,7 @@ with_shared_methods! { MultiClassAccumulator holds crate::MultiClassAccumulator,
         self.state.locked(py, |state| names_of(py, state.classes()))
     }
 
-    /// Each class against the rest.
+    /// The AUC and the totals of each class against the rest.
     fn groups(&self, py: Python) -> PyResult<Groups> {
         self.state.read(py, |state| state.classes().groups())
     }

@@ -1,6 +1,7 @@
 """Each note on a refusal, followed to the letter, gives the right number."""
 
 import doctest
+import re
 from pathlib import Path
 
 import numpy as np
@@ -312,3 +313,13 @@ def test_the_hugging_face_recipe_skips_an_absent_class():
     each = [rocauc.score(labels == own, ROWS[:, own], where=labels >= 0) for own in (0, 1)]
     assert found == pytest.approx(np.mean(each))
     assert names["compute_metrics"]((np.c_[0 * Y_SCORE, Y_SCORE], Y_TRUE))["auc"] == AUC
+
+
+def test_two_columns_of_their_own_classes_are_pointed_to_the_accumulator():
+    y, scores = [0, 0, 1, 1], [[0.9, 0.1], [0.2, 0.2], [0.3, 0.6], [0.1, 0.9]]
+    with pytest.raises(ValueError, match="MultiClassAccumulator") as raised:
+        rocauc.multi_class(y, scores)
+    made = re.search(r"rocauc\.MultiClassAccumulator\(.*?\)", raised.value.__notes__[0])[0]
+    accumulator = eval(made)
+    accumulator.update(y, scores)
+    assert accumulator.score() == (0.75 + 1) / 2

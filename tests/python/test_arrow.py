@@ -113,7 +113,8 @@ def test_columns_in_any_layout(seed):
     plain, weighted = (y_true[where], y_score[where]), {"sample_weight": weights[where]}
     assert rocauc.score(labels, scores, **options) == rocauc.score(*plain, **weighted)
     got = rocauc.by_group(labels, scores, keys, **options)
-    np.testing.assert_equal(got[1:], rocauc.by_group(*plain, ids[where], **weighted)[1:])
+    expected = rocauc.by_group(*plain, ids[where], **weighted)
+    np.testing.assert_equal([row[1:] for row in got], [row[1:] for row in expected])
     assert got.groups.tolist() == sorted({v for v, keep in zip(values, where, strict=True) if keep})
     if not where.all():
         with pytest.raises(ValueError, match="contains NaN"):
@@ -430,6 +431,17 @@ def test_duckdb_types_that_arrow_lacks(kind, ascending):
     assert rocauc.by_group(y_true, y_true, column, where=where).groups.tolist() == ascending
     for cut in range(1, len(ascending)):
         assert rocauc.score(np.arange(len(ascending)) >= cut, column[1:][: len(ascending)]) == 1
+
+
+@pytest.mark.parametrize(
+    "ascending", ["'12:00:00+05'::timetz, '10:00:00+00'", f"1::uhugeint, '{2**128 - 1}'"]
+)
+def test_a_duckdb_export_that_would_change_the_order_is_refused(ascending):
+    database, query = duckdb.connect(), f"select unnest([{ascending}])"
+    with pytest.raises(ValueError, match="default export changes the values") as raised:
+        rocauc.score([0, 1], database.sql(query))
+    database.sql(str(raised.value).split("`")[1])
+    assert rocauc.score([0, 1], database.sql(query)) == 1
 
 
 def test_the_view_of_arrow_s_memory_is_read_only():

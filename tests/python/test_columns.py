@@ -49,7 +49,7 @@ def test_each_column_is_what_score_gives(seed):
     for scores in (y_score, dict(enumerate(y_score.T))):
         found = rocauc.by_column(y_true, scores, **options)
         assert found.groups.tolist() == list(range(width))
-        np.testing.assert_equal(np.array(found[1:]), expected)
+        np.testing.assert_equal(np.array([found.auc, found.positives, found.negatives]), expected)
 
 
 def test_the_mean_is_the_macro_average():
@@ -125,7 +125,7 @@ def test_several_keys(seed):
     for groups in (keys, dict(keys), pl.from_pandas(keys)):
         found = rocauc.by_group(y_true, y_score, groups)
         assert found.groups.tolist() == grouped.size().index.tolist()
-        np.testing.assert_equal(found[1:], expected[1:])
+        np.testing.assert_equal([row[1:] for row in found], [row[1:] for row in expected])
         assert list(pl.DataFrame(found.table()).columns) == [*keys, "auc", "positives", "negatives"]
 
 

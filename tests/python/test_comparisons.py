@@ -117,3 +117,8 @@ def test_a_score_and_its_float32_copy(method, is_clustered):
     three = rocauc.compare_many(y, {"other": other, "a": a, "copy": copy}, **options)
     assert three.table()["p_value"][2] == pytest.approx(alone.p_value)
     assert three.statistic >= two.statistic
+
+
+def test_a_comparison_s_dict_has_its_standard_error():
+    found = rocauc.compare([0, 0, 0, 1, 1, 1], [1, 2, 5, 3, 4, 6], [2, 1, 3, 4, 5, 6])
+    assert found._asdict()["std_error"] == found.std_error > 0

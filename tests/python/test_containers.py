@@ -229,6 +229,14 @@ def test_the_default_index_is_an_index_like_any_other():
     assert rocauc.score(Y[SORTED.index], SORTED.to_numpy()) == 1
 
 
+def test_a_multiindex_of_one_level_is_its_labels():
+    nested = SORTED.set_axis(pd.MultiIndex.from_arrays([SORTED.index]))
+    with pytest.raises(ValueError, match="different orders") as raised:
+        rocauc.score(Y, nested)
+    advice = str(raised.value).split("pass ")[1].split(". If")[0]
+    assert rocauc.score(Y, eval(advice, {"y_true": Y, "y_score": nested})) == 1
+
+
 @pytest.mark.parametrize(
     "index",
     [

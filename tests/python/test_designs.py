@@ -462,3 +462,13 @@ def test_models_that_both_separate_the_classes_are_not_shown_equal():
     robust = rocauc.compare([0, 0, 1, 1], [1, 2, 3, 4], [2, 1, 4, 3])
     assert (robust.p_value, robust.low) == (1, pytest.approx(-robust.high))
     assert robust.high > 0.4
+
+
+@pytest.mark.parametrize("option", ["cluster", "strata"])
+def test_several_columns_name_one_id(option):
+    rng = np.random.default_rng(0)
+    y, scores, site, ward = rng.integers(2, size=400), *rng.integers(5, size=(3, 400))
+    expected = rocauc.interval(y, scores, **{option: 5 * site + ward})
+    assert rocauc.interval(y, scores, **{option: {"site": site, "ward": ward}}) == expected
+    with pytest.raises(ValueError, match=option):
+        rocauc.interval(y, scores, **{option: {"site": site, "ward": np.where(y, ward, np.nan)}})

@@ -1,6 +1,11 @@
 """`by_group` against `score` on each group."""
 
+import copy
+import pickle
+
 import numpy as np
+import pandas as pd
+import polars as pl
 import pytest
 from oracles import outcome
 
@@ -97,3 +102,30 @@ def test_refusals():
         rocauc.by_group([1, 1], [1, np.nan], [1, 2])
     with pytest.raises(ValueError, match="one of 'rows', 'uniform', 'positives', 'pairs'"):
         rocauc.by_group([0, 1], [1, 2], [1, 1]).mean("users")
+
+
+def test_groups_are_a_sequence_of_rows():
+    found = rocauc.by_group([0, 1, 1, 0, 1, 0], [1, 2, 3, 4, 6, 5], [*"aabbcc"])
+    expected = [("a", 1, 1, 1), ("b", 0, 1, 1), ("c", 1, 1, 1)]
+    assert list(found) == list(reversed(found))[::-1] == found[:] == expected
+    assert (len(found), found[-1].group, found[1] in found) == (3, "c", True)
+    assert list(found._asdict()) == ["groups", "auc", "positives", "negatives"]
+    assert found._replace(auc=np.zeros(3)).mean() == 0
+    for copied in (pickle.loads(pickle.dumps(found)), copy.deepcopy(found)):
+        assert list(copied) == expected
+
+
+SIZES = ["small", "medium", "large"]
+
+
+@pytest.mark.parametrize(
+    "ordered",
+    [
+        lambda values: pd.Categorical(values, SIZES, ordered=True),
+        lambda values: pl.Series(values, dtype=pl.Enum(SIZES)),
+    ],
+)
+def test_ordered_categories_keep_their_order(ordered):
+    ids = ordered(["large", "large", "small", "small", "medium", "medium"])
+    found = rocauc.by_group([0, 1] * 3, [1, 2, 2, 1, 3, 3], ids)
+    assert [each[:2] for each in found] == [("small", 0), ("medium", 0.5), ("large", 1)]

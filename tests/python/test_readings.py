@@ -55,7 +55,8 @@ def test_the_rates_of_a_point():
     }
     for name, (hits, others) in counts.items():
         expected = scipy.stats.binomtest(hits, hits + others).proportion_ci(0.9, "wilson")
-        assert point.interval(name, 0.9)[:3] == pytest.approx((getattr(point, name), *expected))
+        found = point.interval(name, 0.9, method="wilson")
+        assert found[:3] == pytest.approx((getattr(point, name), *expected))
     weighted = rocauc.Roc(y, scores, sample_weight=weights).at(threshold=0.5)
     repeated = rocauc.Roc(y.repeat(weights), scores.repeat(weights)).at(threshold=0.5)
     assert weighted.interval("npv", weights_are="counts") == repeated.interval("npv")
@@ -159,3 +160,16 @@ def test_readings_that_fail():
     with pytest.warns(rocauc.UndefinedMetricWarning, match="NaN on some"):
         found = roc.bootstrap(lambda r: [r.auc, r.auc if r.auc >= roc.auc else np.nan], seed=0)
     assert np.isnan(found.low).tolist() == [False, True]
+
+
+@pytest.mark.parametrize("rows", [20, 85, 1000])
+def test_a_rate_s_default_interval_covers_every_true_rate(rows):
+    """Wilson's alone falls to 84% where less than one event is expected."""
+    y = np.arange(rows + 1) < rows
+    roc = rocauc.Roc(y, np.arange(rows + 1))
+    found = [roc.at(threshold=rows - hits).interval("tpr") for hits in range(rows + 1)]
+    low, high = np.array([each[1:3] for each in found]).T
+    rates = np.geomspace(1e-5, 0.5, 2000)[:, None]
+    chances = scipy.stats.binom.pmf(np.arange(rows + 1), rows, rates)
+    assert (chances * ((low <= rates) & (rates <= high))).sum(axis=1).min() > 0.92
+    assert low == pytest.approx(1 - high[::-1])

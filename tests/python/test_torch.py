@@ -501,3 +501,8 @@ def test_data_parallel():
     halves = zip(preds.split(200), target.split(200), strict=True)
     assert values.tolist() == [ours.BinaryAUROC()(*half) for half in halves]
     assert model.metric.compute() == ours.BinaryAUROC()(preds, target)
+
+
+def test_the_module_is_an_attribute_of_the_package():
+    code = "import rocauc, sys; assert 'torch' not in sys.modules; print(rocauc.torch.AUROC)"
+    assert b"AUROC" in subprocess.check_output([sys.executable, "-c", code])

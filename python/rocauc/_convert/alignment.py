@@ -5,8 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from rocauc._convert.buffer import Buffer
-from rocauc._convert.contents import Contents, Table
+from rocauc._convert.column import Column, LazyTable
 from rocauc._errors import refusal
 from rocauc._libraries import is_pandas
 from rocauc._types import Array
@@ -25,9 +24,11 @@ def permuted_pair(containers: dict[str, Any]) -> tuple[str, str] | None:
     for name, each in containers.items():
         if not is_pandas(each) or len(each) < 2:
             continue
+        # A MultiIndex of one level holds tuples, which would not equal the same labels elsewhere.
+        index = each.index.get_level_values(0) if each.index.nlevels == 1 else each.index
         # Most are the one before. Comparing indexes of two kinds would turn both into objects.
-        if last is None or last.dtype.kind != each.index.dtype.kind or not last.equals(each.index):
-            indexes[name] = last = each.index
+        if last is None or last.dtype.kind != index.dtype.kind or not last.equals(index):
+            indexes[name] = last = index
     if len(indexes) < 2 or _plainly_differ([*indexes.values()]):
         return None
     # Codes compare alike whatever the indexes' dtypes, and a missing label has one too.
@@ -61,20 +62,23 @@ def _plainly_differ(indexes: list[Any]) -> bool:
     return len(summaries) == len(indexes)
 
 
-def refuse_permuted_rows(containers: dict[str, Any], contents: dict[str, Any]) -> None:
+def refuse_permuted_rows(containers: dict[str, Any]) -> None:
+    """Refuses a `permuted_pair`, and says how to match its rows in either way."""
     if (pair := permuted_pair(containers)) is None:
         return
     first, second = pair
     by_label = f"pass {second}.reindex({first}.index)"
+    if any(len(getattr(containers[name].index, "levels", ())) == 1 for name in pair):
+        own, other = (f"{name}.index.get_level_values(0)" for name in (second, first))
+        by_label = f"pass {second}.set_axis({own}).reindex({other})"
     if not containers[first].index.is_unique:
         by_label = (
             "take both from one frame: the labels repeat, so neither .sort_index() nor .reindex "
             "can tell which rows belong together"
         )
     by_position = f"{second}.to_numpy()"
-    found = contents.get(second)
-    if isinstance(found, Table) or (found and (found.names or found.order)):
-        by_position = f"{second}.set_axis({first}.index), since .to_numpy() drops names and orders"
+    if containers[second].ndim > 1 or not isinstance(containers[second].dtype, np.dtype):
+        by_position = f"{second}.set_axis({first}.index), since .to_numpy() drops names and types"
     raise ValueError(
         f"{first} and {second} have the same index labels in different orders. If one was sorted "
         f"or shuffled without the other, {by_label}. If their rows belong together by position, as "
@@ -83,50 +87,50 @@ def refuse_permuted_rows(containers: dict[str, Any], contents: dict[str, Any]) -
 
 
 def in_order_of_columns(
-    contents: Contents | Table, name: str, model: str, wanted: Sequence[Any]
+    column: Column | LazyTable, name: str, model: str, wanted: Sequence[Any]
 ) -> Any:
-    """A table with its columns in the order of the `model` table's, if they have the same names."""
-    if contents.names is None:
-        return contents
-    columns = _columns_named(contents.names, [[each] for each in wanted], name)
+    """Puts a table's columns in the `wanted` order of the argument `model`, if the names match."""
+    if column.names is None:
+        return column
+    columns = _columns_named(column.names, [[each] for each in wanted], name)
     if columns is None:
-        return contents
-    if isinstance(contents.names, range):
+        return column
+    if isinstance(column.names, range):
         raise refusal(
             f"{model} has its columns in the order {wanted}, and {name} in the default one.",
             f"To match them by number, pass {name}[{model}.columns]. To match them by position, "
             f"pass {name}.to_numpy().",
         )
-    if isinstance(contents, Table):
-        return contents._replace(columns=[contents.columns[at] for at in columns], names=wanted)
-    return contents.changed(lambda each: each[:, columns])._replace(names=wanted)
+    if isinstance(column, LazyTable):
+        return column._replace(columns=[column.columns[at] for at in columns], names=wanted)
+    return column.changed(lambda each: each[:, columns])._replace(names=wanted)
 
 
-def in_order_of_classes(scores: Buffer, labels: Buffer, where: Array | None) -> Buffer:
-    """Score columns in ascending order of the distinct `labels`, if they are named after them."""
+def in_order_of_classes(scores: Column, labels: Column, where: Array | None) -> Column:
+    """Puts score columns in the order of the distinct `labels`, if they are named after those."""
     names = scores.names
     if names is None or isinstance(names, range) or len(names) < 2:
         return scores
     if where is not None:
-        labels = labels.rows(where.ravel())
-    if labels.data.shape[1:] not in ((), (1,)) or not labels.data.shape[0]:
+        labels = labels.kept_rows(where.ravel())
+    if labels.is_wide or not labels.shape[0]:
         return scores
     # Finding the distinct labels takes long, and one number can show that it is needless.
-    [first] = labels.decoded(labels.array.flat[:1]).tolist()
-    if labels.classes is None and not set(spellings(first)) & set(names):
+    [first] = labels.decoded(labels.values.flat[:1]).tolist()
+    if labels.categories is None and not set(spellings(first)) & set(names):
         return scores
     return in_order_of(scores, labels.distinct())
 
 
-def in_order_of(scores: Buffer, labels: list[Any]) -> Buffer:
-    """Score columns in the order of `labels`, if they are named after them."""
+def in_order_of(scores: Column, labels: list[Any]) -> Column:
+    """Puts score columns in the order of a list of `labels`, if they are named after those."""
     names = scores.names
     if names is None or isinstance(names, range):
         return scores
     columns = _columns_named(names, [*map(spellings, labels)], "y_score")
     if columns is None:
         return scores
-    return scores._replace(data=scores.array[:, columns], names=[names[at] for at in columns])
+    return scores._replace(data=scores.values[:, columns], names=[names[at] for at in columns])
 
 
 def spellings(label: Any) -> list[Any]:

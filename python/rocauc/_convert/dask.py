@@ -13,15 +13,18 @@ def is_lazy(value: object) -> bool:
     return graph_of is not None and (is_frame(value) or graph_of(value) is not None)
 
 
-def computed(arguments: dict[str, Any]) -> dict[str, Any]:
-    """A call's arguments, with each lazy one computed into its own kind of container."""
-    rows = {name: value for name, value in arguments.items() if name != "labels"}
-    # `labels` lists classes, so it has no rows to line up with the others.
-    classes = {name: value for name, value in arguments.items() if name == "labels"}
-    return arguments | _lined_up(rows) | _lined_up(classes)
+def computed(arguments: dict[str, Any], with_rows: list[str]) -> dict[str, Any]:
+    """The arguments, with each lazy one computed into its own kind of container.
+
+    Those named in `with_rows` must line up. Any other, such as the classes, is computed apart.
+    """
+    rows = {name: arguments[name] for name in with_rows}
+    others = {name: value for name, value in arguments.items() if name not in rows}
+    return arguments | _lined_up(rows) | _lined_up(others)
 
 
 def _lined_up(arguments: dict[str, Any]) -> dict[str, Any]:
+    """Computes the lazy ones among arguments whose rows belong together."""
     lazy = {name: value for name, value in arguments.items() if is_lazy(value)}
     if not lazy:
         return {}
@@ -36,7 +39,7 @@ def _lined_up(arguments: dict[str, Any]) -> dict[str, Any]:
 
 
 def _in_one_graph(lazy: dict[str, Any]) -> dict[str, Any]:
-    """`dask.compute` without its optimizer, which frames cannot opt out of."""
+    """Does what `dask.compute` does, but without the optimizer, which frames cannot opt out of."""
     from dask.base import get_scheduler
     from dask.core import flatten
     from dask.highlevelgraph import HighLevelGraph
@@ -49,6 +52,7 @@ def _in_one_graph(lazy: dict[str, Any]) -> dict[str, Any]:
 
 
 def _joined(name: str, collection: Any, blocks: list[Any]) -> Any:
+    """Joins the computed blocks of one collection, which must agree on any order of categories."""
     if all(map(dask_blocks.is_ordered, blocks)):
         order = dask_blocks.common_order(name, list(map(dask_blocks.orders, blocks)))
         if order is None:

@@ -13,8 +13,10 @@ _ON_SEQUENCES = (
 
 
 class MissingValueError(ValueError):
-    """A null or a masked entry. What to do about it depends on the call, and on
-    whether it is in one of several columns."""
+    """The refusal of a null or a masked entry.
+
+    The advice for it depends on the call, and on whether it `is_of_table` of several columns.
+    """
 
     def __init__(self, text: str, shape: tuple[int, ...] = ()) -> None:
         super().__init__(text)
@@ -27,7 +29,7 @@ def missing(shape: tuple[int, ...], name: str) -> MissingValueError:
 
 
 def flawed(flaw: str | None, shape: tuple[int, ...], name: str) -> ValueError:
-    """The refusal of the gaps in some `Contents`."""
+    """The refusal of the gaps in a `Column`."""
     if flaw == "masked":
         return MissingValueError(f"{name} has masked entries.", shape)
     return ragged(name) if flaw == "ragged" else missing(shape, name)
@@ -39,6 +41,7 @@ def naming_column(name: Any, text: str) -> str:
 
 @contextmanager
 def in_column(name: Any) -> Iterator[None]:
+    """Makes any refusal within it name this column."""
     try:
         yield
     except ValueError as error:

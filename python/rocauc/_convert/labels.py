@@ -10,8 +10,7 @@ from typing import Any
 import numpy as np
 
 from rocauc import _core, _options
-from rocauc._convert.buffer import FIRST_CODE, Buffer
-from rocauc._convert.contents import Contents, as_objects, is_huge
+from rocauc._convert.column import FIRST_CODE, Column, Table, as_objects, is_huge
 from rocauc._convert.faults import is_missing, is_nested, missing, ragged
 from rocauc._convert.numbers import numeric, object_numbers
 from rocauc._errors import InvalidTypeError
@@ -20,57 +19,88 @@ from rocauc._types import Array
 _ON_NESTED_KEYS = "Make each id a single value, such as a string or bytes, or a flat tuple of them."
 
 
-def labels(contents: Contents, name: str) -> Buffer:
-    if contents.restore:
-        distinct, ranks = np.unique(contents.values, return_inverse=True)
-        return _of_ranks(ranks.reshape(contents.shape), contents.restore(distinct))
-    return _coded_if_need_be(contents, name, are_keys=False)
+def labels(column: Column, name: str) -> Column:
+    """Converts class labels. Dates become codes, so that `pos_label` can be found among them."""
+    if column.restore:
+        distinct, ranks = np.unique(column.values, return_inverse=True)
+        return _of_ranks(ranks.reshape(column.shape), column.restore(distinct))
+    return _coded_if_need_be(column, name, are_keys=False)
 
 
-def keys(contents: Contents, name: str) -> Buffer:
-    """No option names a key, so dates can stay the integers that they are held as."""
-    return _coded_if_need_be(contents, name, are_keys=True)
+def keys(column: Column, name: str) -> Column:
+    """Converts the keys of groups. No option names a key, so dates can stay integers."""
+    return _coded_if_need_be(column, name, are_keys=True)
 
 
-def ids(contents: Contents, name: str) -> Buffer:
-    """One key. The core refuses more by their shape, which a fault in their types would hide."""
-    if contents.shape[1:] not in ((), (1,)):
-        return Buffer(np.broadcast_to(np.int8(0), contents.shape))
-    return keys(contents, name)
+def ids(column: Column, name: str) -> Column:
+    """Converts the ids of clusters or strata, which must be one column.
+
+    The core refuses several by their shape. They become zeros, so that no fault in their types is
+    reported first.
+    """
+    if column.is_wide:
+        return Column(np.broadcast_to(np.int8(0), column.shape))
+    return keys(column, name)
 
 
-def _coded_if_need_be(contents: Contents, name: str, are_keys: bool) -> Buffer:
-    if contents.categories is not None:
+def combined(table: Table, name: str, where: Array | None) -> Column:
+    """One id for each combination of several converted keys. It ascends as they do."""
+    ids = np.zeros(table.columns[0].shape, np.int64)
+    for key in table.columns:
+        kept = key if where is None else key.kept_rows(where.reshape(len(where), -1).max(axis=1))
+        if not np.isfinite(kept.values).all():
+            raise missing(key.shape, name)
+        distinct, ranks = np.unique(key.values, return_inverse=True)
+        # Both factors are below the number of rows, and ranking again keeps the product so.
+        _, rows, ids = np.unique(
+            ids * len(distinct) + ranks, return_index=True, return_inverse=True
+        )
+
+    def restore(some: Array) -> Array:
+        parts = (key.decoded(key.values[rows[some]]).tolist() for key in table.columns)
+        return as_objects([*zip(*parts, strict=True)])
+
+    return Column(ids, restore=restore)
+
+
+def _coded_if_need_be(column: Column, name: str, are_keys: bool) -> Column:
+    """Leaves plain numbers as they are, and makes codes of any other values."""
+    if column.categories is not None:
         # Bytes go on, to be refused as labels.
-        if contents.are_sorted and (are_keys or isinstance(contents.categories[0], str)):
-            return _of_ranks(contents.values, contents.categories)
-        used = contents.without_unused()
-        codes = _coded_if_need_be(Contents(used.categories), name, are_keys)  # type: ignore[arg-type]
-        return codes._replace(data=codes.array.take(used.values))
-    kind = contents.data.dtype.kind
+        if column.are_sorted and (are_keys or isinstance(column.categories[0], str)):
+            return _of_ranks(column.values, column.categories)
+        used = column.without_unused()
+        codes = _coded_if_need_be(Column(used.categories), name, are_keys)  # type: ignore[arg-type]
+        return codes._replace(data=codes.values.take(used.values))
+    kind = column.data.dtype.kind
     if kind == "U":
-        flat = np.ascontiguousarray(contents.values).reshape(-1)
+        flat = np.ascontiguousarray(column.values).reshape(-1)
         points = flat.view(np.uint32)
         ranks, rows = _core.code_fixed_strings(points, flat.itemsize // points.itemsize)
-        return _of_ranks(ranks.reshape(contents.shape), flat[rows])
+        return _of_ranks(ranks.reshape(column.shape), flat[rows])
     # Records become tuples, and raw memory becomes bytes.
     are_objects = kind in "STO" or (are_keys and kind == "V")
-    if not are_objects and (buffer := numeric(contents.data, name)).rank_values is None:
-        return buffer._replace(restore=contents.restore)
-    return _object_labels(contents.values.astype(object, copy=False), name, are_keys)
+    if not are_objects and (plain := numeric(column.data, name)).rank_values is None:
+        return plain._replace(restore=column.restore)
+    return _object_labels(column.values.astype(object, copy=False), name, are_keys)
 
 
-def _of_ranks(ranks: Array, classes: Array) -> Buffer:
-    return Buffer(ranks + FIRST_CODE, classes)
+def _of_ranks(ranks: Array, classes: Array) -> Column:
+    """Codes for the labels `classes[ranks]`, where the classes ascend."""
+    return _of_codes(ranks + FIRST_CODE, classes)
 
 
-def code_of(buffer: Buffer, label: Any) -> float:
-    """What stands for `label` in the buffer. NaN, which equals nothing, if it cannot occur."""
+def _of_codes(codes: Array, classes: Array) -> Column:
+    return Column(codes, categories=classes, first_code=FIRST_CODE)
+
+
+def code_of(column: Column, label: Any) -> float:
+    """The element that stands for `label`. It is NaN, which equals nothing, if none can."""
     number = _options.as_number(label)
-    if buffer.classes is None:
+    if column.categories is None:
         return math.nan if number is None else number
     found = np.flatnonzero(
-        np.ndim(label) == 0 and not is_missing(label) and buffer.classes == label
+        np.ndim(label) == 0 and not is_missing(label) and column.categories == label
     )
     if len(found):
         return int(found[0]) + FIRST_CODE
@@ -78,17 +108,17 @@ def code_of(buffer: Buffer, label: Any) -> float:
     return 1 if number == 1 else math.nan
 
 
-def share_codes(*both: Buffer) -> list[Buffer]:
+def share_codes(*both: Column) -> list[Column]:
     """Recodes two arrays of labels against the classes of both, unless both are plain numbers."""
-    if all(buffer.classes is None for buffer in both):
+    if all(column.categories is None for column in both):
         return list(both)
     coded = []
-    for buffer in both:
-        if buffer.classes is None:
-            classes, positions = np.unique(buffer.array, return_inverse=True)
+    for column in both:
+        if column.categories is None:
+            classes, positions = np.unique(column.values, return_inverse=True)
         else:
-            classes, positions = buffer.classes, buffer.array - FIRST_CODE
-        coded.append((positions.reshape(buffer.array.shape), classes.tolist()))
+            classes, positions = column.categories, column.values - FIRST_CODE
+        coded.append((positions.reshape(column.values.shape), classes.tolist()))
     # Labels of different types never match, but they still need an order.
     everything = {label for _, classes in coded for label in classes}
     shared = sorted(everything, key=lambda label: (_family(label), label))
@@ -96,7 +126,7 @@ def share_codes(*both: Buffer) -> list[Buffer]:
     every_class = as_objects(shared)
     # What a mask leaves out may hold any code.
     return [
-        Buffer(
+        _of_codes(
             np.array([code[label] for label in classes], np.int32).take(positions, mode="clip"),
             every_class,
         )
@@ -105,27 +135,29 @@ def share_codes(*both: Buffer) -> list[Buffer]:
 
 
 def _family(label: Any) -> str:
+    """A name that labels share if they can be sorted together."""
     if isinstance(label, numbers.Number | np.bool_):
         return "number"
     return "str" if isinstance(label, str) else type(label).__name__
 
 
-def _coded(positions: Array, distinct: Array, name: str) -> Buffer:
-    """Codes for the labels `distinct[positions]`."""
+def _coded(positions: Array, distinct: Array, name: str) -> Column:
+    """Codes for the labels `distinct[positions]`, where `distinct` is in any order."""
     try:
         order = np.argsort(distinct)
     except TypeError as error:
         raise InvalidTypeError(f"{name} mixes labels that have no common order: {error}") from error
     codes = np.empty(len(order), np.min_scalar_type(len(order) + FIRST_CODE))
     codes[order] = np.arange(len(order)) + FIRST_CODE
-    return Buffer(codes.take(positions), distinct[order])
+    return _of_codes(codes.take(positions), distinct[order])
 
 
 def _nested(name: str, are_keys: bool) -> ValueError:
     return ragged(name, _ON_NESTED_KEYS) if are_keys else ragged(name)
 
 
-def _object_labels(array: Array, name: str, are_keys: bool) -> Buffer:
+def _object_labels(array: Array, name: str, are_keys: bool) -> Column:
+    """Converts an array of Python objects. The core codes strings, and a dict any others."""
     if array.size and (strings := _core.code_objects(array.reshape(-1))):
         return _of_ranks(strings[0].reshape(array.shape), strings[1])
     position_of: dict[Any, int] = defaultdict(itertools.count().__next__)
@@ -163,5 +195,5 @@ def _object_labels(array: Array, name: str, are_keys: bool) -> Buffer:
                 or kinds == {float}
             )
         if stay_numbers:
-            return Buffer(nearest.take(positions))
+            return Column(nearest.take(positions))
     return _coded(positions, distinct, name)

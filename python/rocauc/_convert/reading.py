@@ -1,4 +1,4 @@
-"""One argument, from its container to contents in which every value can be converted."""
+"""Takes one argument from its container to a column in which every value can be converted."""
 
 from collections.abc import Callable
 from operator import itemgetter
@@ -7,14 +7,15 @@ from typing import Any
 import numpy as np
 
 from rocauc._convert.adapters import Adapter
-from rocauc._convert.contents import Contents, Role, Table, is_huge, of_array
+from rocauc._convert.column import Column, LazyTable, Role, is_huge, of_array
 from rocauc._convert.faults import flawed, in_column, ragged
 from rocauc._types import Array
 
 
 def _guarded(
-    name: str, reader: Callable[..., Contents | Table], *arguments: Any
-) -> Contents | Table:
+    name: str, reader: Callable[..., Column | LazyTable], *arguments: Any
+) -> Column | LazyTable:
+    """Calls a reader, and turns whatever its library raises into a refusal of the argument."""
     try:
         return reader(*arguments)
     except MemoryError:
@@ -32,59 +33,60 @@ def _by_row(where: Array | None) -> Array | None:
 
 def read(
     adapter: Adapter, container: Any, name: str, role: Role, where: Array | None
-) -> Contents | Table:
+) -> Column | LazyTable:
     return _guarded(name, adapter, container, role, _by_row(where))
 
 
 def each_column(
-    table: Table, name: str, role: Role, where: Array | None, convert: Callable[[Contents], Any]
+    table: LazyTable, name: str, role: Role, where: Array | None, convert: Callable[[Column], Any]
 ) -> list[Any]:
-    """`convert` of the visible contents of each column. A refusal names the column."""
+    """Reads each column, and calls `convert` on what is `visible`. A refusal names the column."""
     masks, converted = kept_of(table.shape, where), []
-    for at, column in enumerate(table.columns):
+    for at, reader in enumerate(table.columns):
         kept = None if masks is None else np.ascontiguousarray(masks[:, at])
         with in_column(table.names[at]):
-            contents = _guarded(name, column, role, kept)
-            if isinstance(contents, Table) or len(contents.shape) > 1:
+            column = _guarded(name, reader, role, kept)
+            if isinstance(column, LazyTable) or len(column.shape) > 1:
                 raise ragged(name)
-            converted.append(convert(visible(contents, name, kept)))
+            converted.append(convert(visible(column, name, kept)))
     return converted
 
 
-def stacked(table: Table, name: str, role: Role, where: Array | None) -> Contents:
+def stacked(table: LazyTable, name: str, role: Role, where: Array | None) -> Column:
     """A table as a matrix, in a dtype that holds all its values."""
     if len(table.columns) == 1:
         only = _guarded(name, table.columns[0], role, _by_row(where))
         # One list for each row is a matrix already, and a struct is a table.
-        if isinstance(only, Table):
+        if isinstance(only, LazyTable):
             return stacked(only, name, role, where)
         if len(only.shape) > 1:
             return only
-        return only.as_column()._replace(names=table.names)
+        return only.as_matrix()._replace(names=table.names)
     if not table.columns:
-        return Contents(np.empty(table.shape))
+        return Column(np.empty(table.shape))
 
-    role = Role.SCORES if role is Role.RANKS else role
-    columns: list[Contents] = each_column(table, name, role, where, lambda contents: contents)
+    role = Role.VALUES if role is Role.RANKS else role
+    columns: list[Column] = each_column(table, name, role, where, lambda column: column)
     if any(each.rank_values is not None for each in columns):
         # Ranks from different columns do not compare, so it takes the numbers themselves.
-        columns = each_column(table, name, Role.LABELS, where, lambda contents: contents)
+        columns = each_column(table, name, Role.LABELS, where, lambda column: column)
     order = next((each.order for each in columns if each.order is not None), None)
     return of_array(_in_one_dtype([each.decoded() for each in columns]))._replace(
         names=table.names, order=order
     )
 
 
-def apart_if_objects(contents: Contents) -> Contents | Table:
+def apart_if_objects(column: Column) -> Column | LazyTable:
     """A matrix of objects as a table, since each of its columns may have a type of its own."""
-    if contents.data.dtype != object or len(contents.shape) != 2 or contents.shape[1] < 2:
-        return contents
-    rows, width = contents.shape
-    columns = [contents.changed(itemgetter((..., at))) for at in range(width)]
-    return Table.of_read(columns, range(width), rows)
+    if column.data.dtype != object or len(column.shape) != 2 or column.shape[1] < 2:
+        return column
+    rows, width = column.shape
+    columns = [column.changed(itemgetter((..., at))) for at in range(width)]
+    return LazyTable.of_read(columns, range(width), rows)
 
 
 def _in_one_dtype(columns: list[Array]) -> Array:
+    """Stacks columns as a matrix, of objects if a common dtype would round any value."""
     kinds = {column.dtype.kind for column in columns}
     is_exact = len(kinds) == 1 or (
         kinds <= set("biuf")
@@ -108,23 +110,24 @@ def kept_of(shape: tuple[int, ...], where: Array | None) -> Array | None:
     )
 
 
-def visible(contents: Contents, name: str, where: Array | None) -> Contents:
-    """Refuses a gap that is kept. What is left out is overwritten, if converting would see it."""
-    dtype = contents.data.dtype
-    is_plain = dtype.kind in "biuf" and dtype.char != "g" and contents.categories is None
-    if contents.gaps is None and is_plain:
-        return contents
-    kept = kept_of(contents.shape, where)
-    if (
-        contents.gaps is not None
-        and (contents.gaps if kept is None else contents.gaps & kept).any()
-    ):
-        raise flawed(contents.flaw, contents.shape, name)
-    if kept is None or is_plain or contents.are_sorted:
-        return contents._replace(gaps=None)
+def visible(column: Column, name: str, where: Array | None) -> Column:
+    """A column without gaps. Refuses any gap that `where` keeps.
+
+    The elements that it leaves out are overwritten with one that it keeps, if converting would
+    otherwise trip over them.
+    """
+    dtype = column.data.dtype
+    is_plain = dtype.kind in "biuf" and dtype.char != "g" and column.categories is None
+    if column.gaps is None and is_plain:
+        return column
+    kept = kept_of(column.shape, where)
+    if column.gaps is not None and (column.gaps if kept is None else column.gaps & kept).any():
+        raise flawed(column.flaw, column.shape, name)
+    if kept is None or is_plain or column.are_sorted:
+        return column._replace(gaps=None)
     if not kept.any():
-        return Contents(np.zeros(contents.shape, np.int8), names=contents.names)
-    values = contents.values.copy()
+        return Column(np.zeros(column.shape, np.int8), names=column.names)
+    values = column.values.copy()
     first = np.unravel_index(kept.argmax(), kept.shape)
     values[~kept] = values[tuple(slice(at, at + 1) for at in first)].ravel()
-    return contents._replace(data=values, gaps=None)
+    return column._replace(data=values, gaps=None)

@@ -5,20 +5,22 @@ from typing import Any
 
 import numpy as np
 
-from rocauc._convert.contents import as_objects
+from rocauc._convert.column import as_objects
 from rocauc._convert.faults import is_nested
 from rocauc._libraries import is_kind
 
 
 def as_ids(container: Any) -> Any:
-    """A list of tuples as one column, which NumPy would take for a matrix."""
+    """Makes one column of a list of tuples, which NumPy would take for a matrix."""
+    if isinstance(container, Mapping):
+        return {key: as_ids(column) for key, column in container.items()}
     return as_objects(container) if _has_tuples(_kinds(container)) else container
 
 
 def as_keys(container: Any) -> Any:
-    """Rows of keys as a table or a matrix, unless a missing one leaves them ragged."""
+    """Makes a table of rows of keys, or one column of tuples if a missing row makes it ragged."""
     if isinstance(container, Mapping):
-        return {key: as_ids(column) for key, column in container.items()}
+        return as_ids(container)
     if is_kind(type(container), "pandas", "MultiIndex"):
         return container.to_frame(index=False, allow_duplicates=True)
     if isinstance(container, np.ndarray) and container.dtype.names:

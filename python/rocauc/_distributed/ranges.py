@@ -17,13 +17,16 @@ from rocauc import _core
 from rocauc._accumulator import Accumulator
 from rocauc._auc import score
 from rocauc._call import run
-from rocauc._convert import convert
+from rocauc._convert import convert, uses
 from rocauc._types import ArrayLike, Floats, Label
 
 Sketch: TypeAlias = tuple[Floats, Floats]
 #: The arguments of `Accumulator.update`.
 Batch: TypeAlias = dict[str, ArrayLike]
 
+#: Edges need only the nearest float of each score.
+_ROUGH_SCORES = {"y_score": uses.VALUES._replace(convert=uses.FLOATS.convert)}
+#: So many scores place each edge to within a few hundredths of the rows.
 _SKETCH_SIZE = 1024
 #: A worker holds one range at a time, at about 30 bytes a row while it counts.
 _ROWS_PER_RANGE = 1_000_000
@@ -34,7 +37,7 @@ _ROWS_PER_SPLIT = 4_000_000
 
 def sketch(scores: ArrayLike) -> Sketch:
     """Some of the scores, and how many rows each stands for."""
-    array = convert("edges", {"y_score": scores})["y_score"].array.ravel()
+    array = convert("score", _ROUGH_SCORES, {"y_score": scores})["y_score"].values.ravel()
     count = min(array.size, _SKETCH_SIZE)
     picks = np.random.default_rng(0).integers(max(array.size, 1), size=count)
     return array[picks].astype(np.float64), np.full(count, array.size / max(count, 1))

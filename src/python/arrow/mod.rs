@@ -23,10 +23,23 @@ use super::results::{Object, array};
 use super::strings::Coded;
 use crate::internal::buffer;
 
+/// How a column is to be read. Each kind but `Flat` needs steps that depend on the argument's role.
+#[pyclass(frozen, eq, rename_all = "UPPERCASE", module = "rocauc._core")]
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum ArrowKind {
+    Flat,
+    Null,
+    Decimal,
+    Dictionary,
+    List,
+    Struct,
+    Extension,
+}
+
 #[pyclass(frozen, module = "rocauc._core")]
 pub(super) struct ArrowColumn {
     field: FieldRef,
-    /// None is empty.
+    /// The column's chunks, none of which is empty.
     chunks: Vec<ArrayRef>,
 }
 
@@ -39,7 +52,7 @@ impl ArrowColumn {
         Self::new(Field::new("", kind.clone(), true), chunks)
     }
 
-    /// One value for each row. `extend` appends those of a chunk.
+    /// Collects one value for each row. `extend` appends those of a chunk.
     fn by_row<T>(&self, extend: impl Fn(&dyn Array, &mut Vec<T>)) -> PyResult<Vec<T>> {
         let mut values = buffer::with_capacity(self.__len__())?;
         self.chunks.iter().for_each(|chunk| extend(chunk, &mut values));
@@ -63,7 +76,7 @@ impl ArrowColumn {
         import::stream(stream).map(|(field, chunks)| Self::new(field, chunks))
     }
 
-    /// From the schema and the array of each chunk. There is at least one.
+    /// Takes over the schema and the array of each chunk, of which there is at least one.
     #[staticmethod]
     fn from_arrays(chunks: Vec<(Bound<PyCapsule>, Bound<PyCapsule>)>) -> PyResult<Self> {
         let chunks = chunks.iter().map(|(schema, array)| import::array(schema, array));
@@ -80,28 +93,29 @@ impl ArrowColumn {
         self.field.name()
     }
 
-    /// Which of the methods below apply. A type that none does is given by its own name.
     #[getter]
-    fn kind(&self) -> String {
+    fn kind(&self) -> ArrowKind {
         use DataType::*;
-        let is_extension = self.field.extension_type_name().is_some();
         match self.field.data_type() {
-            Dictionary(_, values) if is_string(values) && !is_extension => "dictionary of strings",
-            Dictionary(..) => "dictionary",
-            _ if is_extension => "extension",
-            Null => "null",
-            Boolean => "boolean",
-            Decimal32(..) | Decimal64(..) | Decimal128(..) | Decimal256(..) => "decimal",
-            Date32 | Date64 | Timestamp(..) => "datetime",
-            Duration(_) => "timedelta",
-            Time32(_) | Time64(_) => "time",
-            List(_) | LargeList(_) | FixedSizeList(..) => "list",
-            Struct(_) => "struct",
-            other if other.is_numeric() => "number",
-            other if is_string(other) || is_binary(other) => "string",
-            other => return other.to_string(),
+            Dictionary(..) => ArrowKind::Dictionary,
+            _ if self.field.extension_type_name().is_some() => ArrowKind::Extension,
+            Null => ArrowKind::Null,
+            Decimal32(..) | Decimal64(..) | Decimal128(..) | Decimal256(..) => ArrowKind::Decimal,
+            List(_) | LargeList(_) | FixedSizeList(..) => ArrowKind::List,
+            Struct(_) => ArrowKind::Struct,
+            _ => ArrowKind::Flat,
         }
-        .into()
+    }
+
+    /// Whether [`strings`](Self::strings) can read the column: it holds strings, a dictionary of them, or
+    /// bytes.
+    #[getter]
+    fn is_text(&self) -> bool {
+        let is_text = match self.field.data_type() {
+            DataType::Dictionary(_, values) => is_string(values),
+            other => is_string(other) || is_binary(other),
+        };
+        is_text && self.field.extension_type_name().is_none()
     }
 
     /// The name of an extension type, and its parameters as the type has serialized them.
@@ -135,27 +149,18 @@ impl ArrowColumn {
         Ok(Self::new(Field::new("", kind, true).with_metadata(metadata), chunks))
     }
 
-    /// Of a date or a time, as NumPy names it.
+    /// For dates, times and durations: NumPy's dtype, whether they are times of day, and any zone.
     #[getter]
-    fn unit(&self) -> Option<&'static str> {
-        use DataType::*;
-        match self.field.data_type() {
-            Date32 => Some("D"),
-            Date64 => Some("ms"),
-            Timestamp(unit, _) | Duration(unit) | Time32(unit) | Time64(unit) => {
-                Some(unit_name(unit))
-            }
-            _ => None,
-        }
-    }
-
-    #[getter]
-    fn zone(&self) -> Option<&str> {
-        if let DataType::Timestamp(_, zone) = self.field.data_type() {
-            zone.as_deref()
-        } else {
-            None
-        }
+    fn time(&self) -> Option<(String, bool, Option<&str>)> {
+        let (letter, unit, is_time_of_day, zone) = match self.field.data_type() {
+            DataType::Date32 => ('M', "D", false, None),
+            DataType::Date64 => ('M', "ms", false, None),
+            DataType::Timestamp(unit, zone) => ('M', unit_name(unit), false, zone.as_deref()),
+            DataType::Duration(unit) => ('m', unit_name(unit), false, None),
+            DataType::Time32(unit) | DataType::Time64(unit) => ('m', unit_name(unit), true, None),
+            _ => return None,
+        };
+        Some((format!("{letter}8[{unit}]"), is_time_of_day, zone))
     }
 
     #[getter]
@@ -163,7 +168,7 @@ impl ArrowColumn {
         self.field.dict_is_ordered() == Some(true)
     }
 
-    /// Where it is null, if anywhere. What a struct or a list holds has gaps of its own.
+    /// True for each null, or `None` if there is none. What a struct or a list holds has gaps of its own.
     fn gaps<'py>(&self, py: Python<'py>) -> PyResult<Option<Object<'py>>> {
         if self.chunks.iter().all(|chunk| chunk.logical_null_count() == 0) {
             return Ok(None);
@@ -175,10 +180,19 @@ impl ArrowColumn {
         Ok(Some(array(py, gaps)))
     }
 
-    /// Numbers, dates or times: their NumPy dtype, and the bytes of each chunk where they lie.
-    fn numbers<'py>(this: &Bound<'py, Self>) -> (String, Vec<Bound<'py, PyArray1<u8>>>) {
-        let kind = this.get().field.data_type();
-        let width = kind.primitive_width().expect("they are numbers");
+    /// Reads booleans, numbers or times: their NumPy dtype, and the bytes of each chunk. Only booleans
+    /// are copied. Any other type is refused.
+    fn numbers<'py>(this: &Bound<'py, Self>) -> PyResult<(String, Vec<Bound<'py, PyArray1<u8>>>)> {
+        let (column, kind) = (this.get(), this.get().field.data_type());
+        if *kind == DataType::Boolean {
+            return Ok(("?".into(), vec![column.booleans()?.into_pyarray(this.py())]));
+        }
+        let width = kind.primitive_width().filter(|_| kind.is_numeric() || column.time().is_some());
+        let Some(width) = width else {
+            let text =
+                format!("rocauc does not take Arrow's type {kind}. Cast it to numbers or strings.");
+            return Err(PyValueError::new_err(text));
+        };
         let letter = match kind {
             _ if kind.is_floating() => 'f',
             _ if kind.is_unsigned_integer() => 'u',
@@ -196,28 +210,15 @@ impl ArrowColumn {
             view.readwrite().make_nonwriteable();
             view
         };
-        (format!("{letter}{width}"), this.get().chunks.iter().map(in_place).collect())
+        Ok((format!("{letter}{width}"), buffer::collect(column.chunks.iter().map(in_place))?))
     }
 
-    fn booleans<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
-        let bytes = self.by_row(|chunk, bytes: &mut Vec<u8>| {
-            let (end, bits) = (bytes.len() + chunk.len(), chunk.as_boolean().values());
-            let words = bits.bit_chunks();
-            words.iter().for_each(|word| {
-                bytes.extend_from_slice(word.to_le_bytes().map(one_byte_per_bit).as_flattened())
-            });
-            let rest = words.remainder_bits();
-            bytes.extend((0..end - bytes.len()).map(|bit| (rest >> bit) as u8 & 1));
-        })?;
-        Ok(array(py, bytes))
-    }
-
-    /// Strings, a dictionary of them, or bytes.
+    /// Reads text as each row's code and the distinct strings or bytes, which ascend.
     fn strings<'py>(&self, py: Python<'py>) -> PyResult<Coded<'py>> {
         texts::coded(py, self.field.data_type(), &self.chunks, self.__len__())
     }
 
-    /// Those that are `skipped` count as 0.
+    /// Reads decimals. The rows that are `skipped` count as 0.
     fn decimals(&self, skipped: Option<PyReadonlyArray1<bool>>) -> PyResult<Decimals> {
         let skipped = skipped.as_ref().map(PyReadonlyArray1::as_slice).transpose()?;
         let skipped = buffer::collect(skipped.unwrap_or_default().iter().copied())?;
@@ -247,7 +248,7 @@ impl ArrowColumn {
         Self::new(Arc::clone(&self.field), rows.into_iter().map(|row| self.chunks[0].slice(row, 1)))
     }
 
-    /// Of a struct, or a table.
+    /// The columns of a struct or a table.
     fn fields(&self) -> Vec<Self> {
         let DataType::Struct(fields) = self.field.data_type() else { return Vec::new() };
         let column = |(at, field): (usize, &FieldRef)| {
@@ -273,6 +274,20 @@ impl ArrowColumn {
 }
 
 impl ArrowColumn {
+    /// One byte for each of Arrow's bits.
+    fn booleans(&self) -> PyResult<Vec<u8>> {
+        self.by_row(|chunk, bytes: &mut Vec<u8>| {
+            let (end, bits) = (bytes.len() + chunk.len(), chunk.as_boolean().values());
+            let words = bits.bit_chunks();
+            words.iter().for_each(|word| {
+                bytes.extend_from_slice(word.to_le_bytes().map(one_byte_per_bit).as_flattened())
+            });
+            let rest = words.remainder_bits();
+            bytes.extend((0..end - bytes.len()).map(|bit| (rest >> bit) as u8 & 1));
+        })
+    }
+
+    /// The items and the lengths of lists whose offsets are of type `O`.
     fn listed<'py, O: OffsetSizeTrait>(
         &self,
         py: Python<'py>,
@@ -290,7 +305,8 @@ impl ArrowColumn {
     }
 }
 
-/// Each byte of the product holds the bits. The mask leaves each its own, which the sum carries up.
+/// Spreads eight bits over eight bytes. The product has all the bits in each byte, the mask leaves byte
+/// `i` only bit `i`, and the sum carries that to the byte's top.
 #[inline(always)]
 fn one_byte_per_bit(bits: u8) -> [u8; 8] {
     const ONES: u64 = u64::MAX / 255;

@@ -1,4 +1,4 @@
-"""One adapter for each kind of container. It reads the container as `Contents`, or as a `Table`.
+"""There is an adapter for each kind of container, which reads it as a `Column` or a `LazyTable`.
 
 An adapter is given the argument's role, and the rows that `where` keeps if it is a vector of them.
 """
@@ -10,11 +10,11 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from rocauc._convert.adapters import arrays, arrow, pandas, polars, queries
-from rocauc._convert.contents import Contents, Role, Table
+from rocauc._convert.column import Column, LazyTable, Role
 from rocauc._libraries import is_kind
 from rocauc._types import Array
 
-Adapter: TypeAlias = Callable[[Any, Role, Array | None], Contents | Table]
+Adapter: TypeAlias = Callable[[Any, Role, Array | None], Column | LazyTable]
 
 #: The containers that have an adapter of their own, by their module and their name in it.
 _LIBRARIES: list[tuple[str, str, Adapter]] = [
@@ -44,7 +44,7 @@ _PROTOCOLS: list[tuple[str, Adapter]] = [
 
 
 def adapter_for(container: object) -> Adapter | None:
-    """None for what is no array."""
+    """The adapter that reads a container, or None if it is no array."""
     kind: Any = type(container)
     return _adapter_of_type(kind)
 

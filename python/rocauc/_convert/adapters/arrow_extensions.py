@@ -10,7 +10,7 @@ from functools import partial
 import numpy as np
 
 from rocauc import _core
-from rocauc._convert.contents import Contents, as_objects
+from rocauc._convert.column import Column, as_objects
 from rocauc._types import Array
 
 #: DuckDB's TIMETZ has the microseconds of the local time above this many bits of offset.
@@ -19,9 +19,7 @@ _OFFSET_BITS = 24
 _MAX_OFFSET = 16 * 60 * 60 - 1
 
 
-def read(
-    column: _core.ArrowColumn, read_plain: Callable[[_core.ArrowColumn], Contents]
-) -> Contents:
+def read(column: _core.ArrowColumn, read_plain: Callable[[_core.ArrowColumn], Column]) -> Column:
     """The values of a column of an extension type. `read_plain` reads a column of any other."""
     import json  # Slow to import, and seldom needed.
 
@@ -53,7 +51,7 @@ def _periods(frequency: str, ordinals: Array) -> Array:
     return np.asarray(pd.arrays.PeriodArray(ordinals, dtype=pd.PeriodDtype(frequency)))
 
 
-def _zoned_times(stored: Contents) -> Contents:
+def _zoned_times(stored: Column) -> Column:
     """Times of day as their microseconds in UTC, which is how Python compares them."""
     packed = stored.values.astype(np.int64)
     local, east = packed >> _OFFSET_BITS, _MAX_OFFSET - packed % 2**_OFFSET_BITS

@@ -7,25 +7,25 @@ from typing import Any
 import numpy as np
 
 from rocauc._convert.adapters import arrow
-from rocauc._convert.contents import Contents, Role, Table, of_array, of_positions
-from rocauc._convert.dictionary import Dictionary, of_dictionaries
+from rocauc._convert.column import Column, LazyTable, Role, of_array, of_positions
+from rocauc._convert.dictionary import EncodedChunk, of_dictionaries
 from rocauc._types import Array
 
 
-def frame(table: Any, role: Role, kept: Array | None) -> Contents | Table:
+def frame(table: Any, role: Role, kept: Array | None) -> Column | LazyTable:
     names = range(table.shape[1]) if is_default(table.columns) else table.columns.tolist()
     dtypes = set(table.dtypes)
     if len(dtypes) == 1 and isinstance(dtype := dtypes.pop(), np.dtype) and dtype.kind in "biuf":
         return of_array(table.to_numpy())._replace(names=names)
-    return Table([partial(column, each) for _, each in table.items()], names, len(table))
+    return LazyTable([partial(column, each) for _, each in table.items()], names, len(table))
 
 
-def series(container: Any, role: Role, kept: Array | None) -> Contents | Table:
+def series(container: Any, role: Role, kept: Array | None) -> Column | LazyTable:
     found = column(container, role, kept)
-    return found if isinstance(found, Table) else found._replace(title=container.name)
+    return found if isinstance(found, LazyTable) else found._replace(title=container.name)
 
 
-def column(container: Any, role: Role, kept: Array | None) -> Contents | Table:
+def column(container: Any, role: Role, kept: Array | None) -> Column | LazyTable:
     pd, dtype = sys.modules["pandas"], container.dtype
     if isinstance(dtype, np.dtype):
         return of_array(container.to_numpy())
@@ -37,32 +37,33 @@ def column(container: Any, role: Role, kept: Array | None) -> Contents | Table:
     if isinstance(values, pd.arrays.IntervalArray):
         return _intervals(values)
     if isinstance(dtype, pd.DatetimeTZDtype | pd.PeriodDtype):
-        times = Contents(values.view(np.int64), restore=partial(_times, dtype))
+        times = Column(values.view(np.int64), restore=partial(_times, dtype))
         return times.also_missing(values.isna())
     if isinstance(
         values, pd.arrays.IntegerArray | pd.arrays.FloatingArray | pd.arrays.BooleanArray
     ):
         numbers = values.to_numpy(dtype.numpy_dtype, na_value=dtype.numpy_dtype.type(0))
-        return Contents(numbers).also_missing(values.isna())
+        return Column(numbers).also_missing(values.isna())
     return of_array(np.asarray(values))
 
 
-def _categorical(values: Any, role: Role) -> Contents:
+def _categorical(values: Any, role: Role) -> Column:
     codes, categories = values.codes, values.categories
 
-    def read(used: Array | None) -> Contents:
+    def read(used: Array | None) -> Column:
         found = column(categories if used is None else categories.take(used), Role.LABELS, None)
-        if isinstance(found, Table):
+        if isinstance(found, LazyTable):
             raise ValueError("its categories are structs.")
         return found
 
-    positions = Contents(codes, codes < 0 if codes.min(initial=0) < 0 else None)
+    positions = Column(codes, codes < 0 if codes.min(initial=0) < 0 else None)
     return of_dictionaries(
-        [Dictionary(positions, len(categories), read)], bool(values.ordered), role
+        [EncodedChunk(positions, len(categories), read)], bool(values.ordered), role
     )
 
 
-def _intervals(values: Any) -> Contents:
+def _intervals(values: Any) -> Column:
+    """Codes intervals by their two ends, so that only the distinct ones become objects."""
     pd = sys.modules["pandas"]
     (left, lefts), (right, rights) = pd.factorize(values.left), pd.factorize(values.right)
     gaps = values.isna()
@@ -71,10 +72,11 @@ def _intervals(values: Any) -> Contents:
         return of_positions(left, np.empty(0))
     ends = lefts.take(pairs // len(rights)), rights.take(pairs % len(rights))
     distinct = pd.arrays.IntervalArray.from_arrays(*ends, closed=values.closed)
-    return Contents(positions, categories=np.asarray(distinct)).also_missing(gaps)
+    return Column(positions, categories=np.asarray(distinct)).also_missing(gaps)
 
 
 def _times(dtype: Any, counts: Array) -> Array:
+    """The periods or the zoned times that some integers stand for."""
     pd = sys.modules["pandas"]
     if isinstance(dtype, pd.PeriodDtype):
         return np.asarray(pd.arrays.PeriodArray(counts, dtype=dtype))
@@ -83,5 +85,5 @@ def _times(dtype: Any, counts: Array) -> Array:
 
 
 def is_default(index: Any) -> bool:
-    """Whether it is 0 to n - 1, which pandas gives to what has no labels."""
+    """Whether an index is 0 to n - 1, which pandas gives to what has no labels."""
     return bool(index.equals(sys.modules["pandas"].RangeIndex(len(index))))

@@ -7,26 +7,29 @@ from typing import Any, cast
 import numpy as np
 
 from rocauc._convert.adapters import arrow
-from rocauc._convert.contents import Contents, Role, Table, all_missing, as_objects
+from rocauc._convert.column import Column, LazyTable, Role, all_missing, as_objects
 from rocauc._types import Array
 
 
-def series(column: Any, role: Role, kept: Array | None) -> Contents | Table:
+def series(column: Any, role: Role, kept: Array | None) -> Column | LazyTable:
     pl, dtype = sys.modules["polars"], column.dtype
     if dtype == pl.Object:
-        contents = Contents(as_objects(column.to_list()))
+        found = Column(as_objects(column.to_list()))
     elif dtype == pl.Null:
-        contents = all_missing((len(column),))
+        found = all_missing((len(column),))
     elif dtype == pl.Struct:
         # A null struct is null in each field too.
         return frame(column.struct.unnest(), role, kept)
-    elif dtype == pl.Enum and role in (Role.RANKS, Role.SCORES):
-        contents = _flat(column.to_physical())._replace(order=lambda: dtype.categories.to_list())
+    elif dtype == pl.Enum and role in (Role.RANKS, Role.VALUES):
+        found = _flat(column.to_physical())._replace(order=lambda: dtype.categories.to_list())
+    elif dtype == pl.Enum and role is Role.KEYS:
+        names = as_objects(dtype.categories.to_list())
+        found = _flat(column.to_physical())._replace(restore=names.take)
     elif dtype in (pl.Categorical, pl.Enum) and column.null_count() < len(column):
-        contents = _categorical(column)
+        found = _categorical(column)
     else:
         return arrow.stream(_safe_to_export(column), role, kept)
-    return contents._replace(title=column.name or None)
+    return found._replace(title=column.name or None)
 
 
 def _safe_to_export(column: Any) -> Any:
@@ -51,12 +54,13 @@ def _holds_bytes(dtype: Any) -> bool:
     return _holds_bytes(dtype.inner) if dtype in (pl.List, pl.Array) else bool(dtype == pl.Binary)
 
 
-def _flat(column: Any) -> Contents:
-    return cast(Contents, arrow.stream(column, Role.LABELS, None))
+def _flat(column: Any) -> Column:
+    """Reads a Series of integers or strings."""
+    return cast(Column, arrow.stream(column, Role.LABELS, None))
 
 
-def _categorical(column: Any) -> Contents:
-    """By its own codes, since an export gives each row a new one, or copies every category."""
+def _categorical(column: Any) -> Column:
+    """Reads a categorical by polars' own codes. An export recodes it, or copies every category."""
     distinct = column.unique().drop_nulls()
     codes, strings = _flat(distinct.to_physical()).values, _flat(distinct.cast(str))
     ranks = np.zeros(int(codes.max()) + 1, strings.values.dtype)
@@ -65,6 +69,8 @@ def _categorical(column: Any) -> Contents:
     return strings._replace(data=ranks.take(own.values, mode="clip"), gaps=own.gaps)
 
 
-def frame(table: Any, role: Role, kept: Array | None) -> Table:
-    """Column by column, since exporting a whole frame first copies its chunks into one."""
-    return Table([partial(series, each) for each in table.get_columns()], table.columns, len(table))
+def frame(table: Any, role: Role, kept: Array | None) -> LazyTable:
+    """Reads column by column, since exporting a whole frame first copies its chunks into one."""
+    return LazyTable(
+        [partial(series, each) for each in table.get_columns()], table.columns, len(table)
+    )

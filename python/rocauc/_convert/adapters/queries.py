@@ -7,21 +7,33 @@ of its plan proves that they will. So a call takes at most one such container.
 from typing import Any
 
 from rocauc._convert.adapters import arrow
-from rocauc._convert.contents import Contents, Role, Table
+from rocauc._convert.column import Column, LazyTable, Role
 from rocauc._errors import refusal
 from rocauc._types import Array
 
+#: The types whose order DuckDB's export to Arrow loses by default: it drops a time's zone, and
+#: reads an unsigned integer as a signed one.
+_LOSSY_DUCKDB_TYPES = ("TIME WITH TIME ZONE", "UHUGEINT")
 
-def duckdb(relation: Any, role: Role, kept: Array | None) -> Contents | Table:
+
+def duckdb(relation: Any, role: Role, kept: Array | None) -> Column | LazyTable:
+    if lossy := [kind for kind in _LOSSY_DUCKDB_TYPES if kind in str(relation.types)]:
+        setting = "count(*), current_setting('arrow_lossless_conversion')"
+        [(_, is_lossless)] = relation.limit(0).aggregate(setting).fetchall()
+        if not is_lossless:
+            raise ValueError(
+                f"DuckDB's default export changes the values of a {lossy[0]} column. Run "
+                "`SET arrow_lossless_conversion = true` on the query's connection first."
+            )
     # A new relation, since in some releases each can be read only once.
     return arrow.stream(relation.select("*"), role, kept)
 
 
-def spark(frame: Any, role: Role, kept: Array | None) -> Contents | Table:
+def spark(frame: Any, role: Role, kept: Array | None) -> Column | LazyTable:
     return arrow.stream(frame.toArrow(), role, kept)
 
 
-def unknown(stream: Any, role: Role, kept: Array | None) -> Contents | Table:
+def unknown(stream: Any, role: Role, kept: Array | None) -> Column | LazyTable:
     """Reads an Arrow stream of a library that is not known to hold its data."""
     return arrow.stream(stream, role, kept)
 
