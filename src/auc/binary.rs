@@ -13,8 +13,7 @@ use crate::input::labels::LabelPair;
 use crate::input::mask::Mask;
 use crate::input::options::Options;
 use crate::input::scrutiny::{Scrutiny, checked};
-use crate::kernel::count::count;
-use crate::kernel::key::with_key;
+use crate::kernel::{count, with_key};
 
 /// The area under the ROC curve: the chance that a positive scores above a negative, with a tie
 /// as half. NaN, with a warning, if there is one class or a class has no weight.

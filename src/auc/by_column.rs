@@ -1,28 +1,18 @@
 //! One AUC per column: of many models against one label, or of many tasks.
 
-use std::ops::Range;
-
-use super::each_column::{by_bands, each_column, worth_turning};
+use super::each_column::each_column;
 use super::groups::{Group, Groups};
-use super::multilabel::sparse_rows;
-use super::sweep::OwnRows;
-use super::wins;
-use crate::base::array::{Array, Pick};
-use crate::base::buffer;
+use crate::base::array::Array;
 use crate::base::error::Result;
 use crate::base::label::PosLabel;
 use crate::base::table::Table;
 use crate::input::arrays::Inputs;
 use crate::input::binary::Binary;
 use crate::input::labels::{Positives, Target};
-use crate::input::matrix::FiniteScores;
 use crate::input::options::Options;
-use crate::input::scrutiny::{Scrutiny, checked};
+use crate::input::scrutiny::checked;
 use crate::input::tasks::Tasks;
-use crate::kernel::band::Band;
-use crate::kernel::count::{Counter, MAX_DIRECT_ROWS, count};
-use crate::kernel::key::{Domain, Key, with_key};
-use crate::kernel::rows::ByClass;
+use crate::kernel::{Domain, count, with_key};
 
 /// What [`score`](crate::score) gives on each column of `y_score`. The labels, the weights and the
 /// mask each have one column for all, or one for each. The groups are the columns' positions.
@@ -58,19 +48,6 @@ pub fn by_column<'a>(
     tasks.not_empty()?;
     let threads = options.threads.for_work(tasks.labels.rows() * width);
     let marks = shared_marks(&tasks, options.pos_label)?;
-    let at_once = match &marks {
-        _ if tasks.weights.is_some() || tasks.mask.is_some() => Ok(None),
-        Some(marks) => worth_turning(tasks.scores).filter(|_| marks.len() <= MAX_DIRECT_ROWS).map(|scores| {
-            with_key!(Domain::of(scores.dtype()), K => in_order_of_class::<K>(&scores, marks, threads))
-        }).transpose(),
-        None => of_sparse_labels(&tasks, options.pos_label, threads),
-    };
-    // Column by column, a refusal comes again, and can say where.
-    if let Some(groups) =
-        at_once.or_else(|error| if error.is_refusal() { Ok(None) } else { Err(error) })?
-    {
-        return Groups::of_parts(vec![groups], Domain::I64);
-    }
     let (labels, pos_label) = match &marks {
         Some(marks) => (Array::from(marks), PosLabel::from(1)),
         None => (tasks.labels, options.pos_label),
@@ -119,41 +96,4 @@ fn score_column(
             None => count::<K>(&problem, threads).map(|pairs| Group::of_pairs(id, pairs)),
         })
     })
-}
-
-/// With the negative rows read first, each column of a band is sorted out by class already. The
-/// direct path then counts it where it lies.
-fn in_order_of_class<K: Key>(scores: &Array, marks: &[u8], threads: usize) -> Result<Vec<Group>> {
-    let mut order = buffer::with_capacity(marks.len())?;
-    order.extend((0..marks.len()).filter(|&row| marks[row] == 0));
-    let (negatives, bounds) = (order.len(), Domain::of(scores.dtype()).bounds());
-    order.extend((0..marks.len()).filter(|&row| marks[row] != 0));
-    let solve = |(band, counter): &mut (Band<K>, Counter<K>), columns: Range<usize>, threads| {
-        band.read(scores, columns.clone(), Pick::At(&order), order.len())?;
-        let group = |(i, column): (usize, usize)| {
-            let rows = ByClass { keys: band.column(i).split_at(negatives).into(), bounds };
-            counter.count(&rows, threads).map(|pairs| Group::of_pairs(column as i64, pairs))
-        };
-        columns.enumerate().map(group).collect()
-    };
-    by_bands(Some(scores), scores.columns(), threads, solve)
-}
-
-/// All columns in one sweep, if each has its own labels and those are sparse.
-fn of_sparse_labels(
-    tasks: &Tasks,
-    pos_label: PosLabel,
-    threads: usize,
-) -> Result<Option<Vec<Group>>> {
-    let (labels, Table::Matrix(scores)) = (tasks.labels, tasks.scores) else { return Ok(None) };
-    let Target::Multilabel(pair) = Target::of(&labels, Scrutiny::Thorough)? else {
-        return Ok(None);
-    };
-    let Some(own) = sparse_rows(&labels, pair.positive(pos_label)?)? else { return Ok(None) };
-    let aucs = wins::against_rest(&FiniteScores::check(scores)?.array(), &own, threads)?;
-    let group = |(column, auc)| {
-        let positives = own.count(column) as f64;
-        Group { id: column as i64, auc, negatives: labels.rows() as f64 - positives, positives }
-    };
-    buffer::collect(aucs.into_iter().enumerate().map(group)).map(Some)
 }

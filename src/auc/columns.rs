@@ -12,7 +12,7 @@ use crate::input::labels::Positives;
 use crate::input::matrix::FiniteScores;
 use crate::input::shape;
 use crate::input::weights::Weights;
-use crate::kernel::rows::{BLOCK, for_blocks};
+use crate::kernel::{BLOCK, for_blocks};
 
 #[derive(Clone, Copy)]
 enum Truth<'a> {

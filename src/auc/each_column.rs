@@ -10,9 +10,7 @@ use crate::base::dtype::Dtype;
 use crate::base::error::Result;
 use crate::base::table::Table;
 use crate::base::{buffer, parallel};
-use crate::kernel::band::Band;
-use crate::kernel::cpu::CACHE_LINE_BYTES;
-use crate::kernel::key::Domain;
+use crate::kernel::{Band, CACHE_LINE_BYTES, Domain};
 
 /// Wider bands read each row's cache lines no faster, and no longer stay in the last cache.
 const BAND_COLUMNS: usize = 16;
@@ -20,7 +18,7 @@ const BAND_COLUMNS: usize = 16;
 const MAX_BAND_CELLS: usize = 1 << 22;
 const MIN_BAND_COLUMNS: usize = 8;
 /// A smaller matrix stays in the second-level cache, where its order does not matter.
-const MIN_TURNED_CELLS: usize = 1 << 15;
+const MIN_TRANSPOSED_CELLS: usize = 1 << 15;
 
 /// Calls `solve(column, its arrays, threads)` for each of `width` columns. A table that has one
 /// column gives that to all. Arrays may come in a wider integer type than they had.
@@ -30,48 +28,30 @@ pub(crate) fn each_column<const N: usize, T: Send>(
     threads: usize,
     solve: impl Fn(usize, [Option<Array>; N], usize) -> Result<T> + Sync,
 ) -> Result<Vec<T>> {
-    let to_turn = tables.map(|table| table.and_then(worth_turning));
-    by_bands(
-        to_turn.iter().flatten().next(),
-        width,
-        threads,
-        |turned: &mut Vec<Turned>, columns, threads| {
-            turned.resize_with(N, Turned::default);
-            for (turned, matrix) in turned.iter_mut().zip(&to_turn) {
-                matrix.iter().try_for_each(|matrix| turned.read(matrix, columns.clone()))?;
-            }
-            let solve = |column: usize| {
-                let arrays = std::array::from_fn(|i| match (&to_turn[i], &tables[i]) {
-                    (Some(matrix), _) => Some(turned[i].column(matrix, column - columns.start)),
-                    (_, table) => table.map(|table| table.column(column.min(table.width() - 1))),
-                });
-                solve(column, arrays, threads)
-            };
-            columns.clone().map(solve).collect()
-        },
-    )
-}
-
-/// Calls `solve(scratch, columns, threads)` for a value for each column of each band. Unless a
-/// `matrix` is turned round, a band is one column.
-pub(super) fn by_bands<Scratch: Default, T: Send>(
-    matrix: Option<&Array>,
-    width: usize,
-    threads: usize,
-    solve: impl Fn(&mut Scratch, Range<usize>, usize) -> Result<Vec<T>> + Sync,
-) -> Result<Vec<T>> {
+    let to_transpose = tables.map(|table| table.and_then(worth_transposing));
+    // Unless some matrix is transposed, a band is one column.
+    let matrix = to_transpose.iter().flatten().next();
     let (outer, inner) = parallel::across_and_within(threads, width);
     let most = matrix
         .map_or(1, |matrix| (MAX_BAND_CELLS / matrix.rows()).clamp(MIN_BAND_COLUMNS, BAND_COLUMNS));
     let most = most.min(width.div_ceil(outer));
     // The first band is short, so that the others begin with a cache line if all rows can.
     let short = matrix.map_or(0, cells_before_first_in_its_line) % most;
-    let bands = parallel::map(outer, (width + short).div_ceil(most), |scratch, band| {
-        solve(
-            scratch,
-            (band * most).saturating_sub(short)..width.min((band + 1) * most - short),
-            inner,
-        )
+    let bands = (width + short).div_ceil(most);
+    let bands = parallel::map(outer, bands, |transposed: &mut Vec<Transposed>, band| {
+        let columns = (band * most).saturating_sub(short)..width.min((band + 1) * most - short);
+        transposed.resize_with(N, Transposed::default);
+        for (transposed, matrix) in transposed.iter_mut().zip(&to_transpose) {
+            matrix.iter().try_for_each(|matrix| transposed.read(matrix, columns.clone()))?;
+        }
+        let solve = |column: usize| {
+            let arrays = std::array::from_fn(|i| match (&to_transpose[i], &tables[i]) {
+                (Some(matrix), _) => Some(transposed[i].column(matrix, column - columns.start)),
+                (_, table) => table.map(|table| table.column(column.min(table.width() - 1))),
+            });
+            solve(column, arrays, inner)
+        };
+        columns.clone().map(solve).collect::<Result<Vec<T>>>()
     })?;
     let mut all = buffer::with_capacity(width)?;
     bands.into_iter().for_each(|band| all.extend(band));
@@ -88,15 +68,15 @@ fn cells_before_first_in_its_line(matrix: &Array) -> usize {
         .unwrap_or(0)
 }
 
-pub(super) fn worth_turning(table: Table) -> Option<Array> {
+fn worth_transposing(table: Table) -> Option<Array> {
     let Table::Matrix(matrix) = table else { return None };
-    let is_wide = matrix.columns() > 1 && matrix.len() >= MIN_TURNED_CELLS;
+    let is_wide = matrix.columns() > 1 && matrix.len() >= MIN_TRANSPOSED_CELLS;
     (is_wide && matrix.is_row_major() && matrix.dtype() != Dtype::F16).then_some(matrix)
 }
 
 /// A band of narrow or of wide cells.
 #[derive(Default)]
-struct Turned(Band<i32>, Band<i64>);
+struct Transposed(Band<i32>, Band<i64>);
 
 /// The type that a matrix is read as, and the one that its columns are then seen as. An integer is its
 /// own key, so other types go through as their bits, and a NaN among them is not noticed here.
@@ -108,7 +88,7 @@ fn read_and_seen_as(dtype: Dtype) -> (Dtype, Dtype) {
     }
 }
 
-impl Turned {
+impl Transposed {
     fn read(&mut self, matrix: &Array, columns: Range<usize>) -> Result<()> {
         let bits = matrix.bits_as(read_and_seen_as(matrix.dtype()).0);
         match Domain::of(bits.dtype()).is_wide() {

@@ -10,6 +10,3 @@ pub(crate) mod groups;
 pub(crate) mod multiclass;
 pub(crate) mod multilabel;
 pub(crate) mod strategy;
-pub(crate) mod sweep;
-mod weighted_wins;
-mod wins;

@@ -3,9 +3,6 @@
 use super::average::{Average, Averaged};
 use super::columns::Columns;
 use super::strategy::Strategy;
-use super::sweep::{ClassColumns, OwnRows};
-use super::weighted_wins;
-use super::wins::{self, Rivalries};
 use crate::auc::binary::{self, auc_of_label};
 use crate::base::answer::{Answer, Warning};
 use crate::base::array::Array;
@@ -22,6 +19,8 @@ use crate::input::mask::Mask;
 use crate::input::matrix::FiniteScores;
 use crate::input::scrutiny::{Scrutiny, checked};
 use crate::input::shape;
+use crate::kernel::{ClassTile, MAX_OWN_ROWS, OneVsOneCounts, OwnRows, Pairs};
+use crate::kernel::{pairs_by_column, weighted_pairs_by_column};
 
 /// More classes than this have over 2^31 pairs.
 const MAX_PAIRED_CLASSES: usize = 1 << 16;
@@ -236,11 +235,26 @@ fn one_vs_rest(
     threads: usize,
 ) -> Result<Answer<Averaged>> {
     let columns = Columns::of_classes(inputs, scores, classes, column_of)?;
-    let own = ClassColumns { classes, column_of };
-    if average == Average::Micro || own.are_large() {
+    let are_too_large_to_sweep = classes.rows() / classes.len() > MAX_OWN_ROWS;
+    if average == Average::Micro || are_too_large_to_sweep {
         return columns.average(average, &plain_auc, threads);
     }
-    columns.average_of(average, || against_rest(&columns, &own, threads))
+    columns.average_of(average, || {
+        against_rest(&columns, &ClassColumns { classes, column_of }, threads)
+    })
+}
+
+/// Tells a sweep which rows each column owns: class `c` owns column `column_of[c]`.
+struct ClassColumns<'a> {
+    classes: &'a Classes,
+    column_of: &'a [usize],
+}
+
+impl OwnRows for ClassColumns<'_> {
+    fn of(&self, column: usize) -> impl Iterator<Item = &[usize]> {
+        let rows_of = |class| self.classes.tiles.iter().map(move |tile| tile.rows_of(class));
+        self.column_of.binary_search(&column).into_iter().flat_map(rows_of)
+    }
 }
 
 fn plain_auc(column: &Binary, threads: usize) -> Result<Answer<f64>> {
@@ -253,11 +267,19 @@ pub(super) fn against_rest(
     own: &impl OwnRows,
     threads: usize,
 ) -> Result<Answer<Vec<f64>>> {
+    let scores = columns.scores();
     if let Some(weights) = &columns.weights {
-        let known = weighted_wins::against_rest(&columns.scores(), own, weights, threads)?;
+        // The sweep takes only valid weights of one sign. Each column deals with any others itself.
+        if weights.has_negative || weights.check().is_err() {
+            return columns.each_column(&[], &plain_auc, threads);
+        }
+        let pairs =
+            weighted_pairs_by_column(&scores, own, &|pick, out| weights.read(pick, out), threads)?;
+        let known = buffer::collect(pairs.into_iter().map(|pairs| pairs.map(Pairs::auc)))?;
         return columns.each_column(&known, &plain_auc, threads);
     }
-    let values = wins::against_rest(&columns.scores(), own, threads)?;
+    let values =
+        buffer::collect(pairs_by_column(&scores, own, threads)?.into_iter().map(Pairs::auc))?;
     let warnings = one_class_columns(values.len(), |column| values[column].is_nan())?;
     Ok(Answer { value: values, warnings })
 }
@@ -277,7 +299,9 @@ fn one_vs_one(
     if columns > MAX_PAIRED_CLASSES {
         return Err(Error::TooManyPairs(columns));
     }
-    let wins = Rivalries::count(&inputs.scores, ClassColumns { classes, column_of }, threads)?;
+    let tiles = classes.tiles.iter().map(|tile| ClassTile { rows: &tile.rows, parts: &tile.parts });
+    let (own, tiles) = (ClassColumns { classes, column_of }, buffer::collect(tiles)?);
+    let wins = OneVsOneCounts::count(&inputs.scores, &own, column_of, &tiles, threads)?;
 
     if average == Average::None {
         let mut matrix = buffer::with_capacity(columns.saturating_mul(columns))?;

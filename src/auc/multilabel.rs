@@ -6,7 +6,6 @@ use fearless_simd::u8x64;
 use super::average::{Average, Averaged};
 use super::columns::Columns;
 use super::multiclass::{against_rest, column_auc};
-use super::sweep::MAX_OWN_ROWS;
 use crate::base::answer::Answer;
 use crate::base::array::{Array, Pick};
 use crate::base::buffer;
@@ -15,8 +14,7 @@ use crate::base::number::Number;
 use crate::input::arrays::Inputs;
 use crate::input::binary::Binary;
 use crate::input::labels::{LabelPair, Positives};
-use crate::kernel::cpu::{set_bits, vectorized};
-use crate::kernel::rows::{BLOCK, for_blocks};
+use crate::kernel::{BLOCK, MAX_OWN_ROWS, for_blocks, set_bits, vectorized};
 
 /// Labels are *sparse* if at most one cell in this many is set. Listing the rows of each label then
 /// takes no more than two bytes for each cell.
@@ -47,7 +45,7 @@ pub(crate) fn multilabel(
 }
 
 /// The rows that carry each label. `None` unless the labels are sparse.
-pub(super) fn sparse_rows(labels: &Array, positive: Number) -> Result<Option<Vec<Vec<usize>>>> {
+fn sparse_rows(labels: &Array, positive: Number) -> Result<Option<Vec<Vec<usize>>>> {
     let mut room = (labels.len() / MIN_CELLS_PER_LABEL).min(labels.columns() * MAX_OWN_ROWS);
     let mut rows = buffer::filled(labels.columns(), Vec::new())?;
     let (labels, by_row) = labels.as_it_lies();

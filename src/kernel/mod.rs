@@ -58,7 +58,7 @@
 //! | ramp | A cheap map from keys to numbered *places*, which never falls | [`layout::ramp`] |
 //! | slot | A place that holds about one key. One with many is *crowded* | [`layout::slots`] |
 //! | bucket | A range of keys whose rows fit the cache | [`layout::buckets`] |
-//! | census | A count of each distinct key, in a hash table | [`layout::census`] |
+//! | histogram | A count of each distinct key, in a hash table | [`layout::histogram`] |
 //! | index | One class's keys in slot order, but for the least and the greatest, its *ends* | [`count::index`] |
 //! | probe | A key that is looked up in an index | [`count::probe`] |
 //! | window | The vector of keys at the start of a slot | [`count::index`] |
@@ -79,6 +79,60 @@ pub(crate) mod layout;
 pub(crate) mod payload;
 pub(crate) mod place;
 pub(crate) mod rows;
+pub(crate) mod sweep;
 pub(crate) mod tally;
 #[cfg(test)]
 mod testing;
+
+// The rest of the crate uses only what follows.
+
+// Scores become keys, and keys become values again.
+#[allow(unused_imports)]
+pub(crate) use self::key::{Bounds, Domain, Key, extremes, read_keys, with_key};
+
+// A primitive reads its rows, and whatever travels with them, a block at a time.
+#[allow(unused_imports)]
+pub(crate) use self::{
+    payload::{Amount, NoPayloads, Payload, Payloads, RowNumber, RowNumbers, ScoreKey, Weight},
+    rows::{BLOCK, ByClass, Rows, for_blocks, mark_by_class},
+};
+
+// A count gives the pairs of unweighted rows. A `Counter` keeps its buffers from one to the next.
+#[allow(unused_imports)]
+pub(crate) use self::count::{Counter, count, pairs::Pairs};
+
+// Placing gives the pairs of weighted rows, and each row's placement.
+#[allow(unused_imports)]
+pub(crate) use self::place::{place, units::InUnits};
+
+// A tally gives the curve. The ranking under it also serves to sort rows by an id, and to pool them.
+#[allow(unused_imports)]
+pub(crate) use self::tally::{
+    Steps as TallySteps, Tallier,
+    ranking::{Part, Ranking, Run},
+    tie::{Listed as TiePayloads, Tie},
+};
+
+// A sweep gives the pairs of every column of a matrix. A band reads some columns for other work.
+pub(crate) use self::{
+    band::Band,
+    sweep::counted::{ClassTile, OneVsOneCounts, pairs_by_column},
+    sweep::weighted::weighted_pairs_by_column,
+    sweep::{MAX_OWN_ROWS, OwnRows},
+};
+
+// The accumulator splits and pools its rows, and labels are sorted, with the kernel's own tools.
+#[allow(unused_imports)]
+pub(crate) use self::{
+    layout::{by_class::append_by_class, sort::Sorter, table::Table as KeyTable},
+    rows::Lookahead,
+};
+
+// Any loop in the crate may use vector instructions and prefetch.
+#[cfg(feature = "python")]
+#[allow(unused_imports)]
+pub(crate) use self::cpu::level_asked_for;
+#[allow(unused_imports)]
+pub(crate) use self::cpu::{
+    CACHE_LINE_BYTES, LOADS_AHEAD, prefetch, set_bits, unrolled, vectorized,
+};

@@ -20,13 +20,13 @@ fn magnitude(word: i64, bits: u32) -> i64 {
     (word.cast_unsigned() >> (64 - bits) >> (word.unsigned_abs() % u64::from(bits))).cast_signed()
 }
 
-pub(super) struct Plain<K> {
+pub(super) struct TestRows<K> {
     pub(super) keys: Vec<K>,
     pub(super) classes: Vec<u8>,
     pub(super) weights: Vec<f64>,
 }
 
-impl<K: Key> Rows<K> for Plain<K> {
+impl<K: Key> Rows<K> for TestRows<K> {
     fn len(&self) -> usize {
         self.keys.len()
     }
@@ -47,9 +47,9 @@ impl<K: Key> Rows<K> for Plain<K> {
 }
 
 /// Makes the key of a row from its number, a random word, and the width of a key in bits.
-pub(super) type Pattern = fn(i64, i64, u32) -> i64;
+pub(super) type KeyPattern = fn(i64, i64, u32) -> i64;
 
-pub(super) const PATTERNS: [(&str, Pattern); 23] = [
+pub(super) const PATTERNS: [(&str, KeyPattern); 23] = [
     ("uniform", |_, word, _| word),
     ("constant", |_, _, _| 7),
     ("two values", |_, word, _| word & 1),
@@ -89,12 +89,12 @@ pub(super) const PATTERNS: [(&str, Pattern); 23] = [
 
 pub(super) fn rows<K: Key>(
     len: usize,
-    pattern: Pattern,
+    pattern: KeyPattern,
     is_positive: impl Fn(usize, f64) -> bool,
-) -> Plain<K> {
+) -> TestRows<K> {
     let mut random = Random::seed_from_u64(len as u64);
     let bits = 8 * size_of::<K>() as u32;
-    Plain {
+    TestRows {
         keys: (0..len as i64).map(|row| K::truncate(pattern(row, random.random(), bits))).collect(),
         classes: (0..len).map(|row| is_positive(row, random.random()).into()).collect(),
         weights: (0..len).map(|_| (random.random::<f64>() - 0.2).max(0.0)).collect(),

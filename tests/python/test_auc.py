@@ -202,6 +202,44 @@ def test_weighted_classes_equal_their_binary_problems(rows, classes, dtype):
         np.testing.assert_array_equal(multilabel, values)
 
 
+@pytest.mark.parametrize("rows", [60, 3000, 40_000])
+@pytest.mark.parametrize(
+    "kind", ["spread", "tiny", "huge", "heavy", "overwhelming", "two units", "between units"]
+)
+def test_a_weighted_class_has_the_bits_of_weighted_score(rows, kind):
+    rng = np.random.default_rng(rows)
+    y_true = rng.permutation(rows) % 6
+    labels = y_true[:, None] == np.arange(6)
+    y_score = (labels + rng.normal(size=labels.shape)).round(3)
+    # Weights of many sizes, so that rounding them to another unit would show.
+    weights = rng.random(rows) ** 30
+    # A class's unit of weight changes where its total passes 1 / 1.0313.
+    change = 1 / 1.0313
+    weights *= {
+        "spread": 1,
+        "tiny": 1e-310,
+        "huge": 1e305,
+        "heavy": np.where(y_true == 2, 1e6, 1),
+        "overwhelming": np.where(y_true == 2, 1e30, 1),
+        "two units": change * 1.2 / weights.sum(),
+        "between units": change / weights[y_true != 2].sum(),
+    }[kind]
+    expected = [rocauc.score(labels[:, a], y_score[:, a], sample_weight=weights) for a in range(6)]
+    for threads in (1, 2):
+        options = {"average": None, "sample_weight": weights, "threads": threads}
+        ovr = rocauc.multi_class(y_true, y_score, require_probabilities=False, **options)
+        assert ovr.tolist() == expected
+        assert rocauc.metrics.roc_auc_score(labels, y_score, **options).tolist() == expected
+
+
+def test_one_vs_one_of_classes_that_outgrow_the_cache():
+    y_true, y_score = patterns.multiclass(450_000, 3)
+    found = rocauc.multi_class(y_true, y_score, strategy="ovo", average=None)
+    for a, b in zip(*np.nonzero(1 - np.eye(3)), strict=True):
+        both = (y_true == a) | (y_true == b)
+        assert found[a, b] == rocauc.score(y_true[both] == a, y_score[both, a])
+
+
 @pytest.mark.parametrize("share", [0.01, 0.24, 0.26, 0.9])
 def test_sparse_and_dense_labels(share):
     rng = np.random.default_rng(0)

@@ -12,7 +12,7 @@ use crate::kernel::rows::Lookahead;
 
 /// What is known of each of a batch of probes.
 #[derive(Clone, Copy)]
-pub(super) struct Batch {
+pub(super) struct ProbeBatch {
     pub(super) slots: [u32; BATCH],
     pub(super) entries: [u32; BATCH],
     /// The probes whose slot has keys, and those whose slot is crowded.
@@ -20,7 +20,7 @@ pub(super) struct Batch {
     pub(super) in_crowds: [u32; BATCH + 8],
 }
 
-impl Default for Batch {
+impl Default for ProbeBatch {
     fn default() -> Self {
         Self { slots: [0; _], entries: [0; _], among_keys: [0; _], in_crowds: [0; _] }
     }
@@ -31,7 +31,7 @@ fn gather(table: &[u32], at: &[u32], out: &mut [u32]) {
     unrolled(at, out, |_, at, out| *out = table[at as usize]);
 }
 
-impl Batch {
+impl ProbeBatch {
     /// Finds the probes' slots, and sifts them. Each step is a loop of its own, so that many probes'
     /// loads are in flight at a time.
     pub(super) fn locate<K: Key>(

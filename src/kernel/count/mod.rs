@@ -4,8 +4,8 @@
 //! the rows allow a shortcut.
 
 mod batch;
-mod errors;
 pub(crate) mod index;
+mod misranked;
 pub(crate) mod pairs;
 mod path;
 mod presorted;
@@ -14,27 +14,23 @@ pub(crate) mod probe;
 mod tests;
 mod trim;
 
-use self::errors::count_by_errors;
 use self::index::Index;
+use self::misranked::count_by_misranked;
 use self::pairs::Pairs;
-pub(crate) use self::path::MAX_DIRECT_ROWS;
-use self::path::{Path, is_worth_a_sample, is_worth_an_index};
+use self::path::{MAX_DIRECT_ROWS, MAX_PRESORTED_THREADS, Path, THRESHOLDS};
+use self::path::{cut_with_few_misranked, is_worth_an_index};
 use self::presorted::count_presorted;
 use self::probe::{Prober, compare_all};
 use crate::base::error::Result;
 use crate::base::{buffer, parallel};
-use crate::kernel::key::{Bounds, Key};
-use crate::kernel::layout::buckets::Buckets;
+use crate::kernel::key::Key;
 use crate::kernel::layout::by_class::append_by_class;
-use crate::kernel::layout::census::census;
+use crate::kernel::layout::choice::{BucketPlan, Layout};
 use crate::kernel::layout::partition::Partition;
-use crate::kernel::layout::sample::Sample;
 use crate::kernel::layout::slots::Lookups;
 use crate::kernel::payload::NoPayloads;
 use crate::kernel::rows::Rows;
 
-/// A bucket's index then stays within the second-level cache, with room for the probes to pass.
-const ROWS_PER_BUCKET: usize = 16_384;
 /// Fewer probes would not win back the time that it takes to see where they crowd.
 const MIN_PROBES_FOR_EXAMPLES: usize = 1024;
 
@@ -61,30 +57,32 @@ impl<K: Key> Counter<K> {
     }
 
     /// The pairs, and the path that gave them.
-    fn count_and_tell(&mut self, rows: &dyn Rows<K>, threads: usize) -> Result<(Pairs, Path<K>)> {
-        if !is_worth_a_sample(rows.len()) {
-            return Ok((self.count_directly(rows, true)?, Path::general(rows.len())));
+    fn count_and_tell(&mut self, rows: &dyn Rows<K>, threads: usize) -> Result<(Pairs, Path)> {
+        let Some(sample) = THRESHOLDS.sample(rows)? else {
+            return Ok((self.count_directly(rows)?, Path::Direct));
+        };
+        if let Some(descends) = sample.descends.filter(|_| threads <= MAX_PRESORTED_THREADS)
+            && let Some(pairs) = count_presorted(rows, descends)?
+        {
+            return Ok((pairs, Path::Presorted { descends }));
         }
-        let sample = Sample::draw(rows, Buckets::<K>::sample_size(rows.len(), ROWS_PER_BUCKET))?;
-        let mut path = Path::choose(rows.len(), &sample, threads);
-        loop {
-            let pairs = match path {
-                Path::Direct { trims } => Some(self.count_directly(rows, trims)?),
-                Path::Presorted { descends } => count_presorted(rows, descends)?,
-                Path::Census { distinct } => {
-                    census(rows, &NoPayloads, distinct, threads)?.map(|ties| Pairs::of_ties(&ties))
+        match Layout::from_sample(rows, &NoPayloads, sample, &THRESHOLDS, threads)? {
+            Layout::Direct => Ok((self.count_directly(rows)?, Path::Direct)),
+            Layout::Histogram(ties) => {
+                Ok((Pairs::of_ties(&ties), Path::Histogram { distinct: ties.len() }))
+            }
+            Layout::Buckets(plan) => {
+                if let Some(cut) = cut_with_few_misranked(rows.len(), &plan.sample)
+                    && let Some(pairs) = count_by_misranked(rows, cut, &plan.sample, threads)?
+                {
+                    return Ok((pairs, Path::Misranked));
                 }
-                Path::Errors { cut } => count_by_errors(rows, cut, &sample, threads)?,
-                Path::Buckets => Some(count_in_buckets(rows, &sample, threads)?),
-            };
-            match pairs {
-                Some(pairs) => return Ok((pairs, path)),
-                None => path = Path::general(rows.len()),
+                Ok((count_in_buckets(rows, &plan, threads)?, Path::Buckets))
             }
         }
     }
 
-    fn count_directly(&mut self, rows: &dyn Rows<K>, trims: bool) -> Result<Pairs> {
+    fn count_directly(&mut self, rows: &dyn Rows<K>) -> Result<Pairs> {
         let keys = match rows.by_class() {
             Some(keys) => keys,
             None => {
@@ -96,7 +94,17 @@ impl<K: Key> Counter<K> {
                 self.by_class.each_ref().map(Vec::as_slice)
             }
         };
-        count_direct(&mut self.index, &mut self.prober, keys, (!trims).then(|| rows.bounds()))
+        let sizes = keys.map(<[K]>::len);
+        let indexed = usize::from(sizes[1] < sizes[0]);
+        let (few, many) = (keys[indexed], keys[1 - indexed]);
+        let half_wins = if is_worth_an_index::<K>(few.len(), many.len()) {
+            let examples = if many.len() < MIN_PROBES_FOR_EXAMPLES { &[] } else { many };
+            self.index.build(few, Lookups { count: many.len(), examples })?;
+            self.prober.half_wins(&self.index, many)?
+        } else {
+            compare_all(few, many)
+        };
+        Ok(Pairs::from_probes(sizes.map(|size| size as u64), indexed, half_wins))
     }
 
     fn count_bucket(&mut self, partition: &Partition<K>, bucket: usize) -> Result<Pairs> {
@@ -122,38 +130,12 @@ impl<K: Key> Counter<K> {
 
 fn count_in_buckets<K: Key>(
     rows: &dyn Rows<K>,
-    sample: &Sample<K>,
+    plan: &BucketPlan<K>,
     threads: usize,
 ) -> Result<Pairs> {
-    let buckets = Buckets::fit(&sample.keys, rows.bounds(), rows.len(), ROWS_PER_BUCKET)?;
-    let partition = Partition::new(rows, &NoPayloads, buckets, threads)?;
+    let partition = Partition::new(rows, &NoPayloads, plan, threads)?;
     let pairs = parallel::map(threads, partition.len(), |counter: &mut Counter<K>, bucket| {
         counter.count_bucket(&partition, bucket)
     })?;
     Ok(pairs.into_iter().fold(Pairs::default(), Pairs::below))
-}
-
-/// Counts the keys of the negatives and of the positives. Given their bounds, it does not trim them.
-fn count_direct<K: Key>(
-    index: &mut Index<K>,
-    prober: &mut Prober<K>,
-    keys: [&[K]; 2],
-    untrimmed: Option<Bounds<K>>,
-) -> Result<Pairs> {
-    let sizes = keys.map(<[K]>::len);
-    let indexed = usize::from(sizes[1] < sizes[0]);
-    let (few, many) = (keys[indexed], keys[1 - indexed]);
-    let half_wins = if !is_worth_an_index::<K>(few.len(), many.len()) {
-        compare_all(few, many)
-    } else {
-        let examples = if many.len() < MIN_PROBES_FOR_EXAMPLES { &[] } else { many };
-        match untrimmed {
-            Some(bounds) => {
-                index.build_within(few, bounds, Lookups { count: many.len(), examples: &[] })?
-            }
-            None => index.build(few, Lookups { count: many.len(), examples })?,
-        }
-        prober.half_wins(index, many)?
-    };
-    Ok(Pairs::from_probes(sizes.map(|size| size as u64), indexed, half_wins))
 }

@@ -2,7 +2,7 @@
 
 use fearless_simd::prelude::*;
 
-use super::batch::Batch;
+use super::batch::ProbeBatch;
 use super::index::{Ends, Index};
 use super::trim::{Trimmed, trim};
 use crate::base::buffer;
@@ -19,7 +19,7 @@ pub(crate) struct Prober<K> {
     pub(in crate::kernel) ahead: Lookahead,
     between_ends: Vec<K>,
     /// One, once it is needed. A `Box` could not report a failed allocation.
-    batch: Vec<Batch>,
+    batch: Vec<ProbeBatch>,
     /// The probes that each nested index has yet to see, and which of those lists are in use.
     waiting: Vec<Vec<K>>,
     in_use: Vec<usize>,

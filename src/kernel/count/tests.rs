@@ -1,18 +1,17 @@
 //! Every path of a count against a plain sort, and which path runs on each side of each limit.
 
-use super::errors::{MAX_ERRORS, TOO_MANY_ERRORS};
 use super::index::MIN_NESTED;
-use super::path::MIN_SAMPLED_ROWS;
-use super::path::{
-    MAX_PRESORTED_THREADS, MIN_ROWS_PER_ERROR, MIN_ROWS_PER_KEY, MIN_ROWS_PER_TRIMMED_ERROR,
-};
+use super::misranked::{MAX_MISRANKED, TOO_MANY_MISRANKED};
+use super::path::{MIN_ROWS_PER_KEY, MIN_ROWS_PER_MISRANKED, MIN_SAMPLED_ROWS, ROWS_PER_BUCKET};
 use super::*;
+use crate::kernel::layout::buckets::Buckets;
+use crate::kernel::layout::sample::RowSample;
 use crate::kernel::layout::slots::BATCH;
 use crate::kernel::rows::ByClass;
 use crate::kernel::rows::{BLOCK, spread};
-use crate::kernel::testing::{PATTERNS, Pattern, Plain, around, rows};
+use crate::kernel::testing::{KeyPattern, PATTERNS, TestRows, around, rows};
 
-const UNIFORM: Pattern = |_, word, _| word;
+const UNIFORM: KeyPattern = |_, word, _| word;
 
 fn naive_half_wins<K: Key>(probes: &[K], keys: &[K]) -> u128 {
     let mut keys = keys.to_vec();
@@ -23,7 +22,7 @@ fn naive_half_wins<K: Key>(probes: &[K], keys: &[K]) -> u128 {
     probes.iter().map(|probe| wins(probe) as u128).sum()
 }
 
-fn naive_pairs<K: Key>(rows: &Plain<K>) -> Pairs {
+fn naive_pairs<K: Key>(rows: &TestRows<K>) -> Pairs {
     let of = |class| {
         rows.keys
             .iter()
@@ -75,19 +74,19 @@ fn count_large() {
 }
 
 /// The path that gave the pairs, once they are known to be right.
-fn path_taken<K: Key>(rows: &Plain<K>, threads: usize) -> Path<K> {
+fn path_taken<K: Key>(rows: &TestRows<K>, threads: usize) -> Path {
     let (pairs, path) = Counter::default().count_and_tell(rows, threads).unwrap();
     assert_eq!(pairs, naive_pairs(rows), "{path:?}");
     path
 }
 
-fn balanced(len: usize, pattern: Pattern) -> Plain<i64> {
+fn balanced(len: usize, pattern: KeyPattern) -> TestRows<i64> {
     rows(len, pattern, |_, draw| draw < 0.5)
 }
 
-/// Labels that follow the keys, but for a share of errors.
-fn well_ranked<K: Key>(len: usize, pattern: Pattern, errors: f64) -> Plain<K> {
-    let mut rows = rows::<K>(len, pattern, |_, draw| draw < errors);
+/// Labels that follow the keys, but for a share of misranked.
+fn well_ranked<K: Key>(len: usize, pattern: KeyPattern, misranked: f64) -> TestRows<K> {
+    let mut rows = rows::<K>(len, pattern, |_, draw| draw < misranked);
     let mut sorted = rows.keys.clone();
     let middle = *sorted.select_nth_unstable(len / 2).1;
     rows.classes
@@ -111,39 +110,39 @@ fn the_example_in_the_module_docs() {
     assert_eq!(count::<i32>(&rows, 1).unwrap().half_wins, 19);
 }
 
-fn check_few_errors<K: Key>() {
-    let mut by_errors = 0;
+fn check_few_misranked<K: Key>() {
+    let mut by_misranked = 0;
     for (_, pattern) in PATTERNS {
         let len = MAX_DIRECT_ROWS + 77;
         let rare = [0.0, 0.001, 0.99].map(|share| rows::<K>(len, pattern, |_, draw| draw < share));
         for (rows, threads) in
             rare.iter().chain([&well_ranked(len, pattern, 0.01)]).zip([1, 3, 1, 2])
         {
-            by_errors += usize::from(matches!(path_taken(rows, threads), Path::Errors { .. }));
+            by_misranked += usize::from(path_taken(rows, threads) == Path::Misranked);
         }
         path_taken(&well_ranked::<K>(9000, pattern, 0.05), 1);
     }
-    assert!(by_errors > 2 * PATTERNS.len(), "only {by_errors} counts went by the errors");
+    assert!(
+        by_misranked > 2 * PATTERNS.len(),
+        "only {by_misranked} counts indexed the misranked rows"
+    );
 }
 
 #[test]
-fn count_few_errors() {
-    check_few_errors::<i32>();
-    check_few_errors::<i64>();
+fn count_few_misranked() {
+    check_few_misranked::<i32>();
+    check_few_misranked::<i64>();
 }
 
 #[test]
 fn the_size_chooses_a_path() {
-    let ascending: Pattern = |row, _, _| row;
-    assert_eq!(
-        path_taken(&balanced(MIN_SAMPLED_ROWS - 1, ascending), 1),
-        Path::Direct { trims: true }
-    );
+    let ascending: KeyPattern = |row, _, _| row;
+    assert_eq!(path_taken(&balanced(MIN_SAMPLED_ROWS - 1, ascending), 1), Path::Direct);
     assert_eq!(
         path_taken(&balanced(MIN_SAMPLED_ROWS, ascending), 1),
         Path::Presorted { descends: false }
     );
-    assert_eq!(path_taken(&balanced(MAX_DIRECT_ROWS, UNIFORM), 1), Path::Direct { trims: false });
+    assert_eq!(path_taken(&balanced(MAX_DIRECT_ROWS, UNIFORM), 1), Path::Direct);
     assert_eq!(path_taken(&balanced(MAX_DIRECT_ROWS + 1, UNIFORM), 1), Path::Buckets);
 }
 
@@ -155,54 +154,52 @@ fn sorted_rows_take_one_pass_unless_there_are_many_threads() {
 }
 
 #[test]
-fn few_keys_take_a_census() {
-    let sample = Sample {
+fn few_keys_take_a_histogram() {
+    let sample = RowSample {
         keys: (0..800).map(|i| i / 8).collect(),
         classes: [0, 1].repeat(400),
         descends: None,
     };
-    assert_eq!(Path::choose(100 * MIN_ROWS_PER_KEY, &sample, 1), Path::Census { distinct: 100 });
+    assert_eq!(THRESHOLDS.few_keys(100 * MIN_ROWS_PER_KEY, &sample), Some(100));
     // No key was drawn twice, but their range has room for no more.
-    let narrow = Sample { keys: (0..800).collect(), classes: [0, 1].repeat(400), descends: None };
-    assert_eq!(Path::choose(800 * MIN_ROWS_PER_KEY, &narrow, 1), Path::Census { distinct: 800 });
-    assert_eq!(Path::choose(100 * MIN_ROWS_PER_KEY - 1, &sample, 1), Path::Direct { trims: true });
+    let narrow =
+        RowSample { keys: (0..800).collect(), classes: [0, 1].repeat(400), descends: None };
+    assert_eq!(THRESHOLDS.few_keys(800 * MIN_ROWS_PER_KEY, &narrow), Some(800));
+    assert_eq!(THRESHOLDS.few_keys(100 * MIN_ROWS_PER_KEY - 1, &sample), None);
     assert_eq!(
         path_taken(&balanced(50_000, |_, word, _| word & 15), 1),
-        Path::Census { distinct: 16 }
+        Path::Histogram { distinct: 16 }
     );
 }
 
 #[test]
-fn the_errors_choose_a_path() {
+fn the_misranked_rows_choose_a_path() {
     const DRAWN: usize = 3200;
     // Every other one of the lowest keys is a positive, and so is the upper half.
-    let path = |rows, errors: usize| {
+    let cut = |rows, misranked: usize| {
         let classes =
-            (0..DRAWN).map(|i| u8::from(i >= DRAWN / 2 || (i < 2 * errors && i % 2 == 0)));
-        Path::choose(
+            (0..DRAWN).map(|i| u8::from(i >= DRAWN / 2 || (i < 2 * misranked && i % 2 == 0)));
+        cut_with_few_misranked(
             rows,
-            &Sample {
+            &RowSample {
                 keys: (0..DRAWN as i32).map(|i| i << 10).collect(),
                 classes: classes.collect(),
                 descends: None,
             },
-            1,
         )
     };
-    let by_errors = Path::Errors { cut: (DRAWN as i32 / 2 - 1) << 10 };
-    let most = DRAWN / MIN_ROWS_PER_TRIMMED_ERROR;
-    assert_eq!(path(MAX_DIRECT_ROWS, most), Path::Direct { trims: true });
-    assert_eq!(path(MAX_DIRECT_ROWS, most + 1), Path::Direct { trims: false });
-    let most = DRAWN / MIN_ROWS_PER_ERROR;
-    assert_eq!(path(MAX_DIRECT_ROWS + 1, most), by_errors);
-    assert_eq!(path(MAX_DIRECT_ROWS + 1, most + 1), Path::Buckets);
-    assert_eq!(path(MAX_ERRORS * DRAWN, 1), by_errors);
-    assert_eq!(path((MAX_ERRORS + 1) * DRAWN, 1), Path::Buckets);
+    let middle = Some((DRAWN as i32 / 2 - 1) << 10);
+    let most = DRAWN / MIN_ROWS_PER_MISRANKED;
+    assert_eq!(cut(MAX_DIRECT_ROWS + 1, most), middle);
+    assert_eq!(cut(MAX_DIRECT_ROWS + 1, most + 1), None);
+    assert_eq!(cut(MAX_MISRANKED * DRAWN, 1), middle);
+    assert_eq!(cut((MAX_MISRANKED + 1) * DRAWN, 1), None);
+    assert_eq!(path_taken(&well_ranked::<i32>(MAX_DIRECT_ROWS, UNIFORM, 0.001), 1), Path::Direct);
 }
 
 #[test]
 fn a_path_that_the_sample_misled_gives_way() {
-    let len = 3 * TOO_MANY_ERRORS;
+    let len = 3 * TOO_MANY_MISRANKED;
     let is_sampled = sampled(len);
     assert_eq!(
         path_taken(&rows::<i32>(len, UNIFORM, |row, draw| !is_sampled[row] && draw < 0.5), 1),

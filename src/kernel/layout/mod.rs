@@ -2,7 +2,8 @@
 
 pub(crate) mod buckets;
 pub(crate) mod by_class;
-pub(crate) mod census;
+pub(crate) mod choice;
+pub(crate) mod histogram;
 pub(crate) mod partition;
 pub(crate) mod ramp;
 pub(crate) mod sample;

@@ -12,6 +12,7 @@ use std::mem::MaybeUninit;
 use std::ops::Range;
 
 use super::buckets::{Buckets, MAX_BUCKETS};
+use super::choice::BucketPlan;
 use super::slab::Slab;
 use crate::base::array::Pick;
 use crate::base::error::Result;
@@ -43,29 +44,31 @@ impl<K: Key, P: Payload> Partition<K, P> {
     pub(crate) fn new(
         rows: &dyn Rows<K>,
         source: &dyn Payloads<P>,
-        buckets: Buckets<K>,
+        plan: &BucketPlan<K>,
         threads: usize,
     ) -> Result<Self> {
-        Self::fill(rows, source, buckets, threads, false)
+        Self::fill(rows, source, plan, threads, false)
     }
 
     /// One that remembers where each row went, for [`Self::into_trails`].
     pub(crate) fn with_trails(
         rows: &dyn Rows<K>,
         source: &dyn Payloads<P>,
-        buckets: Buckets<K>,
+        plan: &BucketPlan<K>,
         threads: usize,
     ) -> Result<Self> {
-        Self::fill(rows, source, buckets, threads, true)
+        Self::fill(rows, source, plan, threads, true)
     }
 
     fn fill(
         rows: &dyn Rows<K>,
         source: &dyn Payloads<P>,
-        buckets: Buckets<K>,
+        plan: &BucketPlan<K>,
         threads: usize,
         has_trails: bool,
     ) -> Result<Self> {
+        let buckets =
+            Buckets::fit(&plan.sample.keys, rows.bounds(), rows.len(), plan.rows_per_bucket)?;
         let arenas = parallel::map(threads, threads, |(), part| {
             let range = parallel::share(rows.len(), threads, part);
             Arena::fill(rows, source, range, &buckets, has_trails)
@@ -110,13 +113,13 @@ struct Arena<K, P> {
     slab: Slab<K, P>,
     /// Where each stream writes next.
     cursors: Box<[usize; MAX_STREAMS]>,
-    chunks: Chunks,
+    chunks: ChunkLists,
     /// The stream of each row, if that was asked for.
     trail: Vec<u16>,
 }
 
 /// Stream `s` starts in chunk `s`. The chunk after those takes the keys that nobody will read.
-struct Chunks {
+struct ChunkLists {
     /// The chunk that follows each full chunk in its stream.
     next: Vec<usize>,
     /// How many chunks each stream has filled.
@@ -128,7 +131,7 @@ struct Chunks {
     free: Range<usize>,
 }
 
-impl Chunks {
+impl ChunkLists {
     /// The cursor of a stream that has just filled the chunk ending at `end`.
     #[cold]
     fn advance(&mut self, stream: usize, end: usize) -> usize {
@@ -159,7 +162,7 @@ impl<K: Key, P: Payload> Arena<K, P> {
             cursors: buffer::collect((0..MAX_STREAMS).map(|stream| stream * CHUNK))?
                 .try_into()
                 .expect("one for each stream"),
-            chunks: Chunks {
+            chunks: ChunkLists {
                 next: buffer::filled(chunks, 0)?,
                 filled: buffer::filled(streams, 0)?,
                 is_mixed: (0..streams).map(|stream| is_mixed(buckets.bounds(stream / 2))).collect(),

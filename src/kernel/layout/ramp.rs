@@ -45,9 +45,9 @@ const NEARER_BINADES: i32 = 5;
 
 /// How many keys of a sample fall into each cell of a ramp.
 #[derive(Clone, Copy)]
-pub(crate) struct Histogram([u32; CELLS]);
+pub(crate) struct CellCounts([u32; CELLS]);
 
-impl Histogram {
+impl CellCounts {
     fn total(self) -> u32 {
         self.0.iter().sum()
     }
@@ -182,23 +182,23 @@ impl<K: Key> Ramp<K> {
     /// The ramp that spreads `sample` better, and its histogram. It is yet to be given its steps.
     /// `sample` is not empty and lies within `bounds`. `places` is as long, and scratch.
     #[inline(always)]
-    pub(crate) fn fit(sample: &[K], bounds: Bounds<K>, places: &mut [u32]) -> (Self, Histogram) {
+    pub(crate) fn fit(sample: &[K], bounds: Bounds<K>, places: &mut [u32]) -> (Self, CellCounts) {
         let mut extent = Extent::of(sample.iter().copied(), bounds);
-        let mut straight = Self::straight(&extent).with_histogram(sample, places);
+        let mut straight = Self::straight(&extent).with_cell_counts(sample, places);
         if let Some(cells) = straight.1.without_outliers() {
             let inside = sample
                 .iter()
                 .zip(&*places)
                 .filter(|(_, place)| cells.contains(&(**place as usize >> CELL_BITS)));
             extent = Extent::of(inside.map(|(&key, _)| key), bounds);
-            straight = Self::straight(&extent).with_histogram(sample, places);
+            straight = Self::straight(&extent).with_cell_counts(sample, places);
         }
         let counts = straight.1.0.into_iter().enumerate();
         let (fullest, most) = counts.max_by_key(|&(_, count)| count).expect("there are cells");
         if most * (CELLS as u32) < LOPSIDED * straight.1.total() {
             return straight;
         }
-        let bent = Self::bent(&extent, 2 * fullest >= CELLS).with_histogram(sample, places);
+        let bent = Self::bent(&extent, 2 * fullest >= CELLS).with_cell_counts(sample, places);
         let is_better = bent.1.well_spread() > straight.1.well_spread();
         if is_better { bent } else { straight }
     }
@@ -249,14 +249,14 @@ impl<K: Key> Ramp<K> {
     }
 
     #[inline(always)]
-    fn with_histogram(self, sample: &[K], places: &mut [u32]) -> (Self, Histogram) {
+    fn with_cell_counts(self, sample: &[K], places: &mut [u32]) -> (Self, CellCounts) {
         let ramp = self.with_steps(MAX_STEPS);
         ramp.place_all(sample, places);
         let mut counts = [0; CELLS];
         for &place in &places[..sample.len()] {
             counts[(place >> CELL_BITS) as usize % CELLS] += 1;
         }
-        (ramp, Histogram(counts))
+        (ramp, CellCounts(counts))
     }
 
     #[inline(always)]
@@ -267,11 +267,11 @@ impl<K: Key> Ramp<K> {
 
     /// As `with_steps`, and gives each cell places in proportion to its keys.
     #[inline(always)]
-    pub(crate) fn evened(self, histogram: Histogram, steps: u32) -> Self {
+    pub(crate) fn evened(self, counts: CellCounts, steps: u32) -> Self {
         let (spare, mut end) = (PARTS - MIN_PARTS * CELLS as u32, 0);
-        let parts_per_key = spare as f32 / histogram.total() as f32;
+        let parts_per_key = spare as f32 / counts.total() as f32;
         let (mut starts, mut widths) = ([0; CELLS], [0; CELLS]);
-        for (cell, count) in histogram.0.into_iter().enumerate() {
+        for (cell, count) in counts.0.into_iter().enumerate() {
             let width = MIN_PARTS + (count as f32 * parts_per_key) as u32;
             (starts[cell], widths[cell], end) = (end as u8, width as u8, end + width);
         }

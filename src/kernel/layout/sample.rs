@@ -8,7 +8,7 @@ use crate::base::error::Result;
 use crate::kernel::key::Key;
 use crate::kernel::rows::{Rows, spread};
 
-pub(crate) struct Sample<K> {
+pub(crate) struct RowSample<K> {
     /// Ascending.
     pub(crate) keys: Vec<K>,
     /// The class of each key.
@@ -17,7 +17,7 @@ pub(crate) struct Sample<K> {
     pub(crate) descends: Option<bool>,
 }
 
-impl<K: Key> Sample<K> {
+impl<K: Key> RowSample<K> {
     /// Draws `size` rows, or all if there are fewer.
     pub(crate) fn draw(rows: &dyn Rows<K>, size: usize) -> Result<Self> {
         let picks = buffer::collect(spread(rows.len(), size.min(rows.len())))?;

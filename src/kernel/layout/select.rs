@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 
 use crate::kernel::key::Key;
 
-pub(crate) type Mask<K, S> = <<K as Key>::Vector<S> as SimdBase<S>>::Mask;
+pub(crate) type LaneMask<K, S> = <<K as Key>::Vector<S> as SimdBase<S>>::Mask;
 
 /// Appends to `out[*len..]` the keys in the lanes that `test(position, vector)` sets, and gives the
 /// position of the last few keys, which do not fill a vector and are left to the caller.
@@ -15,7 +15,7 @@ pub(crate) fn select<K: Key, S: Simd>(
     simd: S,
     keys: &[K],
     (out, len): (&mut [K], &mut usize),
-    mut test: impl FnMut(usize, K::Vector<S>) -> Mask<K, S>,
+    mut test: impl FnMut(usize, K::Vector<S>) -> LaneMask<K, S>,
 ) -> usize {
     let (mut done, mut end) = (0, *len);
     for keys in keys.chunks_exact(K::LANES) {
@@ -34,7 +34,7 @@ pub(crate) fn are_negative<K: Key, S: Simd>(
     simd: S,
     classes: &[u8],
     position: usize,
-) -> Mask<K, S> {
+) -> LaneMask<K, S> {
     let classes = &classes[position..][..K::LANES];
     K::Vector::from_fn(simd, |lane| K::truncate(classes[lane].into())).simd_eq(K::default())
 }

@@ -95,15 +95,15 @@ impl<K: Key> Slots<K> {
         let examples = examples.map(|i| lookups.examples[i]);
         self.sample.extend(examples.filter(|&key| bounds.0 < key && key < bounds.1));
         let slot_of = buffer::scratch(&mut self.slot_of, keys.len().max(self.sample.len()))?;
-        let (ramp, histogram) = Ramp::fit(&self.sample, bounds, slot_of);
+        let (ramp, cell_counts) = Ramp::fit(&self.sample, bounds, slot_of);
         let slot_of = &mut slot_of[..keys.len()];
         let least = keys.len() * HEADROOM / limit;
         let best =
             (SLOTS_PER_LOOKUP_SAVED * keys.len() as f32 * lookups.count as f32).sqrt() as usize;
         let slots = best.min(CACHED_SLOTS).min(MAX_SLOTS_PER_KEY * keys.len()).max(least) as u32;
-        self.ramp = match histogram.crowding() <= MAX_EVEN_CROWDING {
+        self.ramp = match cell_counts.crowding() <= MAX_EVEN_CROWDING {
             true => ramp.with_steps(slots),
-            false => ramp.evened(histogram, slots.max((least + least / 4) as u32)),
+            false => ramp.evened(cell_counts, slots.max((least + least / 4) as u32)),
         };
         self.ramp.place_all(keys, slot_of);
 

@@ -4,44 +4,43 @@
 //! ties with it. An *amount* is a count of rows, or of the [whole units](units) that weights are
 //! rounded to. All sums are exact, so no result depends on how the rows are cut up.
 //!
-//! In each range of keys the smaller class becomes a [`ladder`], and the other is looked up in it.
+//! In each range of keys the smaller class becomes a [`cumulative`], and the other is looked up in it.
 //! Where those lookups land then gives the placements of the smaller class too.
 
 mod by_row;
-mod ladder;
+pub(super) mod cumulative;
 #[cfg(test)]
 mod tests;
 pub(crate) mod units;
 
 use self::by_row::{Cursor, as_float, in_shares, read_back, zeroed};
-use self::ladder::Ladder;
+use self::cumulative::{CumulativeWeights, RankFinder};
 use crate::base::array::Pick;
 use crate::base::error::Result;
 use crate::base::interrupt::{in_stretches, pace};
 use crate::base::{buffer, parallel};
 use crate::kernel::count::pairs::Pairs;
 use crate::kernel::key::{Bounds, Key};
-use crate::kernel::layout::buckets::Buckets;
 use crate::kernel::layout::by_class::SortedOut;
-use crate::kernel::layout::census::{self, Counted, census};
+use crate::kernel::layout::choice::{Layout, Thresholds};
+use crate::kernel::layout::histogram::Counted;
 use crate::kernel::layout::partition::{Partition, Trail};
-use crate::kernel::layout::sample::Sample;
 use crate::kernel::payload::{Payload, Payloads};
 use crate::kernel::rows::{BLOCK, Lookahead, Rows, for_blocks};
 
 /// Up to here the rows are placed in one piece, which fits the second-level cache.
 const MAX_DIRECT_ROWS: usize = 16_384;
-/// A ladder takes about 70 bytes for each key, and should leave most of that cache to the probes.
+/// A cumulative takes about 70 bytes for each key, and should leave most of that cache to the probes.
 const ROWS_PER_BUCKET: usize = 12_288;
-/// A census saves most of the time of scattering each row.
+/// A histogram saves most of the time of scattering each row.
 const MIN_ROWS_PER_KEY: usize = 16;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Path {
-    Direct,
-    Census,
-    Buckets,
-}
+const THRESHOLDS: Thresholds = Thresholds {
+    min_sampled_rows: MAX_DIRECT_ROWS + 1,
+    max_direct_rows: MAX_DIRECT_ROWS,
+    rows_per_bucket: ROWS_PER_BUCKET,
+    min_rows_per_key: Some(MIN_ROWS_PER_KEY),
+};
 
 /// The pairs, in amounts. If `by_row` is given, it is filled with each row's placement.
 pub(crate) fn place<K: Key, P: Payload>(
@@ -50,33 +49,22 @@ pub(crate) fn place<K: Key, P: Payload>(
     by_row: Option<&mut Vec<f64>>,
     threads: usize,
 ) -> Result<Pairs> {
-    place_and_tell(rows, payloads, by_row, threads).map(|(pairs, _)| pairs)
-}
-
-fn place_and_tell<K: Key, P: Payload>(
-    rows: &dyn Rows<K>,
-    payloads: &dyn Payloads<P>,
-    by_row: Option<&mut Vec<f64>>,
-    threads: usize,
-) -> Result<(Pairs, Path)> {
-    if rows.len() <= MAX_DIRECT_ROWS {
-        return Ok((place_directly(rows, payloads, by_row)?, Path::Direct));
-    }
-    let sample = Sample::draw(rows, Buckets::<K>::sample_size(rows.len(), ROWS_PER_BUCKET))?;
-    if let Some(distinct) = census::worthwhile(rows.len(), &sample, MIN_ROWS_PER_KEY)
-        && let Some(counted) = census(rows, payloads, distinct, threads)?
-    {
-        if let Some(by_row) = by_row {
-            place_by_census(rows, &counted, by_row, threads)?;
+    match Layout::choose(rows, payloads, &THRESHOLDS, threads)? {
+        Layout::Direct => place_directly(rows, payloads, by_row),
+        Layout::Histogram(counted) => {
+            if let Some(by_row) = by_row {
+                place_by_histogram(rows, &counted, by_row, threads)?;
+            }
+            Ok(Pairs::of_ties(&counted))
         }
-        return Ok((Pairs::of_ties(&counted), Path::Census));
+        Layout::Buckets(plan) => {
+            let partition = match by_row {
+                Some(_) => Partition::with_trails(rows, payloads, &plan, threads)?,
+                None => Partition::new(rows, payloads, &plan, threads)?,
+            };
+            place_in_buckets(partition, by_row, threads)
+        }
     }
-    let buckets = Buckets::fit(&sample.keys, rows.bounds(), rows.len(), ROWS_PER_BUCKET)?;
-    let partition = match by_row {
-        Some(_) => Partition::with_trails(rows, payloads, buckets, threads)?,
-        None => Partition::new(rows, payloads, buckets, threads)?,
-    };
-    Ok((place_in_buckets(partition, by_row, threads)?, Path::Buckets))
 }
 
 fn place_directly<K: Key, P: Payload>(
@@ -84,8 +72,8 @@ fn place_directly<K: Key, P: Payload>(
     payloads: &dyn Payloads<P>,
     by_row: Option<&mut Vec<f64>>,
 ) -> Result<Pairs> {
-    type Buffers<K, P> = (SortedOut<K, P>, Ladder<K, P>, Vec<u64>, Vec<u8>);
-    buffer::with_spare(|(sorted_out, ladder, placements, classes): &mut Buffers<K, P>| {
+    type DirectBuffers<K, P> = (SortedOut<K, P>, CumulativeWeights<K, P>, Vec<u64>, Vec<u8>);
+    buffer::with_spare(|(sorted_out, cumulative, placements, classes): &mut DirectBuffers<K, P>| {
         sorted_out.load(rows, payloads)?;
         let sizes = [0, 1].map(|class| sorted_out.of(class).0.len());
         let pieces = |class| {
@@ -93,10 +81,10 @@ fn place_directly<K: Key, P: Payload>(
             keys.chunks(BLOCK).zip(payloads.chunks(BLOCK))
         };
         let Some(by_row) = by_row else {
-            return place_range(ladder, pieces, sizes, rows.bounds(), &mut []);
+            return place_range(cumulative, pieces, sizes, rows.bounds(), &mut []);
         };
         let placements = buffer::scratch(placements, rows.len())?;
-        let pairs = place_range(ladder, pieces, sizes, rows.bounds(), placements)?;
+        let pairs = place_range(cumulative, pieces, sizes, rows.bounds(), placements)?;
         let mut cursors = [0, 1].map(|class| Cursor { next: class * sizes[0], below: 0 });
         let by_row = zeroed(by_row, rows.len())?;
         for_blocks(0..rows.len(), |start, len| {
@@ -117,10 +105,17 @@ fn place_in_buckets<K: Key, P: Payload>(
     let kept = |bucket| if by_row.is_some() { partition.sizes(bucket).iter().sum() } else { 0 };
     let (lens, mut placements) = ((0..partition.len()).map(kept), Vec::new());
     let placements = zeroed(&mut placements, lens.clone().sum())?;
-    let pairs = parallel::map_parts(threads, placements, lens, |ladder, bucket, placements| {
-        let (sizes, bounds) = (partition.sizes(bucket), partition.bounds(bucket));
-        place_range(ladder, |class| partition.pieces(bucket, class), sizes, bounds, placements)
-    })?;
+    let pairs =
+        parallel::map_parts(threads, placements, lens, |cumulative, bucket, placements| {
+            let (sizes, bounds) = (partition.sizes(bucket), partition.bounds(bucket));
+            place_range(
+                cumulative,
+                |class| partition.pieces(bucket, class),
+                sizes,
+                bounds,
+                placements,
+            )
+        })?;
     if let Some(by_row) = by_row {
         follow_trails(&partition.into_trails()?, &pairs, placements, by_row)?;
     }
@@ -163,7 +158,7 @@ fn follow_trails(
 /// Places the rows of a range of keys among each other. `pieces` gives those of a class. Unless
 /// `placements` is empty, it gets those of the negatives and then those of the positives.
 fn place_range<'a, K: Key, P: Payload, Pieces: Iterator<Item = (&'a [K], &'a [P])>>(
-    ladder: &mut Ladder<K, P>,
+    cumulative: &mut CumulativeWeights<K, P>,
     pieces: impl Fn(usize) -> Pieces,
     sizes: [usize; 2],
     bounds: Bounds<K>,
@@ -181,18 +176,18 @@ fn place_range<'a, K: Key, P: Payload, Pieces: Iterator<Item = (&'a [K], &'a [P]
         }
         return Ok(Pairs::tied(amounts));
     }
-    ladder.build(pieces(few), sizes[few], bounds, sizes[1 - few], are_kept)?;
+    cumulative.build(pieces(few), bounds, sizes[1 - few], are_kept)?;
     let (mut half_wins, mut amounts, mut done) = (0, [0; 2], 0);
     for_paced(pieces(1 - few), |keys, payloads| {
         let out = are_kept.then(|| &mut placements[1 - few][done..][..keys.len()]);
-        let (wins, amount) = ladder.climb(keys, payloads, out)?;
+        let (wins, amount) = cumulative.look_up(keys, payloads, out)?;
         (half_wins, amounts[1 - few]) = (half_wins + wins, amounts[1 - few] + amount);
         done += keys.len();
         Ok(())
     })?;
-    amounts[few] = ladder.amount();
+    amounts[few] = cumulative.amount();
     if are_kept {
-        ladder.own_placements(placements[few]);
+        cumulative.own_placements(placements[few]);
     }
     Ok(Pairs::from_probes(amounts, few, half_wins))
 }
@@ -225,30 +220,30 @@ fn for_paced<'a, K: 'a, P: 'a>(
 }
 
 /// Looks each row up among the distinct keys, whose placements follow from their amounts.
-fn place_by_census<K: Key>(
+fn place_by_histogram<K: Key>(
     rows: &dyn Rows<K>,
     counted: &[Counted<K>],
     by_row: &mut Vec<f64>,
     threads: usize,
 ) -> Result<()> {
     let keys = buffer::collect(counted.iter().map(|&(key, _)| key))?;
-    // One more, for a row that has changed since the census.
+    // One more, for a row that has changed since the histogram.
     let (mut placements, mut below) = (buffer::filled(keys.len() + 1, [0.0; 2])?, [0; 2]);
     for (placements, (_, tied)) in placements.iter_mut().zip(counted) {
         *placements = [0, 1].map(|class| as_float(2 * below[1 - class] + tied[1 - class]));
         below = [0, 1].map(|class| below[class] + tied[class]);
     }
-    in_shares(by_row, rows.len(), threads, |rungs: &mut ladder::Rungs<K>, part, by_row| {
+    in_shares(by_row, rows.len(), threads, |finder: &mut RankFinder<K>, part, by_row| {
         let range = parallel::share(rows.len(), threads, part);
-        rungs.build(&keys, rows.bounds(), range.len())?;
+        finder.build(&keys, rows.bounds(), range.len())?;
         let (mut block, mut classes) = ([K::default(); BLOCK], [0; BLOCK]);
         for_blocks(range.clone(), |start, len| {
             rows.keys(Pick::From(start), &mut block[..len])?;
             rows.classes(Pick::From(start), &mut classes[..len])?;
-            let steps = rungs.steps(&keys, &block[..len], Lookahead::new(rows, start + BLOCK))?;
+            let ranks = finder.ranks(&keys, &block[..len], Lookahead::new(rows, start + BLOCK))?;
             let by_row = &mut by_row[start - range.start..];
-            for ((own, &step), &class) in by_row.iter_mut().zip(steps).zip(&classes) {
-                *own = placements[step as usize / 2][usize::from(class & 1)];
+            for ((own, &rank), &class) in by_row.iter_mut().zip(ranks).zip(&classes) {
+                *own = placements[rank as usize / 2][usize::from(class & 1)];
             }
             Ok(())
         })

@@ -1,12 +1,12 @@
 //! Every path of placing against a plain sort.
 
-use super::ladder::MIN_INDEXED_PROBES;
+use super::cumulative::MIN_INDEXED_PROBES;
 use super::units::InUnits;
 use super::*;
 use crate::kernel::payload::{Amount, NoPayloads, Weight};
-use crate::kernel::testing::{PATTERNS, Plain, around, rows};
+use crate::kernel::testing::{PATTERNS, TestRows, around, rows};
 
-fn naive<K: Key>(rows: &Plain<K>, amounts: &[u64]) -> (Pairs, Vec<f64>) {
+fn naive<K: Key>(rows: &TestRows<K>, amounts: &[u64]) -> (Pairs, Vec<f64>) {
     let mut order: Vec<usize> = (0..rows.len()).collect();
     order.sort_by_key(|&row| rows.keys[row]);
     let (mut placements, mut below, mut half_wins) = (vec![0.0; rows.len()], [0; 2], 0);
@@ -25,13 +25,13 @@ fn naive<K: Key>(rows: &Plain<K>, amounts: &[u64]) -> (Pairs, Vec<f64>) {
 }
 
 fn placed<K: Key, P: Payload>(
-    rows: &Plain<K>,
+    rows: &TestRows<K>,
     payloads: &dyn Payloads<P>,
     threads: usize,
-) -> ((Pairs, Vec<f64>), Path) {
+) -> (Pairs, Vec<f64>) {
     let mut by_row = Vec::new();
-    let (pairs, path) = place_and_tell(rows, payloads, Some(&mut by_row), threads).unwrap();
-    ((pairs, by_row), path)
+    let pairs = place(rows, payloads, Some(&mut by_row), threads).unwrap();
+    (pairs, by_row)
 }
 
 fn amounts<K>(units: &InUnits<K>, len: usize) -> Vec<u64> {
@@ -49,12 +49,12 @@ fn check<K: Key>() {
             let (share, threads) = ([0.5, 0.03, 0.9][(i + len) % 3], 1 + i % 3);
             let rows = rows::<K>(len, pattern, |_, chance| chance < share);
             let expected = naive(&rows, &vec![1; len]);
-            assert!(placed(&rows, &NoPayloads, threads).0 == expected, "{name}, {len} rows");
+            assert!(placed(&rows, &NoPayloads, threads) == expected, "{name}, {len} rows");
 
             let weights: [&[Weight]; 2] = [&rows.weights, &[]];
             let units = InUnits::new(&rows, &weights).unwrap();
             let expected = naive(&rows, &amounts(&units, len));
-            let with_rows = placed::<K, Amount>(&rows, &units, threads).0;
+            let with_rows = placed::<K, Amount>(&rows, &units, threads);
             assert!(with_rows == expected, "{name}, {len} weighted rows");
             assert_eq!(place(&rows, &units, None, threads), Ok(expected.0), "{name}");
         }
@@ -69,12 +69,13 @@ fn placements_are_those_of_a_sort() {
 
 #[test]
 fn each_path_runs_where_it_should() {
-    let path = |len, pattern| {
-        placed(&rows::<i64>(len, pattern, |_, chance| chance < 0.5), &NoPayloads, 1).1
+    let layout = |len, pattern| {
+        let rows = rows::<i64>(len, pattern, |_, chance| chance < 0.5);
+        Layout::choose(&rows, &NoPayloads, &THRESHOLDS, 1).unwrap()
     };
-    assert_eq!(path(MAX_DIRECT_ROWS, |_, word, _| word), Path::Direct);
-    assert_eq!(path(MAX_DIRECT_ROWS + 1, |_, word, _| word), Path::Buckets);
-    assert_eq!(path(MAX_DIRECT_ROWS + 1, |_, word, _| word % 20), Path::Census);
+    assert!(matches!(layout(MAX_DIRECT_ROWS, |_, word, _| word), Layout::Direct));
+    assert!(matches!(layout(MAX_DIRECT_ROWS + 1, |_, word, _| word), Layout::Buckets(_)));
+    assert!(matches!(layout(MAX_DIRECT_ROWS + 1, |_, word, _| word % 20), Layout::Histogram(_)));
 }
 
 #[test]

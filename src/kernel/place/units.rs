@@ -25,17 +25,39 @@ const FEW_ROWS: usize = 32;
 /// Sums that are kept side by side, so that an addition need not wait for the last.
 const LANES: usize = 8;
 
+/// The weight that an amount of 1 stands for in one class.
+#[derive(Clone, Copy, PartialEq)]
+pub(in crate::kernel) struct Unit {
+    /// The square root of the number of units in a weight of 1. That number itself may be too large
+    /// for a float.
+    root: f64,
+}
+
+impl Unit {
+    /// Chooses the unit of a class whose weights sum to `total`. A greater total never gets a smaller
+    /// unit.
+    pub(in crate::kernel) fn for_total(total: Weight) -> Self {
+        Self { root: power_of_two((TOTAL_BITS - exponent_above(total * HEADROOM)).div_euclid(2)) }
+    }
+
+    /// Rounds a weight to the nearest whole number of units. The result means nothing beyond 2^63.
+    #[inline(always)]
+    pub(in crate::kernel) fn amount(self, weight: Weight) -> u64 {
+        nearest_whole(weight * self.root * self.root)
+    }
+}
+
 /// The weights of some rows, none negative, read as amounts.
 pub(crate) struct InUnits<'a, K> {
     rows: &'a dyn Rows<K>,
     weights: &'a dyn Payloads<Weight>,
-    /// The units in a weight of 1 are the square of this, which itself may be too large for a float.
-    roots: [f64; 2],
+    /// The unit of the negatives, and that of the positives.
+    units: [Unit; 2],
 }
 
 impl<'a, K> InUnits<'a, K> {
     pub(crate) fn new(rows: &'a dyn Rows<K>, weights: &'a dyn Payloads<Weight>) -> Result<Self> {
-        let mut this = Self { rows, weights, roots: [1.0; 2] };
+        let mut this = Self { rows, weights, units: [Unit { root: 1.0 }; 2] };
         let mut sums = [[0.0; LANES]; 2];
         for_blocks(0..rows.len(), |start, len| {
             let ahead = Lookahead::new(rows, start + BLOCK);
@@ -43,16 +65,13 @@ impl<'a, K> InUnits<'a, K> {
                 vectorized!(simd => add_by_class(simd, weights, classes, &mut sums, ahead))
             })
         })?;
-        let totals = sums.map(|lanes| pairwise(&lanes));
-        this.roots = totals.map(|total| {
-            power_of_two((TOTAL_BITS - exponent_above(total * HEADROOM)).div_euclid(2))
-        });
+        this.units = sums.map(|lanes| Unit::for_total(pairwise(&lanes)));
         Ok(this)
     }
 
     /// An amount of one class, as a weight.
     pub(crate) fn weight(&self, class: usize, amount: u64) -> f64 {
-        amount as f64 / self.roots[class] / self.roots[class]
+        amount as f64 / self.units[class].root / self.units[class].root
     }
 
     /// Shows `visit` the weights and the classes of up to a block of rows, padded with zeros to
@@ -80,7 +99,7 @@ impl<K> Payloads<Amount> for InUnits<'_, K> {
         self.with_weights(
             start,
             out.len(),
-            |weights, classes| vectorized!(_ => convert(self.roots, weights, classes, out)),
+            |weights, classes| vectorized!(_ => convert(self.units, weights, classes, out)),
         )
     }
 }
@@ -107,12 +126,14 @@ fn add_by_class<S: Simd>(
 }
 
 #[inline(always)]
-fn convert(roots: [f64; 2], weights: &[Weight], classes: &[u8], out: &mut [Amount]) {
-    let (first, difference) = (roots[0].to_bits(), roots[0].to_bits() ^ roots[1].to_bits());
+fn convert(units: [Unit; 2], weights: &[Weight], classes: &[u8], out: &mut [Amount]) {
+    // A row's unit is picked with a mask, so that the loop vectorizes.
+    let roots = units.map(|unit| unit.root.to_bits());
+    let (first, difference) = (roots[0], roots[0] ^ roots[1]);
     let (weights, classes) = (&weights[..out.len()], &classes[..out.len()]);
     for i in 0..out.len() {
         let root = f64::from_bits(first ^ difference & u64::from(classes[i]).wrapping_neg());
-        out[i] = Amount(nearest_whole(weights[i] * root * root));
+        out[i] = Amount(Unit { root }.amount(weights[i]));
     }
 }
 

@@ -10,18 +10,17 @@ use crate::base::parallel::lock;
 use crate::base::{buffer, interrupt, parallel};
 use crate::kernel::cpu::vectorized;
 use crate::kernel::key::{Bounds, Key};
-use crate::kernel::layout::buckets::Buckets;
 use crate::kernel::layout::by_class::SortedOut;
-use crate::kernel::layout::census::{self, Counted, census};
+use crate::kernel::layout::choice::{Layout, Thresholds};
+use crate::kernel::layout::histogram::Counted;
 use crate::kernel::layout::partition::Partition;
-use crate::kernel::layout::sample::Sample;
 use crate::kernel::layout::sort::Sorter;
 use crate::kernel::payload::{Payload, Payloads};
 use crate::kernel::rows::Rows;
 
 /// Up to here the rows are sorted in one piece, which still fits the second-level cache.
 pub(in crate::kernel) const MAX_DIRECT_ROWS: usize = 16_384;
-/// A census saves most of the time of sorting each row.
+/// A histogram saves most of the time of sorting each row.
 const MIN_ROWS_PER_KEY: usize = 16;
 /// Sorting touches about 60 bytes for each row, and a bucket of twice this size should fit the
 /// second-level cache.
@@ -134,12 +133,12 @@ impl<K: Key, P: Payload> Run<K, P> {
 }
 
 pub(crate) struct Ranking<'a, K, P> {
-    source: Source<'a, K, P>,
+    source: Unranked<'a, K, P>,
 }
 
-enum Source<'a, K, P> {
+enum Unranked<'a, K, P> {
     Rows(&'a dyn Rows<K>, &'a dyn Payloads<P>),
-    Census(Vec<Counted<K>>),
+    Histogram(Vec<Counted<K>>),
     Partition(Partition<K, P>),
 }
 
@@ -149,20 +148,18 @@ impl<'a, K: Key, P: Payload> Ranking<'a, K, P> {
         payloads: &'a dyn Payloads<P>,
         threads: usize,
     ) -> Result<Self> {
-        if rows.len() <= MAX_DIRECT_ROWS {
-            return Ok(Self { source: Source::Rows(rows, payloads) });
-        }
-        let sample = Sample::draw(rows, Buckets::<K>::sample_size(rows.len(), ROWS_PER_BUCKET))?;
-        let counted = match census::worthwhile(rows.len(), &sample, MIN_ROWS_PER_KEY) {
-            Some(distinct) if !P::IS_CARRIED => census(rows, payloads, distinct, threads)?,
-            _ => None,
+        let thresholds = Thresholds {
+            min_sampled_rows: MAX_DIRECT_ROWS + 1,
+            max_direct_rows: MAX_DIRECT_ROWS,
+            rows_per_bucket: ROWS_PER_BUCKET,
+            // A histogram loses the single rows, and with them the order in which weights are added.
+            min_rows_per_key: (!P::IS_CARRIED).then_some(MIN_ROWS_PER_KEY),
         };
-        let source = match counted {
-            Some(counted) => Source::Census(counted),
-            None => {
-                let buckets =
-                    Buckets::fit(&sample.keys, rows.bounds(), rows.len(), ROWS_PER_BUCKET)?;
-                Source::Partition(Partition::new(rows, payloads, buckets, threads)?)
+        let source = match Layout::choose(rows, payloads, &thresholds, threads)? {
+            Layout::Direct => Unranked::Rows(rows, payloads),
+            Layout::Histogram(counted) => Unranked::Histogram(counted),
+            Layout::Buckets(plan) => {
+                Unranked::Partition(Partition::new(rows, payloads, &plan, threads)?)
             }
         };
         Ok(Self { source })
@@ -170,7 +167,7 @@ impl<'a, K: Key, P: Payload> Ranking<'a, K, P> {
 
     /// The number of parts.
     pub(crate) fn len(&self) -> usize {
-        if let Source::Partition(partition) = &self.source { partition.len() } else { 1 }
+        if let Unranked::Partition(partition) = &self.source { partition.len() } else { 1 }
     }
 
     /// The part at `position`, which is sorted into `run` unless it is a tie. The first has the
@@ -184,7 +181,7 @@ impl<'a, K: Key, P: Payload> Ranking<'a, K, P> {
     }
 
     fn loaded<'r>(&'r self, position: usize, run: &'r Run<K, P>) -> Part<'r, K, P> {
-        let Source::Partition(partition) = &self.source else { return Part::Run(run) };
+        let Unranked::Partition(partition) = &self.source else { return Part::Run(run) };
         let bucket = self.len() - 1 - position;
         let (low, high) = partition.bounds(bucket);
         if low == high { Part::Tie(Tie { partition, bucket }) } else { Part::Run(run) }
@@ -193,20 +190,20 @@ impl<'a, K: Key, P: Payload> Ranking<'a, K, P> {
     #[cfg(test)]
     pub(in crate::kernel) fn path(&self) -> &'static str {
         match self.source {
-            Source::Rows(..) => "direct",
-            Source::Census(_) => "census",
-            Source::Partition(_) => "buckets",
+            Unranked::Rows(..) => "direct",
+            Unranked::Histogram(_) => "histogram",
+            Unranked::Partition(_) => "buckets",
         }
     }
 
     fn load(&self, position: usize, run: &mut Run<K, P>) -> Result<()> {
         match &self.source {
-            Source::Rows(rows, payloads) => run.load_rows(*rows, *payloads),
-            Source::Census(counted) => {
+            Unranked::Rows(rows, payloads) => run.load_rows(*rows, *payloads),
+            Unranked::Histogram(counted) => {
                 run.clear(0)?;
                 buffer::extend(&mut run.counted, counted).map(|()| run.counted.reverse())
             }
-            Source::Partition(partition) => run.load_bucket(partition, self.len() - 1 - position),
+            Unranked::Partition(partition) => run.load_bucket(partition, self.len() - 1 - position),
         }
     }
 

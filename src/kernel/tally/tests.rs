@@ -7,9 +7,9 @@ use crate::kernel::layout::slots::BATCH;
 use crate::kernel::layout::sort::{MIN_SLOTTED, Sorter};
 use crate::kernel::payload::{NoPayloads, RowNumber, RowNumbers};
 use crate::kernel::rows::BLOCK;
-use crate::kernel::testing::{PATTERNS, Pattern, Plain, around, rows};
+use crate::kernel::testing::{KeyPattern, PATTERNS, TestRows, around, rows};
 
-fn naive_tally<K: Key>(rows: &Plain<K>, is_weighted: bool) -> Vec<(K, f64, f64)> {
+fn naive_tally<K: Key>(rows: &TestRows<K>, is_weighted: bool) -> Vec<(K, f64, f64)> {
     let weight = |row: usize| if is_weighted { rows.weights[row] } else { 1.0 };
     let mut order: Vec<usize> = (0..rows.len()).filter(|&row| weight(row) != 0.0).collect();
     order.sort_by_key(|&row| std::cmp::Reverse(rows.keys[row]));
@@ -45,7 +45,7 @@ fn sort_is_stable() {
 
 fn tally<K: Key, P: Payload>(
     tallier: &mut Tallier<K, P>,
-    rows: &Plain<K>,
+    rows: &TestRows<K>,
     weights: &dyn Payloads<P>,
     threads: usize,
 ) -> Result<Vec<(K, f64, f64)>> {
@@ -87,16 +87,16 @@ fn tally_wide_keys() {
 
 #[test]
 fn the_size_and_the_ties_choose_a_path() {
-    let paths = |len, pattern: Pattern| {
+    let paths = |len, pattern: KeyPattern| {
         let rows = rows::<i64>(len, pattern, |_, draw| draw < 0.5);
         [
             Ranking::new(&rows, &NoPayloads, 1).unwrap().path(),
             Ranking::new(&rows, &RowNumbers, 1).unwrap().path(),
         ]
     };
-    let (few, many): (Pattern, Pattern) = (|_, word, _| word & 15, |_, word, _| word);
+    let (few, many): (KeyPattern, KeyPattern) = (|_, word, _| word & 15, |_, word, _| word);
     assert_eq!(paths(MAX_DIRECT_ROWS, few), ["direct", "direct"]);
-    assert_eq!(paths(MAX_DIRECT_ROWS + 1, few), ["census", "buckets"]);
+    assert_eq!(paths(MAX_DIRECT_ROWS + 1, few), ["histogram", "buckets"]);
     assert_eq!(paths(MAX_DIRECT_ROWS + 1, many), ["buckets", "buckets"]);
 }
 

@@ -4,12 +4,14 @@
 //! indexed, and the whole column is looked up in that index. The time is in proportion to the size
 //! of the matrix.
 
+pub(crate) mod counted;
+pub(crate) mod weighted;
+
 use std::ops::Range;
 
 use crate::base::array::{Array, Pick};
 use crate::base::error::Result;
 use crate::base::{buffer, parallel};
-use crate::input::classes::Classes;
 use crate::kernel::band::{self, Band};
 use crate::kernel::count::index::Index;
 use crate::kernel::count::probe::Prober;
@@ -18,9 +20,9 @@ use crate::kernel::layout::slots::{BATCH, Lookups};
 use crate::kernel::rows::spread;
 
 /// With more own rows than this, a column's index outgrows the cache, and a binary count is faster.
-pub(super) const MAX_OWN_ROWS: usize = 1 << 17;
+pub(crate) const MAX_OWN_ROWS: usize = 1 << 17;
 /// Rows that one task takes through a band: enough to pay for bringing its indexes into the cache.
-pub(super) const TASK_ROWS: usize = 16_384;
+const TASK_ROWS: usize = 16_384;
 /// Keys read at a time, unless one batch of each column is more. They fit the second-level cache.
 const BAND_KEYS: usize = 32_768;
 /// An index of at least this many keys is shown this many of its probes, to see where they crowd.
@@ -29,7 +31,7 @@ const EXAMPLES: usize = 256;
 const SHARED_CACHE_DISCOUNT: usize = 16;
 
 /// Lists the own rows of a column, in pieces.
-pub(super) trait OwnRows: Sync {
+pub(crate) trait OwnRows: Sync {
     fn of(&self, column: usize) -> impl Iterator<Item = &[usize]>;
 
     fn count(&self, column: usize) -> usize {
@@ -43,33 +45,8 @@ impl OwnRows for Vec<Vec<usize>> {
     }
 }
 
-/// Class `c` is scored by column `column_of[c]`, which ascends.
-#[derive(Clone, Copy)]
-pub(super) struct ClassColumns<'a> {
-    pub(super) classes: &'a Classes,
-    pub(super) column_of: &'a [usize],
-}
-
-impl ClassColumns<'_> {
-    pub(super) fn class_of(&self, column: usize) -> Option<usize> {
-        self.column_of.binary_search(&column).ok()
-    }
-
-    /// Whether a typical class is too large to index.
-    pub(super) fn are_large(&self) -> bool {
-        self.classes.rows() / self.classes.len() > MAX_OWN_ROWS
-    }
-}
-
-impl OwnRows for ClassColumns<'_> {
-    fn of(&self, column: usize) -> impl Iterator<Item = &[usize]> {
-        let tiles = |class| self.classes.tiles.iter().map(move |tile| tile.rows_of(class));
-        self.class_of(column).into_iter().flat_map(tiles)
-    }
-}
-
 /// Calls `prepare(column, own keys, lookups, spare index)` for each column.
-pub(super) fn for_own_keys<K: Key, T: Send>(
+fn for_own_keys<K: Key, T: Send>(
     scores: &Array,
     own: &impl OwnRows,
     threads: usize,
@@ -78,7 +55,15 @@ pub(super) fn for_own_keys<K: Key, T: Send>(
     let sampled = buffer::collect(spread(scores.rows(), EXAMPLES.min(scores.rows())))?;
     parallel::map(threads, scores.columns(), |(keys, index): &mut (Vec<K>, Index<K>), column| {
         let (scores, mut examples) = (scores.column(column), [K::default(); EXAMPLES]);
-        let keys = read_rows(&scores, own, column, keys)?;
+        let keys = buffer::scratch(keys, own.count(column))?;
+        let mut unread = &mut keys[..];
+        for rows in own.of(column) {
+            read_keys(
+                &scores,
+                Pick::At(rows),
+                unread.split_off_mut(..rows.len()).unwrap_or_default(),
+            )?;
+        }
         let examples = if keys.len() < EXAMPLES { &mut [][..] } else { &mut examples };
         read_keys(&scores, Pick::At(&sampled), examples)?;
         prepare(
@@ -90,24 +75,9 @@ pub(super) fn for_own_keys<K: Key, T: Send>(
     })
 }
 
-/// The keys of one column of `scores`, in the rows that `owner` owns.
-pub(super) fn read_rows<'k, K: Key>(
-    scores: &Array,
-    own: &impl OwnRows,
-    owner: usize,
-    keys: &'k mut Vec<K>,
-) -> Result<&'k mut [K]> {
-    let keys = buffer::scratch(keys, own.count(owner))?;
-    let mut rest = &mut keys[..];
-    for rows in own.of(owner) {
-        read_keys(scores, Pick::At(rows), rest.split_off_mut(..rows.len()).unwrap_or_default())?;
-    }
-    Ok(keys)
-}
-
 /// Calls `visit` on each band of columns with each of `parts` parts of the rows, and lists the results
 /// in that order.
-pub(super) fn for_bands<K: Key, T: Send>(
+fn for_bands<K: Key, T: Send>(
     scores: &Array,
     parts: usize,
     threads: usize,
@@ -125,7 +95,7 @@ pub(super) fn for_bands<K: Key, T: Send>(
 }
 
 /// `rows` cut into the pieces that a band of `width` columns reads at a time.
-pub(super) fn pieces(rows: Range<usize>, width: usize) -> impl Iterator<Item = Range<usize>> {
+fn pieces(rows: Range<usize>, width: usize) -> impl Iterator<Item = Range<usize>> {
     let step = (BAND_KEYS / width / BATCH).max(1) * BATCH;
     rows.clone().step_by(step).map(move |start| start..rows.end.min(start + step))
 }

@@ -1,32 +1,35 @@
 //! Pair counts for every column of a matrix, in one [sweep](super::sweep). With the rows in class
 //! order, that gives all of a class's one-vs-one pairs too.
 
+use std::ops::Range;
 use std::sync::Mutex;
 
-use super::sweep::{ClassColumns, OwnRows, TASK_ROWS, for_bands, for_own_keys, pieces, read_rows};
+use super::{OwnRows, TASK_ROWS, for_bands, for_own_keys, pieces};
 use crate::base::array::{Array, Pick};
 use crate::base::error::Result;
 use crate::base::parallel::lock;
 use crate::base::{buffer, interrupt, parallel};
-use crate::kernel::count::count;
 use crate::kernel::count::pairs::Pairs;
 use crate::kernel::key::{Domain, Key, with_key};
 use crate::kernel::layout::slots::BATCH;
-use crate::kernel::rows::ByClass;
 
 /// If a class has fewer rows than this in a typical tile, a lookup for each class would spend most
 /// of its time starting. All rows are then looked up at once, and their wins added up by class.
 const MIN_ROWS_PER_LOOKUP: usize = 64;
 
 /// Each column's AUC, of its own rows against the rest. NaN if either are none.
-pub(super) fn against_rest(scores: &Array, own: &impl OwnRows, threads: usize) -> Result<Vec<f64>> {
+pub(crate) fn pairs_by_column(
+    scores: &Array,
+    own: &impl OwnRows,
+    threads: usize,
+) -> Result<Vec<Pairs>> {
     let conceded =
         with_key!(Domain::of(scores.dtype()), K => conceded_to_all::<K>(scores, own, threads))?;
     buffer::collect(conceded.into_iter().enumerate().map(|(column, conceded)| {
         // The own rows were looked up too, and won half their pairs with each other.
         let size = own.count(column);
         let by_rest = conceded.saturating_sub((size as u128).pow(2));
-        Pairs::from_probes([scores.rows() - size, size].map(|size| size as u64), 1, by_rest).auc()
+        Pairs::from_probes([scores.rows() - size, size].map(|size| size as u64), 1, by_rest)
     }))
 }
 
@@ -57,37 +60,58 @@ fn conceded_to_all<K: Key>(
     Ok(totals)
 }
 
-/// The counts of one-vs-one.
-pub(super) struct Rivalries<'a> {
-    sizes: &'a [usize],
-    /// For each class, the half wins of each rival over it, in its column.
+/// A stretch of the rows, few enough to be read within the cache, listed class by class.
+pub(crate) struct ClassTile<'a> {
+    /// The row numbers, by class and then ascending.
+    pub(crate) rows: &'a [usize],
+    /// Each class that occurs in the tile, ascending, with its part of `rows`.
+    pub(crate) parts: &'a [(usize, Range<usize>)],
+}
+
+/// The pairs of every class with every other, each class being scored by its own column.
+pub(crate) struct OneVsOneCounts {
+    /// The number of rows in each class.
+    sizes: Vec<usize>,
+    /// `conceded[class][rival]` is the half wins of `rival` over `class`, in the column of `class`.
     conceded: Vec<Vec<u128>>,
 }
 
-impl<'a> Rivalries<'a> {
-    pub(super) fn count(scores: &Array, own: ClassColumns<'a>, threads: usize) -> Result<Self> {
-        let conceded = with_key!(Domain::of(scores.dtype()), K => match own.are_large() {
-            true => conceded_by_pair::<K>(scores, own, threads),
-            false => conceded_to_each::<K>(scores, own, threads),
+impl OneVsOneCounts {
+    /// Counts in one sweep. Class `c` owns column `column_of[c]`, and those columns ascend. The
+    /// `tiles` together list every row once.
+    pub(crate) fn count(
+        scores: &Array,
+        own: &impl OwnRows,
+        column_of: &[usize],
+        tiles: &[ClassTile],
+        threads: usize,
+    ) -> Result<Self> {
+        let conceded = with_key!(Domain::of(scores.dtype()), K => {
+            conceded_to_each::<K>(scores, own, column_of, tiles, threads)
         })?;
-        Ok(Self { sizes: &own.classes.sizes, conceded })
+        let sizes = buffer::collect(column_of.iter().map(|&column| own.count(column)))?;
+        Ok(Self { sizes, conceded })
     }
 
-    pub(super) fn auc(&self, class: usize, rival: usize) -> f64 {
+    /// Gives the AUC of the column of `class`, with `class` as positive and `rival` as negative.
+    pub(crate) fn auc(&self, class: usize, rival: usize) -> f64 {
         let sizes = [self.sizes[rival], self.sizes[class]];
         Pairs::from_probes(sizes.map(|size| size as u64), 1, self.conceded[class][rival]).auc()
     }
 }
 
+/// Gives the table of [`OneVsOneCounts::conceded`].
 fn conceded_to_each<K: Key>(
     scores: &Array,
-    own: ClassColumns,
+    own: &impl OwnRows,
+    column_of: &[usize],
+    tiles: &[ClassTile],
     threads: usize,
 ) -> Result<Vec<Vec<u128>>> {
-    let classes = own.classes;
-    let parts: usize = classes.tiles.iter().map(|tile| tile.parts.len()).sum();
-    let all_at_once = classes.rows() < MIN_ROWS_PER_LOOKUP * parts;
-    let indexes = for_own_keys::<K, _>(scores, &own, threads, |_, keys, lookups, index| {
+    let classes = column_of.len();
+    let parts: usize = tiles.iter().map(|tile| tile.parts.len()).sum();
+    let all_at_once = scores.rows() < MIN_ROWS_PER_LOOKUP * parts;
+    let indexes = for_own_keys::<K, _>(scores, own, threads, |_, keys, lookups, index| {
         if all_at_once {
             keys.sort_unstable();
             index.build_sorted(keys, Domain::of(scores.dtype()).bounds(), lookups)?;
@@ -96,11 +120,10 @@ fn conceded_to_each<K: Key>(
         }
         Ok(index.take_built())
     })?;
-    let totals = parallel::map(threads, classes.len(), |(), _| {
-        buffer::filled(classes.len(), 0).map(Mutex::new)
-    })?;
-    for_bands(scores, classes.tiles.len(), threads, |(band, prober), columns, tile| {
-        let (tile, mut each) = (&classes.tiles[tile], Vec::new());
+    let totals =
+        parallel::map(threads, classes, |(), _| buffer::filled(classes, 0).map(Mutex::new))?;
+    for_bands(scores, tiles.len(), threads, |(band, prober), columns, tile| {
+        let (tile, mut each) = (&tiles[tile], Vec::new());
         for rows in pieces(0..tile.rows.len(), columns.len()) {
             interrupt::checkpoint()?;
             band.read(scores, columns.clone(), Pick::At(&tile.rows[rows.clone()]), rows.len())?;
@@ -108,7 +131,7 @@ fn conceded_to_each<K: Key>(
                 &tile.parts[tile.parts.partition_point(|(_, part)| part.end <= rows.start)..];
             let parts = &parts[..parts.partition_point(|(_, part)| part.start < rows.end)];
             for (i, column) in columns.clone().enumerate() {
-                let Some(class) = own.class_of(column) else { continue };
+                let Ok(class) = column_of.binary_search(&column) else { continue };
                 let (index, probes) = (&indexes[column], band.column(i));
                 if all_at_once {
                     let each = buffer::scratch(&mut each, probes.len())?;
@@ -132,27 +155,4 @@ fn conceded_to_each<K: Key>(
         Ok(())
     })?;
     buffer::collect(totals.iter().map(|total| std::mem::take(&mut *lock(total))))
-}
-
-/// One-vs-one as one binary count per pair.
-fn conceded_by_pair<K: Key>(
-    scores: &Array,
-    own: ClassColumns,
-    threads: usize,
-) -> Result<Vec<Vec<u128>>> {
-    let (mut keys, mut rivals) = (Vec::<K>::new(), Vec::new());
-    let bounds = Domain::of(scores.dtype()).bounds();
-    let of_column = |&column: &usize| {
-        let scores = scores.column(column);
-        let keys = &*read_rows(&scores, &own, column, &mut keys)?;
-        let of_rival = |&rival: &usize| match rival == column {
-            true => Ok(0),
-            false => {
-                let keys = [keys, read_rows(&scores, &own, rival, &mut rivals)?];
-                Ok(count(&ByClass { keys, bounds }, threads)?.half_wins)
-            }
-        };
-        buffer::try_collect(own.column_of.iter().map(of_rival))
-    };
-    buffer::try_collect(own.column_of.iter().map(of_column))
 }

@@ -1,8 +1,8 @@
-//! Counting by the errors alone.
+//! Counting by the misranked alone.
 //!
 //! Take any key as a *cut*. An *error* is a positive at or below it, or a negative above it. Every
 //! pair that the positive does not win outright has an error in it. A good model makes few, and a
-//! rare class is all errors under a cut at one end. So the errors of each side are indexed, and all
+//! rare class is all misranked under a cut at one end. So the misranked of each side are indexed, and all
 //! rows stream past the two indexes with no copy.
 
 use std::ops::Range;
@@ -17,59 +17,59 @@ use crate::base::error::Result;
 use crate::base::{buffer, parallel};
 use crate::kernel::cpu::vectorized;
 use crate::kernel::key::Key;
-use crate::kernel::layout::sample::Sample;
+use crate::kernel::layout::sample::RowSample;
 use crate::kernel::layout::select::{are_negative, select};
 use crate::kernel::layout::slots::Lookups;
 use crate::kernel::rows::{BLOCK, Lookahead, Rows, for_blocks};
 
-/// A larger index of errors is slower to build and to read than the rows are to put in buckets.
-pub(super) const MAX_ERRORS: usize = 250_000;
-/// The sample has misled badly once there are this many errors.
-pub(super) const TOO_MANY_ERRORS: usize = 2 * MAX_ERRORS;
+/// A larger index of misranked is slower to build and to read than the rows are to put in buckets.
+pub(super) const MAX_MISRANKED: usize = 250_000;
+/// The sample has misled badly once there are this many misranked.
+pub(super) const TOO_MANY_MISRANKED: usize = 2 * MAX_MISRANKED;
 
-/// The cut that leaves the fewest errors in the sample, and their number.
-pub(super) fn best_cut<K: Key>(sample: &Sample<K>) -> (K, usize) {
-    let mut errors = sample.classes.iter().filter(|&&class| class == 0).count();
-    let mut best = (K::MIN, errors);
+/// The cut that leaves the fewest misranked in the sample, and their number.
+pub(super) fn best_cut<K: Key>(sample: &RowSample<K>) -> (K, usize) {
+    let mut misranked = sample.classes.iter().filter(|&&class| class == 0).count();
+    let mut best = (K::MIN, misranked);
     for (i, (&key, &class)) in sample.keys.iter().zip(&sample.classes).enumerate() {
-        errors = errors + 2 * usize::from(class) - 1;
+        misranked = misranked + 2 * usize::from(class) - 1;
         match sample.keys.get(i + 1) {
-            None if errors <= best.1 => best = (K::MAX, errors),
-            Some(&next) if next > key && errors < best.1 => best = (key, errors),
+            None if misranked <= best.1 => best = (K::MAX, misranked),
+            Some(&next) if next > key && misranked < best.1 => best = (key, misranked),
             _ => {}
         }
     }
     best
 }
 
-/// The errors of some rows, and how many of the rows are positive.
+/// The misranked of some rows, and how many of the rows are positive.
 #[derive(Default)]
 struct Found<K> {
-    errors: Vec<K>,
+    misranked: Vec<K>,
     positives: usize,
 }
 
-/// `None` if the errors are far more than the sample showed.
-pub(super) fn count_by_errors<K: Key>(
+/// `None` if the misranked are far more than the sample showed.
+pub(super) fn count_by_misranked<K: Key>(
     rows: &dyn Rows<K>,
     cut: K,
-    sample: &Sample<K>,
+    sample: &RowSample<K>,
     threads: usize,
 ) -> Result<Option<Pairs>> {
     let share = |part| parallel::share(rows.len(), threads, part);
-    let limit = TOO_MANY_ERRORS / threads;
+    let limit = TOO_MANY_MISRANKED / threads;
     let parts = parallel::map(threads, threads, |(), part| find(rows, share(part), cut, limit))?;
     let Some(parts) = parts.into_iter().collect::<Option<Vec<_>>>() else { return Ok(None) };
 
-    let errors = parts.iter().map(|part| part.errors.len()).sum();
+    let misranked = parts.iter().map(|part| part.misranked.len()).sum();
     let indexes = parallel::map(threads, 2, |keys: &mut Vec<K>, class| {
         // An error's side of the cut tells its class.
-        let (keys, mut len) = (buffer::scratch(keys, errors)?, 0);
-        for errors in parts.iter().map(|part| &part.errors[..]) {
-            let rest = vectorized!(simd => select(simd, errors, (keys, &mut len), #[inline(always)] |_, keys| {
+        let (keys, mut len) = (buffer::scratch(keys, misranked)?, 0);
+        for misranked in parts.iter().map(|part| &part.misranked[..]) {
+            let rest = vectorized!(simd => select(simd, misranked, (keys, &mut len), #[inline(always)] |_, keys| {
                 if class == 0 { keys.simd_gt(cut) } else { keys.simd_le(cut) }
             }));
-            for &key in &errors[rest..] {
+            for &key in &misranked[rest..] {
                 keys[len] = key;
                 len += usize::from((key > cut) == (class == 0));
             }
@@ -81,7 +81,7 @@ pub(super) fn count_by_errors<K: Key>(
         index.build(&keys[..len], Lookups { count, examples }).map(|()| index)
     })?;
 
-    // Every row is looked up, errors too, so that this pass needs no labels.
+    // Every row is looked up, misranked too, so that this pass needs no labels.
     let (high, low) = (&indexes[0], &indexes[1]);
     let half_wins = parallel::map(threads, threads, |prober: &mut Prober<K>, part| {
         let (mut keys, mut half_wins) = ([K::default(); BLOCK], [0; 2]);
@@ -110,7 +110,7 @@ pub(super) fn count_by_errors<K: Key>(
     Ok(Some(Pairs { half_wins, negatives: negatives as u64, positives: positives as u64 }))
 }
 
-/// `None` if there are more than `limit` errors.
+/// `None` if there are more than `limit` misranked.
 fn find<K: Key>(
     rows: &dyn Rows<K>,
     range: Range<usize>,
@@ -126,19 +126,19 @@ fn find<K: Key>(
         rows.keys(Pick::From(start), &mut keys[..len])?;
         rows.classes(Pick::From(start), &mut classes[..len])?;
         let ahead = Lookahead::new(rows, start + BLOCK);
-        let (errors, positives) = vectorized!(simd => {
+        let (misranked, positives) = vectorized!(simd => {
             let positives = classes[..len].iter().map(|&class| u16::from(class)).sum::<u16>();
-            (keep_errors(simd, &keys[..len], &classes[..len], cut, &mut kept, ahead), positives)
+            (keep_misranked(simd, &keys[..len], &classes[..len], cut, &mut kept, ahead), positives)
         });
-        (found.positives, total) = (found.positives + usize::from(positives), total + errors);
-        buffer::extend(&mut found.errors, &kept[..errors])
+        (found.positives, total) = (found.positives + usize::from(positives), total + misranked);
+        buffer::extend(&mut found.misranked, &kept[..misranked])
     })?;
     Ok((total <= limit).then_some(found))
 }
 
-/// Copies the errors to `kept`, and tells how many there are.
+/// Copies the misranked to `kept`, and tells how many there are.
 #[inline(always)]
-fn keep_errors<K: Key, S: Simd>(
+fn keep_misranked<K: Key, S: Simd>(
     simd: S,
     keys: &[K],
     classes: &[u8],

@@ -2,7 +2,6 @@
 
 use std::ops::{AddAssign, Range};
 
-use super::sample::Sample;
 use super::table::Table;
 use crate::base::array::Pick;
 use crate::base::error::Result;
@@ -12,8 +11,8 @@ use crate::kernel::payload::{Payload, Payloads};
 use crate::kernel::rows::{BLOCK, Lookahead, Rows, for_blocks};
 
 /// A table for more keys than this outgrows the cache.
-const MAX_KEYS: usize = 40_000;
-/// A sample cannot see a long tail of rare keys. A census stops at this many times the keys that it
+pub(super) const MAX_KEYS: usize = 40_000;
+/// A sample cannot see a long tail of rare keys. A histogram stops at this many times the keys that it
 /// expected, unless they are still no more than one for this many rows.
 const MAX_SURPLUS: usize = 3;
 const ROWS_PER_SPARE_KEY: usize = 24;
@@ -23,18 +22,8 @@ const BYTES_PER_ROW: usize = 16;
 /// A key, with the amounts of its negative and its positive rows.
 pub(crate) type Counted<K> = (K, [u64; 2]);
 
-/// How many distinct keys to expect, if they seem few enough for a census. Each costs about
-/// 100 ns to enter and sort, which takes `rows_per_key` rows to win back.
-pub(crate) fn worthwhile<K: Key>(
-    rows: usize,
-    sample: &Sample<K>,
-    rows_per_key: usize,
-) -> Option<usize> {
-    Some(sample.distinct()).filter(|&keys| keys <= MAX_KEYS.min(rows / rows_per_key))
-}
-
 /// The distinct keys, ascending. `None` if they are far more than `expected`.
-pub(crate) fn census<K: Key, P: Payload>(
+pub(super) fn histogram<K: Key, P: Payload>(
     rows: &dyn Rows<K>,
     payloads: &dyn Payloads<P>,
     expected: usize,
@@ -42,8 +31,8 @@ pub(crate) fn census<K: Key, P: Payload>(
 ) -> Result<Option<Vec<Counted<K>>>> {
     // Narrow counts keep more of the table in the cache.
     match P::IS_WEIGHT {
-        true => census_in(rows, payloads, expected, threads, P::amount),
-        false => census_in(rows, payloads, expected, threads, |_| 1_u32),
+        true => histogram_in(rows, payloads, expected, threads, P::amount),
+        false => histogram_in(rows, payloads, expected, threads, |_| 1_u32),
     }
 }
 
@@ -51,7 +40,7 @@ trait Sum: Copy + Default + Send + AddAssign + Into<u64> {}
 impl Sum for u32 {}
 impl Sum for u64 {}
 
-fn census_in<K: Key, P: Payload, S: Sum>(
+fn histogram_in<K: Key, P: Payload, S: Sum>(
     rows: &dyn Rows<K>,
     payloads: &dyn Payloads<P>,
     expected: usize,
