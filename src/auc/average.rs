@@ -1,4 +1,4 @@
-//! From one binary metric per column to one number.
+//! Averages a binary metric over the columns, the rows or the cells of a matrix.
 
 use super::columns::Columns;
 use super::each_column::each_column;
@@ -16,14 +16,14 @@ const NEGLIGIBLE_WEIGHT: f64 = 1e-8;
 /// How the values of several classes or labels become one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Average {
-    /// Their plain mean.
+    /// The plain mean of the classes' values.
     #[default]
     Macro,
-    /// Their mean, weighted by how much of the data each class is.
+    /// The mean of the classes' values, each weighted by the total weight of the class's rows.
     Weighted,
     /// One binary problem made of every (row, class) cell.
     Micro,
-    /// The mean over rows, each scored across its labels. For multilabel input only.
+    /// The mean over rows, each scored across its labels. It applies only to multilabel input.
     Samples,
     /// No average: every value is returned.
     None,
@@ -42,16 +42,18 @@ pub enum Averaged {
 }
 
 impl Averaged {
-    /// The single value, unless [`Average::None`] gave several.
+    /// Gives the single value, or `None` if [`Average::None`] gave several.
     pub fn one(&self) -> Option<f64> {
         if let Self::One(value) = self { Some(*value) } else { None }
     }
 }
 
-/// A metric of one problem, given a number of threads. The problem's weights are not yet checked.
+/// A function that gives a metric of one binary problem, on a number of threads. The problem's
+/// weights are not yet checked.
 pub(crate) type Metric<'m> = &'m (dyn Fn(&Binary, usize) -> Result<Answer<f64>> + Sync);
 
 impl Columns<'_> {
+    /// Applies `metric` to the binary problems that `average` calls for, and averages the values.
     pub(crate) fn average(
         &self,
         average: Average,
@@ -74,7 +76,8 @@ impl Columns<'_> {
         }
     }
 
-    /// The metric of each column whose value is not `known`.
+    /// Gives each column's value: the `known` one where there is one, and otherwise that of
+    /// `metric`. `known` may be empty.
     pub(super) fn each_column(
         &self,
         known: &[Option<f64>],
@@ -99,7 +102,8 @@ impl Columns<'_> {
         answers.into_iter().try_for_each(|answer| all.push(answer)).map(|()| all)
     }
 
-    /// Multilabel input needs one score column per label. The wording depends on the average.
+    /// Checks that multilabel input has one score column per label. The wording of the refusal
+    /// depends on the average.
     fn same_columns(&self, average: Average) -> Result<()> {
         let (labels, scores) = (self.labels.columns(), self.scores().columns());
         let cells = [self.labels.len(), self.scores().len()].into_iter();
@@ -111,7 +115,8 @@ impl Columns<'_> {
         }
     }
 
-    /// The macro, weighted or absent average of the values that `per_column` gives.
+    /// Gives the macro or the weighted average of the values that `per_column` gives, or the values
+    /// themselves for [`Average::None`].
     pub(crate) fn average_of(
         &self,
         average: Average,
@@ -122,7 +127,9 @@ impl Columns<'_> {
     }
 }
 
-/// The mean of the values that `per_column` gives, weighted by any `totals`, or all those values.
+/// Gives the mean of the values that `per_column` gives, weighted by `totals` if there are any, or
+/// the values themselves for [`Average::None`]. If the totals, which are in `scale`, sum to almost
+/// nothing, the result is 0 with a warning, as in scikit-learn.
 pub(crate) fn combine(
     average: Average,
     totals: Option<Vec<f64>>,
@@ -143,13 +150,15 @@ pub(crate) fn combine(
     Ok(Answer { value, warnings })
 }
 
-/// Solves `count` problems.
+/// Calls `solve(problem, threads)` for each of `count` problems, and gathers the values and the
+/// warnings in order.
 fn each(
     count: usize,
     threads: usize,
     solve: impl Fn(usize, usize) -> Result<Answer<f64>> + Sync,
 ) -> Result<Answer<Vec<f64>>> {
-    /// More than any machine needs to balance its threads. Beyond it, tiny problems share a task.
+    /// This many tasks are more than any machine needs to balance its threads. Beyond it, tiny
+    /// problems share a task.
     const MAX_TASKS: usize = 4096;
     let (outer, inner) = parallel::across_and_within(threads, count);
     let tasks = count.min(MAX_TASKS);

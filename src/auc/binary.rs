@@ -16,7 +16,7 @@ use crate::input::scrutiny::{Scrutiny, checked};
 use crate::kernel::{count, with_key};
 
 /// The area under the ROC curve: the chance that a positive scores above a negative, with a tie
-/// as half. NaN, with a warning, if there is one class or a class has no weight.
+/// as half. It is NaN, with a warning, if there is one class or a class has no weight.
 ///
 /// ```
 /// use rocauc::Options;
@@ -31,8 +31,8 @@ use crate::kernel::{count, with_key};
 ///
 /// # Errors
 ///
-/// What scikit-learn's `roc_auc_score` refuses, in its order, two labels of which neither is
-/// `pos_label`, and labels such as {1, 2} while `pos_label` is unstated.
+/// It refuses what scikit-learn's `roc_auc_score` refuses, in the same order. It also refuses two
+/// labels of which neither is `pos_label`, and labels such as {1, 2} while `pos_label` is unstated.
 pub fn score<'a>(
     y_true: impl Into<Array<'a>>,
     y_score: impl Into<Array<'a>>,
@@ -51,7 +51,8 @@ pub fn score<'a>(
     })
 }
 
-/// The AUC of `positive` against the other label of `pair`.
+/// Gives the AUC of `positive` against the other label of `pair`, or NaN with a warning if only one
+/// of them occurs.
 pub(crate) fn auc_of_label(
     inputs: &Inputs,
     pair: LabelPair,
@@ -66,7 +67,8 @@ pub(crate) fn auc_of_label(
     }
 }
 
-/// The AUC of a problem that has both labels. `max_fpr` is less than 1.
+/// Gives the AUC of a problem that has both labels. With a `max_fpr`, which is less than 1, it
+/// gives the standardized partial AUC.
 pub(crate) fn auc(problem: &Binary, max_fpr: Option<f64>, threads: usize) -> Result<Answer<f64>> {
     if let Some(max_fpr) = max_fpr {
         return Points::of(problem, Keep::RocCorners, threads)?.into_partial_auc(max_fpr);

@@ -14,8 +14,9 @@ use crate::input::scrutiny::checked;
 use crate::input::tasks::Tasks;
 use crate::kernel::{Domain, count, with_key};
 
-/// What [`score`](crate::score) gives on each column of `y_score`. The labels, the weights and the
-/// mask each have one column for all, or one for each. The groups are the columns' positions.
+/// Computes [`score`](crate::score) for each column of `y_score`. The labels, the weights and the mask
+/// may each be one column that all share, or have a column for each column of scores. The result's
+/// groups are the columns' positions.
 ///
 /// ```
 /// use rocauc::{Array, Options, Weighting};
@@ -34,8 +35,8 @@ use crate::kernel::{Domain, count, with_key};
 ///
 /// # Errors
 ///
-/// For shapes that do not go together, and what `score` refuses: as [`InColumn`](crate::Error::InColumn) for the first
-/// column that has a fault of its own.
+/// It refuses shapes that do not go together, and whatever `score` refuses. A fault that lies in one
+/// column comes as [`InColumn`](crate::Error::InColumn), for the first such column.
 pub fn by_column<'a>(
     y_true: impl Into<Array<'a>>,
     y_score: impl Into<Table<'a>>,
@@ -61,7 +62,8 @@ pub fn by_column<'a>(
     Groups::of_parts(vec![groups], Domain::I64)
 }
 
-/// The classes of the rows, if all columns have the same. What else they share is checked too.
+/// Gives the class of each row, 1 or 0, if all columns share their labels and no mask is left to
+/// apply. Shared labels and weights are checked here, so that their refusal names no column.
 fn shared_marks(tasks: &Tasks, pos_label: PosLabel) -> Result<Option<Vec<u8>>> {
     if tasks.mask.is_some() {
         return Ok(None);
@@ -77,6 +79,7 @@ fn shared_marks(tasks: &Tasks, pos_label: PosLabel) -> Result<Option<Vec<u8>>> {
     })
 }
 
+/// Scores one column. Its AUC is NaN if its mask has left it no rows.
 fn score_column(
     column: usize,
     inputs: &Inputs,

@@ -14,14 +14,17 @@ use crate::input::shape;
 use crate::input::weights::Weights;
 use crate::kernel::{BLOCK, for_blocks};
 
+/// How the labels say which cells of the matrix are positive.
 #[derive(Clone, Copy)]
 enum Truth<'a> {
-    /// A matrix of labels, and the one that is positive.
+    /// The labels are a matrix, and this is the value that marks a positive cell.
     Indicators(Number),
-    /// One label per row. Class `c` is scored by column `column_of[c]`, which ascends.
+    /// There is one label per row. Class `c` is scored by column `column_of[c]`, and those columns
+    /// ascend.
     Classes { classes: &'a Classes, column_of: &'a [usize] },
 }
 
+/// A checked matrix of scores, with its labels and weights.
 pub(crate) struct Columns<'a> {
     truth: Truth<'a>,
     pub(super) labels: Array<'a>,
@@ -30,6 +33,7 @@ pub(crate) struct Columns<'a> {
 }
 
 impl<'a> Columns<'a> {
+    /// Makes the problems of a multiclass input. Class `c` is scored by column `column_of[c]`.
     pub(crate) fn of_classes(
         inputs: &Inputs<'a>,
         scores: FiniteScores<'a>,
@@ -39,6 +43,8 @@ impl<'a> Columns<'a> {
         Self::new(inputs, scores, Truth::Classes { classes, column_of })
     }
 
+    /// Checks a multilabel input and makes its problems. A cell is positive if its label is
+    /// `positive`.
     pub(crate) fn of_indicators(inputs: &Inputs<'a>, positive: Number) -> Result<Self> {
         inputs.same_rows()?;
         if !inputs.scores.is_matrix() {
@@ -63,12 +69,13 @@ impl<'a> Columns<'a> {
         self.weights.as_ref().map_or(WeightScale::Unweighted, Weights::scale)
     }
 
+    /// Gives the binary problem of one column.
     pub(crate) fn column(&self, column: usize) -> Binary<'a> {
         let labels = self.labels.column(column.min(self.labels.columns() - 1));
         self.column_in(column, labels, self.scores().column(column))
     }
 
-    /// A column, whose labels and scores may be copies.
+    /// Gives the binary problem of one column, from its `labels` and `scores`, which may be copies.
     pub(super) fn column_in(
         &self,
         column: usize,
@@ -87,6 +94,7 @@ impl<'a> Columns<'a> {
         Binary::of_matrix(self.scores.column(scores), positives, self.weights)
     }
 
+    /// Gives the unweighted binary problem whose rows are the cells of one row of the matrix.
     pub(super) fn row(&self, row: usize) -> Binary<'a> {
         let positives = match self.truth {
             Truth::Indicators(positive) => {
@@ -129,6 +137,7 @@ impl<'a> Columns<'a> {
         solve(&Binary::of_matrix(self.scores, positives, weights))
     }
 
+    /// Copies out the weight of each row, if there are weights.
     pub(super) fn row_weights(&self) -> Result<Option<Vec<f64>>> {
         let Some(weights) = self.weights else { return Ok(None) };
         let mut all = buffer::filled(self.scores().rows(), 0.0)?;
@@ -136,7 +145,7 @@ impl<'a> Columns<'a> {
         Ok(Some(all))
     }
 
-    /// The weight of each column's positives, added in row order as NumPy adds them.
+    /// Gives the weight of each column's positives, added in row order as NumPy adds them.
     pub(crate) fn positive_totals(&self) -> Result<Vec<f64>> {
         let mut totals = buffer::filled(self.scores().columns(), 0.0)?;
         if let (Truth::Classes { classes, column_of }, None) = (self.truth, self.weights) {

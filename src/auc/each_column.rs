@@ -1,7 +1,7 @@
-//! Solves one problem for each column of some tables, on as many threads as serve.
+//! Solves one problem for each column of some tables, on as many threads as are useful.
 //!
 //! Stepping down a column of a row-major matrix would load every cache line once for each value in
-//! it. So such a matrix is first turned round, a [band](crate::kernel::band) at a time.
+//! it. So such a matrix is first transposed, a [`Band`] of columns at a time.
 
 use std::ops::Range;
 
@@ -12,16 +12,20 @@ use crate::base::table::Table;
 use crate::base::{buffer, parallel};
 use crate::kernel::{Band, CACHE_LINE_BYTES, Domain};
 
-/// Wider bands read each row's cache lines no faster, and no longer stay in the last cache.
+/// A band has at most this many columns. Wider bands read each row's cache lines no faster, and do
+/// not stay in the last-level cache.
 const BAND_COLUMNS: usize = 16;
-/// A band of more cells than this is cut down, to as few columns as fill a cache line of a row.
+/// A band of more cells than this is narrowed, down to `MIN_BAND_COLUMNS`.
 const MAX_BAND_CELLS: usize = 1 << 22;
+/// This many columns fill a cache line of a row.
 const MIN_BAND_COLUMNS: usize = 8;
-/// A smaller matrix stays in the second-level cache, where its order does not matter.
+/// A matrix of fewer cells than this stays in the second-level cache, where its order does not
+/// matter.
 const MIN_TRANSPOSED_CELLS: usize = 1 << 15;
 
-/// Calls `solve(column, its arrays, threads)` for each of `width` columns. A table that has one
-/// column gives that to all. Arrays may come in a wider integer type than they had.
+/// Calls `solve(column, arrays, threads)` for each of `width` columns, and lists the results.
+/// `arrays` holds that column of each table, and a table that has one column gives it every time.
+/// An array may come in a wider integer type than its table has.
 pub(crate) fn each_column<const N: usize, T: Send>(
     tables: [Option<Table>; N],
     width: usize,
@@ -58,7 +62,8 @@ pub(crate) fn each_column<const N: usize, T: Send>(
     Ok(all)
 }
 
-/// Zero unless that is the same for every row.
+/// Tells how many cells into a cache line the matrix's rows start, or 0 if that differs between
+/// rows.
 fn cells_before_first_in_its_line(matrix: &Array) -> usize {
     let [first, second, below] = [0, 1, matrix.columns()].map(|cell| matrix.address(cell).addr());
     let is_alike = below.wrapping_sub(first).is_multiple_of(CACHE_LINE_BYTES);
@@ -68,18 +73,21 @@ fn cells_before_first_in_its_line(matrix: &Array) -> usize {
         .unwrap_or(0)
 }
 
+/// Gives the table as a matrix, if it is a row-major one that is large enough to repay transposing.
 fn worth_transposing(table: Table) -> Option<Array> {
     let Table::Matrix(matrix) = table else { return None };
     let is_wide = matrix.columns() > 1 && matrix.len() >= MIN_TRANSPOSED_CELLS;
     (is_wide && matrix.is_row_major() && matrix.dtype() != Dtype::F16).then_some(matrix)
 }
 
-/// A band of narrow or of wide cells.
+/// A transposed band, which is held in the first field for cells of up to 32 bits, and in the
+/// second for wider ones.
 #[derive(Default)]
 struct Transposed(Band<i32>, Band<i64>);
 
-/// The type that a matrix is read as, and the one that its columns are then seen as. An integer is its
-/// own key, so other types go through as their bits, and a NaN among them is not noticed here.
+/// Gives the type that a matrix is read as, and the type that its columns are then seen as. A band
+/// holds keys, and a signed integer is its own key. So other types go through as their bits, and a
+/// NaN among them is not noticed here.
 fn read_and_seen_as(dtype: Dtype) -> (Dtype, Dtype) {
     match dtype {
         Dtype::F64 | Dtype::U64 | Dtype::I64 => (Dtype::I64, dtype),

@@ -30,9 +30,10 @@ const MAX_PAIRED_CLASSES: usize = 1 << 16;
 pub struct MultiClassOptions<'a> {
     /// The number of score columns. Flat, row-major scores need it.
     pub class_count: Option<usize>,
-    /// The default is one-vs-rest.
+    /// How the classes become binary problems. The default is one-vs-rest.
     pub strategy: Strategy,
-    /// The default is the macro average. One-vs-one has no micro average.
+    /// How the problems' values become one. The default is the macro average. One-vs-one has no micro
+    /// average.
     pub average: Average,
     /// Each column's label, ascending. The default is the distinct labels of `y_true`.
     pub labels: Option<Array<'a>>,
@@ -88,8 +89,8 @@ impl Default for MultiClassOptions<'_> {
 ///
 /// # Errors
 ///
-/// What scikit-learn's `roc_auc_score` refuses, in its order. Logits may be minus infinity, unless
-/// a whole row is.
+/// It refuses what scikit-learn's `roc_auc_score` refuses, in the same order. Logits may be minus
+/// infinity, unless a whole row is.
 pub fn multi_class<'a>(
     y_true: impl Into<Array<'a>>,
     y_score: impl Into<Array<'a>>,
@@ -98,7 +99,8 @@ pub fn multi_class<'a>(
     with_class_scores(y_true.into(), y_score.into(), options, |_, auc| Ok(auc))
 }
 
-/// Shows `finish` the AUC, and the rows and scores that it is of.
+/// Computes [`multi_class`], and passes the result to `finish` with the inputs that it was computed
+/// from: masked, and with any logits replaced by their log-odds.
 pub(crate) fn with_class_scores<T>(
     y_true: Array,
     y_score: Array,
@@ -130,7 +132,8 @@ pub(crate) fn with_class_scores<T>(
     finish(&inputs, of_scores(&inputs, options)?)
 }
 
-/// Logits have been replaced by their log-odds.
+/// Scores `inputs` as a binary or a multiclass problem, whichever they are. Any logits have been
+/// replaced by their log-odds.
 fn of_scores(inputs: &Inputs, options: &MultiClassOptions) -> Result<Answer<Averaged>> {
     let columns = inputs.scores.columns();
     let is_two_logits = options.from_logits && columns == 2;
@@ -157,6 +160,7 @@ fn of_scores(inputs: &Inputs, options: &MultiClassOptions) -> Result<Answer<Aver
     })
 }
 
+/// Gives the binary AUC with the greater of the two labels as the positive one.
 fn of_greater_label(
     inputs: &Inputs,
     pair: LabelPair,
@@ -166,7 +170,8 @@ fn of_greater_label(
     Ok(auc_of_label(inputs, pair, pair.high, None, threads, scrutiny)?.map(Averaged::One))
 }
 
-/// The first checks of the multiclass path.
+/// Makes the first checks of a multiclass problem: that the scores are finite and, if required, sum
+/// to 1 in each row, and that the strategy has the average.
 pub(crate) fn check_scores<'a>(
     scores: Array<'a>,
     options: &MultiClassOptions,
@@ -186,7 +191,8 @@ fn check_average(options: &MultiClassOptions) -> Result<()> {
     }
 }
 
-/// The rest of the multiclass path. `scores` are those of `inputs`.
+/// Makes the remaining checks of a multiclass problem, and scores it. `scores` are those of
+/// `inputs`, as [`check_scores`] returned them.
 pub(crate) fn of_classes(
     inputs: &Inputs,
     scores: FiniteScores,
@@ -201,7 +207,7 @@ pub(crate) fn of_classes(
     }
 }
 
-/// A warning for each of `columns` columns that is undefined.
+/// Makes a warning for each of `columns` columns whose AUC is undefined.
 fn one_class_columns(columns: usize, is_undefined: impl Fn(usize) -> bool) -> Result<Vec<Warning>> {
     let mut warnings = Vec::new();
     for column in (0..columns).filter(|&column| is_undefined(column)) {
@@ -210,8 +216,8 @@ fn one_class_columns(columns: usize, is_undefined: impl Fn(usize) -> bool) -> Re
     Ok(warnings)
 }
 
-/// The AUC of one column, which is undefined before its weights are even looked at if it has one
-/// class. `check_labels` runs in between.
+/// Gives the AUC of one column. A column with one class is undefined, whatever faults its labels or
+/// weights have. Any other must pass `check_labels`, and then the check of its weights.
 pub(super) fn column_auc(
     column: &Binary,
     check_labels: impl Fn() -> Result<()>,
@@ -257,11 +263,13 @@ impl OwnRows for ClassColumns<'_> {
     }
 }
 
+/// Gives the whole AUC of a column whose labels need no further check.
 fn plain_auc(column: &Binary, threads: usize) -> Result<Answer<f64>> {
     column_auc(column, || Ok(()), None, threads)
 }
 
-/// Each column's AUC, and a warning for those that have none.
+/// Gives each column's AUC of its own rows against the rest, and a warning for each column that has
+/// none. One sweep does the work, apart from any weighted columns that it cannot take.
 pub(super) fn against_rest(
     columns: &Columns,
     own: &impl OwnRows,

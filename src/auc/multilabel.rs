@@ -1,4 +1,4 @@
-//! The AUC of a matrix of labels, in which a row may carry any number.
+//! The AUC of a matrix of labels, in which a row may carry any number of labels.
 
 use fearless_simd::prelude::*;
 use fearless_simd::u8x64;
@@ -20,6 +20,8 @@ use crate::kernel::{BLOCK, MAX_OWN_ROWS, for_blocks, set_bits, vectorized};
 /// takes no more than two bytes for each cell.
 const MIN_CELLS_PER_LABEL: usize = 4;
 
+/// Gives the AUC of each column of scores against its column of labels, averaged as asked. `pair`
+/// holds the two values that occur among the labels.
 pub(crate) fn multilabel(
     inputs: &Inputs,
     pair: LabelPair,
@@ -44,7 +46,8 @@ pub(crate) fn multilabel(
     columns.average(average, &metric, threads)
 }
 
-/// The rows that carry each label. `None` unless the labels are sparse.
+/// Lists the rows that carry each label. It gives `None` if the labels are not sparse, or if a
+/// typical label has too many rows for a sweep.
 fn sparse_rows(labels: &Array, positive: Number) -> Result<Option<Vec<Vec<usize>>>> {
     let mut room = (labels.len() / MIN_CELLS_PER_LABEL).min(labels.columns() * MAX_OWN_ROWS);
     let mut rows = buffer::filled(labels.columns(), Vec::new())?;

@@ -1,7 +1,7 @@
 //! Reads a *band*, some neighbouring columns of a matrix, as one list of keys for each column.
 //!
-//! A row-major matrix is read along its rows, as it lies, and turned round in registers. Stepping
-//! down each column would load every cache line once for each value in it.
+//! A row-major matrix is read along its rows, in memory order, and transposed in registers.
+//! Stepping down each column would load every cache line once for each value in it.
 
 use std::ops::Range;
 
@@ -15,33 +15,36 @@ use crate::base::{buffer, interrupt};
 
 /// A band of a row-major matrix takes a page of each row. Shorter runs are read at half the speed.
 const ROW_BYTES: usize = 4096;
-/// Rows are turned round this many at a time, or a multiple that has up to `STAGED_KEYS` keys. They
-/// stay in the first cache.
+/// Rows are transposed this many at a time, or in the greatest multiple of it that has no more than
+/// `STAGED_KEYS` keys. They then stay in the first-level cache.
 const STAGED_ROWS: usize = 8;
 const STAGED_KEYS: usize = 1024;
 
-/// How many columns to read together.
+/// Gives the number of columns of `matrix` that are best read together.
 pub(crate) fn width<K>(matrix: &Array) -> usize {
     if matrix.is_row_major() { ROW_BYTES / size_of::<K>() } else { 1 }
 }
 
+/// The keys of some rows of a band. Its buffers are reused from one read to the next.
 #[derive(Default)]
 pub(crate) struct Band<K> {
-    /// Column after column, `stride` apart.
+    /// The columns, one after another and `stride` apart.
     keys: Vec<K>,
     stride: usize,
     rows: usize,
+    /// A few rows, as they were read and before they are transposed.
     staged: Vec<K>,
+    /// The position in the matrix of each row's first cell in the band.
     first_cells: Vec<usize>,
 }
 
 impl<K: Key> Band<K> {
-    /// The keys in one of the band's columns, counted from its first.
+    /// Gives the keys in one of the band's columns, which are numbered from the band's first.
     pub(crate) fn column(&self, column: usize) -> &[K] {
         &self.keys[column * self.stride..][..self.rows]
     }
 
-    /// Reads `rows` rows, starting where `pick` says.
+    /// Replaces the contents with these `columns` of the first `rows` picked rows.
     pub(crate) fn read(
         &mut self,
         matrix: &Array,
@@ -49,7 +52,8 @@ impl<K: Key> Band<K> {
         pick: Pick,
         rows: usize,
     ) -> Result<()> {
-        // An odd number of cache lines, or all columns would compete for a few sets of the cache.
+        // The stride is an odd number of cache lines, or all columns would compete for a few sets of
+        // the cache.
         let line = CACHE_LINE_BYTES / size_of::<K>();
         (self.rows, self.stride) = (rows, (rows.div_ceil(line) | 1) * line);
         let padded = columns.len().next_multiple_of(K::LANES);
@@ -97,8 +101,8 @@ impl<K: Key> Band<K> {
     }
 }
 
-/// Turns rows that lie `pitch` apart into columns that lie `stride` apart. It works in whole squares
-/// of vectors, so both slices have room for those.
+/// Transposes rows that lie `pitch` apart into columns that lie `stride` apart. It works in whole
+/// squares of vectors, so both slices must have room for those.
 #[inline(always)]
 fn transpose<K: Key, S: Simd>(
     simd: S,

@@ -1,4 +1,5 @@
-//! Which vector instructions to use, decided once at run time.
+//! The vector instructions to use, which are chosen once at run time, and small tools for tight
+//! loops.
 
 use std::sync::LazyLock;
 
@@ -10,14 +11,16 @@ use fearless_simd::Simd;
 pub(crate) static LEVEL: LazyLock<Level> =
     LazyLock::new(|| level_asked_for().unwrap_or_else(|refusal| panic!("{refusal}")));
 
-/// The error is the refusal of an unknown `ROCAUC_CPU`. Ignoring it would let a test or a benchmark
-/// run at another level than its author believes.
+/// Gives the level that `ROCAUC_CPU` allows, or the message that refuses an unknown name. Ignoring
+/// such a name would let a test or a benchmark run at another level than its author believes.
 pub(crate) fn level_asked_for() -> Result<Level, String> {
     let name = std::env::var_os("ROCAUC_CPU").unwrap_or_default();
     let refusal = || format!("ROCAUC_CPU must be avx2, sse4.2, portable or empty, not {name:?}.");
     name.to_str().and_then(at_most).ok_or_else(refusal)
 }
 
+/// Gives the best level of this CPU that is no higher than the named one, or `None` for an unknown
+/// name.
 fn at_most(name: &str) -> Option<Level> {
     let best = Level::new();
     match name {
@@ -40,7 +43,7 @@ macro_rules! vectorized {
 pub(crate) use vectorized;
 
 pub(crate) const CACHE_LINE_BYTES: usize = 64;
-/// About as many loads as can wait for memory at once.
+/// A core can have about this many loads waiting for memory at once.
 pub(crate) const LOADS_AHEAD: usize = 24;
 
 /// Starts loading the cache line at `address`, which may point anywhere.
@@ -49,7 +52,7 @@ pub(crate) fn prefetch<T>(address: *const T) {
     hint::<false>(address.cast());
 }
 
-/// As `prefetch`, for a line that will be read once and should push nothing else out.
+/// Starts loading a cache line that will be read once, and should push nothing else out.
 #[inline(always)]
 pub(crate) fn prefetch_once<T>(address: *const T) {
     hint::<true>(address.cast());
@@ -70,7 +73,7 @@ fn hint<const ONCE: bool>(address: *const i8) {
     }
 }
 
-/// The positions of the set bits of a mask, ascending.
+/// Lists the positions of the set bits of a mask, ascending.
 #[inline(always)]
 pub(crate) fn set_bits(mut mask: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {

@@ -13,21 +13,25 @@ use crate::base::dtype::{Dtype, Flag, Scalar, with_scalar};
 use crate::base::error::{Error, Result};
 use crate::base::number::{Number, Values};
 
+/// The integer type that holds keys: `i32` for scores of up to 32 bits, and `i64` for wider ones.
 pub(crate) trait Key:
     SimdIntElement + Ord + Default + Debug + Send + Sync + Not<Output = Self> + Into<i64> + 'static
 {
     const MIN: Self;
     const MAX: Self;
-    /// Keys in a 256-bit vector.
+    /// The number of keys in a 256-bit vector.
     const LANES: usize = 32 / size_of::<Self>();
     type Vector<S: Simd>: SimdInt<S, Element = Self>;
 
+    /// Keeps as many of the low bits of `wide` as a key has.
     fn truncate(wide: i64) -> Self;
 
-    /// The high bits are the well-mixed ones. It is 32 bits wide so that it vectorizes.
+    /// Hashes the key. The high bits are the well-mixed ones. The hash is 32 bits wide so that it
+    /// vectorizes.
     #[inline(always)]
     fn hash(self) -> u32 {
-        /// Any other odd number with well-mixed bits.
+        /// The multiplier of a 64-bit key's high half. Any odd number with well-mixed bits would
+        /// do, other than `GOLDEN_RATIO`.
         const HIGH_HALF_MIXER: u32 = 0x85EB_CA6B;
         let bits = self.into();
         let high = if size_of::<Self>() == 8 {
@@ -38,7 +42,8 @@ pub(crate) trait Key:
         (bits as u32 ^ high).wrapping_mul(GOLDEN_RATIO)
     }
 
-    /// `(key - low) >> shift` of eight keys, as far as `low` and `high` go.
+    /// Computes `(key - low) >> shift` for eight keys, after clamping each to `bounds`, which are
+    /// `(low, high)`.
     fn offsets<S: Simd>(
         simd: S,
         keys: &[Self; 8],
@@ -47,12 +52,13 @@ pub(crate) trait Key:
         clamp: Clamp,
     ) -> u32x8<S>;
 
-    /// About `log2(1 + distance)` of eight keys, with [`LOG_BITS`] bits of fraction, and never less
-    /// for a greater distance. The keys are meant to be `BELOW` the limit, or else above it. Those
-    /// on its other side have distance 0.
+    /// Computes about `log2(1 + distance)` for eight keys' distances from `limit`, with
+    /// [`LOG_BITS`] bits of fraction. A greater distance never gives less. The keys are meant to be
+    /// below the limit if `BELOW` is set, and above it otherwise. A key on the other side has
+    /// distance 0.
     ///
     /// The bits of a float are a logarithm, drawn in straight pieces from one power of two to the
-    /// next. So this is one conversion.
+    /// next. So this takes only one conversion to a float.
     fn log_distances<S: Simd, const BELOW: bool>(
         simd: S,
         keys: &[Self; 8],
@@ -60,10 +66,10 @@ pub(crate) trait Key:
     ) -> i32x8<S>;
 }
 
-/// 2^32 over the golden ratio. Its multiples spread as evenly as any can.
+/// This is 2^32 divided by the golden ratio. Its multiples spread as evenly as any can.
 pub(super) const GOLDEN_RATIO: u32 = 0x9E37_79B9;
 
-/// The fraction that the high half of an `f64` has.
+/// The number of fraction bits in the high half of an `f64`.
 pub(crate) const LOG_BITS: u32 = 20;
 
 /// How [`Key::offsets`] keeps keys within their range. Clamping 64-bit keys is slow, and the first
@@ -74,10 +80,12 @@ pub(crate) enum Clamp {
     Needless,
     /// The shift is at least 32, so only the high half of each key matters.
     HighHalf,
+    /// Every key is clamped at its full width.
     Whole,
 }
 
-/// -1 in the true lanes and 0 in the others, which is how most CPUs hold a mask anyway.
+/// Turns a mask into -1 in the true lanes and 0 in the others, which is how most CPUs hold a mask
+/// anyway.
 #[inline(always)]
 pub(crate) fn lanes<K: Key, S: Simd>(
     simd: S,
@@ -115,7 +123,7 @@ impl Key for i32 {
     ) -> i32x8<S> {
         let keys = i32x8::load_array_ref(simd, keys);
         let distance = if BELOW { -keys.min(limit) + limit } else { keys.max(limit) - limit };
-        // Within the signed range, which converts in one instruction.
+        // The distance is kept within the signed range, which converts in one instruction.
         let distance = distance.cast_unsigned().min(Self::MAX as u32 - 1).cast_signed() + 1;
         let bits = distance.to_float::<f32x8<S>>().bitcast::<i32x8<S>>();
         (bits - 1_f32.to_bits().cast_signed()) >> (f32::MANTISSA_DIGITS - 1 - LOG_BITS)
@@ -182,25 +190,27 @@ impl Key for i64 {
 /// The least and the greatest key that can occur.
 pub(crate) type Bounds<K> = (K, K);
 
-/// The bounds of these very keys.
+/// Finds the least and the greatest of `keys`.
 #[inline(always)]
 pub(crate) fn extremes<K: Key>(keys: &[K]) -> Bounds<K> {
     keys.iter().fold((K::MAX, K::MIN), |(low, high), &key| (low.min(key), high.max(key)))
 }
 
-/// How keys map back to values. Keys of one domain compare with each other.
+/// The kind of value that some keys stand for, which tells how to map them back. Only keys of one
+/// domain can be compared with each other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Domain {
     F16,
     F32,
     F64,
-    /// Booleans, and the integer types that fit `i32`.
+    /// This domain holds booleans, and the integer types that fit `i32`.
     I32,
     I64,
     U64,
 }
 
 impl Domain {
+    /// Gives the domain of an array of this type.
     pub(crate) const fn of(dtype: Dtype) -> Self {
         match dtype {
             Dtype::F16 => Self::F16,
@@ -212,12 +222,12 @@ impl Domain {
         }
     }
 
-    /// Whether its keys are `i64`, not `i32`.
+    /// Whether the domain's keys are `i64`, not `i32`.
     pub(crate) const fn is_wide(self) -> bool {
         matches!(self, Self::F64 | Self::I64 | Self::U64)
     }
 
-    /// The keys of finite values.
+    /// Gives the least and the greatest key of a finite value.
     pub(crate) fn bounds<K: Key>(self) -> Bounds<K> {
         let (most, _) = match self {
             Self::F16 => f16::MAX.key(),
@@ -228,7 +238,7 @@ impl Domain {
         (K::truncate(-most), K::truncate(most))
     }
 
-    /// The key of exactly `number`, if there is one.
+    /// Gives the key of `number`, or `None` if the domain cannot hold it exactly.
     pub(crate) fn key(self, number: Number) -> Option<i64> {
         let (key, _) = match self {
             Self::F16 => f16::near(number).key(),
@@ -241,6 +251,7 @@ impl Domain {
         Some(key).filter(|&key| self.number(key) == number)
     }
 
+    /// Gives the value that `key` stands for.
     #[inline(always)]
     pub(crate) fn number(self, key: i64) -> Number {
         let (magnitude, sign) = (key.unsigned_abs(), key.cast_unsigned() >> 63);
@@ -253,7 +264,7 @@ impl Domain {
         }
     }
 
-    /// Keys as the values that they stand for.
+    /// Converts keys to the values that they stand for.
     pub(crate) fn values(self, keys: Vec<i64>) -> Values {
         match self {
             Self::I32 | Self::I64 => Values::Int(keys),
@@ -264,7 +275,7 @@ impl Domain {
         }
     }
 
-    /// Keys as the nearest floats, in the same allocation.
+    /// Converts keys to the nearest floats, in the same allocation.
     pub(crate) fn floats(self, keys: Vec<i64>) -> Vec<f64> {
         // Naming the common domains lets their loops vectorize.
         match self {
@@ -289,15 +300,16 @@ macro_rules! with_key {
 }
 pub(crate) use with_key;
 
+/// An element type whose values have keys.
 trait Ordered: Scalar {
-    /// The key, and a word that is negative if the value is NaN or infinite.
+    /// Gives the key, and a word that is negative if the value is NaN or infinite.
     fn key(self) -> (i64, i64);
 }
 
 macro_rules! ordered {
     (floats $($float:ty: $bits:ty),*) => {$(
         impl Ordered for $float {
-            /// The magnitude's bits with the value's sign, which makes both zeros 0.
+            /// A float's key is the bits of its magnitude with its sign, which makes both zeros 0.
             #[inline(always)]
             fn key(self) -> (i64, i64) {
                 let bits = self.to_bits().cast_signed();
@@ -321,15 +333,16 @@ ordered!(i8, i16, i32, i64, u8, u16, u32 => i64::from);
 ordered!(u64 => |value: u64| value.cast_signed() ^ i64::MIN);
 ordered!(Flag => |flag: Flag| i64::from(flag.is_set()));
 
-/// Fills `out` with keys. `K` is the key type of the array's domain.
+/// Fills `out` with the keys of the picked elements. `K` is the key type of the array's domain.
 ///
 /// A value that is not finite gives [`Error::Recheck`].
 pub(crate) fn read_keys<K: Key>(array: &Array, pick: Pick, out: &mut [K]) -> Result<()> {
     with_scalar!(array.dtype(), T => read_keys_of::<T, K>(array, Stretches::One(pick), out))
 }
 
-/// As `read_keys`, for `len` elements from each of `firsts` on, or as many as the array has, until
-/// `out` is full. Further `firsts` are only prefetched.
+/// Fills `out` with keys as [`read_keys`] does, from one run of elements after another. A run
+/// starts at each of `firsts` and has `len` elements, unless the array ends sooner. Once `out` is
+/// full, further `firsts` are only prefetched.
 pub(crate) fn read_key_runs<K: Key>(
     array: &Array,
     firsts: &[usize],
@@ -339,9 +352,10 @@ pub(crate) fn read_key_runs<K: Key>(
     with_scalar!(array.dtype(), T => read_keys_of::<T, K>(array, Stretches::Runs { firsts, len }, out))
 }
 
-/// So much of a run is prefetched. By then the hardware has seen where the reading goes.
+/// This many bytes of a run are prefetched. By then the hardware has seen where the reading goes.
 const PREFETCHED_BYTES: usize = 256;
 
+/// The elements to read: those of [`read_keys`], or those of [`read_key_runs`].
 #[derive(Clone, Copy)]
 enum Stretches<'a> {
     One(Pick<'a>),
@@ -363,7 +377,7 @@ fn read_keys_of<T: Ordered, K: Key>(
         let mut narrow_faults = 0_i32;
         let mut convert = |value: T| {
             let (key, fault) = value.key();
-            // Gathered in the keys' own width, so that narrow keys fill whole vectors.
+            // Faults are gathered in the keys' own width, so that narrow keys fill whole vectors.
             if size_of::<K>() == 8 { faults |= fault } else { narrow_faults |= fault as i32 }
             K::truncate(key)
         };

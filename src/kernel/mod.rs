@@ -1,11 +1,14 @@
 //! The three primitives behind every metric. They see only keys and classes, and know no labels,
 //! options or messages.
 //!
-//! - [`count`] tells how many (positive, negative) pairs the positives win and tie. That is the AUC.
-//! - [`place`] tells the same of weighted rows, and how much of the other class each row beats. That
-//!   is the AUC's variance.
+//! - [`count`](mod@count) tells how many (positive, negative) pairs the positives win and tie. That is
+//!   the AUC.
+//! - [`place`](mod@place) tells the same of weighted rows, and how much of the other class each row
+//!   beats. That is the AUC's variance.
 //! - [`tally`] lists the distinct keys in order, with the running weight of each class. That is the
 //!   curve.
+//!
+//! A [`sweep`] counts or places all the columns of a matrix in one pass.
 //!
 //! # The idea
 //!
@@ -58,18 +61,22 @@
 //! | ramp | A cheap map from keys to numbered *places*, which never falls | [`layout::ramp`] |
 //! | slot | A place that holds about one key. One with many is *crowded* | [`layout::slots`] |
 //! | bucket | A range of keys whose rows fit the cache | [`layout::buckets`] |
+//! | stream | The rows of one class in one bucket | [`layout::partition`] |
+//! | layout | How the rows are taken: in one piece, as a histogram, or in buckets | [`layout::choice`] |
 //! | histogram | A count of each distinct key, in a hash table | [`layout::histogram`] |
-//! | index | One class's keys in slot order, but for the least and the greatest, its *ends* | [`count::index`] |
+//! | index | One class's keys in slot order, with its two *ends* set aside | [`count::index`] |
 //! | probe | A key that is looked up in an index | [`count::probe`] |
 //! | window | The vector of keys at the start of a slot | [`count::index`] |
 //! | overflow | What a crowded slot holds beyond its window | [`count::index`] |
 //! | trim | To settle the probes at or beyond the ends by counting them | `count::trim` |
-//! | error | A positive at or below a chosen key, or a negative above it | `count::errors` |
-//! | amount | A count of rows, or a weight as a whole number of units | [`place`] |
-//! | placement | A row's half wins over the other class, in amounts | [`place`] |
-//! | ladder | One class's distinct keys, with the amount below each | `place::ladder` |
+//! | misranked row | A positive at or below a chosen key, or a negative above it | `count::misranked` |
+//! | amount | A count of rows, or a weight as a whole number of units | [`place`](mod@place) |
+//! | placement | A row's half wins over the other class, in amounts | [`place`](mod@place) |
+//! | cumulative weights | One class's distinct keys, with the amount below each | `place::cumulative` |
+//! | doubled rank | A probe's half wins over some distinct keys | `place::cumulative` |
 //! | run, tie | A part of a ranking: a sorted bucket, or a bucket of one key | [`tally::ranking`] |
 //! | band | Neighbouring columns of a matrix, read together | [`band`] |
+//! | own rows | The rows of a column's class or label. The others are its *rest* | [`sweep`] |
 
 pub(crate) mod band;
 pub(crate) mod count;

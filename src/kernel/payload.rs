@@ -1,20 +1,22 @@
-//! What may travel with each row through a sort.
+//! A *payload* is what travels with each row through a sort, such as its weight.
 
 use crate::base::error::Result;
 
+/// A type of payload. Rows that carry nothing have `()`.
 pub(crate) trait Payload: Copy + Default + Send + Sync + 'static {
-    /// False for `()`, whose rows can take shortcuts that lose track of single rows.
+    /// Whether the payload holds anything. Rows that carry `()` can take shortcuts that lose track
+    /// of single rows.
     const IS_CARRIED: bool = size_of::<Self>() > 0;
-    /// Whether these are added up, where rows would be counted.
+    /// Whether the payloads are weights, which are added up where other rows would be counted.
     const IS_WEIGHT: bool = false;
 
-    /// What the row adds to a tally.
+    /// Gives what the row adds to a tally.
     #[inline(always)]
     fn weight(self) -> Weight {
         1.0
     }
 
-    /// What the row adds to a placement.
+    /// Gives what the row adds to a placement.
     #[inline(always)]
     fn amount(self) -> u64 {
         1
@@ -23,7 +25,7 @@ pub(crate) trait Payload: Copy + Default + Send + Sync + 'static {
 
 impl Payload for () {}
 
-/// A row's weight, in the scale of its problem.
+/// A row's weight. If the weights are large enough to overflow a sum, all have been scaled down.
 pub(crate) type Weight = f64;
 
 impl Payload for Weight {
@@ -60,11 +62,13 @@ pub(crate) struct ScoreKey(pub(crate) i64);
 
 impl Payload for ScoreKey {}
 
-/// One payload for each of some [`Rows`](super::rows::Rows), read a block at a time.
+/// A source of one payload for each of some [`Rows`](super::rows::Rows), read a block at a time.
 pub(crate) trait Payloads<P>: Sync {
+    /// Fills `out` with the payloads of the rows from `start` on.
     fn read_payloads(&self, start: usize, out: &mut [P]) -> Result<()>;
 }
 
+/// The payloads of rows that carry nothing.
 pub(crate) struct NoPayloads;
 
 impl Payloads<()> for NoPayloads {
@@ -73,6 +77,7 @@ impl Payloads<()> for NoPayloads {
     }
 }
 
+/// Payloads that give each row its own position.
 pub(crate) struct RowNumbers;
 
 impl Payloads<RowNumber> for RowNumbers {

@@ -9,27 +9,33 @@ use crate::base::array::{Array, Pick};
 use crate::base::error::Result;
 use crate::base::interrupt::pace;
 
-/// Rows per read: enough to pay for a dynamic call, few enough to stay in the first cache.
+/// The number of rows read at a time: enough to pay for a dynamic call, and few enough to stay in
+/// the first-level cache.
 pub(crate) const BLOCK: usize = 512;
 
-/// Each block is copied out before anything depends on it, so a source that changes between
-/// two reads can give a wrong number but never a wrong address.
+/// A source of rows, each with a key and a class.
+///
+/// Each block is copied out before anything depends on it, so a source that changes between two
+/// reads can give a wrong number but never a wrong address.
 pub(crate) trait Rows<K>: Sync {
     fn len(&self) -> usize;
 
+    /// Gives the least and the greatest key that a row could have.
     fn bounds(&self) -> Bounds<K>;
 
+    /// Fills `out` with the keys of the picked rows.
     fn keys(&self, pick: Pick, out: &mut [K]) -> Result<()>;
 
-    /// 1 for a positive row and 0 for a negative one.
+    /// Fills `out` with the classes of the picked rows: 1 for a positive and 0 for a negative.
     fn classes(&self, pick: Pick, out: &mut [u8]) -> Result<()>;
 
-    /// The keys of each class, if they are apart already.
+    /// Gives the keys of the negatives and of the positives, if they are stored apart already.
     fn by_class(&self) -> Option<[&[K]; 2]> {
         None
     }
 
-    /// The arrays behind the rows, if they are worth prefetching.
+    /// Gives the arrays of scores, labels and weights behind the rows, where they are worth
+    /// prefetching.
     fn sources(&self) -> [Option<Array<'_>>; 3] {
         [None; 3]
     }
@@ -49,8 +55,8 @@ pub(crate) fn for_blocks(
     Ok(())
 }
 
-/// One index from each of `count` even stretches of `0..len`, where `count <= len`. They are
-/// jittered so that periodic data cannot fool them.
+/// Picks one index from each of `count` even stretches of `0..len`, where `count <= len`. The
+/// indices are jittered, so that periodic data cannot bias a sample.
 pub(crate) fn spread(len: usize, count: usize) -> impl ExactSizeIterator<Item = usize> {
     // In fixed point, with as many fractional bits as `len` leaves room for.
     let bits = (len as u64).leading_zeros().min(32);
@@ -61,12 +67,13 @@ pub(crate) fn spread(len: usize, count: usize) -> impl ExactSizeIterator<Item = 
     })
 }
 
-/// Keys that are already apart by class: the negatives, then the positives.
+/// Rows whose keys are already apart by class: the negatives, then the positives.
 pub(crate) struct ByClass<'a, K> {
     pub(crate) keys: [&'a [K]; 2],
     pub(crate) bounds: Bounds<K>,
 }
 
+/// Fills `out` from position `start` of the two slices laid end to end.
 fn copy_across<T: Copy>([first, second]: [&[T]; 2], start: usize, out: &mut [T]) {
     let first_part = first.get(start..).unwrap_or_default();
     let (head, tail) = out.split_at_mut(first_part.len().min(out.len()));
@@ -106,7 +113,8 @@ impl<K: Key> Rows<K> for ByClass<'_, K> {
     }
 }
 
-/// The classes of rows that begin with all their `negatives`.
+/// Fills `out` with the classes of the picked rows, where the first `negatives` rows are negative
+/// and the others positive.
 pub(crate) fn mark_by_class(negatives: usize, pick: Pick, out: &mut [u8]) {
     match pick {
         Pick::From(start) => {
@@ -120,7 +128,7 @@ pub(crate) fn mark_by_class(negatives: usize, pick: Pick, out: &mut [u8]) {
     }
 }
 
-/// The weights of a [`ByClass`], laid out as its keys.
+/// Two slices serve as the weights of a [`ByClass`], laid out as its keys are.
 impl Payloads<Weight> for [&[Weight]; 2] {
     fn read_payloads(&self, start: usize, out: &mut [Weight]) -> Result<()> {
         copy_across(*self, start, out);
@@ -128,11 +136,13 @@ impl Payloads<Weight> for [&[Weight]; 2] {
     }
 }
 
-/// Fetches the next block's input from memory, bit by bit, while a loop works on this block.
+/// A prefetcher that brings in the next block's input, bit by bit, while a loop works on this
+/// block. For each of the [`Rows::sources`] it holds the next address, and the bytes that eight
+/// rows take.
 #[derive(Clone, Copy)]
 pub(crate) struct Lookahead([(*const u8, usize); 3]);
 
-/// One that fetches nothing new.
+/// The default prefetcher fetches nothing new.
 impl Default for Lookahead {
     fn default() -> Self {
         Self([Self::NOWHERE; 3])
@@ -140,9 +150,11 @@ impl Default for Lookahead {
 }
 
 impl Lookahead {
-    /// A real address, since a miss in the page tables is slow even for a prefetch.
+    /// What stands in for an absent source. It is a real address, since a miss in the page tables
+    /// is slow even for a prefetch.
     const NOWHERE: (*const u8, usize) = (&0, 0);
 
+    /// Makes a prefetcher that starts at row `next`.
     pub(crate) fn new<K>(rows: &dyn Rows<K>, next: usize) -> Self {
         Self(rows.sources().map(|source| {
             source.map_or(Self::NOWHERE, |array| {
@@ -152,7 +164,8 @@ impl Lookahead {
         }))
     }
 
-    /// Keeps pace with a loop that calls this for each row or each vector, now at row `position`.
+    /// Fetches eight more rows whenever `position` is a multiple of eight. A loop calls this for
+    /// each row or each vector, with the row that it has reached.
     #[inline(always)]
     pub(crate) fn keep_pace(&mut self, position: usize, sources: Range<usize>) {
         if position.is_multiple_of(8) {
@@ -160,7 +173,8 @@ impl Lookahead {
         }
     }
 
-    /// Calls `visit` on each of `values` and its partner, and meanwhile fetches one source.
+    /// Calls `visit` on each of `values` with the same element of `partners`, and meanwhile fetches
+    /// as many rows of source number `SOURCE`.
     #[inline(always)]
     pub(crate) fn alongside<const SOURCE: usize, A: Copy, B>(
         &mut self,

@@ -1,4 +1,4 @@
-//! Rows for the kernels' tests. `scripts/test` repeats those at each CPU level.
+//! Rows for the kernel's tests, which `scripts/test` repeats at each CPU level.
 
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus as Random;
@@ -8,14 +8,16 @@ use super::rows::Rows;
 use crate::base::array::Pick;
 use crate::base::error::Result;
 
-fn read<T: Copy>(all: &[T], pick: Pick, out: &mut [T]) {
+/// Fills `out` with the picked items of `all`.
+pub(super) fn read<T: Copy>(all: &[T], pick: Pick, out: &mut [T]) {
     match pick {
         Pick::From(start) => out.copy_from_slice(&all[start..][..out.len()]),
         Pick::At(rows) => out.iter_mut().zip(rows).for_each(|(out, &row)| *out = all[row]),
     }
 }
 
-/// Below `2^bits`, with each number of digits about equally likely.
+/// Turns a random word into a number below `2^bits`, with each number of digits about equally
+/// likely.
 fn magnitude(word: i64, bits: u32) -> i64 {
     (word.cast_unsigned() >> (64 - bits) >> (word.unsigned_abs() % u64::from(bits))).cast_signed()
 }
@@ -87,6 +89,7 @@ pub(super) const PATTERNS: [(&str, KeyPattern); 23] = [
     ("periodic", |row, _, _| (row % 1024) << 20),
 ];
 
+/// Makes `len` seeded rows. `is_positive` gets a row's number and a uniform draw from 0 to 1.
 pub(super) fn rows<K: Key>(
     len: usize,
     pattern: KeyPattern,
@@ -101,6 +104,7 @@ pub(super) fn rows<K: Key>(
     }
 }
 
+/// Lists each threshold with the numbers just below and above it.
 pub(super) fn around(thresholds: &[usize]) -> impl Iterator<Item = usize> {
     thresholds.iter().flat_map(|&at| [at - 1, at, at + 1])
 }

@@ -10,13 +10,16 @@ use crate::kernel::key::Key;
 use crate::kernel::layout::slots::{BATCH, HAS_KEYS, IS_CROWDED, START};
 use crate::kernel::rows::Lookahead;
 
-/// What is known of each of a batch of probes.
+/// What is known so far of each probe in a batch.
 #[derive(Clone, Copy)]
 pub(super) struct ProbeBatch {
+    /// Each probe's slot.
     pub(super) slots: [u32; BATCH],
+    /// The entry of each probe's slot, which holds the slot's start and its flags.
     pub(super) entries: [u32; BATCH],
-    /// The probes whose slot has keys, and those whose slot is crowded.
+    /// The positions in the batch of the probes whose slot has keys.
     among_keys: [u32; BATCH + 8],
+    /// The positions in the batch of the probes whose slot is crowded.
     pub(super) in_crowds: [u32; BATCH + 8],
 }
 
@@ -32,8 +35,8 @@ fn gather(table: &[u32], at: &[u32], out: &mut [u32]) {
 }
 
 impl ProbeBatch {
-    /// Finds the probes' slots, and sifts them. Each step is a loop of its own, so that many probes'
-    /// loads are in flight at a time.
+    /// Finds the probes' slots, and gives what [`sift`](Self::sift) gives. Each step is a loop of
+    /// its own, so that many probes' loads are in flight at a time.
     pub(super) fn locate<K: Key>(
         &mut self,
         index: &Index<K>,
@@ -45,13 +48,14 @@ impl ProbeBatch {
         vectorized!(simd => self.sift(simd, probes.len(), ahead))
     }
 
-    /// Sums the starts of the slots of `len` probes, and fills the two lists. Gives their lengths.
+    /// Fills `among_keys` and `in_crowds` for the first `len` probes. It gives the sum of the
+    /// starts of their slots, and the lengths of the two lists.
     #[inline(always)]
     fn sift<S: Simd>(&mut self, simd: S, len: usize, ahead: &mut Lookahead) -> (u64, [usize; 2]) {
         let entries = &mut self.entries[..len.next_multiple_of(8)];
         entries[len..].fill(0);
         let (mut among_keys, mut crowded, mut probes) = (0, 0, u32x8::from_fn(simd, |i| i as u32));
-        // In two halves, since whole starts would overflow a lane.
+        // The starts are summed in two 16-bit halves, since whole ones would overflow a lane.
         let (mut low, mut high) = (u32x8::splat(simd, 0), u32x8::splat(simd, 0));
         let mut any = low;
         for entries in entries.as_chunks().0 {
@@ -79,8 +83,9 @@ impl ProbeBatch {
         (u64::from(low.reduce_sum()) + (u64::from(high.reduce_sum()) << 16), [among_keys, crowded])
     }
 
-    /// The half wins of the first `len` probes in crowds over the overflows that they need not
-    /// search: those that are one tie, or wholly on one side. The other probes stay in the list.
+    /// Settles those of the first `len` probes of `in_crowds` that need not search their slot's
+    /// overflow, because it is all one key or lies wholly on one side of them. It gives their half
+    /// wins over the overflows. The other probes stay in the list, and `len` becomes their number.
     #[inline(never)]
     pub(super) fn pass_overflows<K: Key>(
         &mut self,
@@ -124,8 +129,8 @@ impl ProbeBatch {
             |_, i, ()| {
                 let (i, start) = (i as usize, (self.entries[i as usize % BATCH] & START) as usize);
                 debug_assert!(start + K::LANES <= keys.len());
-                // SAFETY: the entry is this index's. No slot starts past its last key, and a whole vector
-                // of padding follows that.
+                // SAFETY: the entry is this index's. No slot starts past its last key, and a whole
+                // vector of padding follows that.
                 visit(i, unsafe { keys.get_unchecked(start..start + K::LANES) });
             },
         );

@@ -24,33 +24,38 @@ const MAX_DEPTH: usize = 3;
 #[derive(Clone, Copy)]
 pub(super) struct Ends<K> {
     pub(super) keys: Bounds<K>,
-    /// How many there are of each. If the two are one key, it counts as the greatest.
+    /// The number of keys at each end. If the two ends are one key, it counts as the greatest.
     pub(super) ties: [usize; 2],
 }
 
+/// Keys arranged for lookups by a [`Prober`](super::probe::Prober). The buffers are reused from one
+/// build to the next.
 #[derive(Default)]
 pub(crate) struct Index<K: Key> {
-    /// If set, probes must be trimmed to lie between these.
+    /// The ends, if they were set aside. Probes must then be trimmed to lie between them.
     pub(super) ends: Option<Ends<K>>,
     pub(super) slots: Slots<K>,
-    /// In slot order, then one vector of `K::MAX`, which no probe beats. Only those of
-    /// `build_sorted` can tie with it.
+    /// The keys in slot order, then one vector of `K::MAX` as padding, which no probe beats. Only a
+    /// probe in an index from `build_sorted` can tie with the padding.
     keys: Vec<K>,
     slotted: usize,
+    /// Scratch for the keys that are left after trimming.
     between_ends: Vec<K>,
+    /// The indexes of the large overflows.
     pub(super) nested: Vec<Self>,
-    /// The nested index of an overflow, by its position divided by `MIN_NESTED`.
+    /// The position in `nested` of an overflow's index, listed by the overflow's start divided by
+    /// `MIN_NESTED`.
     nested_at: Vec<Option<u32>>,
 }
 
 impl<K: Key> Index<K> {
-    /// Replaces the contents, for lookups of any keys.
+    /// Replaces the contents with `keys`, and sets their ends aside. Any key may then be looked up.
     pub(crate) fn build(&mut self, keys: &[K], lookups: Lookups<K>) -> Result<()> {
         self.build_trimmed(keys, lookups, 0)
     }
 
-    /// As `build`, for probes that lie among the keys, and all within `bounds`. Those are not worth
-    /// trimming.
+    /// Replaces the contents with `keys`, for probes that are mixed in among the keys and so not
+    /// worth trimming. The keys and the probes must lie within `bounds`.
     pub(crate) fn build_within(
         &mut self,
         keys: &[K],
@@ -64,7 +69,9 @@ impl<K: Key> Index<K> {
         self.fill_slots(keys, bounds, lookups, 0)
     }
 
-    /// For the half wins of each probe on its own. `keys` ascend, so nothing is nested.
+    /// Replaces the contents with `keys`, which ascend, so that nothing is nested. Such an index
+    /// can give each probe's half wins separately. The keys and the probes must lie within
+    /// `bounds`.
     pub(crate) fn build_sorted(
         &mut self,
         keys: &[K],
@@ -92,6 +99,8 @@ impl<K: Key> Index<K> {
         filled
     }
 
+    /// Puts `keys` in slots, and sorts or nests each overflow. `depth` is how deeply this index is
+    /// itself nested.
     fn fill_slots(
         &mut self,
         keys: &[K],
@@ -131,7 +140,8 @@ impl<K: Key> Index<K> {
         Ok(())
     }
 
-    /// The index, without what only building needs. That stays here, for the next.
+    /// Moves the finished index out, and leaves the buffers that only building needs for the next
+    /// build.
     pub(crate) fn take_built(&mut self) -> Self {
         let mut built = std::mem::take(self);
         built.slots.give_scratch_to(&mut self.slots);
@@ -143,25 +153,25 @@ impl<K: Key> Index<K> {
         self.slotted + self.ends.map_or(0, |ends| ends.ties[0] + ends.ties[1])
     }
 
-    /// How many keys are in the slots.
+    /// Gives the number of keys in the slots, which excludes those at the ends.
     pub(super) fn slotted(&self) -> usize {
         self.slotted
     }
 
-    /// The slotted keys and their padding. No slot's start exceeds `slotted`.
+    /// Gives the slotted keys and their padding. No slot's start exceeds `slotted`.
     pub(super) fn padded_keys(&self) -> &[K] {
         &self.keys[..self.slotted + K::LANES]
     }
 
-    /// Where a crowded slot's overflow lies among the padded keys. Its least key is first, and its
-    /// greatest last.
+    /// Tells where a crowded slot's overflow lies among the padded keys. The overflow's least key
+    /// is first, and its greatest last.
     #[inline(always)]
     pub(super) fn overflow(&self, slot: u32) -> Range<usize> {
         let entries = &self.slots.entries[slot as usize..][..2];
         (entries[0] & START) as usize + K::LANES..(entries[1] & START) as usize
     }
 
-    /// The position in `nested` of an overflow's index. One that has none is sorted.
+    /// Finds the position in `nested` of an overflow's index. An overflow that has none is sorted.
     #[inline(always)]
     pub(super) fn nested_for(&self, overflow: &Range<usize>) -> Option<usize> {
         let nested = self.nested_at.get(overflow.start / MIN_NESTED).copied().flatten();

@@ -1,9 +1,10 @@
-//! Counting by the misranked alone.
+//! Counting by indexing only the misranked rows.
 //!
-//! Take any key as a *cut*. An *error* is a positive at or below it, or a negative above it. Every
-//! pair that the positive does not win outright has an error in it. A good model makes few, and a
-//! rare class is all misranked under a cut at one end. So the misranked of each side are indexed, and all
-//! rows stream past the two indexes with no copy.
+//! Take any key as a *cut*. A row is *misranked* if it is a positive at or below the cut, or a
+//! negative above it. Every pair that the positive does not win outright has a misranked row in it.
+//! A good model misranks few rows, and a cut at one end misranks only the rows of a rare class. So
+//! the misranked rows on each side of the cut are indexed, and all rows stream past the two indexes
+//! with no copy.
 
 use std::ops::Range;
 
@@ -22,12 +23,12 @@ use crate::kernel::layout::select::{are_negative, select};
 use crate::kernel::layout::slots::Lookups;
 use crate::kernel::rows::{BLOCK, Lookahead, Rows, for_blocks};
 
-/// A larger index of misranked is slower to build and to read than the rows are to put in buckets.
+/// An index of more rows than this takes longer to build and read than buckets take to fill.
 pub(super) const MAX_MISRANKED: usize = 250_000;
-/// The sample has misled badly once there are this many misranked.
+/// The sample has misled badly once this many rows are misranked, and the path gives up.
 pub(super) const TOO_MANY_MISRANKED: usize = 2 * MAX_MISRANKED;
 
-/// The cut that leaves the fewest misranked in the sample, and their number.
+/// Finds the cut that misranks the fewest rows of the sample, and gives it with their number.
 pub(super) fn best_cut<K: Key>(sample: &RowSample<K>) -> (K, usize) {
     let mut misranked = sample.classes.iter().filter(|&&class| class == 0).count();
     let mut best = (K::MIN, misranked);
@@ -42,14 +43,15 @@ pub(super) fn best_cut<K: Key>(sample: &RowSample<K>) -> (K, usize) {
     best
 }
 
-/// The misranked of some rows, and how many of the rows are positive.
+/// The keys of the misranked rows in a range of rows, and the number of positives in the whole
+/// range.
 #[derive(Default)]
 struct Found<K> {
     misranked: Vec<K>,
     positives: usize,
 }
 
-/// `None` if the misranked are far more than the sample showed.
+/// Counts the pairs, or gives `None` if far more rows are misranked than the sample showed.
 pub(super) fn count_by_misranked<K: Key>(
     rows: &dyn Rows<K>,
     cut: K,
@@ -63,10 +65,11 @@ pub(super) fn count_by_misranked<K: Key>(
 
     let misranked = parts.iter().map(|part| part.misranked.len()).sum();
     let indexes = parallel::map(threads, 2, |keys: &mut Vec<K>, class| {
-        // An error's side of the cut tells its class.
+        // A misranked row's side of the cut tells its class.
         let (keys, mut len) = (buffer::scratch(keys, misranked)?, 0);
         for misranked in parts.iter().map(|part| &part.misranked[..]) {
-            let rest = vectorized!(simd => select(simd, misranked, (keys, &mut len), #[inline(always)] |_, keys| {
+            let out = (&mut *keys, &mut len);
+            let rest = vectorized!(simd => select(simd, misranked, out, #[inline(always)] |_, keys| {
                 if class == 0 { keys.simd_gt(cut) } else { keys.simd_le(cut) }
             }));
             for &key in &misranked[rest..] {
@@ -81,7 +84,7 @@ pub(super) fn count_by_misranked<K: Key>(
         index.build(&keys[..len], Lookups { count, examples }).map(|()| index)
     })?;
 
-    // Every row is looked up, misranked too, so that this pass needs no labels.
+    // Every row is looked up, the misranked ones too, so that this pass needs no labels.
     let (high, low) = (&indexes[0], &indexes[1]);
     let half_wins = parallel::map(threads, threads, |prober: &mut Prober<K>, part| {
         let (mut keys, mut half_wins) = ([K::default(); BLOCK], [0; 2]);
@@ -101,7 +104,8 @@ pub(super) fn count_by_misranked<K: Key>(
     let (low_positives, high_negatives) = (low.len() as u128, high.len() as u128);
     let (negatives, high_positives) =
         ((rows.len() - positives) as u128, positives as u128 - low_positives);
-    // Saturating, since an input that changes between the passes can give any count.
+    // The lookups counted all rows, so the half wins within one class are taken out again. The
+    // subtractions saturate, since an input that changes between the passes can give any count.
     let won_over_high = over_high.saturating_sub(high_negatives.pow(2));
     let won_across = 2 * high_positives * (negatives - high_negatives);
     let lost_by_low = over_low.saturating_sub(low_positives * (low_positives + 2 * high_positives));
@@ -110,7 +114,7 @@ pub(super) fn count_by_misranked<K: Key>(
     Ok(Some(Pairs { half_wins, negatives: negatives as u64, positives: positives as u64 }))
 }
 
-/// `None` if there are more than `limit` misranked.
+/// Collects the misranked rows in `range`, or gives `None` if there are more than `limit`.
 fn find<K: Key>(
     rows: &dyn Rows<K>,
     range: Range<usize>,
@@ -136,7 +140,7 @@ fn find<K: Key>(
     Ok((total <= limit).then_some(found))
 }
 
-/// Copies the misranked to `kept`, and tells how many there are.
+/// Copies the keys of the misranked rows to `kept`, and tells how many there are.
 #[inline(always)]
 fn keep_misranked<K: Key, S: Simd>(
     simd: S,

@@ -1,7 +1,8 @@
 //! Count: how many (positive, negative) pairs the positives win and tie.
 //!
-//! Some keys are put in an [`index`], and others [`probe`] it. [`path`] chooses which, and whether
-//! the rows allow a shortcut.
+//! Some keys are put in an [`index`], and others [`probe`] it. Besides the layouts that all
+//! primitives share, a count has two shortcuts, for [`presorted`] rows and for rows of which few
+//! are [`misranked`]. The thresholds between them are in [`path`].
 
 mod batch;
 pub(crate) mod index;
@@ -31,10 +32,11 @@ use crate::kernel::layout::slots::Lookups;
 use crate::kernel::payload::NoPayloads;
 use crate::kernel::rows::Rows;
 
-/// Fewer probes would not win back the time that it takes to see where they crowd.
+/// An index is shown examples of its probes only if there are this many. Fewer would not win back
+/// the time that it takes to see where they crowd.
 const MIN_PROBES_FOR_EXAMPLES: usize = 1024;
 
-/// Buffers that one count leaves for the next.
+/// The buffers of a count, which it leaves for the next.
 #[derive(Default)]
 pub(crate) struct Counter<K: Key> {
     index: Index<K>,
@@ -42,6 +44,7 @@ pub(crate) struct Counter<K: Key> {
     by_class: [Vec<K>; 2],
 }
 
+/// Counts the pairs of `rows`. A small input borrows the buffers of this thread's last call.
 pub(crate) fn count<K: Key>(rows: &dyn Rows<K>, threads: usize) -> Result<Pairs> {
     let count = |counter: &mut Counter<K>| counter.count(rows, threads);
     if rows.len() <= MAX_DIRECT_ROWS {
@@ -52,11 +55,13 @@ pub(crate) fn count<K: Key>(rows: &dyn Rows<K>, threads: usize) -> Result<Pairs>
 }
 
 impl<K: Key> Counter<K> {
+    /// Counts the pairs of `rows`.
     pub(crate) fn count(&mut self, rows: &dyn Rows<K>, threads: usize) -> Result<Pairs> {
         self.count_and_tell(rows, threads).map(|(pairs, _)| pairs)
     }
 
-    /// The pairs, and the path that gave them.
+    /// Gives the pairs, and the path that found them. A path that the sample has misled gives up,
+    /// and the next one is tried.
     fn count_and_tell(&mut self, rows: &dyn Rows<K>, threads: usize) -> Result<(Pairs, Path)> {
         let Some(sample) = THRESHOLDS.sample(rows)? else {
             return Ok((self.count_directly(rows)?, Path::Direct));
@@ -82,6 +87,7 @@ impl<K: Key> Counter<K> {
         }
     }
 
+    /// Counts rows that fit the cache, by indexing the smaller class and looking up the other.
     fn count_directly(&mut self, rows: &dyn Rows<K>) -> Result<Pairs> {
         let keys = match rows.by_class() {
             Some(keys) => keys,
@@ -107,6 +113,7 @@ impl<K: Key> Counter<K> {
         Ok(Pairs::from_probes(sizes.map(|size| size as u64), indexed, half_wins))
     }
 
+    /// Counts the pairs within one bucket.
     fn count_bucket(&mut self, partition: &Partition<K>, bucket: usize) -> Result<Pairs> {
         let (sizes, bounds) = (partition.sizes(bucket), partition.bounds(bucket));
         let indexed = usize::from(sizes[1] < sizes[0]);
@@ -128,6 +135,7 @@ impl<K: Key> Counter<K> {
     }
 }
 
+/// Counts within each bucket. The pairs between buckets follow from their sizes.
 fn count_in_buckets<K: Key>(
     rows: &dyn Rows<K>,
     plan: &BucketPlan<K>,

@@ -8,7 +8,8 @@ use crate::kernel::count::pairs::Pairs;
 use crate::kernel::key::Key;
 use crate::kernel::rows::{BLOCK, Lookahead, Rows, for_blocks};
 
-/// `None` as soon as a row is out of order.
+/// Counts rows whose keys ascend, or descend if `descends` is set. It gives `None` as soon as a row
+/// is out of order.
 pub(super) fn count_presorted<K: Key>(rows: &dyn Rows<K>, descends: bool) -> Result<Option<Pairs>> {
     let (mut keys, mut classes) = ([K::default(); BLOCK], [0; BLOCK]);
     let mut scan = Scan { last: K::MIN, seen: [0; 2], before_ties: [0; 2], is_sorted: true };
@@ -25,24 +26,28 @@ pub(super) fn count_presorted<K: Key>(rows: &dyn Rows<K>, descends: bool) -> Res
         }
         Ok(())
     })?;
-    // Turning the order round turns the positives' wins into the negatives'.
+    // Descending keys were complemented, which made the positives' wins the negatives'.
     let sizes = scan.seen.map(|size| size as usize);
     Ok(scan
         .is_sorted
         .then(|| Pairs::from_probes(sizes.map(|size| size as u64), descends.into(), half_wins)))
 }
 
-/// Rows by class: all so far, and those with a key below the last one.
+/// The state of the pass after some rows.
 #[derive(Clone, Copy)]
 struct Scan<K> {
+    /// The key of the latest row.
     last: K,
+    /// The numbers of negatives and of positives so far.
     seen: [u64; 2],
+    /// The numbers of negatives and of positives whose key is below `last`.
     before_ties: [u64; 2],
     is_sorted: bool,
 }
 
 impl<K: Key> Scan<K> {
-    /// The positives' half wins in the pairs whose later row is among these.
+    /// Takes in a block of rows, and gives the positives' half wins in the pairs whose later row is
+    /// in that block.
     #[inline(never)]
     fn along(&mut self, keys: &[K], classes: &[u8; BLOCK], mut ahead: Lookahead) -> u64 {
         let (Self { mut last, mut seen, mut before_ties, mut is_sorted }, mut half_wins) =

@@ -12,22 +12,26 @@ use crate::kernel::key::{Key, lanes};
 use crate::kernel::layout::slots::{BATCH, START};
 use crate::kernel::rows::Lookahead;
 
-/// The buffers of a lookup. One serves any number of indexes.
+/// The buffers for looking up probes. One prober serves any number of indexes.
 #[derive(Default)]
 pub(crate) struct Prober<K> {
-    /// The next keys, to be fetched while these are looked up.
+    /// The prefetcher of the next keys, which runs while these are looked up.
     pub(in crate::kernel) ahead: Lookahead,
+    /// The probes of a batch that are left after trimming.
     between_ends: Vec<K>,
-    /// One, once it is needed. A `Box` could not report a failed allocation.
+    /// This holds one batch, once that is needed. A `Box` could not report a failed allocation.
     batch: Vec<ProbeBatch>,
-    /// The probes that each nested index has yet to see, and which of those lists are in use.
+    /// For each nested index, the probes that it has yet to see.
     waiting: Vec<Vec<K>>,
+    /// The nested indexes that have probes waiting.
     in_use: Vec<usize>,
+    /// The prober for the nested indexes.
     deeper: Option<Box<Self>>,
 }
 
 impl<K: Key> Prober<K> {
-    /// Over all pairs of a probe and an indexed key: 2 if the probe is greater, 1 if equal.
+    /// Gives the half wins of the probes over the indexed keys: 2 for each pair in which the probe
+    /// is greater, and 1 for each tie.
     pub(crate) fn half_wins(&mut self, index: &Index<K>, probes: &[K]) -> Result<u128> {
         if index.len() == 0 {
             return Ok(0);
@@ -52,8 +56,8 @@ impl<K: Key> Prober<K> {
         Ok(total)
     }
 
-    /// The half wins of each of up to [`BATCH`] probes on its own, in an index from
-    /// [`build_sorted`](Index::build_sorted).
+    /// Writes to `out` the half wins of each of up to [`BATCH`] probes. The index must come from
+    /// [`build_sorted`](Index::build_sorted), and must not be empty.
     pub(crate) fn half_wins_of_each(
         &mut self,
         index: &Index<K>,
@@ -68,7 +72,8 @@ impl<K: Key> Prober<K> {
             // SAFETY: `locate` has just placed these probes in this index, and gave `among_keys`.
             unsafe { batch.for_windows(index, among_keys, #[inline(always)] |i, keys| {
                 let keys = K::Vector::from_slice(simd, keys);
-                let (wins, ties) = (keys.simd_lt(probes[i]).to_bitmask(), keys.simd_eq(probes[i]).to_bitmask());
+                let wins = keys.simd_lt(probes[i]).to_bitmask();
+                let ties = keys.simd_eq(probes[i]).to_bitmask();
                 out[i] += 2 * wins.count_ones() + ties.count_ones();
             }) };
         });
@@ -82,7 +87,9 @@ impl<K: Key> Prober<K> {
         Ok(())
     }
 
-    /// The half wins of a batch over the slotted keys, but for the nested ones.
+    /// Gives the half wins of a batch of probes over the slotted keys. A probe that falls within a
+    /// nested index is left waiting for [`ask_nested`](Self::ask_nested) to add its half wins
+    /// there.
     fn look_up(&mut self, index: &Index<K>, probes: &[K]) -> Result<u64> {
         let batch = &mut buffer::scratch(&mut self.batch, 1)?[0];
         let (before, [among_keys, mut crowded]) = batch.locate(index, probes, &mut self.ahead);
@@ -90,7 +97,9 @@ impl<K: Key> Prober<K> {
             + vectorized!(simd => {
                 let mut window = Window::<K, _>::new(simd);
                 // SAFETY: `locate` has just placed these probes in this index, and gave `among_keys`.
-                unsafe { batch.for_windows(index, among_keys, #[inline(always)] |i, keys| window.add(probes[i], keys)) };
+                unsafe { batch.for_windows(index, among_keys, #[inline(always)] |i, keys| {
+                    window.add(probes[i], keys)
+                }) };
                 window.half_wins()
             });
         total += batch.pass_overflows(index, probes, &mut crowded);
@@ -109,6 +118,7 @@ impl<K: Key> Prober<K> {
         Ok(total)
     }
 
+    /// Looks up the waiting probes in their nested indexes, and gives their half wins.
     #[inline]
     fn ask_nested(&mut self, index: &Index<K>) -> Result<u128> {
         let mut total = 0;
@@ -121,8 +131,8 @@ impl<K: Key> Prober<K> {
     }
 }
 
-/// The half wins of trimmed probes over the ends, and of those from the high end on over the
-/// `slotted` keys between the ends.
+/// Gives the half wins that trimming settles: those of all `probes` probes over the keys at the
+/// ends, and those of the probes at or above the high end over the `slotted` keys between the ends.
 fn without_lookup<K>(ends: Ends<K>, slotted: usize, trimmed: Trimmed, probes: usize) -> u64 {
     let Trimmed { below_low, between, from_high, above_high } = trimmed;
     let over_each =
@@ -131,13 +141,13 @@ fn without_lookup<K>(ends: Ends<K>, slotted: usize, trimmed: Trimmed, probes: us
     over_each.into_iter().zip(keys).map(|(half_wins, keys)| half_wins as u64 * keys as u64).sum()
 }
 
-/// The half wins of `probe` over sorted `keys`.
+/// Finds the half wins of `probe` over sorted `keys` by binary search.
 #[inline(always)]
 pub(in crate::kernel) fn search<K: Key>(keys: &[K], probe: K) -> usize {
     keys.partition_point(|&key| key < probe) + keys.partition_point(|&key| key <= probe)
 }
 
-/// The half wins of `many` over `few`, by looking at every pair.
+/// Finds the half wins of `many` over `few` by comparing every pair.
 pub(super) fn compare_all<K: Key>(few: &[K], many: &[K]) -> u128 {
     let vectors = many.chunks_exact(K::LANES);
     let mut losses = 0;
@@ -157,7 +167,7 @@ pub(super) fn compare_all<K: Key>(few: &[K], many: &[K]) -> u128 {
     (2 * (few.len() * many.len()) as u64 - losses).into()
 }
 
-/// The wins and ties of single keys against one vector of keys, counted per lane.
+/// Running counts, lane by lane, of the wins and ties of probes against vectors of keys.
 struct Window<K: Key, S: Simd> {
     simd: S,
     wins: K::Vector<S>,

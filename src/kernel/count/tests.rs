@@ -1,4 +1,5 @@
-//! Every path of a count against a plain sort, and which path runs on each side of each limit.
+//! Tests of every path of a count against a plain sort, and of which path runs on each side of each
+//! threshold.
 
 use super::index::MIN_NESTED;
 use super::misranked::{MAX_MISRANKED, TOO_MANY_MISRANKED};
@@ -37,7 +38,7 @@ fn naive_pairs<K: Key>(rows: &TestRows<K>) -> Pairs {
 }
 
 fn check_count<K: Key>(lens: &[usize], is_positive: impl Fn(usize, f64) -> bool) {
-    // One counter throughout, since its buffers must not leak from one count into the next.
+    // One counter serves throughout, to show that nothing leaks from one count into the next.
     let mut counter = Counter::default();
     for (name, pattern) in PATTERNS {
         for &len in lens {
@@ -66,14 +67,14 @@ fn count_small() {
 
 #[test]
 fn count_large() {
-    // The last has more than 2^32 pairs.
+    // The last size has more than 2^32 pairs.
     check_count_at_both_widths(
         &[33_000, MAX_DIRECT_ROWS, MAX_DIRECT_ROWS + 1, 150_000],
         |_, draw| draw < 0.5,
     );
 }
 
-/// The path that gave the pairs, once they are known to be right.
+/// Counts the rows, checks the pairs, and gives the path that found them.
 fn path_taken<K: Key>(rows: &TestRows<K>, threads: usize) -> Path {
     let (pairs, path) = Counter::default().count_and_tell(rows, threads).unwrap();
     assert_eq!(pairs, naive_pairs(rows), "{path:?}");
@@ -84,7 +85,7 @@ fn balanced(len: usize, pattern: KeyPattern) -> TestRows<i64> {
     rows(len, pattern, |_, draw| draw < 0.5)
 }
 
-/// Labels that follow the keys, but for a share of misranked.
+/// Makes rows whose labels follow their keys, but for a share that is `misranked`.
 fn well_ranked<K: Key>(len: usize, pattern: KeyPattern, misranked: f64) -> TestRows<K> {
     let mut rows = rows::<K>(len, pattern, |_, draw| draw < misranked);
     let mut sorted = rows.keys.clone();
@@ -96,7 +97,7 @@ fn well_ranked<K: Key>(len: usize, pattern: KeyPattern, misranked: f64) -> TestR
     rows
 }
 
-/// The rows that a count of `len` rows samples.
+/// Marks the rows that a count of `len` rows samples.
 fn sampled(len: usize) -> Vec<bool> {
     let mut is_sampled = vec![false; len];
     spread(len, Buckets::<i64>::sample_size(len, ROWS_PER_BUCKET))
@@ -209,7 +210,7 @@ fn a_path_that_the_sample_misled_gives_way() {
     let len = 2 * MAX_DIRECT_ROWS;
     let is_sampled = sampled(len);
     for period in [2, len] {
-        // Two keys where the sample looks, or keys in order.
+        // The sampled rows get only two keys, or keys that ascend.
         let mut rows = balanced(len, UNIFORM);
         let looked_at = (0..len).filter(|&row| is_sampled[row]);
         looked_at.for_each(|row| rows.keys[row] = (row % period) as i64);

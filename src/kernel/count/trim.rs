@@ -1,4 +1,5 @@
-//! Settling keys against the two ends of a range by counting, so that only those between go on.
+//! *Trimming* settles keys against the two ends of a range by counting them, so that only the keys
+//! between the ends go on to a lookup.
 //!
 //! A confident model's scores tie in their thousands at 0 and at 1, and most of one class lies
 //! beyond all of the other. None of those keys needs a lookup.
@@ -8,19 +9,19 @@ use fearless_simd::prelude::*;
 use crate::kernel::key::{Bounds, Key, lanes};
 use crate::kernel::layout::select::select;
 
-/// How some keys stand to the ends `(low, high)`.
+/// How many keys lie in each position relative to the ends `(low, high)`.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Trimmed {
     pub(super) below_low: usize,
-    /// Strictly between the ends.
+    /// The number strictly between the ends.
     pub(super) between: usize,
-    /// At `high` or above it.
+    /// The number at `high` or above it.
     pub(super) from_high: usize,
     pub(super) above_high: usize,
 }
 
-/// Copies the keys that lie strictly between the ends to `between`, which is as long as `keys`.
-/// There are fewer than 2^31 keys.
+/// Copies the keys that lie strictly between the ends to `between`, which is as long as `keys`, and
+/// counts the others. There must be fewer than 2^31 keys.
 #[inline(always)]
 pub(super) fn trim<K: Key, S: Simd>(
     simd: S,

@@ -12,50 +12,60 @@ use crate::base::error::Result;
 use crate::kernel::cpu::vectorized;
 use crate::kernel::key::{Bounds, Key};
 
-/// A power of two, so that masking an index with it replaces a bounds check.
+/// The limit on buckets is a power of two, so that masking an index with it replaces a bounds
+/// check.
 pub(crate) const MAX_BUCKETS: usize = 2048;
-/// Leaves room for two more buckets around every common key.
+/// The rows are cut into at most this many even shares, which leaves room for two more buckets
+/// around every common key.
 const MAX_EVEN_BUCKETS: usize = MAX_BUCKETS / 4;
-/// Buckets then differ in size by about a fifth.
+/// With this many sampled keys for each, buckets differ in size by about a fifth.
 const SAMPLES_PER_BUCKET: usize = 24;
-/// However few the buckets, this share of the rows is sampled, up to a size that tells a few
-/// thousand distinct keys from many.
+/// However few the buckets, one row in this many is sampled, up to `AMPLE_SAMPLES`.
 const ROWS_PER_SAMPLE: usize = 128;
+/// A sample of this size tells a few thousand distinct keys from many.
 const AMPLE_SAMPLES: usize = 1024;
-/// Enough to tell a good model from a poor one.
+/// A sample of this size tells a good model from a poor one.
 const MIN_SAMPLES: usize = 48;
-/// Places on the ramp for each bucket, and in all. With fewer, more buckets would need a search.
+/// The ramp has this many places for each bucket, and at least `MIN_PLACES` in all. With fewer,
+/// more buckets would need a search.
 const PLACES_PER_BUCKET: usize = 32;
 const MIN_PLACES: usize = 2048;
-/// A cut inside a place needs a search, so it is made only in a place of this many shares, and only
-/// once the bucket has this many.
+/// A cut inside a place needs a search, so it is made only in a place that holds more than this
+/// many buckets' even shares of the rows.
 const SHARES_WORTH_A_SEARCH: usize = 4;
+/// A cut inside a place is made only once the bucket before it holds this many even shares.
 const SHARES_PER_SEARCHED_BUCKET: usize = 3;
 
+/// The map from a key to its bucket.
 pub(crate) struct Buckets<K> {
     ramp: Ramp<K>,
     /// The bucket of the least key at each place.
     table: Vec<u16>,
     /// Each bucket's greatest key, then `K::MAX` as far as a search can look.
     tops: Vec<K>,
+    /// The steps of binary search that follow the lookup in `table`. There are none if every bucket
+    /// starts where a place does.
     search_steps: u32,
     /// The table that `locate` returns. Without a search it does the work of `table` too.
     streams: Vec<u16>,
     len: usize,
 }
 
+/// Gives the number of buckets that the rows would fill if no key were common.
 fn even_buckets(rows: usize, rows_per_bucket: usize) -> usize {
     rows.div_ceil(rows_per_bucket).min(MAX_EVEN_BUCKETS)
 }
 
 impl<K: Key> Buckets<K> {
-    /// How large a sample [`fit`](Self::fit) needs, which is enough to choose a path by too.
+    /// Gives the size of the sample that [`fit`](Self::fit) needs, which is enough to choose a path
+    /// by too.
     pub(crate) fn sample_size(rows: usize, rows_per_bucket: usize) -> usize {
         let by_rows = (rows / ROWS_PER_SAMPLE).clamp(MIN_SAMPLES, AMPLE_SAMPLES);
         by_rows.max(even_buckets(rows, rows_per_bucket) * SAMPLES_PER_BUCKET)
     }
 
-    /// `sample` ascends, and is not empty.
+    /// Fits buckets of about `rows_per_bucket` rows to `sample`, which ascends and is not empty. It
+    /// tries each shape of ramp until one needs no search, or else takes the one with the shortest.
     pub(crate) fn fit(
         sample: &[K],
         bounds: Bounds<K>,
@@ -77,6 +87,7 @@ impl<K: Key> Buckets<K> {
         Ok(best)
     }
 
+    /// Makes the buckets from the least key of each but the first.
     fn new(ramp: Ramp<K>, first_keys: &[K]) -> Result<Self> {
         let mut tops = buffer::collect(first_keys.iter().map(|&key| K::truncate(key.into() - 1)))?;
         let mut table = buffer::filled(ramp.steps() as usize + 2, 0_u16)?;
@@ -124,7 +135,7 @@ impl<K: Key> Buckets<K> {
 /// Turns each key's place into its bucket.
 #[inline(never)]
 fn search<K: Key>(table: &[u16], tops: &[K], steps: u32, keys: &[K], places: &mut [u32]) {
-    // Eight searches at a time, so that they stay in registers and overlap.
+    // Eight searches run at a time, so that they stay in registers and overlap.
     #[inline(always)]
     fn find<K: Key>(table: &[u16], tops: &[K], steps: u32, keys: &[K], places: &mut [u32]) {
         let mut buckets = [0; 8];
@@ -153,8 +164,8 @@ fn search<K: Key>(table: &[u16], tops: &[K], steps: u32, keys: &[K], places: &mu
     find(table, tops, steps, rest, rest_places);
 }
 
-/// The least key of every bucket but the first, ascending. A bucket gets about `share` keys of
-/// the sorted `sample`.
+/// Chooses the least key of every bucket but the first, ascending. A bucket gets about `share` keys
+/// of the sorted `sample`.
 fn first_keys<K: Key>(sample: &[K], ramp: &Ramp<K>, share: usize) -> Result<Vec<K>> {
     let (mut firsts, mut place_starts) =
         (buffer::with_capacity(MAX_BUCKETS)?, buffer::with_capacity(MAX_EVEN_BUCKETS)?);

@@ -1,4 +1,4 @@
-//! Sorting rows out by class.
+//! Separates the negative rows from the positive ones.
 
 use std::ops::Range;
 
@@ -13,7 +13,8 @@ use crate::kernel::key::Key;
 use crate::kernel::payload::{Payload, Payloads};
 use crate::kernel::rows::{BLOCK, Lookahead, Rows, for_blocks};
 
-/// Appends the keys of each class to its own list.
+/// Appends the keys of the negatives in `range` to `lists[0]`, and those of the positives to
+/// `lists[1]`.
 pub(crate) fn append_by_class<K: Key>(
     rows: &dyn Rows<K>,
     range: Range<usize>,
@@ -27,7 +28,8 @@ pub(crate) fn append_by_class<K: Key>(
     }
 }
 
-/// No block of `range` has more than `N` rows.
+/// Does the work of [`append_by_class`] with buffers of `N` rows. No block of `range` may have
+/// more.
 fn append_blocks<K: Key, const N: usize>(
     rows: &dyn Rows<K>,
     range: Range<usize>,
@@ -80,11 +82,14 @@ fn sort_out<K: Key, S: Simd, const N: usize>(
 pub(crate) struct SortedOut<K, P> {
     pub(crate) keys: Vec<K>,
     pub(crate) payloads: Vec<P>,
+    /// The number of negatives, which is where the positives start.
     pub(crate) negatives: usize,
+    /// Scratch for one block's keys, classes and payloads.
     block: (Vec<K>, Vec<u8>, Vec<P>),
 }
 
 impl<K: Key, P: Payload> SortedOut<K, P> {
+    /// Replaces the contents with `rows` and their payloads.
     pub(crate) fn load(&mut self, rows: &dyn Rows<K>, source: &dyn Payloads<P>) -> Result<()> {
         let (len, (keys, classes, payloads)) = (rows.len(), &mut self.block);
         self.keys.truncate(len);
@@ -106,13 +111,15 @@ impl<K: Key, P: Payload> SortedOut<K, P> {
         Ok(())
     }
 
+    /// Gives the keys and the payloads of one class.
     pub(crate) fn of(&self, class: usize) -> (&[K], &[P]) {
         let range = if class == 0 { 0..self.negatives } else { self.negatives..self.keys.len() };
         (&self.keys[range.clone()], &self.payloads[range])
     }
 }
 
-/// Negatives go to the front of `free` and positives to its back. Gives what is left of it.
+/// Writes negatives to the front of the range `free` and positives to its back, and gives what is
+/// left of the range.
 #[inline(never)]
 fn fill_both_ends<K: Copy, P: Copy>(
     (keys, payloads): (&[K], &[P]),

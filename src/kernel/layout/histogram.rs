@@ -1,4 +1,5 @@
-//! Rows with few distinct keys need no ordering at all: a small hash table counts each key.
+//! A *histogram* counts the rows of each distinct key in a small hash table. Rows with few distinct
+//! keys then need no ordering at all.
 
 use std::ops::{AddAssign, Range};
 
@@ -12,17 +13,19 @@ use crate::kernel::rows::{BLOCK, Lookahead, Rows, for_blocks};
 
 /// A table for more keys than this outgrows the cache.
 pub(super) const MAX_KEYS: usize = 40_000;
-/// A sample cannot see a long tail of rare keys. A histogram stops at this many times the keys that it
-/// expected, unless they are still no more than one for this many rows.
+/// A sample cannot see a long tail of rare keys. So a histogram gives up at this many times the
+/// keys that it expected.
 const MAX_SURPLUS: usize = 3;
+/// A histogram goes on past `MAX_SURPLUS` while it has no more than one key for this many rows.
 const ROWS_PER_SPARE_KEY: usize = 24;
-/// The memory that a table may take.
+/// A table may take this much memory for each row of the input.
 const BYTES_PER_ROW: usize = 16;
 
 /// A key, with the amounts of its negative and its positive rows.
 pub(crate) type Counted<K> = (K, [u64; 2]);
 
-/// The distinct keys, ascending. `None` if they are far more than `expected`.
+/// Gives the distinct keys, ascending, with their amounts. It gives `None` if there are far more
+/// keys than `expected`.
 pub(super) fn histogram<K: Key, P: Payload>(
     rows: &dyn Rows<K>,
     payloads: &dyn Payloads<P>,
@@ -36,10 +39,12 @@ pub(super) fn histogram<K: Key, P: Payload>(
     }
 }
 
+/// An integer type in which a table adds up the rows of a key.
 trait Sum: Copy + Default + Send + AddAssign + Into<u64> {}
 impl Sum for u32 {}
 impl Sum for u64 {}
 
+/// Does the work of [`histogram`] in sums of type `S`. `term` gives what a row adds to its sum.
 fn histogram_in<K: Key, P: Payload, S: Sum>(
     rows: &dyn Rows<K>,
     payloads: &dyn Payloads<P>,
@@ -66,7 +71,8 @@ fn histogram_in<K: Key, P: Payload, S: Sum>(
     Ok(Some(counted))
 }
 
-/// The rows of each key and class, among up to `u32::MAX` rows. `None` if the sample misled.
+/// Sums the rows of each key and class in `range`, which has up to `u32::MAX` rows. It gives `None`
+/// if the keys outgrow the table or the estimate.
 fn count_keys<K: Key, P: Payload, S: Sum>(
     rows: &dyn Rows<K>,
     source: &dyn Payloads<P>,
@@ -102,7 +108,8 @@ fn count_keys<K: Key, P: Payload, S: Sum>(
     Ok(table)
 }
 
-/// A loop apart from finding the entries, so that neither waits for the other.
+/// Adds each row's term to the entry that `places` names. This is a separate loop from finding the
+/// entries, so that neither waits for the other.
 #[inline(never)]
 fn add_rows<K, S: Sum>(
     classes: &[u8],

@@ -1,4 +1,4 @@
-//! Ways to put keys in order, or nearly so, that both primitives share.
+//! Ways to put keys in order, or nearly so, that count, place and tally share.
 
 pub(crate) mod buckets;
 pub(crate) mod by_class;

@@ -22,25 +22,28 @@ use crate::kernel::key::{Bounds, Key};
 use crate::kernel::payload::{Payload, Payloads};
 use crate::kernel::rows::{BLOCK, Lookahead, Rows, for_blocks};
 
-/// Keys in a chunk. Longer ones read back faster, and waste more at the end of each stream.
+/// The number of keys in a chunk. Longer chunks read back faster, and waste more at the end of each
+/// stream.
 const CHUNK: usize = BLOCK;
 const MAX_STREAMS: usize = 2 * MAX_BUCKETS;
 
+/// Rows that have been scattered into buckets, with one arena for each thread's share of them.
 pub(crate) struct Partition<K, P = ()> {
     buckets: Buckets<K>,
     arenas: Vec<Arena<K, P>>,
 }
 
-/// Where some consecutive rows went.
+/// A record of the streams that some consecutive rows went to.
 pub(crate) struct Trail {
     /// The stream of each row, which is `2 * bucket + class`.
     pub(crate) streams: Vec<u16>,
-    /// How many went to each stream.
+    /// The number of rows that went to each stream.
     pub(crate) sizes: Vec<usize>,
 }
 
 impl<K: Key, P: Payload> Partition<K, P> {
-    /// Without payloads, a bucket of one key is only counted.
+    /// Fits buckets to the plan's sample, and scatters the rows into them. Without payloads, a
+    /// bucket of one key is only counted.
     pub(crate) fn new(
         rows: &dyn Rows<K>,
         source: &dyn Payloads<P>,
@@ -50,7 +53,8 @@ impl<K: Key, P: Payload> Partition<K, P> {
         Self::fill(rows, source, plan, threads, false)
     }
 
-    /// One that remembers where each row went, for [`Self::into_trails`].
+    /// Scatters the rows as [`new`](Self::new) does, and remembers where each went, for
+    /// [`into_trails`](Self::into_trails).
     pub(crate) fn with_trails(
         rows: &dyn Rows<K>,
         source: &dyn Payloads<P>,
@@ -76,7 +80,7 @@ impl<K: Key, P: Payload> Partition<K, P> {
         Ok(Self { buckets, arenas })
     }
 
-    /// One for each thread's share of the rows.
+    /// Frees the keys, and gives one trail for each thread's share of the rows.
     pub(crate) fn into_trails(self) -> Result<Vec<Trail>> {
         let streams = 2 * self.len();
         let of_arena = |arena: Arena<K, P>| {
@@ -86,6 +90,7 @@ impl<K: Key, P: Payload> Partition<K, P> {
         self.arenas.into_iter().map(of_arena).collect()
     }
 
+    /// Gives the number of buckets.
     pub(crate) fn len(&self) -> usize {
         self.buckets.len()
     }
@@ -94,45 +99,51 @@ impl<K: Key, P: Payload> Partition<K, P> {
         self.buckets.bounds(bucket)
     }
 
-    /// The negatives and the positives in a bucket.
+    /// Gives the numbers of negatives and of positives in a bucket.
     pub(crate) fn sizes(&self, bucket: usize) -> [usize; 2] {
         [0, 1].map(|class| self.arenas.iter().map(|arena| arena.size(2 * bucket + class)).sum())
     }
 
-    /// One class of a bucket, in pieces of up to a block: keys and their payloads. A bucket of one key
-    /// has no keys, and payloads only if they are carried.
+    /// Lists one class of a bucket in pieces of up to a block, as keys and their payloads. A bucket
+    /// of one key has no keys, and has payloads only if they are carried.
     pub(crate) fn pieces(&self, bucket: usize, class: usize) -> impl Iterator<Item = (&[K], &[P])> {
         self.arenas.iter().flat_map(move |arena| arena.pieces(2 * bucket + class))
     }
 }
 
-/// Invariant: a stream's chunks are written in full, except its last, which is written up to
-/// the stream's cursor. That holds of the keys of a mixed stream, and of the payloads, which need
-/// no writing if they have no size.
+/// The streams of one thread's share of the rows.
+///
+/// Invariant: a stream's chunks are written in full, except its last, which is written up to the
+/// stream's cursor. That holds for the keys of a mixed stream, and for the payloads, which need no
+/// writing if they have no size.
 struct Arena<K, P> {
     slab: Slab<K, P>,
-    /// Where each stream writes next.
+    /// The position at which each stream writes next.
     cursors: Box<[usize; MAX_STREAMS]>,
     chunks: ChunkLists,
     /// The stream of each row, if that was asked for.
     trail: Vec<u16>,
 }
 
-/// Stream `s` starts in chunk `s`. The chunk after those takes the keys that nobody will read.
+/// The linked list of chunks that makes up each stream. Stream `s` starts in chunk `s`. The chunk
+/// after those first ones takes the keys that nobody will read.
 struct ChunkLists {
     /// The chunk that follows each full chunk in its stream.
     next: Vec<usize>,
-    /// How many chunks each stream has filled.
+    /// The number of chunks that each stream has filled.
     filled: Vec<usize>,
-    /// Whether a stream has more than one key.
+    /// Whether each stream's bucket spans more than one key.
     is_mixed: Vec<bool>,
-    /// Without payloads, a stream of one key writes over its first chunk again and again.
+    /// Whether payloads are stored. Without them, a stream of one key writes over its first chunk
+    /// again and again.
     has_payloads: bool,
+    /// The chunks that no stream has taken yet.
     free: Range<usize>,
 }
 
 impl ChunkLists {
-    /// The cursor of a stream that has just filled the chunk ending at `end`.
+    /// Finds the next chunk of a stream that has just filled the one ending at `end`, and gives the
+    /// stream's new cursor.
     #[cold]
     fn advance(&mut self, stream: usize, end: usize) -> usize {
         self.filled[stream] += 1;
@@ -191,6 +202,7 @@ impl<K: Key, P: Payload> Arena<K, P> {
             let (to_keys, to_payloads) = arena.slab.parts_mut();
             if P::IS_CARRIED {
                 scatter::<_, 2>(&payloads[..len], &mut positions, to_payloads, &mut ahead);
+                // The keys of a bucket of one key are sent to the chunk that nobody reads.
                 let far_end = arena.chunks.free.end * CHUNK;
                 if far_end < to_keys.len() {
                     vectorized!(_ => for position in &mut positions {
@@ -256,6 +268,8 @@ fn prefetch_chunk<T>(items: &[T], chunk: usize) {
     items.chunks(CACHE_LINE_BYTES / size_of::<T>().max(1)).for_each(|line| prefetch(line.as_ptr()));
 }
 
+/// Writes each of `values` to its position in `to`, and meanwhile prefetches source number
+/// `SOURCE`.
 #[inline(never)]
 fn scatter<T: Copy, const SOURCE: usize>(
     values: &[T],
@@ -265,7 +279,7 @@ fn scatter<T: Copy, const SOURCE: usize>(
 ) {
     ahead.alongside::<SOURCE, _, _>(values, positions, |value, &mut position| {
         to[position].write(value);
-        // The hardware cannot follow this many streams.
+        // The hardware's prefetcher cannot follow this many streams.
         prefetch(to.as_ptr().wrapping_add(position + 2));
     });
 }

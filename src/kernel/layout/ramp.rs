@@ -14,7 +14,7 @@ use crate::base::error::Result;
 use crate::kernel::cpu::vectorized;
 use crate::kernel::key::{Bounds, Clamp, Key, LOG_BITS};
 
-/// The most steps that `f32` arithmetic keeps apart.
+/// A ramp has at most this many steps, which is as many as `f32` arithmetic keeps apart.
 const MAX_STEPS: u32 = (1 << 24) - 2;
 /// Positions before scaling have this many bits, so that sums of two stay within `i32`.
 const POSITION_BITS: u32 = 30;
@@ -28,11 +28,11 @@ const MIN_GAP_MARGINS: i128 = 4;
 /// A ramp is judged, and evened out, by how its sample falls into this many equal *cells*. One byte
 /// for each fits a vector register, where a lookup costs next to nothing.
 const CELLS: usize = 16;
-/// The steps of one cell, as a power of two.
+/// One cell spans 2 to the power of this many steps.
 const CELL_BITS: u32 = 20;
 /// The cells share out this many parts of the places, so that a cell's start and width fit a byte.
 const PARTS: u32 = 255;
-/// A cell that the sample missed may still hold keys.
+/// Every cell gets this many parts, since a cell that the sample missed may still hold keys.
 const MIN_PARTS: u32 = 2;
 /// A cell with this many times its even share is worth trying a bent ramp for.
 const LOPSIDED: u32 = 4;
@@ -52,14 +52,15 @@ impl CellCounts {
         self.0.iter().sum()
     }
 
-    /// The keys that lie in cells of no more than twice the even share. Unlike a sum of squares,
-    /// this is not swamped by one huge tie, which no ramp can spread.
+    /// Counts the keys, but no more than twice the even share from any cell. Unlike a sum of
+    /// squares, this is not swamped by one huge tie, which no ramp can spread.
     fn well_spread(self) -> u32 {
         let limit = (2 * self.total()).div_ceil(CELLS as u32);
         self.0.iter().map(|&count| count.min(limit)).sum()
     }
 
-    /// The cells that hold all but a few outliers, if they are so few that the rest are wasted.
+    /// Finds the cells that hold all keys but a few outliers, if those cells are so few that the
+    /// rest of the ramp is wasted.
     fn without_outliers(self) -> Option<RangeInclusive<usize>> {
         let is_common = |count: &u32| count * MIN_KEYS_PER_OUTLIER > self.total();
         let (first, last) =
@@ -69,7 +70,7 @@ impl CellCounts {
             .then_some(first..=last)
     }
 
-    /// How much more often two keys share a cell than even keys would.
+    /// Tells how many times more often two keys share a cell than evenly spread keys would.
     pub(crate) fn crowding(self) -> f32 {
         let sharing: u32 = self.0.iter().map(|&count| count * count.saturating_sub(1)).sum();
         (sharing as f32 * CELLS as f32) / (self.total() as f32).powi(2)
@@ -79,12 +80,14 @@ impl CellCounts {
 /// A second map after the ramp's own, which gives each cell places in proportion to its keys.
 #[derive(Clone, Copy)]
 struct Evening {
-    /// In [`PARTS`].
+    /// Where each cell starts. This and the widths are in units of one of the [`PARTS`].
     starts: [u8; CELLS],
     widths: [u8; CELLS],
     scale: f32,
 }
 
+/// A map from keys to places. Its shape gives a key a *position* from 0 to `span`, which is scaled
+/// to a place, and perhaps evened out.
 #[derive(Clone, Copy)]
 pub(crate) struct Ramp<K> {
     shape: Shape<K>,
@@ -95,12 +98,14 @@ pub(crate) struct Ramp<K> {
     steps: u32,
 }
 
+/// How a key becomes a position.
 #[derive(Clone, Copy)]
 enum Shape<K> {
-    /// Keys beyond `range` go to its ends. The positions within `gap`, the empty stretch of float
-    /// keys around zero, take no steps.
+    /// The position is linear in the key. Keys beyond `range` go to its ends. The positions within
+    /// `gap`, the empty stretch of float keys around zero, take no steps.
     Straight { range: Bounds<K>, shift: u32, clamp: Clamp, gap: (i32, i32) },
-    /// Keys beyond `limit`, or whose log distance is less than `nearest`, go to its end of the ramp.
+    /// The position is linear in the logarithm of the distance to `limit`. Keys beyond `limit`, or
+    /// whose log distance is less than `nearest`, go to the limit's end of the ramp.
     Bent { limit: K, is_upper: bool, nearest: i32 },
 }
 
@@ -114,7 +119,7 @@ impl<K: Key> Default for Ramp<K> {
 impl Evening {
     #[inline(always)]
     fn apply<S: Simd>(&self, simd: S, places: u32x8<S>) -> u32x8<S> {
-        /// Each lane's entry of a table of bytes.
+        /// Looks up each lane's entry in a table of bytes.
         #[inline(always)]
         fn entries<S: Simd>(simd: S, table: [u8; CELLS], cells: u32x8<S>) -> u32x8<S> {
             let table = u8x32::block_splat(u8x16::load_array(simd, table));
@@ -138,9 +143,9 @@ fn wide<K: Key>(key: K) -> i128 {
 struct Extent {
     least: i128,
     most: i128,
-    /// The keys on either side of zero, if there are both.
+    /// The nearest keys on either side of zero, if both sides have keys.
     around_zero: Option<(i128, i128)>,
-    /// Without the stretch around zero.
+    /// The distance from `least` to `most`, without the stretch around zero.
     span: i128,
     bounds: (i128, i128),
 }
@@ -166,8 +171,9 @@ impl Extent {
         self.span / MARGIN_DIVISOR + 1
     }
 
-    /// The sample's ends, each moved out to its bound if that is near, or else by `margin`. Going
-    /// all the way matters where the keys thin out: all those beyond an end would share one place.
+    /// Gives the sample's ends, each moved out to its bound if that is near, or else by `margin`.
+    /// Going all the way matters where the keys thin out: all those beyond an end would share one
+    /// place.
     fn ends(&self, margin: i128) -> (i128, i128) {
         let (low, high) = self.bounds;
         let near = (self.span / 2).max(margin);
@@ -179,8 +185,10 @@ impl Extent {
 }
 
 impl<K: Key> Ramp<K> {
-    /// The ramp that spreads `sample` better, and its histogram. It is yet to be given its steps.
-    /// `sample` is not empty and lies within `bounds`. `places` is as long, and scratch.
+    /// Gives the straight or the bent ramp, whichever spreads `sample` better, and how the sample
+    /// falls into its cells. The ramp is yet to be given its steps.
+    ///
+    /// `sample` is not empty and lies within `bounds`. `places` is scratch of the same length.
     #[inline(always)]
     pub(crate) fn fit(sample: &[K], bounds: Bounds<K>, places: &mut [u32]) -> (Self, CellCounts) {
         let mut extent = Extent::of(sample.iter().copied(), bounds);
@@ -203,7 +211,7 @@ impl<K: Key> Ramp<K> {
         if is_better { bent } else { straight }
     }
 
-    /// Every shape of ramp for `sample`, the cheapest first.
+    /// Gives a ramp of every shape for `sample`, the cheapest first.
     pub(crate) fn candidates(sample: &[K], bounds: Bounds<K>) -> [Self; 3] {
         let extent = Extent::of(sample.iter().copied(), bounds);
         [Self::straight(&extent), Self::bent(&extent, true), Self::bent(&extent, false)]
@@ -230,14 +238,17 @@ impl<K: Key> Ramp<K> {
         Self { shape: Shape::Straight { range, shift, clamp, gap }, span, ..Self::default() }
     }
 
+    /// Makes a ramp for keys that crowd toward the upper end of `extent`, or else toward its lower
+    /// end.
     fn bent(extent: &Extent, is_upper: bool) -> Self {
-        // One past the end, so that a tie at the end gets places apart from the keys beyond it.
+        // The limit is one past the end, so that a tie at the end gets places apart from the keys
+        // beyond it.
         let (low, high) = extent.ends(0);
         let limit =
             if is_upper { (high + 1).min(wide(K::MAX)) } else { (low - 1).max(wide(K::MIN)) };
         let (low, high) = extent.ends(extent.margin());
         let farthest = if is_upper { limit - low } else { high - limit };
-        // As `Key::log_distances` computes it.
+        // This is the logarithm that `Key::log_distances` computes.
         let log = |distance: i128| {
             let bits = (distance as u64 as f64 + 1.0).to_bits() - 1_f64.to_bits();
             (bits >> (f64::MANTISSA_DIGITS - 1 - LOG_BITS)) as i32
@@ -248,6 +259,7 @@ impl<K: Key> Ramp<K> {
         Self { shape, span: log(farthest) - nearest, ..Self::default() }
     }
 
+    /// Counts the keys of `sample` in each cell, and leaves their places in `places`.
     #[inline(always)]
     fn with_cell_counts(self, sample: &[K], places: &mut [u32]) -> (Self, CellCounts) {
         let ramp = self.with_steps(MAX_STEPS);
@@ -259,13 +271,15 @@ impl<K: Key> Ramp<K> {
         (ramp, CellCounts(counts))
     }
 
+    /// Scales the ramp to the places `0..=steps`.
     #[inline(always)]
     pub(crate) fn with_steps(self, steps: u32) -> Self {
         let steps = steps.min(MAX_STEPS);
         Self { scale: (steps + 1) as f32 / (self.span + 1) as f32, steps, ..self }
     }
 
-    /// As `with_steps`, and gives each cell places in proportion to its keys.
+    /// Scales the ramp to the places `0..=steps`, and gives each cell places in proportion to its
+    /// keys.
     #[inline(always)]
     pub(crate) fn evened(self, counts: CellCounts, steps: u32) -> Self {
         let (spare, mut end) = (PARTS - MIN_PARTS * CELLS as u32, 0);
@@ -293,7 +307,7 @@ impl<K: Key> Ramp<K> {
         matches!(self.shape, Shape::Bent { .. })
     }
 
-    /// The places before any evening.
+    /// Gives the places of eight keys, before any evening out.
     #[inline(always)]
     fn place_eight<S: Simd>(&self, simd: S, keys: &[K; 8]) -> u32x8<S> {
         let position: i32x8<S> = match self.shape {
@@ -336,6 +350,7 @@ impl<K: Key> Ramp<K> {
         self.even_out(simd, &mut out[..keys.len()]);
     }
 
+    /// Gives the same ramp with another way of clamping its keys.
     #[inline(always)]
     fn clamping(mut self, how: Clamp) -> Self {
         if let Shape::Straight { clamp, .. } = &mut self.shape {
@@ -357,7 +372,7 @@ impl<K: Key> Ramp<K> {
         self.place_eight(simd, last).store_slice(&mut out[keys.len() - 8..]);
     }
 
-    /// Places that are evened out, in place.
+    /// Evens out `places` where they lie, if the ramp has an evening.
     #[inline(always)]
     fn even_out<S: Simd>(&self, simd: S, places: &mut [u32]) {
         let Some(evening) = self.evening else { return };
@@ -375,14 +390,15 @@ impl<K: Key> Ramp<K> {
         }
     }
 
-    /// As `place_all`, for keys that may be out of bounds.
+    /// Gives the place of each key. Unlike [`place_all`](Self::place_all), it keeps the order of
+    /// keys that are out of bounds.
     pub(crate) fn places(self, keys: &[K]) -> Result<Vec<u32>> {
         let mut places = buffer::filled(keys.len(), 0)?;
         self.clamping(Clamp::Whole).place_all(keys, &mut places);
         Ok(places)
     }
 
-    /// For each key, the least key with the same place.
+    /// Finds, for each key, the least key that has the same place.
     pub(crate) fn first_alike(self, keys: &[K]) -> Result<Vec<K>> {
         let places = self.places(keys)?;
         let mut firsts = buffer::collect(keys.iter().copied())?;

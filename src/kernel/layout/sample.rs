@@ -1,4 +1,4 @@
-//! A sorted sample of the rows, from which both primitives choose their path.
+//! A sorted sample of the rows, from which a primitive chooses its path.
 //!
 //! A sample decides only how fast a path is. Every path gives the exact result, or gives up.
 
@@ -8,12 +8,14 @@ use crate::base::error::Result;
 use crate::kernel::key::Key;
 use crate::kernel::rows::{Rows, spread};
 
+/// Some rows, drawn evenly from the whole input and sorted by key.
 pub(crate) struct RowSample<K> {
-    /// Ascending.
+    /// The keys, ascending.
     pub(crate) keys: Vec<K>,
     /// The class of each key.
     pub(crate) classes: Vec<u8>,
-    /// If the keys were drawn in order: whether they descended.
+    /// This is `Some(false)` if the keys ascended as they were drawn, `Some(true)` if they
+    /// descended, and `None` if they did neither.
     pub(crate) descends: Option<bool>,
 }
 
@@ -37,14 +39,16 @@ impl<K: Key> RowSample<K> {
         Ok(Self { keys, classes, descends })
     }
 
-    /// How many distinct keys the rows seem to have: Chao's estimate, from how many were drawn once
-    /// and how many twice. If too few were drawn twice to tell, it is how many the sample's range
-    /// has room for, which is few for half precision and for small integers.
+    /// Estimates the number of distinct keys in all the rows. That is Chao's estimate, from how
+    /// many keys were drawn once and how many twice. If too few were drawn twice to tell, it is the
+    /// number that the sample's range has room for, which is few for half precision and for small
+    /// integers.
     pub(crate) fn distinct(&self) -> usize {
-        /// With a larger ratio, a few chance repeats would set the estimate.
+        /// If more keys than this were drawn once for each that was drawn twice, a few chance
+        /// repeats would set the estimate.
         const MAX_ONCE_PER_TWICE: usize = 3;
-        /// Keys that are about equally common may pass that ratio. A larger tie shows that they are
-        /// not, and that rare keys may be hiding.
+        /// Keys that are about equally common may exceed `MAX_ONCE_PER_TWICE`. A key that was drawn
+        /// more often than this shows that they are not, and that rare keys may be hiding.
         const MAX_EVEN_TIE: usize = 16;
         let (mut drawn, mut is_even) = ([0; 3], true);
         for ties in self.keys.chunk_by(K::eq) {

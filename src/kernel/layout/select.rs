@@ -1,9 +1,10 @@
-//! Copying out the keys that pass a test, with no branch.
+//! Copies out the keys that pass a test, with no branch.
 
 use fearless_simd::prelude::*;
 
 use crate::kernel::key::Key;
 
+/// One boolean for each lane of a vector of keys.
 pub(crate) type LaneMask<K, S> = <<K as Key>::Vector<S> as SimdBase<S>>::Mask;
 
 /// Appends to `out[*len..]` the keys in the lanes that `test(position, vector)` sets, and gives the
@@ -28,7 +29,7 @@ pub(crate) fn select<K: Key, S: Simd>(
     done
 }
 
-/// Which lanes of the vector at `position` are of class 0.
+/// Tells which lanes of the vector at `position` are of class 0.
 #[inline(always)]
 pub(crate) fn are_negative<K: Key, S: Simd>(
     simd: S,

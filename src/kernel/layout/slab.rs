@@ -1,7 +1,8 @@
-//! Room for keys and their payloads, in one allocation.
+//! Uninitialized room for keys and their payloads, in one allocation.
 //!
-//! glibc keeps freed memory for the next call only up to twice the largest block that it has seen. With
-//! two blocks a call is over that, and faulting the pages in again can take as long as its work.
+//! glibc keeps freed memory for the next call only up to twice the largest block that it has seen.
+//! With two allocations a call would exceed that, and faulting the pages in again can take as long
+//! as the call's work.
 
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;
@@ -14,7 +15,7 @@ use crate::kernel::payload::Payload;
 type Word = MaybeUninit<u64>;
 
 pub(super) struct Slab<K, P> {
-    /// `len` keys, and from word `split` on `len` payloads.
+    /// The memory, which holds `len` keys and then, from word `split` on, `len` payloads.
     words: Vec<Word>,
     split: usize,
     len: usize,

@@ -10,47 +10,52 @@ use crate::kernel::cpu::{set_bits, unrolled};
 use crate::kernel::key::{Bounds, Key};
 use crate::kernel::rows::spread;
 
-/// Keys located at a time: their places stay in the first cache.
+/// This many keys are located at a time, so that their places stay in the first-level cache.
 pub(crate) const BATCH: usize = 512;
-/// The flags in a slot's [entry](Slots::entries): it has keys, and it has more than the limit.
+/// This flag in a slot's [entry](Slots::entries) says that the slot is not empty.
 pub(crate) const HAS_KEYS: u32 = 1 << 31;
+/// This flag in a slot's entry says that the slot has more keys than the limit.
 pub(crate) const IS_CROWDED: u32 = 1 << 30;
-/// The rest of an entry: the position of the slot's first key.
+/// These bits of a slot's entry hold the position of the slot's first key.
 pub(crate) const START: u32 = IS_CROWDED - 1;
 pub(crate) const MAX_KEYS: usize = START as usize;
 
-/// Enough to tell each cell's share of the keys.
+/// A sample of this many keys is enough to tell each cell's share of them.
 const SAMPLES: usize = 128;
 /// One key in this many is sampled, if that makes more, up to `MAX_SAMPLES`.
 const KEYS_PER_SAMPLE: usize = 64;
 const MAX_SAMPLES: usize = 1024;
-/// A slot that may hold `limit` keys gets `limit / HEADROOM` on average, so about one slot in a
-/// thousand is crowded by chance.
+/// There are this many slots for every `limit` keys, so a slot gets `limit / HEADROOM` keys on
+/// average, and about one slot in a thousand is crowded by chance.
 const HEADROOM: usize = 5;
 /// Keys that share a cell up to this much more often than even keys would need no evening out.
 const MAX_EVEN_CROWDING: f32 = 1.25;
 /// A lookup that lands in an empty slot is done, and saves about this many times what the slot cost
-/// to make. The best number of slots follows: the root of this, times the keys, times the lookups.
+/// to make. So the best number of slots is the square root of the product of this, the keys and the
+/// lookups.
 const SLOTS_PER_LOOKUP_SAVED: f32 = 4.0;
-/// Nearly every lookup then lands in an empty slot already.
+/// With this many slots for each key, nearly every lookup lands in an empty slot already.
 const MAX_SLOTS_PER_KEY: usize = 24;
 /// Spare slots stop paying where their entries outgrow the second-level cache.
 const CACHED_SLOTS: usize = 1 << 16;
 
-/// What slots will be asked.
+/// What is known in advance of the lookups that some slots will serve.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Lookups<'a, K> {
+    /// About how many lookups there will be.
     pub(crate) count: usize,
-    /// Any of the keys to be looked up. Where those crowd, there will be more slots.
+    /// Some or all of the keys to be looked up, or none. Where those crowd, there will be more
+    /// slots.
     pub(crate) examples: &'a [K],
 }
 
-/// Where each slot's keys go. Its buffers are reused from one set of keys to the next.
+/// The slots of one set of keys. The buffers are reused from one set to the next.
 #[derive(Default)]
 pub(crate) struct Slots<K: Key> {
-    /// A key's place on it is its slot.
+    /// The map from a key to its slot.
     pub(crate) ramp: Ramp<K>,
-    /// One for each slot and at least one more. A slot ends where the next one starts.
+    /// Each slot's start and flags, and at least one entry more. A slot ends where the next one
+    /// starts.
     pub(crate) entries: Vec<u32>,
     /// The position ranges of the slots that hold more than the limit.
     pub(crate) crowded: Vec<(u32, u32)>,
@@ -58,12 +63,12 @@ pub(crate) struct Slots<K: Key> {
     slot_of: Vec<u32>,
     /// How many keys of the same slot come before each key.
     turns: Vec<u32>,
-    /// One bit per slot.
+    /// One bit for each slot, which is set if the slot is crowded.
     is_crowded: Vec<u8>,
 }
 
 impl<K: Key> Slots<K> {
-    /// Hands over the buffers that only `arrange` uses.
+    /// Moves the buffers that only `arrange` uses to `other`.
     pub(crate) fn give_scratch_to(&mut self, other: &mut Self) {
         (other.sample, other.slot_of) =
             (std::mem::take(&mut self.sample), std::mem::take(&mut self.slot_of));
@@ -160,6 +165,7 @@ impl<K: Key> Slots<K> {
     }
 }
 
+/// Gives the sum of `counts` up to and including each lane.
 #[inline(always)]
 fn running_sums<S: Simd>(simd: S, counts: u32x8<S>) -> u32x8<S> {
     let zero = u32x8::splat(simd, 0);

@@ -12,17 +12,19 @@ use crate::base::error::{Error, Result};
 use crate::kernel::cpu::{unrolled, vectorized};
 use crate::kernel::key::{Bounds, Key, lanes};
 
-/// How far a key looks to each side. A slot of more than `REACH + 1` keys is sorted on its own.
+/// A key is compared with this many neighbours on each side. A slot of more than `REACH + 1` keys
+/// is sorted on its own.
 const REACH: usize = 3;
-/// Below this, slots cost more to set up than a comparison sort takes.
+/// For fewer keys than this, slots cost more to set up than a comparison sort takes.
 pub(in crate::kernel) const MIN_SLOTTED: usize = 48;
-/// How often a crowded slot is cut into slots again before a comparison sort takes over.
+/// A crowded slot is cut into slots again at most this often, before a comparison sort takes over.
 const MAX_DEPTH: usize = 3;
 
+/// The buffers of a sort, which hold its result until the next one.
 #[derive(Default)]
 pub(crate) struct Sorter<K: Key> {
     slots: Slots<K>,
-    /// In slot order, with `REACH` keys of padding on each side.
+    /// The nearly sorted keys: in slot order, with `REACH` keys of padding on each side.
     near_keys: Vec<K>,
     near_origins: Vec<u32>,
     ranks: Vec<K>,
@@ -30,16 +32,18 @@ pub(crate) struct Sorter<K: Key> {
     origins: Vec<u32>,
     pairs: Vec<(K, u32)>,
     depth: usize,
+    /// The sorter for crowded slots.
     deeper: Option<Box<Self>>,
 }
 
 impl<K: Key> Sorter<K> {
-    /// The keys ascending, and where each stood in `keys`. They lie within `bounds`.
+    /// Gives the keys in ascending order, and their *origins*: where each stood in `keys`. The keys
+    /// must lie within `bounds`.
     pub(crate) fn sort(&mut self, keys: &[K], bounds: Bounds<K>) -> Result<(&[K], &[u32])> {
         self.run::<true>(keys, bounds)
     }
 
-    /// As `sort`, but faster, and the origins mean nothing.
+    /// Sorts faster than [`sort`](Self::sort), but the origins that it gives mean nothing.
     pub(crate) fn sort_keys_only(
         &mut self,
         keys: &[K],
@@ -70,7 +74,7 @@ impl<K: Key> Sorter<K> {
         Ok(self.sorted(len))
     }
 
-    /// What the last sort, of `len` keys, returned.
+    /// Gives the result of the last sort again. `len` is the number of keys that it had.
     pub(crate) fn sorted(&self, len: usize) -> (&[K], &[u32]) {
         (&self.keys[..len], &self.origins[..len])
     }
@@ -138,6 +142,8 @@ impl<K: Key> Sorter<K> {
     }
 }
 
+/// Fills `ranks` with each key's sorted position. `padded` holds the keys in slot order, with their
+/// padding.
 #[inline(always)]
 fn rank<K: Key, S: Simd>(simd: S, padded: &[K], ranks: &mut [K]) {
     let mut positions = K::Vector::from_fn(simd, |lane| K::truncate(lane as i64));

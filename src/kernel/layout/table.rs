@@ -10,18 +10,20 @@ const MAX_BYTES: usize = 8 << 20;
 /// A search this long shows that the keys defeat the hash.
 const MAX_SEARCH: usize = 32;
 
-/// Linear probing. A free entry holds a key that could never be stored there: see [`vacant`].
+/// A hash table with linear probing. A free entry holds a key that could never be stored there: see
+/// [`vacant`].
 #[derive(Clone, Debug)]
 pub(crate) struct Table<K, V> {
-    /// Its length is a power of two.
+    /// The entries, whose number is a power of two.
     entries: Vec<(K, V)>,
     len: usize,
-    /// The most entries that it may grow to, also a power of two.
+    /// The most entries that the table may grow to, which is also a power of two.
     max_size: usize,
 }
 
 impl<K: Key, V: Copy + Default> Table<K, V> {
-    /// A table with room for `expected` keys, if `bytes` of memory are enough for one.
+    /// Makes a table with room for `expected` keys, or gives `None` if `bytes` of memory are too
+    /// few.
     pub(crate) fn new(expected: usize, bytes: usize) -> Option<Self> {
         Self::sized(expected, Self::size_within(bytes))
     }
@@ -35,11 +37,12 @@ impl<K: Key, V: Copy + Default> Table<K, V> {
         Some(Self { entries, len: 0, max_size })
     }
 
+    /// Gives the most entries that fit `bytes` of memory.
     fn size_within(bytes: usize) -> usize {
         1 << (bytes.min(MAX_BYTES) / size_of::<(K, V)>()).max(1).ilog2()
     }
 
-    /// Lets it grow to `bytes` of memory.
+    /// Lets the table grow to `bytes` of memory.
     pub(crate) fn allow(&mut self, bytes: usize) {
         let was_cramped = self.max_size < sparse_size(self.len);
         self.max_size = self.max_size.max(Self::size_within(bytes));
@@ -55,22 +58,23 @@ impl<K: Key, V: Copy + Default> Table<K, V> {
         self.len
     }
 
+    /// Gives the bytes that the table takes.
     pub(crate) fn memory(&self) -> usize {
         self.entries.capacity() * size_of::<(K, V)>()
     }
 
-    /// The keys and their values, in no order.
+    /// Lists the keys and their values, in no order.
     pub(crate) fn iter(&self) -> impl Iterator<Item = (K, V)> {
         let size = self.entries.len();
         let held = move |(at, &entry): (_, &(K, V))| (entry.0 != vacant(at, size)).then_some(entry);
         self.entries.iter().enumerate().filter_map(held)
     }
 
-    /// Writes the place of each of up to [`BLOCK`] keys to `places`, and gives the entries that they
-    /// index. A new key gets the default value.
+    /// Writes the place of each of up to [`BLOCK`] keys to `places`, and gives the entries that
+    /// those places index. A new key gets the default value.
     ///
-    /// `None` if the keys are too many, defeat the hash, or find no memory. The caller then drops
-    /// the table and sorts instead.
+    /// It gives `None` if the keys are too many, defeat the hash, or find no memory. The caller
+    /// then drops the table and sorts instead.
     #[inline(never)]
     pub(crate) fn find(
         &mut self,
@@ -78,7 +82,8 @@ impl<K: Key, V: Copy + Default> Table<K, V> {
         places: &mut [u32; BLOCK],
         ahead: &mut Lookahead,
     ) -> Option<&mut [(K, V)]> {
-        // Later than `new` would ask for more, so that a good guess is not outgrown.
+        // The table grows only at half the size that `new` would choose, so that a good guess of the
+        // number of keys is not outgrown.
         let wanted = (sparse_size(self.len) / 2).min(self.max_size).max(least_size(self.len));
         if self.entries.len() < wanted {
             *self = self.grown()?;
@@ -101,6 +106,7 @@ impl<K: Key, V: Copy + Default> Table<K, V> {
         (!is_full).then_some(entries)
     }
 
+    /// Copies the table into one that is sized for the keys that it holds.
     fn grown(&self) -> Option<Self> {
         let mut grown = Self::sized(self.len, self.max_size)?;
         let shift = shift(grown.entries.len());
@@ -113,14 +119,16 @@ impl<K: Key, V: Copy + Default> Table<K, V> {
     }
 }
 
-/// A sparse table keeps collisions, and with them mispredicted branches, rare. A large one fills
-/// further, to stay near the cache.
+/// Gives the best number of entries for this many keys. A sparse table keeps collisions, and with
+/// them mispredicted branches, rare. A large one fills further, to stay near the cache.
 fn sparse_size(keys: usize) -> usize {
-    /// Entries for each key, and in all, while the table fits the second cache and then the third.
+    /// These are the entries for each key and the most entries in all: first for a table that fits
+    /// the second-level cache, and then for one that fits the third.
     const SPARSENESS: [(usize, usize); 2] = [(64, 1 << 15), (8, 1 << 18)];
     SPARSENESS.iter().fold(0, |size, &(per_key, most)| size.max((per_key * keys).min(most)))
 }
 
+/// Gives the fewest entries that can hold this many keys.
 fn least_size(keys: usize) -> usize {
     /// In a fuller table, searches would reach [`MAX_SEARCH`] by chance.
     const MIN_ENTRIES_PER_KEY: usize = 4;
@@ -128,7 +136,7 @@ fn least_size(keys: usize) -> usize {
     (MIN_ENTRIES_PER_KEY * keys).max(2 * BLOCK)
 }
 
-/// How far to shift a hash to get a place among `size` entries.
+/// Tells how far to shift a hash to get a place among `size` entries.
 fn shift(size: usize) -> u32 {
     u32::BITS - size.trailing_zeros()
 }
@@ -138,13 +146,15 @@ fn hash_all<K: Key>(keys: &[K], shift: u32, out: &mut [u32]) {
     out.iter_mut().zip(keys).for_each(|(out, key)| *out = key.hash() >> shift);
 }
 
-/// The key of free entry `at`. It hashes so far from there that no search for it comes by.
+/// Gives the key that marks entry `at` as free. That key hashes so far from there that no search
+/// for it comes by.
 fn vacant<K: Key>(at: usize, size: usize) -> K {
     // 0 hashes to the first entry, and 1 to one past the middle.
     K::truncate(i64::from(at < size / 4 || at > size / 8 * 7))
 }
 
-/// The place of `key`, which takes a free entry if it is new.
+/// Searches from entry `first` for the place of `key`, which takes a free entry if it is new. It
+/// gives `None` if the search grows too long.
 #[cold]
 fn claim<K: Key, V>(
     entries: &mut [(K, V)],

@@ -1,7 +1,8 @@
-//! A *ladder*: the distinct keys of one class, its *finder*, with the amount below each.
+//! The cumulative weights of one class: its distinct keys, with the amount below each.
 //!
-//! A probe's *rank* is its half wins over the finder: even between two finder, and odd on one. So a
-//! rank can number a table.
+//! A probe's *doubled rank* is its half wins over the distinct keys: even if it falls between two
+//! of them, and odd if it equals one. That says exactly where the probe stands, so it can index a
+//! table of placements.
 
 use crate::base::buffer;
 use crate::base::error::Result;
@@ -13,10 +14,10 @@ use crate::kernel::layout::sort::Sorter;
 use crate::kernel::payload::Payload;
 use crate::kernel::rows::Lookahead;
 
-/// Fewer probes find their ranks by binary search, sooner than an index could be built.
+/// Fewer probes than this find their ranks by binary search, sooner than an index could be built.
 pub(super) const MIN_INDEXED_PROBES: usize = 48;
 
-/// Finds the ranks of probes among ascending keys.
+/// The buffers for finding the doubled ranks of probes among distinct, ascending keys.
 #[derive(Default)]
 pub(super) struct RankFinder<K: Key> {
     index: Index<K>,
@@ -26,6 +27,7 @@ pub(super) struct RankFinder<K: Key> {
 }
 
 impl<K: Key> RankFinder<K> {
+    /// Prepares for about `probes` lookups among `keys`.
     pub(super) fn build(&mut self, keys: &[K], bounds: Bounds<K>, probes: usize) -> Result<()> {
         self.is_indexed = probes >= MIN_INDEXED_PROBES;
         match self.is_indexed {
@@ -34,7 +36,8 @@ impl<K: Key> RankFinder<K> {
         }
     }
 
-    /// Of up to a block of probes. `keys` are those of `build`.
+    /// Gives the doubled ranks of up to a block of probes. `keys` must be those that `build` was
+    /// given.
     pub(super) fn ranks(&mut self, keys: &[K], probes: &[K], ahead: Lookahead) -> Result<&[u32]> {
         let ranks = buffer::scratch(&mut self.ranks, probes.len())?;
         if self.is_indexed {
@@ -47,22 +50,25 @@ impl<K: Key> RankFinder<K> {
     }
 }
 
+/// One class's rows in a range of keys, arranged so that the other class can be placed among them.
 #[derive(Default)]
 pub(super) struct CumulativeWeights<K: Key, P> {
-    /// The class's rows, as they came.
+    /// The keys of the class's rows, in the order of the input.
     keys: Vec<K>,
     payloads: Vec<P>,
     sorter: Sorter<K>,
     distinct: Vec<K>,
     finder: RankFinder<K>,
-    /// For each rank: the placement of a probe there, and the amount of the probes that came.
+    /// For each doubled rank, the placement of a probe that has it.
     placements: Vec<u64>,
+    /// For each doubled rank, the total amount of the probes that had it.
     arrivals: Vec<u64>,
 }
 
 impl<K: Key, P: Payload> CumulativeWeights<K, P> {
-    /// From `len` rows, of which there are some, for about this many `probes`. Only a ladder that `is_placed`
-    /// itself keeps track of where they arrive.
+    /// Replaces the contents with the rows in `pieces`, of which there must be some, for about
+    /// `probes` lookups. If those rows will need their own placements, `is_placed` must be set, so
+    /// that the table keeps track of where the probes arrive.
     pub(super) fn build<'a>(
         &mut self,
         pieces: impl Iterator<Item = (&'a [K], &'a [P])>,
@@ -87,12 +93,13 @@ impl<K: Key, P: Payload> CumulativeWeights<K, P> {
         self.finder.build(&self.distinct, bounds, probes)
     }
 
+    /// Gives the total amount of the class's rows.
     pub(super) fn amount(&self) -> u64 {
         self.placements[2 * self.distinct.len()] / 2
     }
 
-    /// The half wins of up to a block of probes, and their amount. `out` gets their placements, and is
-    /// given if the ladder `is_placed`.
+    /// Looks up a block of probes or fewer, and gives their half wins and their total amount. `out`
+    /// receives their placements, and must be given just if the table was built with `is_placed`.
     #[inline(never)]
     pub(super) fn look_up(
         &mut self,
@@ -120,8 +127,10 @@ impl<K: Key, P: Payload> CumulativeWeights<K, P> {
         Ok((half_wins, total))
     }
 
-    /// The placements of the ladder's own rows among all the probes that have climbed it.
+    /// Fills `out` with the placements of the table's own rows among all the probes that were
+    /// looked up.
     pub(super) fn own_placements(&mut self, out: &mut [u64]) {
+        // Each key's entry in `arrivals` becomes the placement of the rows that have that key.
         let mut below = 0_u64;
         for [between, tied] in self.arrivals.as_chunks_mut().0 {
             let under = below + *between;
@@ -146,7 +155,7 @@ pub(in crate::kernel) fn accumulate<K: Key>(
 ) -> Result<()> {
     let room = buffer::scratch(distinct, keys.len())?;
     let placements = buffer::scratch(placements, 2 * keys.len() + 1)?;
-    // To avoid a branch, every row writes its key's entries, and the key's last row has the last word.
+    // To avoid a branch, every row writes its key's entries, and later rows of that key overwrite them.
     let (mut len, mut below, mut through) = (0, 0_u64, 0_u64);
     for (i, (&key, &origin)) in keys.iter().zip(origins).enumerate() {
         through += amount(origin as usize);

@@ -1,11 +1,13 @@
-//! Place: how much of the other class lies below each row, and so the pairs of weighted rows.
+//! Place: how much of the other class lies below each row, and from that the pairs of weighted
+//! rows.
 //!
 //! A row's *placement* is twice the amount of the other class below its key, plus the amount that
 //! ties with it. An *amount* is a count of rows, or of the [whole units](units) that weights are
 //! rounded to. All sums are exact, so no result depends on how the rows are cut up.
 //!
-//! In each range of keys the smaller class becomes a [`cumulative`], and the other is looked up in it.
-//! Where those lookups land then gives the placements of the smaller class too.
+//! In each range of keys the smaller class becomes a table of [`cumulative`] weights, and the other
+//! class is looked up in it. Where those lookups land then gives the placements of the smaller
+//! class too.
 
 mod by_row;
 pub(super) mod cumulative;
@@ -28,11 +30,13 @@ use crate::kernel::layout::partition::{Partition, Trail};
 use crate::kernel::payload::{Payload, Payloads};
 use crate::kernel::rows::{BLOCK, Lookahead, Rows, for_blocks};
 
-/// Up to here the rows are placed in one piece, which fits the second-level cache.
+/// Up to this many rows are placed in one piece, which fits the second-level cache.
 const MAX_DIRECT_ROWS: usize = 16_384;
-/// A cumulative takes about 70 bytes for each key, and should leave most of that cache to the probes.
+/// A bucket gets about this many rows. Its cumulative weights take about 70 bytes for each key, and
+/// should leave most of the second-level cache to the probes.
 const ROWS_PER_BUCKET: usize = 12_288;
-/// A histogram saves most of the time of scattering each row.
+/// A histogram saves most of the time of scattering each row, so it pays from this many rows for
+/// each distinct key.
 const MIN_ROWS_PER_KEY: usize = 16;
 
 const THRESHOLDS: Thresholds = Thresholds {
@@ -42,7 +46,8 @@ const THRESHOLDS: Thresholds = Thresholds {
     min_rows_per_key: Some(MIN_ROWS_PER_KEY),
 };
 
-/// The pairs, in amounts. If `by_row` is given, it is filled with each row's placement.
+/// Gives the pairs of `rows`, in amounts. If `by_row` is given, it is filled with each row's
+/// placement.
 pub(crate) fn place<K: Key, P: Payload>(
     rows: &dyn Rows<K>,
     payloads: &dyn Payloads<P>,
@@ -67,6 +72,7 @@ pub(crate) fn place<K: Key, P: Payload>(
     }
 }
 
+/// Does the work of [`place`] for rows that fit the cache.
 fn place_directly<K: Key, P: Payload>(
     rows: &dyn Rows<K>,
     payloads: &dyn Payloads<P>,
@@ -97,6 +103,8 @@ fn place_directly<K: Key, P: Payload>(
     })
 }
 
+/// Does the work of [`place`] bucket by bucket. If `by_row` is given, the partition must have
+/// trails.
 fn place_in_buckets<K: Key, P: Payload>(
     partition: Partition<K, P>,
     by_row: Option<&mut Vec<f64>>,
@@ -122,7 +130,8 @@ fn place_in_buckets<K: Key, P: Payload>(
     Ok(pairs.into_iter().fold(Pairs::default(), Pairs::below))
 }
 
-/// `pairs` are those within each bucket, and so are the `placements`, which lie stream after stream.
+/// Fills `by_row` with each row's placement among all rows. `pairs` and `placements` are those
+/// within each bucket, and the placements lie stream after stream.
 fn follow_trails(
     trails: &[Trail],
     pairs: &[Pairs],
@@ -155,8 +164,9 @@ fn follow_trails(
     })
 }
 
-/// Places the rows of a range of keys among each other. `pieces` gives those of a class. Unless
-/// `placements` is empty, it gets those of the negatives and then those of the positives.
+/// Places the rows of a range of keys among each other, and gives their pairs. `pieces` lists the
+/// rows of a class, and `sizes` are the numbers of negatives and positives. Unless `placements` is
+/// empty, it is filled with the negatives' placements and then the positives'.
 fn place_range<'a, K: Key, P: Payload, Pieces: Iterator<Item = (&'a [K], &'a [P])>>(
     cumulative: &mut CumulativeWeights<K, P>,
     pieces: impl Fn(usize) -> Pieces,
@@ -192,6 +202,7 @@ fn place_range<'a, K: Key, P: Payload, Pieces: Iterator<Item = (&'a [K], &'a [P]
     Ok(Pairs::from_probes(amounts, few, half_wins))
 }
 
+/// Gives the total amounts of the negatives and of the positives.
 fn amounts_of<'a, K: 'a, P: Payload, Pieces: Iterator<Item = (&'a [K], &'a [P])>>(
     pieces: impl Fn(usize) -> Pieces,
     sizes: [usize; 2],
@@ -209,6 +220,7 @@ fn amounts_of<'a, K: 'a, P: Payload, Pieces: Iterator<Item = (&'a [K], &'a [P])>
     Ok(amounts)
 }
 
+/// Calls `visit` on each piece, with pauses for an interrupt.
 fn for_paced<'a, K: 'a, P: 'a>(
     pieces: impl Iterator<Item = (&'a [K], &'a [P])>,
     mut visit: impl FnMut(&[K], &[P]) -> Result<()>,
@@ -219,7 +231,8 @@ fn for_paced<'a, K: 'a, P: 'a>(
     })
 }
 
-/// Looks each row up among the distinct keys, whose placements follow from their amounts.
+/// Fills `by_row` by looking each row up among the histogram's keys, whose placements follow from
+/// their amounts.
 fn place_by_histogram<K: Key>(
     rows: &dyn Rows<K>,
     counted: &[Counted<K>],
@@ -227,7 +240,7 @@ fn place_by_histogram<K: Key>(
     threads: usize,
 ) -> Result<()> {
     let keys = buffer::collect(counted.iter().map(|&(key, _)| key))?;
-    // One more, for a row that has changed since the histogram.
+    // There is one entry to spare, for a row whose key has changed since it was counted.
     let (mut placements, mut below) = (buffer::filled(keys.len() + 1, [0.0; 2])?, [0; 2]);
     for (placements, (_, tied)) in placements.iter_mut().zip(counted) {
         *placements = [0, 1].map(|class| as_float(2 * below[1 - class] + tied[1 - class]));

@@ -1,4 +1,4 @@
-//! Every path of placing against a plain sort.
+//! Tests of every path of placing against a plain sort.
 
 use super::cumulative::MIN_INDEXED_PROBES;
 use super::units::InUnits;

@@ -1,8 +1,8 @@
 //! Weights as whole numbers, whose sums are exact in any order.
 //!
 //! Each class has a unit of its own: a power of two, about 2^-61 of the class's total. Rounding a
-//! weight to that errs hundreds of times less than adding it to a running float would. Whole weights
-//! are not rounded at all.
+//! weight to that unit errs hundreds of times less than adding it to a running float would. Whole
+//! weights are not rounded at all.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f64x8, i64x8};
@@ -14,15 +14,15 @@ use crate::kernel::cpu::vectorized;
 use crate::kernel::payload::{Amount, Payloads, Weight};
 use crate::kernel::rows::{BLOCK, Lookahead, Rows, for_blocks};
 
-/// A class has fewer than 2^this units, so that twice as many still fit an `i64`.
+/// A class's total amount has at most this many bits, so that twice the total still fits an `i64`.
 const TOTAL_BITS: i32 = 62;
-/// A total is stretched by this before its exponent is taken. That leaves room for rounding, and
+/// A total is multiplied by this before its exponent is taken. That leaves room for rounding, and
 /// keeps round totals, such as 1, away from where the order of adding would change the unit.
 const HEADROOM: f64 = 1.0313;
 /// Up to this many rows are read into buffers of this size. Most groups are tiny, and zeroing a whole
 /// block for each would take longer than scoring it.
 const FEW_ROWS: usize = 32;
-/// Sums that are kept side by side, so that an addition need not wait for the last.
+/// This many sums are kept side by side, so that an addition need not wait for the last.
 const LANES: usize = 8;
 
 /// The weight that an amount of 1 stands for in one class.
@@ -56,6 +56,7 @@ pub(crate) struct InUnits<'a, K> {
 }
 
 impl<'a, K> InUnits<'a, K> {
+    /// Sums the weights of each class, to choose its unit.
     pub(crate) fn new(rows: &'a dyn Rows<K>, weights: &'a dyn Payloads<Weight>) -> Result<Self> {
         let mut this = Self { rows, weights, units: [Unit { root: 1.0 }; 2] };
         let mut sums = [[0.0; LANES]; 2];
@@ -69,7 +70,7 @@ impl<'a, K> InUnits<'a, K> {
         Ok(this)
     }
 
-    /// An amount of one class, as a weight.
+    /// Converts an amount of one class back to a weight.
     pub(crate) fn weight(&self, class: usize, amount: u64) -> f64 {
         amount as f64 / self.units[class].root / self.units[class].root
     }
@@ -104,6 +105,7 @@ impl<K> Payloads<Amount> for InUnits<'_, K> {
     }
 }
 
+/// Adds each weight to the lanes of `sums` for its class.
 #[inline(always)]
 fn add_by_class<S: Simd>(
     simd: S,
@@ -125,6 +127,7 @@ fn add_by_class<S: Simd>(
     positives.store_array(&mut sums[1]);
 }
 
+/// Fills `out` with the weights as amounts, each in the unit of its class.
 #[inline(always)]
 fn convert(units: [Unit; 2], weights: &[Weight], classes: &[u8], out: &mut [Amount]) {
     // A row's unit is picked with a mask, so that the loop vectorizes.
@@ -140,8 +143,9 @@ fn convert(units: [Unit; 2], weights: &[Weight], classes: &[u8], out: &mut [Amou
 const FRACTION_BITS: u32 = f64::MANTISSA_DIGITS - 1;
 const EXPONENT_BIAS: i32 = f64::MAX_EXP - 1;
 
-/// The least `e` with `value < 2^e`, for a normal float. A smaller one counts as zero's neighbour,
-/// which is fine enough: 62 bits below that is less than the least float.
+/// Gives the least `e` with `value < 2^e`, for a normal float. Zero and the subnormal floats all
+/// give the least exponent. That is fine enough, since 62 bits below it is less than the least
+/// float.
 fn exponent_above(value: f64) -> i32 {
     (value.abs().to_bits() >> FRACTION_BITS) as i32 - EXPONENT_BIAS + 1
 }
@@ -150,12 +154,15 @@ fn power_of_two(exponent: i32) -> f64 {
     f64::from_bits(((exponent + EXPONENT_BIAS) as u64) << FRACTION_BITS)
 }
 
-/// For a value from 0 to 2^63. A cast would not vectorize. Adding a large power of two rounds a
-/// float to that number's last place, and leaves the result in its low bits: here in two halves.
+/// Rounds a value from 0 to 2^63 to the nearest whole number.
+///
+/// A cast would not vectorize. Adding a large power of two rounds a float to that number's last
+/// place, and leaves the result in the sum's low bits. That is done here for the high 32 bits, and
+/// then for the remainder.
 #[inline(always)]
 fn nearest_whole(value: f64) -> u64 {
     const HIGH: f64 = (1_u128 << (FRACTION_BITS + 32)) as f64;
-    /// Half as much again, since the rest may be negative.
+    /// This is one and a half times a power of two, since the remainder may be negative.
     const LOW: f64 = (3_u64 << (FRACTION_BITS - 1)) as f64;
     let high = value + HIGH;
     let low = (value - (high - HIGH)) + LOW;

@@ -1,5 +1,5 @@
-//! Pair counts for every column of a matrix, in one [sweep](super::sweep). With the rows in class
-//! order, that gives all of a class's one-vs-one pairs too.
+//! The pairs of every column of a matrix of unweighted rows, in one [sweep](super). With the rows
+//! read in class order, the same pass gives a class's pairs with each other class.
 
 use std::ops::Range;
 use std::sync::Mutex;
@@ -17,7 +17,7 @@ use crate::kernel::layout::slots::BATCH;
 /// of its time starting. All rows are then looked up at once, and their wins added up by class.
 const MIN_ROWS_PER_LOOKUP: usize = 64;
 
-/// Each column's AUC, of its own rows against the rest. NaN if either are none.
+/// Gives each column's pairs, with its own rows as the positives and the rest as the negatives.
 pub(crate) fn pairs_by_column(
     scores: &Array,
     own: &impl OwnRows,
@@ -33,7 +33,7 @@ pub(crate) fn pairs_by_column(
     }))
 }
 
-/// For each column, the half wins of all its rows over its own.
+/// Gives, for each column, the half wins of all its rows over its own rows.
 fn conceded_to_all<K: Key>(
     scores: &Array,
     own: &impl OwnRows,

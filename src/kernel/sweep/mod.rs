@@ -1,8 +1,8 @@
-//! A *sweep*: one pass over a matrix that scores all its columns.
+//! A *sweep* is one pass over a matrix that finds the pairs of all its columns.
 //!
-//! A column's *own* rows are those of its class, or those that carry its label. Their keys are
-//! indexed, and the whole column is looked up in that index. The time is in proportion to the size
-//! of the matrix.
+//! A column's *own* rows are those of its class, or those that carry its label, and the others are
+//! its *rest*. The keys of the own rows are indexed, and the whole column is looked up in that
+//! index. The time is in proportion to the size of the matrix.
 
 pub(crate) mod counted;
 pub(crate) mod weighted;
@@ -19,21 +19,26 @@ use crate::kernel::key::{Key, read_keys};
 use crate::kernel::layout::slots::{BATCH, Lookups};
 use crate::kernel::rows::spread;
 
-/// With more own rows than this, a column's index outgrows the cache, and a binary count is faster.
+/// With more own rows than this, a column's index outgrows the cache, and a binary count of the
+/// column against its rest is faster.
 pub(crate) const MAX_OWN_ROWS: usize = 1 << 17;
-/// Rows that one task takes through a band: enough to pay for bringing its indexes into the cache.
+/// One task takes this many rows through a band, which pays for bringing its indexes into the
+/// cache.
 const TASK_ROWS: usize = 16_384;
-/// Keys read at a time, unless one batch of each column is more. They fit the second-level cache.
+/// This many keys are read at a time, unless one batch of each column is more. They fit the
+/// second-level cache.
 const BAND_KEYS: usize = 32_768;
 /// An index of at least this many keys is shown this many of its probes, to see where they crowd.
 const EXAMPLES: usize = 256;
 /// The indexes of a band share the cache, so each is sized as if for this many times fewer lookups.
 const SHARED_CACHE_DISCOUNT: usize = 16;
 
-/// Lists the own rows of a column, in pieces.
+/// A listing of the own rows of each column.
 pub(crate) trait OwnRows: Sync {
+    /// Lists the numbers of a column's own rows, in pieces.
     fn of(&self, column: usize) -> impl Iterator<Item = &[usize]>;
 
+    /// Gives the number of a column's own rows.
     fn count(&self, column: usize) -> usize {
         self.of(column).map(<[usize]>::len).sum()
     }
@@ -45,7 +50,9 @@ impl OwnRows for Vec<Vec<usize>> {
     }
 }
 
-/// Calls `prepare(column, own keys, lookups, spare index)` for each column.
+/// Calls `prepare(column, keys, lookups, spare)` for each column, and lists the results. `keys` are
+/// those of the column's own rows, `lookups` describes the whole column as probes, and `spare` is
+/// an index whose buffers may be used for building.
 fn for_own_keys<K: Key, T: Send>(
     scores: &Array,
     own: &impl OwnRows,
@@ -75,8 +82,8 @@ fn for_own_keys<K: Key, T: Send>(
     })
 }
 
-/// Calls `visit` on each band of columns with each of `parts` parts of the rows, and lists the results
-/// in that order.
+/// Calls `visit(scratch, columns, part)` for each band of columns and each `part` in `0..parts`,
+/// and lists the results band by band. The caller decides which rows a part stands for.
 fn for_bands<K: Key, T: Send>(
     scores: &Array,
     parts: usize,
@@ -94,7 +101,7 @@ fn for_bands<K: Key, T: Send>(
     parallel::map(threads, bands * parts, task)
 }
 
-/// `rows` cut into the pieces that a band of `width` columns reads at a time.
+/// Cuts `rows` into the pieces that a band of `width` columns reads at a time.
 fn pieces(rows: Range<usize>, width: usize) -> impl Iterator<Item = Range<usize>> {
     let step = (BAND_KEYS / width / BATCH).max(1) * BATCH;
     rows.clone().step_by(step).map(move |start| start..rows.end.min(start + step))

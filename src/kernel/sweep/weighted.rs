@@ -1,6 +1,6 @@
 //! The weighted pairs of every column of a matrix, in one [sweep](super).
 //!
-//! This counts as [`place`](crate::kernel::place) does: weights become whole units, the own rows
+//! This counts as `place` does: weights become whole units, the own rows
 //! become a table of cumulative weights, and each other row finds its placement there. The sums are
 //! exact and the units are the same, so a column gives the very pairs that `place` gives for it.
 
@@ -20,7 +20,8 @@ use crate::kernel::place::cumulative::{accumulate, own_ranks};
 use crate::kernel::place::units::Unit;
 use crate::kernel::rows::{BLOCK, for_blocks};
 
-/// Fills its second argument with the weights of the picked rows. All are finite, and none negative.
+/// A function that fills a slice with the weights of the picked rows. All weights are finite, and
+/// none is negative.
 type ReadWeights<'a> = &'a (dyn Fn(Pick, &mut [Weight]) + Sync);
 
 /// Gives each column's pairs in whole units of weight, with its own rows as the positives.
@@ -153,6 +154,7 @@ fn sweep<K: Key>(
     )
 }
 
+/// Sums the weights of all `rows` rows.
 fn total(weights: ReadWeights, rows: usize) -> Result<Weight> {
     let (mut block, mut total) = ([0.0; BLOCK], 0.0);
     for_blocks(0..rows, |start, len| {
@@ -200,4 +202,38 @@ fn half_wins(placements: &[u64], ranks: &[u32], amounts: &mut [u64; BATCH]) -> u
         sum = sum.wrapping_add(u128::from(placements[rank as usize]) * u128::from(amount));
     });
     sum
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::kernel::place::{place, units::InUnits};
+    use crate::kernel::testing::{PATTERNS, read, rows};
+
+    #[test]
+    fn a_column_has_the_pairs_that_placing_gives() {
+        for (name, pattern) in PATTERNS {
+            // In the second case, the own rows overflow the unit of the rest.
+            for own_scale in [1.0, 1e5] {
+                let mut rows = rows::<i64>(TASK_ROWS + 77, pattern, |_, draw| draw < 0.2);
+                let own: Vec<_> =
+                    (0..rows.keys.len()).filter(|&row| rows.classes[row] == 1).collect();
+                own.iter().for_each(|&row| rows.weights[row] *= own_scale);
+                let weights: [&[Weight]; 2] = [&rows.weights, &[]];
+                let placed =
+                    place(&rows, &InUnits::new(&rows, &weights).unwrap(), None, 1).unwrap();
+                let read = |pick: Pick, out: &mut [Weight]| read(&rows.weights, pick, out);
+                let swept =
+                    weighted_pairs_by_column(&Array::from(&rows.keys), &vec![own], &read, 2);
+                assert_eq!(swept, Ok(vec![Some(placed)]), "{name}");
+            }
+        }
+    }
+
+    #[test]
+    fn units_that_rounding_could_change_are_not_guessed() {
+        assert!(units_of_column(1.0, 3.0, 1000).is_some());
+        assert!(units_of_column(1.0, 1.0 + 1e-15, 1000).is_none());
+        assert!(units_of_column(0.0, 3.0, 1000).is_none());
+    }
 }

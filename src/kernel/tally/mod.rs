@@ -17,8 +17,9 @@ use crate::kernel::key::Key;
 use crate::kernel::payload::{Payload, Payloads};
 use crate::kernel::rows::Rows;
 
-/// A stretch of a tally. `tp` and `fp` are one longer than `keys`: they start with the totals
-/// before the stretch.
+/// A stretch of a tally: descending keys, with the weight of the positives (`tp`) and of the
+/// negatives (`fp`) at or above each. `tp` and `fp` are one longer than `keys`, since they start
+/// with the totals before the stretch.
 #[derive(Clone, Copy)]
 pub(crate) struct Steps<'a, K> {
     pub(crate) keys: &'a [K],
@@ -26,7 +27,7 @@ pub(crate) struct Steps<'a, K> {
     pub(crate) fp: &'a [f64],
 }
 
-/// Buffers that one tally leaves for the next.
+/// The buffers of a tally, which it leaves for the next.
 #[derive(Default)]
 pub(crate) struct Tallier<K: Key, P> {
     run: Run<K, P>,
@@ -49,18 +50,20 @@ impl<K: Key, P: Payload> Tallier<K, P> {
     }
 }
 
-/// Turns the parts of a ranking, one after another, into steps.
+/// The buffers that turn the parts of a ranking, one after another, into steps.
 #[derive(Default)]
 struct RunningTotals<K> {
     keys: Vec<K>,
     tp: Vec<f64>,
     fp: Vec<f64>,
+    /// The number of positives in a run, up to each of its rows.
     counts: Vec<i32>,
+    /// The weights of the positives and of the negatives in all earlier parts.
     so_far: (f64, f64),
 }
 
 impl<K: Key> RunningTotals<K> {
-    /// The steps of the next part.
+    /// Adds the next part to the totals, and gives its steps.
     fn after<P: Payload>(&mut self, part: &Part<K, P>) -> Result<Steps<'_, K>> {
         match part {
             Part::Run(run) => self.after_run(run),
@@ -96,7 +99,7 @@ impl<K: Key> RunningTotals<K> {
         let fp = buffer::scratch(&mut self.fp, rows + 1)?;
         (tp[0], fp[0]) = self.so_far;
 
-        // First one step per row.
+        // First, each row gets a step of its own.
         let mut has_weightless = false;
         if sorted.is_empty() {
             for (i, &(key, [negatives, positives])) in run.counted.iter().enumerate() {
@@ -133,7 +136,8 @@ impl<K: Key> RunningTotals<K> {
     }
 }
 
-/// Writes the running totals, and tells whether any row weighs zero.
+/// Writes the running totals after each row of `run`, starting from `totals`, and tells whether any
+/// row weighs zero.
 #[inline(never)]
 fn add_weights<K: Key, P: Payload>(
     run: &Run<K, P>,
@@ -153,6 +157,7 @@ fn add_weights<K: Key, P: Payload>(
     least == 0
 }
 
+/// Writes the running totals after each unweighted row, from the number of `positives` up to it.
 #[inline(always)]
 fn add_counts(positives: &[i32], totals: (f64, f64), tp: &mut [f64], fp: &mut [f64]) {
     for (row, ((&positives, tp), fp)) in positives.iter().zip(tp).zip(fp).enumerate() {
@@ -161,6 +166,7 @@ fn add_counts(positives: &[i32], totals: (f64, f64), tp: &mut [f64], fp: &mut [f
     }
 }
 
+/// Fills `counts` with the number of positives up to and including each row.
 fn running_counts<T: Copy>(counts: &mut [i32], rows: &[T], is_positive: impl Fn(T) -> bool) {
     let mut positives = 0;
     for (count, &row) in counts.iter_mut().zip(rows) {
@@ -169,7 +175,8 @@ fn running_counts<T: Copy>(counts: &mut [i32], rows: &[T], is_positive: impl Fn(
     }
 }
 
-/// Undoes the form that the run was sorted in, and tells whether any keys tie.
+/// Fills `keys` with the true keys of a run, which was sorted in complemented or packed form, and
+/// tells whether any of them tie.
 #[inline(always)]
 fn restore_keys<K: Key>(sorted: &[K], packed_below: Option<K>, keys: &mut [K]) -> bool {
     let pairs = keys.iter_mut().zip(sorted);

@@ -18,37 +18,42 @@ use crate::kernel::layout::sort::Sorter;
 use crate::kernel::payload::{Payload, Payloads};
 use crate::kernel::rows::Rows;
 
-/// Up to here the rows are sorted in one piece, which still fits the second-level cache.
+/// Up to this many rows are sorted in one piece, which still fits the second-level cache.
 pub(in crate::kernel) const MAX_DIRECT_ROWS: usize = 16_384;
-/// A histogram saves most of the time of sorting each row.
+/// A histogram saves most of the time of sorting each row, so it pays from this many rows for each
+/// distinct key.
 const MIN_ROWS_PER_KEY: usize = 16;
-/// Sorting touches about 60 bytes for each row, and a bucket of twice this size should fit the
-/// second-level cache.
+/// A bucket gets about this many rows. Sorting touches about 60 bytes for each row, and a bucket of
+/// twice this size should fit the second-level cache.
 const ROWS_PER_BUCKET: usize = 4096;
 
-/// Enough that a slow run or two does not leave the other threads idle.
+/// Each thread sorts this many runs ahead, so that a slow run or two does not leave the others
+/// idle.
 const RUNS_AHEAD_PER_THREAD: usize = 8;
 
-/// Equal keys are never in two parts.
+/// The rows of a ranking that lie in one range of keys. Equal keys are never in two parts.
 pub(crate) enum Part<'a, K: Key, P> {
     Run(&'a Run<K, P>),
     Tie(Tie<'a, K, P>),
 }
 
-/// The rows of a range of keys.
+/// The rows of a range of keys, sorted downwards. A row's *rank* is its position after the sort,
+/// and its *origin* is its position before it.
 #[derive(Default)]
 pub(crate) struct Run<K: Key, P> {
     sorter: Sorter<K>,
-    /// The keys are complemented, so that an ascending sort ranks them downwards.
+    /// The rows before the sort. The keys are complemented, so that an ascending sort ranks them
+    /// downwards.
     unsorted: SortedOut<K, P>,
-    /// If set, `unsorted` holds `2 * (top - key) + class`, which needs no origins to be sorted.
+    /// If this is `Some(top)`, each key of `unsorted` is instead `2 * (top - key) + class`. That
+    /// carries the class along, so the sort need not keep track of origins.
     pub(in crate::kernel) packed_below: Option<K>,
-    /// If the rows were only counted: their keys, descending, in place of all the above.
+    /// The histogram, descending, if the rows were only counted. The run then holds no rows.
     pub(in crate::kernel) counted: Vec<Counted<K>>,
 }
 
 impl<K: Key, P: Payload> Run<K, P> {
-    /// The complemented keys in order, and each one's place among the unsorted rows.
+    /// Gives the complemented keys in order, and the origin of each.
     pub(in crate::kernel) fn sorted(&self) -> (&[K], &[u32]) {
         self.sorter.sorted(self.unsorted.keys.len())
     }
@@ -63,15 +68,18 @@ impl<K: Key, P: Payload> Run<K, P> {
         self.unsorted.payloads[origin as usize]
     }
 
+    /// Gives the number of rows.
     pub(crate) fn len(&self) -> usize {
         self.unsorted.keys.len()
     }
 
+    /// Lists the payloads of the rows that have these ranks.
     pub(crate) fn payloads(&self, ranks: Range<usize>) -> impl Iterator<Item = P> {
         self.sorted().1[ranks].iter().map(|&origin| self.payload(origin))
     }
 
-    /// Each distinct key, descending, with the ranks of its negative and its positive rows.
+    /// Lists each distinct key, descending, with the ranks of its negative and of its positive
+    /// rows.
     pub(crate) fn ties(&self) -> impl Iterator<Item = (K, [Range<usize>; 2])> {
         let (keys, origins) = self.sorted();
         let mut end = 0;
@@ -85,6 +93,7 @@ impl<K: Key, P: Payload> Run<K, P> {
         })
     }
 
+    /// Empties the run, and makes room for `rows` rows.
     fn clear(&mut self, rows: usize) -> Result<()> {
         self.counted.clear();
         self.packed_below = None;
@@ -98,6 +107,7 @@ impl<K: Key, P: Payload> Run<K, P> {
         self.sorter.sort(&self.unsorted.keys, (!high, !low)).map(drop)
     }
 
+    /// Makes all of `rows` into one run.
     fn load_rows(&mut self, rows: &dyn Rows<K>, source: &dyn Payloads<P>) -> Result<()> {
         self.clear(0)?;
         self.unsorted.load(rows, source)?;
@@ -105,6 +115,8 @@ impl<K: Key, P: Payload> Run<K, P> {
         self.sort(rows.bounds())
     }
 
+    /// Makes a bucket into a run. A bucket of one key leaves the run empty, since it is read as a
+    /// [`Tie`].
     fn load_bucket(&mut self, partition: &Partition<K, P>, bucket: usize) -> Result<()> {
         let (sizes, bounds) = (partition.sizes(bucket), partition.bounds(bucket));
         if bounds.0 == bounds.1 {
@@ -132,10 +144,12 @@ impl<K: Key, P: Payload> Run<K, P> {
     }
 }
 
+/// Rows that are laid out for ranking. Each part is sorted only when it is asked for.
 pub(crate) struct Ranking<'a, K, P> {
     source: Unranked<'a, K, P>,
 }
 
+/// The rows of a ranking, in the layout that was chosen for them.
 enum Unranked<'a, K, P> {
     Rows(&'a dyn Rows<K>, &'a dyn Payloads<P>),
     Histogram(Vec<Counted<K>>),
@@ -165,13 +179,13 @@ impl<'a, K: Key, P: Payload> Ranking<'a, K, P> {
         Ok(Self { source })
     }
 
-    /// The number of parts.
+    /// Gives the number of parts.
     pub(crate) fn len(&self) -> usize {
         if let Unranked::Partition(partition) = &self.source { partition.len() } else { 1 }
     }
 
-    /// The part at `position`, which is sorted into `run` unless it is a tie. The first has the
-    /// greatest keys.
+    /// Gives the part at `position`, which is sorted into `run` unless it is a tie. The first part
+    /// has the greatest keys.
     pub(crate) fn part<'r>(
         &'r self,
         position: usize,
@@ -180,6 +194,7 @@ impl<'a, K: Key, P: Payload> Ranking<'a, K, P> {
         self.load(position, run).map(|()| self.loaded(position, run))
     }
 
+    /// Gives the part at `position`, once [`load`](Self::load) has sorted it into `run`.
     fn loaded<'r>(&'r self, position: usize, run: &'r Run<K, P>) -> Part<'r, K, P> {
         let Unranked::Partition(partition) = &self.source else { return Part::Run(run) };
         let bucket = self.len() - 1 - position;
@@ -196,6 +211,7 @@ impl<'a, K: Key, P: Payload> Ranking<'a, K, P> {
         }
     }
 
+    /// Sorts the part at `position` into `run`.
     fn load(&self, position: usize, run: &mut Run<K, P>) -> Result<()> {
         match &self.source {
             Unranked::Rows(rows, payloads) => run.load_rows(*rows, *payloads),
@@ -207,8 +223,8 @@ impl<'a, K: Key, P: Payload> Ranking<'a, K, P> {
         }
     }
 
-    /// Visits the parts in order, on this thread. With more threads, they sort a wave of runs
-    /// ahead.
+    /// Visits the parts in order, on this thread. If there are several threads, they sort a wave of
+    /// runs before each wave is visited.
     pub(crate) fn for_each(
         &self,
         threads: usize,

@@ -1,4 +1,4 @@
-//! Every path of a tally against a plain sort.
+//! Tests of every path of a tally against a plain sort.
 
 use super::ranking::MAX_DIRECT_ROWS;
 use super::*;

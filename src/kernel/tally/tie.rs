@@ -9,6 +9,7 @@ use crate::kernel::key::Key;
 use crate::kernel::layout::partition::Partition;
 use crate::kernel::payload::Payload;
 
+/// A view of a bucket whose rows all have one key.
 #[derive(Clone, Copy)]
 pub(crate) struct Tie<'a, K, P> {
     pub(super) partition: &'a Partition<K, P>,
@@ -20,7 +21,7 @@ impl<'a, K: Key, P: Payload> Tie<'a, K, P> {
         self.partition.bounds(self.bucket).0
     }
 
-    /// The negatives and the positives.
+    /// Gives the numbers of negatives and of positives.
     pub(crate) fn sizes(self) -> [usize; 2] {
         self.partition.sizes(self.bucket)
     }
@@ -36,7 +37,7 @@ impl<'a, K: Key, P: Payload> Tie<'a, K, P> {
         Ok(())
     }
 
-    /// The payloads as one list: the negatives', then the positives'.
+    /// Gives the payloads as one list, without a copy: the negatives', then the positives'.
     pub(crate) fn listed(self) -> Result<Listed<'a, P>> {
         let (mut pieces, mut len) = (Vec::new(), 0);
         for (_, piece) in (0..2).flat_map(|class| self.partition.pieces(self.bucket, class)) {
@@ -47,8 +48,9 @@ impl<'a, K: Key, P: Payload> Tie<'a, K, P> {
     }
 }
 
+/// The payloads of a tie as one list, which can be read from any position.
 pub(crate) struct Listed<'a, P> {
-    /// Each with its position in the list.
+    /// The pieces that make up the list, each with the position at which it starts.
     pieces: Vec<(usize, &'a [P])>,
 }
 
