@@ -1,11 +1,14 @@
 //! The three primitives behind every metric. They see only keys and classes, and know no labels,
 //! options or messages.
 //!
-//! - [`count`] tells how many (positive, negative) pairs the positives win and tie. That is the AUC.
-//! - [`place`] tells the same of weighted rows, and how much of the other class each row beats. That
-//!   is the AUC's variance.
+//! - [`count`](mod@count) tells how many (positive, negative) pairs the positives win and tie. That is
+//!   the AUC.
+//! - [`place`](mod@place) tells the same of weighted rows, and how much of the other class each row
+//!   beats. That is the AUC's variance.
 //! - [`tally`] lists the distinct keys in order, with the running weight of each class. That is the
 //!   curve.
+//!
+//! A [`sweep`] counts or places all the columns of a matrix in one pass.
 //!
 //! # The idea
 //!
@@ -58,18 +61,22 @@
 //! | ramp | A cheap map from keys to numbered *places*, which never falls | [`layout::ramp`] |
 //! | slot | A place that holds about one key. One with many is *crowded* | [`layout::slots`] |
 //! | bucket | A range of keys whose rows fit the cache | [`layout::buckets`] |
-//! | census | A count of each distinct key, in a hash table | [`layout::census`] |
-//! | index | One class's keys in slot order, but for the least and the greatest, its *ends* | [`count::index`] |
+//! | stream | The rows of one class in one bucket | [`layout::partition`] |
+//! | layout | How the rows are taken: in one piece, as a histogram, or in buckets | [`layout::choice`] |
+//! | histogram | A count of each distinct key, in a hash table | [`layout::histogram`] |
+//! | index | One class's keys in slot order, with its two *ends* set aside | [`count::index`] |
 //! | probe | A key that is looked up in an index | [`count::probe`] |
 //! | window | The vector of keys at the start of a slot | [`count::index`] |
 //! | overflow | What a crowded slot holds beyond its window | [`count::index`] |
 //! | trim | To settle the probes at or beyond the ends by counting them | `count::trim` |
-//! | error | A positive at or below a chosen key, or a negative above it | `count::errors` |
-//! | amount | A count of rows, or a weight as a whole number of units | [`place`] |
-//! | placement | A row's half wins over the other class, in amounts | [`place`] |
-//! | ladder | One class's distinct keys, with the amount below each | `place::ladder` |
+//! | misranked row | A positive at or below a chosen key, or a negative above it | `count::misranked` |
+//! | amount | A count of rows, or a weight as a whole number of units | [`place`](mod@place) |
+//! | placement | A row's half wins over the other class, in amounts | [`place`](mod@place) |
+//! | cumulative weights | One class's distinct keys, with the amount below each | `place::cumulative` |
+//! | doubled rank | A probe's half wins over some distinct keys | `place::cumulative` |
 //! | run, tie | A part of a ranking: a sorted bucket, or a bucket of one key | [`tally::ranking`] |
 //! | band | Neighbouring columns of a matrix, read together | [`band`] |
+//! | own rows | The rows of a column's class or label. The others are its *rest* | [`sweep`] |
 
 pub(crate) mod band;
 pub(crate) mod count;
@@ -79,6 +86,60 @@ pub(crate) mod layout;
 pub(crate) mod payload;
 pub(crate) mod place;
 pub(crate) mod rows;
+pub(crate) mod sweep;
 pub(crate) mod tally;
 #[cfg(test)]
 mod testing;
+
+// The rest of the crate uses only what follows.
+
+// Scores become keys, and keys become values again.
+#[allow(unused_imports)]
+pub(crate) use self::key::{Bounds, Domain, Key, extremes, read_keys, with_key};
+
+// A primitive reads its rows, and whatever travels with them, a block at a time.
+#[allow(unused_imports)]
+pub(crate) use self::{
+    payload::{Amount, NoPayloads, Payload, Payloads, RowNumber, RowNumbers, ScoreKey, Weight},
+    rows::{BLOCK, ByClass, Rows, for_blocks, mark_by_class},
+};
+
+// A count gives the pairs of unweighted rows. A `Counter` keeps its buffers from one to the next.
+#[allow(unused_imports)]
+pub(crate) use self::count::{Counter, count, pairs::Pairs};
+
+// Placing gives the pairs of weighted rows, and each row's placement.
+#[allow(unused_imports)]
+pub(crate) use self::place::{place, units::InUnits};
+
+// A tally gives the curve. The ranking under it also serves to sort rows by an id, and to pool them.
+#[allow(unused_imports)]
+pub(crate) use self::tally::{
+    Steps as TallySteps, Tallier,
+    ranking::{Part, Ranking, Run},
+    tie::{Listed as TiePayloads, Tie},
+};
+
+// A sweep gives the pairs of every column of a matrix. A band reads some columns for other work.
+pub(crate) use self::{
+    band::Band,
+    sweep::counted::{ClassTile, OneVsOneCounts, pairs_by_column},
+    sweep::weighted::weighted_pairs_by_column,
+    sweep::{MAX_OWN_ROWS, OwnRows},
+};
+
+// The accumulator splits and pools its rows, and labels are sorted, with the kernel's own tools.
+#[allow(unused_imports)]
+pub(crate) use self::{
+    layout::{by_class::append_by_class, sort::Sorter, table::Table as KeyTable},
+    rows::Lookahead,
+};
+
+// Any loop in the crate may use vector instructions and prefetch.
+#[cfg(feature = "python")]
+#[allow(unused_imports)]
+pub(crate) use self::cpu::level_asked_for;
+#[allow(unused_imports)]
+pub(crate) use self::cpu::{
+    CACHE_LINE_BYTES, LOADS_AHEAD, prefetch, set_bits, unrolled, vectorized,
+};

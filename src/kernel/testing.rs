@@ -1,4 +1,4 @@
-//! Rows for the kernels' tests. `scripts/test` repeats those at each CPU level.
+//! Rows for the kernel's tests, which `scripts/test` repeats at each CPU level.
 
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus as Random;
@@ -8,25 +8,27 @@ use super::rows::Rows;
 use crate::base::array::Pick;
 use crate::base::error::Result;
 
-fn read<T: Copy>(all: &[T], pick: Pick, out: &mut [T]) {
+/// Fills `out` with the picked items of `all`.
+pub(super) fn read<T: Copy>(all: &[T], pick: Pick, out: &mut [T]) {
     match pick {
         Pick::From(start) => out.copy_from_slice(&all[start..][..out.len()]),
         Pick::At(rows) => out.iter_mut().zip(rows).for_each(|(out, &row)| *out = all[row]),
     }
 }
 
-/// Below `2^bits`, with each number of digits about equally likely.
+/// Turns a random word into a number below `2^bits`, with each number of digits about equally
+/// likely.
 fn magnitude(word: i64, bits: u32) -> i64 {
     (word.cast_unsigned() >> (64 - bits) >> (word.unsigned_abs() % u64::from(bits))).cast_signed()
 }
 
-pub(super) struct Plain<K> {
+pub(super) struct TestRows<K> {
     pub(super) keys: Vec<K>,
     pub(super) classes: Vec<u8>,
     pub(super) weights: Vec<f64>,
 }
 
-impl<K: Key> Rows<K> for Plain<K> {
+impl<K: Key> Rows<K> for TestRows<K> {
     fn len(&self) -> usize {
         self.keys.len()
     }
@@ -47,9 +49,9 @@ impl<K: Key> Rows<K> for Plain<K> {
 }
 
 /// Makes the key of a row from its number, a random word, and the width of a key in bits.
-pub(super) type Pattern = fn(i64, i64, u32) -> i64;
+pub(super) type KeyPattern = fn(i64, i64, u32) -> i64;
 
-pub(super) const PATTERNS: [(&str, Pattern); 23] = [
+pub(super) const PATTERNS: [(&str, KeyPattern); 23] = [
     ("uniform", |_, word, _| word),
     ("constant", |_, _, _| 7),
     ("two values", |_, word, _| word & 1),
@@ -87,20 +89,22 @@ pub(super) const PATTERNS: [(&str, Pattern); 23] = [
     ("periodic", |row, _, _| (row % 1024) << 20),
 ];
 
+/// Makes `len` seeded rows. `is_positive` gets a row's number and a uniform draw from 0 to 1.
 pub(super) fn rows<K: Key>(
     len: usize,
-    pattern: Pattern,
+    pattern: KeyPattern,
     is_positive: impl Fn(usize, f64) -> bool,
-) -> Plain<K> {
+) -> TestRows<K> {
     let mut random = Random::seed_from_u64(len as u64);
     let bits = 8 * size_of::<K>() as u32;
-    Plain {
+    TestRows {
         keys: (0..len as i64).map(|row| K::truncate(pattern(row, random.random(), bits))).collect(),
         classes: (0..len).map(|row| is_positive(row, random.random()).into()).collect(),
         weights: (0..len).map(|_| (random.random::<f64>() - 0.2).max(0.0)).collect(),
     }
 }
 
+/// Lists each threshold with the numbers just below and above it.
 pub(super) fn around(thresholds: &[usize]) -> impl Iterator<Item = usize> {
     thresholds.iter().flat_map(|&at| [at - 1, at, at + 1])
 }

@@ -1,10 +1,11 @@
-//! Copying out the keys that pass a test, with no branch.
+//! Copies out the keys that pass a test, with no branch.
 
 use fearless_simd::prelude::*;
 
 use crate::kernel::key::Key;
 
-pub(crate) type Mask<K, S> = <<K as Key>::Vector<S> as SimdBase<S>>::Mask;
+/// One boolean for each lane of a vector of keys.
+pub(crate) type LaneMask<K, S> = <<K as Key>::Vector<S> as SimdBase<S>>::Mask;
 
 /// Appends to `out[*len..]` the keys in the lanes that `test(position, vector)` sets, and gives the
 /// position of the last few keys, which do not fill a vector and are left to the caller.
@@ -15,7 +16,7 @@ pub(crate) fn select<K: Key, S: Simd>(
     simd: S,
     keys: &[K],
     (out, len): (&mut [K], &mut usize),
-    mut test: impl FnMut(usize, K::Vector<S>) -> Mask<K, S>,
+    mut test: impl FnMut(usize, K::Vector<S>) -> LaneMask<K, S>,
 ) -> usize {
     let (mut done, mut end) = (0, *len);
     for keys in keys.chunks_exact(K::LANES) {
@@ -28,13 +29,13 @@ pub(crate) fn select<K: Key, S: Simd>(
     done
 }
 
-/// Which lanes of the vector at `position` are of class 0.
+/// Tells which lanes of the vector at `position` are of class 0.
 #[inline(always)]
 pub(crate) fn are_negative<K: Key, S: Simd>(
     simd: S,
     classes: &[u8],
     position: usize,
-) -> Mask<K, S> {
+) -> LaneMask<K, S> {
     let classes = &classes[position..][..K::LANES];
     K::Vector::from_fn(simd, |lane| K::truncate(classes[lane].into())).simd_eq(K::default())
 }

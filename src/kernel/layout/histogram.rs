@@ -1,8 +1,8 @@
-//! Rows with few distinct keys need no ordering at all: a small hash table counts each key.
+//! A *histogram* counts the rows of each distinct key in a small hash table. Rows with few distinct
+//! keys then need no ordering at all.
 
 use std::ops::{AddAssign, Range};
 
-use super::sample::Sample;
 use super::table::Table;
 use crate::base::array::Pick;
 use crate::base::error::Result;
@@ -12,29 +12,21 @@ use crate::kernel::payload::{Payload, Payloads};
 use crate::kernel::rows::{BLOCK, Lookahead, Rows, for_blocks};
 
 /// A table for more keys than this outgrows the cache.
-const MAX_KEYS: usize = 40_000;
-/// A sample cannot see a long tail of rare keys. A census stops at this many times the keys that it
-/// expected, unless they are still no more than one for this many rows.
+pub(super) const MAX_KEYS: usize = 40_000;
+/// A sample cannot see a long tail of rare keys. So a histogram gives up at this many times the
+/// keys that it expected.
 const MAX_SURPLUS: usize = 3;
+/// A histogram goes on past `MAX_SURPLUS` while it has no more than one key for this many rows.
 const ROWS_PER_SPARE_KEY: usize = 24;
-/// The memory that a table may take.
+/// A table may take this much memory for each row of the input.
 const BYTES_PER_ROW: usize = 16;
 
 /// A key, with the amounts of its negative and its positive rows.
 pub(crate) type Counted<K> = (K, [u64; 2]);
 
-/// How many distinct keys to expect, if they seem few enough for a census. Each costs about
-/// 100 ns to enter and sort, which takes `rows_per_key` rows to win back.
-pub(crate) fn worthwhile<K: Key>(
-    rows: usize,
-    sample: &Sample<K>,
-    rows_per_key: usize,
-) -> Option<usize> {
-    Some(sample.distinct()).filter(|&keys| keys <= MAX_KEYS.min(rows / rows_per_key))
-}
-
-/// The distinct keys, ascending. `None` if they are far more than `expected`.
-pub(crate) fn census<K: Key, P: Payload>(
+/// Gives the distinct keys, ascending, with their amounts. It gives `None` if there are far more
+/// keys than `expected`.
+pub(super) fn histogram<K: Key, P: Payload>(
     rows: &dyn Rows<K>,
     payloads: &dyn Payloads<P>,
     expected: usize,
@@ -42,16 +34,18 @@ pub(crate) fn census<K: Key, P: Payload>(
 ) -> Result<Option<Vec<Counted<K>>>> {
     // Narrow counts keep more of the table in the cache.
     match P::IS_WEIGHT {
-        true => census_in(rows, payloads, expected, threads, P::amount),
-        false => census_in(rows, payloads, expected, threads, |_| 1_u32),
+        true => histogram_in(rows, payloads, expected, threads, P::amount),
+        false => histogram_in(rows, payloads, expected, threads, |_| 1_u32),
     }
 }
 
+/// An integer type in which a table adds up the rows of a key.
 trait Sum: Copy + Default + Send + AddAssign + Into<u64> {}
 impl Sum for u32 {}
 impl Sum for u64 {}
 
-fn census_in<K: Key, P: Payload, S: Sum>(
+/// Does the work of [`histogram`] in sums of type `S`. `term` gives what a row adds to its sum.
+fn histogram_in<K: Key, P: Payload, S: Sum>(
     rows: &dyn Rows<K>,
     payloads: &dyn Payloads<P>,
     expected: usize,
@@ -77,7 +71,8 @@ fn census_in<K: Key, P: Payload, S: Sum>(
     Ok(Some(counted))
 }
 
-/// The rows of each key and class, among up to `u32::MAX` rows. `None` if the sample misled.
+/// Sums the rows of each key and class in `range`, which has up to `u32::MAX` rows. It gives `None`
+/// if the keys outgrow the table or the estimate.
 fn count_keys<K: Key, P: Payload, S: Sum>(
     rows: &dyn Rows<K>,
     source: &dyn Payloads<P>,
@@ -113,7 +108,8 @@ fn count_keys<K: Key, P: Payload, S: Sum>(
     Ok(table)
 }
 
-/// A loop apart from finding the entries, so that neither waits for the other.
+/// Adds each row's term to the entry that `places` names. This is a separate loop from finding the
+/// entries, so that neither waits for the other.
 #[inline(never)]
 fn add_rows<K, S: Sum>(
     classes: &[u8],
