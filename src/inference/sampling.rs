@@ -11,10 +11,14 @@ use crate::base::error::{Result, ensure};
 use crate::input::dense_ids::DenseIds;
 use crate::input::weights::Weights;
 use crate::kernel::cpu::vectorized;
+use crate::kernel::rows::{BLOCK, for_blocks};
 
 /// Under this effective size, a few heavy rows decide the result. No interval or test that was tried
 /// then holds its level.
 const MIN_EFFECTIVE_SIZE: f64 = 10.0;
+/// How many rows of the sample's largest weight a class is supposed to have missed, when its effective
+/// size is tested. It is Jeffreys' half, as in the robust bootstrap.
+const MISSED_HEAVY_ROWS: f64 = 0.5;
 
 /// The variance of one or more estimates.
 pub(super) struct Variance {
@@ -121,6 +125,15 @@ impl SharePowers {
     /// the heavy rows are the badly ranked ones: it gave a coverage of 88%, and this 93%.
     pub(super) fn effective_size(&self) -> f64 {
         self.squares / self.cubes
+    }
+
+    /// The effective size, `Σw Σw² / Σw³`, after adding [`MISSED_HEAVY_ROWS`] units of weight 1 to a
+    /// class whose weights sum to `total`.
+    fn effective_size_with_missed_rows(&self, total: f64) -> f64 {
+        let [sum, squares, cubes] =
+            [total, self.squares * total.powi(2), self.cubes * total.powi(3)]
+                .map(|sum| sum + MISSED_HEAVY_ROWS);
+        sum * squares / cubes
     }
 
     /// Whether the shares differ by more than their rounding.
@@ -234,13 +247,58 @@ impl<'a> Sampling<'a> {
             variance.covariance.iter().all(|cell| cell.is_finite()),
             "The weights differ by more than float64 holds, so the variance overflows."
         );
-        let is_thin = |side: usize| {
-            rows[side].are_uneven() && units[side].effective_size() < MIN_EFFECTIVE_SIZE
-        };
-        Ok(match !self.weigh_alike() && (is_thin(0) || is_thin(1)) {
+        Ok(match self.is_effective_size_small(classes, rows, units)? {
             true => Answer::warned(variance, Warning::SmallEffectiveSize),
             false => Answer::sure(variance),
         })
+    }
+
+    /// Whether sampling weights leave a class with too small an effective size to trust any interval.
+    ///
+    /// The sample's own weights may show that. But where heavy rows are rare, the samples that go wrong
+    /// are those in which a class drew none, and there its weights look even. So a class is also tested
+    /// as if it had part of one more row of the largest weight, unless the weights follow the class.
+    fn is_effective_size_small<C: Copy + Into<u32>>(
+        &self,
+        classes: &Classes<C>,
+        rows: [SharePowers; 2],
+        units: [SharePowers; 2],
+    ) -> Result<bool> {
+        if self.weigh_alike() {
+            return Ok(false);
+        }
+        let is_small = |side: usize| {
+            rows[side].are_uneven() && units[side].effective_size() < MIN_EFFECTIVE_SIZE
+        };
+        if is_small(0) || is_small(1) {
+            return Ok(true);
+        }
+        let may_be_small = |class: usize| {
+            units[class].effective_size_with_missed_rows(classes.weights[class])
+                < MIN_EFFECTIVE_SIZE
+        };
+        Ok(matches!(classes.estimand, Estimand::Auc | Estimand::AucsToCompare)
+            && (may_be_small(0) || may_be_small(1))
+            && !self.weights_follow_class(classes)?)
+    }
+
+    /// Whether the weights above zero are all equal, or those of one class are all less than those of
+    /// the other, as in a case-control sample. A class then cannot have missed the other's heavy rows.
+    fn weights_follow_class<C: Copy + Into<u32>>(&self, classes: &Classes<C>) -> Result<bool> {
+        let (mut least, mut most) = ([f64::INFINITY; 2], [0.0_f64; 2]);
+        let mut weights = buffer::filled(self.rows.min(BLOCK), 0.0)?;
+        for_blocks(0..self.rows, |start, len| {
+            self.read_weights(start, &mut weights[..len]);
+            for (row, &weight) in
+                (start..).zip(&weights[..len]).filter(|(_, weight)| **weight > 0.0)
+            {
+                let class = classes.of(row);
+                (least[class], most[class]) = (least[class].min(weight), most[class].max(weight));
+            }
+            Ok(())
+        })?;
+        let are_equal = least[0].min(least[1]) == most[0].max(most[1]);
+        Ok(are_equal || most[0] < least[1] || most[1] < least[0])
     }
 
     /// Names a stratum that has one unit.

@@ -307,6 +307,31 @@ def test_a_small_effective_size_is_warned_of_if_the_weights_cause_it():
     rocauc.interval(y[:15], a[:15], sample_weight=np.where(y[:15], 1, 50), weights_are="sampling")
 
 
+@pytest.mark.filterwarnings("error:The weights leave a class")
+@pytest.mark.parametrize("cluster", [None, np.arange(400) // 2])
+def test_a_class_that_may_have_missed_its_heavy_rows_is_warned_of(cluster):
+    row = np.arange(400)
+    y = row < 60
+    a, b = np.random.default_rng(0).normal(y, size=(2, len(y)))
+    is_heavy = row >= 300
+
+    for call in (
+        lambda **design: rocauc.interval(y, a, cluster=cluster, **design),
+        lambda **design: rocauc.compare(y, a, b, cluster=cluster, **design),
+    ):
+        # Screen-negatives were verified at 2%, and none of those is positive.
+        verified = np.where(is_heavy, 50, 1)
+        with pytest.warns(UNDEFINED, match="effective sample size under 10"):
+            call(sample_weight=verified, weights_are="sampling")
+        call(sample_weight=verified, weights_are="counts")
+        # One missed row of weight 2 would change little.
+        call(sample_weight=np.where(is_heavy, 2, 1), weights_are="sampling")
+        # In a case-control sample no positive can be heavy. Weights of zero are in no range.
+        case_control = np.where(y, 1, np.where(is_heavy, 100, 10)) * (row % 50 > 0)
+        call(sample_weight=case_control, weights_are="sampling")
+    rocauc.interval(y[55:70], a[55:70], sample_weight=np.full(15, 3), weights_are="sampling")
+
+
 @pytest.mark.parametrize("method", ["robust", "delong"])
 def test_one_sided_tests_and_margins(method):
     y, models, _, _ = study(2, ())
