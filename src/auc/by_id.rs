@@ -4,7 +4,7 @@
 //! negatives and positives side by side, ready to be counted. A large group is a tie of that
 //! ranking, and is counted where it lies.
 
-use super::groups::Group;
+use super::group::Group;
 use crate::base::array::{Array, Pick};
 use crate::base::error::Result;
 use crate::base::interrupt::pace;

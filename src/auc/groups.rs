@@ -1,28 +1,25 @@
 //! One AUC per group.
 
 use super::by_id::ById;
+pub(crate) use super::group::Group;
 use crate::base::answer::{Answer, Warning};
 use crate::base::array::Array;
 use crate::base::buffer;
 use crate::base::error::{Argument, Result, ensure};
 use crate::base::interrupt::pace;
+use crate::base::label::PosLabel;
 use crate::base::number::Values;
 use crate::base::sums::mean;
 use crate::base::table::Table;
-use crate::curve::weighted::WeightedPairs;
 use crate::input::arrays::Inputs;
 use crate::input::binary::Binary;
-use crate::input::compound::Compound;
+use crate::input::ids::Ids;
 use crate::input::labels::Positives;
 use crate::input::mask::Mask;
 use crate::input::options::Options;
-use crate::input::scrutiny::checked;
-use crate::input::weights::Weights;
+use crate::input::scrutiny::{Scrutiny, checked};
 use crate::input::{shape, values};
-use crate::kernel::count::pairs::Pairs;
-use crate::kernel::key::{Domain, Key, with_key};
-use crate::kernel::payload::{Payloads, Weight};
-use crate::kernel::rows::Rows;
+use crate::kernel::key::{Domain, with_key};
 
 /// The AUC of each group, by ascending id.
 #[derive(Clone, Debug, PartialEq)]
@@ -109,38 +106,6 @@ impl Weighting {
     }
 }
 
-#[derive(Clone, Copy)]
-pub(crate) struct Group {
-    /// As a key.
-    pub(crate) id: i64,
-    pub(crate) auc: f64,
-    pub(crate) negatives: f64,
-    pub(crate) positives: f64,
-}
-
-impl Group {
-    #[inline(always)]
-    pub(super) fn of_pairs(id: i64, pairs: Pairs) -> Self {
-        // Through `i64`, which converts faster.
-        let [negatives, positives] =
-            [pairs.negatives, pairs.positives].map(|size| size as i64 as f64);
-        Self { id, auc: pairs.auc(), negatives, positives }
-    }
-
-    /// `weights` are those of the rows, and among `all`.
-    pub(super) fn weighed<K: Key>(
-        id: i64,
-        rows: &dyn Rows<K>,
-        (weights, all): (&dyn Payloads<Weight>, &Weights),
-        threads: usize,
-    ) -> Result<Self> {
-        let pairs = WeightedPairs::of_rows(rows, weights, all.has_negative, threads)?;
-        let [negatives, positives] =
-            [pairs.negatives, pairs.positives].map(|total| all.scale().actual(total));
-        Ok(Self { id, auc: pairs.auc, negatives, positives })
-    }
-}
-
 impl Groups {
     pub(crate) fn of_parts(parts: Vec<Vec<Group>>, domain: Domain) -> Result<Self> {
         let count = parts.iter().map(Vec::len).sum();
@@ -210,23 +175,35 @@ pub fn by_group<'a>(
     let inputs = mask.apply(inputs);
     let keys = buffer::collect((0..keys.width()).map(|key| mask.rows_of(keys.column(key))))?;
     checked(|scrutiny| {
-        let pair = inputs.open_binary(scrutiny)?;
-        let positives = Positives::of(inputs.labels, pair, pair.positive(options.pos_label)?);
-        inputs.same_rows_as(keys[0])?;
-        let problem = Binary::check(&inputs, positives, scrutiny)?;
-        keys.iter().try_for_each(|key| values::finite(key, Argument::Groups))?;
+        let problem = check_grouped(&inputs, &keys, options.pos_label, scrutiny)?;
         let threads = options.threads.for_work(keys[0].len());
         if let [ids] = keys[..] {
             return by_id(problem, ids, threads);
         }
-        let compound = Compound::new(&keys)?;
-        let groups = by_id(problem, Array::from(&compound.ids), threads)?;
+        let (ids, codebook) = Ids::sparse(&keys)?;
+        let groups = by_id(problem, Array::from(&ids), threads)?;
         let Values::Int(ids) = groups.groups else { unreachable!("the ids are integers") };
-        let mut subgroups = compound.keys(ids)?;
+        let mut subgroups = codebook.keys(ids)?;
         Ok(Groups { groups: subgroups.remove(0), subgroups, ..groups })
     })
 }
 
+/// Makes the checks of [`by_group`], and returns the problem of all the rows together.
+pub(crate) fn check_grouped<'a>(
+    inputs: &Inputs<'a>,
+    keys: &[Array],
+    pos_label: PosLabel,
+    scrutiny: Scrutiny,
+) -> Result<Binary<'a>> {
+    let pair = inputs.open_binary(scrutiny)?;
+    let positives = Positives::of(inputs.labels, pair, pair.positive(pos_label)?);
+    inputs.same_rows_as(keys[0])?;
+    let problem = Binary::check(inputs, positives, scrutiny)?;
+    keys.iter().try_for_each(|key| values::finite(key, Argument::Groups))?;
+    Ok(problem)
+}
+
+/// Scores the groups of one column of `ids`.
 fn by_id(problem: Binary, ids: Array, threads: usize) -> Result<Groups> {
     let (rows, domain) = (ById { problem, ids }, Domain::of(ids.dtype()));
     let parts =

@@ -6,6 +6,7 @@ pub(crate) mod by_column;
 mod by_id;
 pub(crate) mod columns;
 pub(crate) mod each_column;
+mod group;
 pub(crate) mod groups;
 pub(crate) mod multiclass;
 pub(crate) mod multilabel;

@@ -11,20 +11,20 @@ use crate::base::array::Array;
 use crate::base::buffer;
 use crate::base::error::Result;
 use crate::base::interrupt::pace;
-use crate::input::dense_ids::DenseIds;
+use crate::input::ids::Ids;
 use crate::kernel::rows::BLOCK;
 
 /// The cluster of each row, with the same id in two strata as two.
 pub(super) struct Clusters<'a> {
-    pub(super) ids: DenseIds<'a>,
+    pub(super) ids: Ids<'a>,
     /// That of each cluster, or empty. It may be negative for one that has no rows.
     pub(super) strata: Vec<i64>,
 }
 
 impl<'a> Clusters<'a> {
     /// The ids have been checked.
-    pub(super) fn new(cluster: Array<'a>, strata: Option<&DenseIds<'a>>) -> Result<Self> {
-        let mut ids = DenseIds::new(&[cluster])?;
+    pub(super) fn new(cluster: Array<'a>, strata: Option<&Ids<'a>>) -> Result<Self> {
+        let mut ids = Ids::dense(&[cluster])?;
         let strata = strata.map_or(Ok(Vec::new()), |strata| ids.nest_in(strata))?;
         Ok(Self { ids, strata })
     }
@@ -77,7 +77,7 @@ impl Sampling<'_> {
     /// Whether some class lies in one cluster. Its influences then sum to zero, however unsure it is.
     fn has_class_in_one_cluster<C: Copy + Into<u32>>(
         &self,
-        clusters: &DenseIds,
+        clusters: &Ids,
         classes: &Classes<C>,
     ) -> Result<bool> {
         // The least and the greatest cluster in which each class has weight.

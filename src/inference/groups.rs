@@ -8,25 +8,23 @@ use super::study::Study;
 use super::survey::{Standings, Survey};
 use crate::auc::by_column::by_column;
 use crate::auc::each_column::each_column;
-use crate::auc::groups::{Groups, Weighting, by_group};
+use crate::auc::groups::{Group, Groups, Weighting, check_grouped};
 use crate::base::answer::{Answer, Warning};
-use crate::base::array::{Array, Pick};
-use crate::base::error::{Error, Result, ensure};
+use crate::base::array::Array;
+use crate::base::error::Result;
 use crate::base::table::Table;
-use crate::base::{buffer, interrupt, parallel};
+use crate::base::{buffer, interrupt};
 use crate::input::arrays::Inputs;
-use crate::input::dense_ids::DenseIds;
+use crate::input::binary::Binary;
+use crate::input::group_index::{GroupIndex, gather_floats, gather_keys};
 use crate::input::labels::Positives;
 use crate::input::mask::Mask;
 use crate::input::options::Options;
-use crate::input::shape;
+use crate::input::scrutiny::{Scrutiny, checked};
 use crate::input::tasks::Tasks;
-use crate::input::values::read_floats;
 use crate::input::weights::Weights;
-use crate::kernel::key::{Domain, Key, read_keys, with_key};
-
-/// More than any machine needs to balance its threads. Beyond it, small groups share a task.
-const MAX_TASKS: usize = 4096;
+use crate::input::{shape, values};
+use crate::kernel::key::Domain;
 
 /// [`Groups`] with an interval for each.
 #[derive(Clone, Debug, PartialEq)]
@@ -81,7 +79,7 @@ impl GroupIntervals {
     }
 }
 
-/// What [`by_group`] gives, with an interval for each group.
+/// What [`by_group`](crate::by_group) gives, with an interval for each group.
 ///
 /// For independent rows, that is what [`interval`](crate::interval) gives on the group's rows. With
 /// clusters or strata a group is a survey domain: its variance is that of all rows, with those of the
@@ -98,86 +96,48 @@ pub fn group_intervals<'a>(
     study: &Study<'a>,
 ) -> Result<Answer<GroupIntervals>> {
     let (inputs, keys) = (Inputs::new(y_true, y_score, options.sample_weight), groups.into());
-    let mask = study.open(&inputs, &[], options.mask)?;
-    let groups = by_group(inputs.labels, inputs.scores, keys, options)?;
+    shape::table(&keys)?;
+    let mask = study.open(&inputs, &keys.arrays()[..1], options.mask)?;
     let (inputs, study) = (mask.apply(inputs), study.within(&mask));
-    check_design(&inputs, &study)?;
     let keys = buffer::collect((0..keys.width()).map(|key| mask.rows_of(keys.column(key))))?;
-    let group_of = DenseIds::new(&keys)?;
-    let (order, ends) = group_of.rows_in_order()?;
-    if ends.len() != groups.auc.len() {
-        return Err(Error::InputChanged);
-    }
-    let (threads, tasks) = (options.threads.for_work(order.len()), ends.len().min(MAX_TASKS));
-    let (outer, inner) = parallel::across_and_within(threads, ends.len());
-    let positive = options.pos_label.number();
-    let marks = Positives::Equal { labels: inputs.labels, positive, only_other: None }
-        .marks(order.len())?;
-    let survey = (study.cluster.is_some() || study.strata.is_some()).then(|| {
-        let weights = inputs.weights.map(Weights::measure).transpose()?;
-        Survey::new(Sampling::new(&study, inputs.labels, weights)?)
-    });
-    let survey = survey.transpose()?;
-    let start_of = |group: usize| group.checked_sub(1).map_or(0, |before| ends[before]);
-    // A survey also needs each row's deviation, and gets them group after group.
-    let of_group = |group: usize, deviations: &mut Vec<f64>| {
-        let rows = &order[start_of(group)..ends[group]];
-        if groups.auc[group].is_nan() {
-            let zeros = if survey.is_some() { rows.len() } else { 0 };
-            buffer::scratch(deviations, deviations.len() + zeros)?;
-            return Ok(Answer::sure(Estimate::UNDEFINED));
-        }
-        let floats = |array: Array| {
-            buffer::filled(rows.len(), 0.0).map(|mut out| {
-                read_floats(&array, Pick::At(rows), &mut out);
-                out
-            })
-        };
-        let wide =
-            |array: Array| with_key!(Domain::of(array.dtype()), K => wide_keys::<K>(&array, rows));
-        let marks = buffer::collect(rows.iter().map(|&row| marks[row] == 1))?;
-        let (scores, weights) = (wide(inputs.scores)?, inputs.weights.map(floats).transpose()?);
-        let (cluster, strata) =
-            (study.cluster.map(wide).transpose()?, study.strata.map(wide).transpose()?);
-        let own = Study {
-            cluster: cluster.as_ref().map(Array::from),
-            strata: strata.as_ref().map(Array::from),
-            ..study
-        };
-        let inputs = Inputs::new(&marks, &scores, weights.as_ref().map(Array::from));
-        let mut model = Models::new(&[inputs], true.into(), &own, inner)?;
-        if let Some(survey) = &survey {
-            survey.enclose(&mut model.sampling, rows)?;
-            let (terms, weights) = (model.influences[0].terms(), model.influences[0].weights);
-            let classes = marks.iter().map(|&mark| usize::from(mark)).enumerate();
-            buffer::reserve(deviations, rows.len())?;
-            deviations.extend(classes.map(|(row, class)| terms.of(row, class) * weights[class]));
-        }
-        model.estimate()
-    };
-    let shares = parallel::map(outer, tasks, |(), task| {
-        let (own, mut deviations) = (parallel::share(ends.len(), tasks, task), Vec::new());
-        let estimates = buffer::try_collect(own.map(|group| of_group(group, &mut deviations)))?;
-        Ok((estimates, deviations))
+    let (marks, weights) = checked(|scrutiny| {
+        let problem = check_grouped(&inputs, &keys, options.pos_label, scrutiny)?;
+        // No kernel will read the scores of a group that has one class.
+        values::finite(&inputs.scores, inputs.scores_name)?;
+        Ok((problem.marks()?, problem.weights))
     })?;
-    let (mut estimates, mut in_order) = (buffer::with_capacity(ends.len())?, Vec::new());
-    for (own, deviations) in shares {
-        estimates.extend(own);
-        buffer::extend(&mut in_order, &deviations)?;
-    }
-    let mut found = GroupIntervals::new(groups, &estimates, &study)?;
-    if let Some(survey) = survey {
-        ensure!(ends.len() <= i32::MAX as usize, "A survey takes at most 2^31 groups.");
-        let (classes, deviations) =
-            (buffer::filled(order.len(), 0)?, buffer::filled(order.len(), 0.0)?);
-        let mut standings = Standings { classes, deviations };
-        for (group, at) in
-            (0..ends.len()).flat_map(|g| (start_of(g)..ends[g]).map(move |at| (g, at)))
-        {
-            interrupt::pace(at, 1)?;
-            standings.classes[order[at]] = 2 * group as u32 + u32::from(marks[order[at]]);
-            standings.deviations[order[at]] = in_order[at];
+    weights.iter().try_for_each(Weights::not_negative)?;
+    let survey = (study.cluster.is_some() || study.strata.is_some())
+        .then(|| Survey::new(Sampling::new(&study, inputs.labels, weights)?))
+        .transpose()?;
+    let all = AllRows { inputs, marks, study, survey };
+
+    let index = GroupIndex::new(&keys)?;
+    let threads = options.threads.for_work(all.marks.len());
+    let found = index.map(threads, |rows, threads| all.estimate_group(rows, threads))?;
+
+    let (mut groups, mut estimates) =
+        (buffer::with_capacity(index.len())?, buffer::with_capacity(index.len())?);
+    let mut standings =
+        all.survey.as_ref().map(|_| Standings::new(all.marks.len(), index.len())).transpose()?;
+    for (at, GroupEstimate { group, estimate, deviations }) in found.enumerate() {
+        interrupt::pace(at, 1)?;
+        groups.push(group);
+        estimates.push(estimate);
+        if let Some(standings) = &mut standings {
+            standings.record(at, index.rows_of(at), &all.marks, &deviations)?;
         }
+    }
+    let mut keys = index.into_keys();
+    let groups = Groups {
+        groups: keys.remove(0),
+        subgroups: keys,
+        is_weighted: weights.is_some(),
+        are_columns: false,
+        ..Groups::of_parts(vec![groups], Domain::I64)?
+    };
+    let mut found = GroupIntervals::new(groups, &estimates, &study)?;
+    if let Some((survey, standings)) = all.survey.zip(standings) {
         let has_variance =
             buffer::collect(estimates.iter().map(|each| !each.value.variance.is_nan()))?;
         let means = Weighting::ALL.into_iter().map(|each| found.value.groups.as_mean(each));
@@ -186,13 +146,80 @@ pub fn group_intervals<'a>(
     Ok(found)
 }
 
-fn wide_keys<K: Key>(array: &Array, rows: &[usize]) -> Result<Vec<i64>> {
-    let mut keys = buffer::filled(rows.len(), K::default())?;
-    read_keys(array, Pick::At(rows), &mut keys).map_err(|_| Error::InputChanged)?;
-    buffer::collect(keys.into_iter().map(K::into))
+/// The checked rows of all groups, and their design.
+struct AllRows<'a> {
+    inputs: Inputs<'a>,
+    /// Each row's class: 1 for a positive, and 0 for a negative.
+    marks: Vec<u8>,
+    study: Study<'a>,
+    /// The design that the groups share, if the study has clusters or strata.
+    survey: Option<Survey<'a>>,
 }
 
-/// The checks that no group may escape by having one class.
+/// What the rows of one group give.
+struct GroupEstimate {
+    /// The AUC and the class totals. The id is not used, since the index has the keys.
+    group: Group,
+    estimate: Answer<Estimate>,
+    /// Each row's deviation for the [`Standings`] of a survey. Without a survey or an AUC it is empty.
+    deviations: Vec<f64>,
+}
+
+impl AllRows<'_> {
+    /// Copies the `rows` of one group, and estimates their AUC and its variance.
+    fn estimate_group(&self, rows: &[usize], threads: usize) -> Result<GroupEstimate> {
+        let without_auc = |[negatives, positives]: [f64; 2]| GroupEstimate {
+            group: Group { id: 0, auc: f64::NAN, negatives, positives },
+            estimate: Answer::sure(Estimate::UNDEFINED),
+            deviations: Vec::new(),
+        };
+        let marks = buffer::collect(rows.iter().map(|&row| self.marks[row] == 1))?;
+        let weights = self.inputs.weights.map(|all| gather_floats(all, rows)).transpose()?;
+        if !marks.contains(&!marks[0]) {
+            let mut totals = [0.0; 2];
+            totals[usize::from(marks[0])] = weights
+                .map_or(rows.len() as f64, |own| own.iter().fold(0.0, |sum, weight| sum + weight));
+            return Ok(without_auc(totals));
+        }
+        let gather = |column: Array| gather_keys(column, rows);
+        let scores = gather(self.inputs.scores)?;
+        let inputs = Inputs::new(&marks, &scores, weights.as_ref().map(Array::from));
+        let has_weight = |weights: &[f64], class: bool| {
+            marks.iter().zip(weights).any(|(&mark, &weight)| mark == class && weight > 0.0)
+        };
+        if weights.as_ref().is_some_and(|own| !has_weight(own, false) || !has_weight(own, true)) {
+            // The totals are summed as `by_group` sums them, so that they have the same bits.
+            let positives =
+                Positives::Equal { labels: inputs.labels, positive: 1.into(), only_other: None };
+            let problem = Binary::for_part(&inputs, positives, Scrutiny::Hopeful)?;
+            let own = problem.weights.as_ref().expect("the inputs have weights");
+            let group = Group::weighed::<i64>(0, &problem, (own, own), threads)?;
+            return Ok(without_auc([group.negatives, group.positives]));
+        }
+
+        let cluster = self.study.cluster.map(gather).transpose()?;
+        let strata = self.study.strata.map(gather).transpose()?;
+        let study = Study {
+            cluster: cluster.as_ref().map(Array::from),
+            strata: strata.as_ref().map(Array::from),
+            ..self.study
+        };
+        let mut model = Models::new(&[inputs], true.into(), &study, threads)?;
+        let (influences, mut deviations) = (&model.influences[0], Vec::new());
+        if let Some(survey) = &self.survey {
+            survey.enclose(&mut model.sampling, rows)?;
+            let terms = influences.terms();
+            deviations = buffer::collect(marks.iter().enumerate().map(|(row, &mark)| {
+                terms.of(row, mark.into()) * influences.weights[usize::from(mark)]
+            }))?;
+        }
+        let [negatives, positives] = influences.totals;
+        let group = Group { id: 0, auc: influences.auc, negatives, positives };
+        Ok(GroupEstimate { group, estimate: model.estimate()?, deviations })
+    }
+}
+
+/// Makes the checks that a column must pass even if it has one class.
 fn check_design(inputs: &Inputs, study: &Study) -> Result<()> {
     inputs.weights.map(Weights::measure).transpose()?.iter().try_for_each(Weights::not_negative)?;
     study.check_ids(inputs.labels)

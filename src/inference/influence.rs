@@ -31,6 +31,8 @@ pub(super) struct Influences {
     amounts: [u64; 2],
     /// Each class's weight, in units of the largest row's.
     pub(super) weights: [f64; 2],
+    /// Each class's rows, or its weight in the caller's units.
+    pub(super) totals: [f64; 2],
 }
 
 impl Influences {
@@ -38,7 +40,8 @@ impl Influences {
         let weights = model.weights.as_ref();
         let weights =
             weights.map(|weights| (weights as &dyn Payloads<Weight>, weights.largest_stored()));
-        with_key!(model.domain(), K => Self::of_rows::<K>(model, weights, threads))
+        let found = with_key!(model.domain(), K => Self::of_rows::<K>(model, weights, threads))?;
+        Ok(Self { totals: found.totals.map(|total| model.weight_scale().actual(total)), ..found })
     }
 
     /// `weights` come with the largest of them.
@@ -49,11 +52,12 @@ impl Influences {
     ) -> Result<Self> {
         let amounts_of = |pairs: Pairs| [pairs.negatives, pairs.positives];
         let mut placements = Vec::new();
-        let (pairs, weights) = match weights {
-            Some((weights, largest)) => {
+        let largest = weights.map_or(1.0, |(_, largest)| largest);
+        let (pairs, totals) = match weights {
+            Some((weights, _)) => {
                 let units = InUnits::new(rows, weights)?;
                 let pairs = place::<K, Amount>(rows, &units, Some(&mut placements), threads)?;
-                (pairs, [0, 1].map(|class| units.weight(class, amounts_of(pairs)[class]) / largest))
+                (pairs, [0, 1].map(|class| units.weight(class, amounts_of(pairs)[class])))
             }
             None => {
                 let pairs = place(rows, &NoPayloads, Some(&mut placements), threads)?;
@@ -66,7 +70,8 @@ impl Influences {
         }
         let won = pairs.half_wins as i128;
         let lost = 2 * i128::from(pairs.negatives) * i128::from(pairs.positives) - won;
-        Ok(Self { auc: pairs.auc(), placements, sums: [lost, won], amounts, weights })
+        let weights = totals.map(|total| total / largest);
+        Ok(Self { auc: pairs.auc(), placements, sums: [lost, won], amounts, weights, totals })
     }
 
     /// The influences on this model's AUC less that of `other`.

@@ -8,7 +8,7 @@ use crate::base::answer::{Answer, Warning};
 use crate::base::array::{Array, Pick};
 use crate::base::buffer;
 use crate::base::error::{Result, ensure};
-use crate::input::dense_ids::DenseIds;
+use crate::input::ids::Ids;
 use crate::input::weights::Weights;
 use crate::kernel::cpu::vectorized;
 use crate::kernel::rows::{BLOCK, for_blocks};
@@ -153,7 +153,7 @@ pub(super) struct Sampling<'a> {
     weights: Option<Weights<'a>>,
     pub(super) are_counts: bool,
     pub(super) clusters: Option<Clusters<'a>>,
-    pub(super) strata: Option<(DenseIds<'a>, Array<'a>)>,
+    pub(super) strata: Option<(Ids<'a>, Array<'a>)>,
     /// If the rows are one domain of a survey, the units that each of their strata has in all of it.
     pub(super) survey_units: Option<Vec<f64>>,
 }
@@ -176,7 +176,7 @@ impl<'a> Sampling<'a> {
         weights: Option<Weights<'a>>,
     ) -> Result<Self> {
         study.check_ids(labels)?;
-        let strata = study.strata.map(|ids| DenseIds::new(&[ids])).transpose()?;
+        let strata = study.strata.map(|ids| Ids::dense(&[ids])).transpose()?;
         Ok(Self {
             rows: labels.rows(),
             weights,

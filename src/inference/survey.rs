@@ -7,8 +7,8 @@ use super::group_means::{Mean, MeanSpread};
 use super::influence::Terms;
 use super::sampling::{Classes, Estimand, Sampling};
 use crate::base::buffer;
-use crate::base::error::{Error, Result};
-use crate::base::interrupt::collect_paced;
+use crate::base::error::{Error, Result, ensure};
+use crate::base::interrupt::{collect_paced, pace};
 use crate::kernel::rows::{BLOCK, for_blocks};
 
 pub(super) struct Survey<'a> {
@@ -20,9 +20,34 @@ pub(super) struct Survey<'a> {
 /// Where each row stands in the AUC of its group.
 pub(super) struct Standings {
     /// Twice the row's group, plus 1 if it is positive.
-    pub(super) classes: Vec<u32>,
+    classes: Vec<u32>,
     /// The share of the group's other class that the row is ranked rightly against, less the group's AUC.
-    pub(super) deviations: Vec<f64>,
+    deviations: Vec<f64>,
+}
+
+impl Standings {
+    /// Makes room for `rows` rows, which lie in `groups` groups.
+    pub(super) fn new(rows: usize, groups: usize) -> Result<Self> {
+        ensure!(groups <= i32::MAX as usize, "A survey takes at most 2^31 groups.");
+        Ok(Self { classes: buffer::filled(rows, 0)?, deviations: buffer::filled(rows, 0.0)? })
+    }
+
+    /// Records the `rows` of one group. `marks` are the classes of all rows of the survey. `deviations`
+    /// has one for each of `rows`, or is empty if the group has no AUC.
+    pub(super) fn record(
+        &mut self,
+        group: usize,
+        rows: &[usize],
+        marks: &[u8],
+        deviations: &[f64],
+    ) -> Result<()> {
+        for (at, &row) in rows.iter().enumerate() {
+            pace(row, 1)?;
+            self.classes[row] = 2 * group as u32 + u32::from(marks[row]);
+            self.deviations[row] = deviations.get(at).copied().unwrap_or(0.0);
+        }
+        Ok(())
+    }
 }
 
 impl<'a> Survey<'a> {

@@ -1,6 +1,7 @@
 //! A column of keys as *digits*: whole numbers from 0 up to a base, which ascend as the keys do.
 
 use std::hash::Hash;
+use std::sync::Arc;
 
 use super::numbering::{AT_ONCE, Numbering};
 use crate::base::array::{Array, Pick};
@@ -12,14 +13,14 @@ use crate::kernel::key::{Domain, Key, extremes, read_keys, with_key};
 use crate::kernel::rows::{BLOCK, for_blocks};
 
 /// What a digit is of its key.
-pub(super) enum Code {
+pub(super) enum Encoding {
     /// The key less the least one.
     Offset { least: i64, base: u64 },
     /// Its rank among these.
     Rank(Vec<i64>),
 }
 
-impl Code {
+impl Encoding {
     pub(super) fn base(&self) -> u64 {
         match self {
             Self::Offset { base, .. } => *base,
@@ -36,7 +37,7 @@ impl Code {
 }
 
 pub(super) struct Digits<'a> {
-    pub(super) code: Code,
+    pub(super) encoding: Arc<Encoding>,
     source: Source<'a>,
 }
 
@@ -66,7 +67,10 @@ impl<'a> Digits<'a> {
             }
         }
         let (least, base) = (least.into(), span(least, most).saturating_add(1));
-        Ok(Self { code: Code::Offset { least, base }, source: Source::InPlace { key, least } })
+        Ok(Self {
+            encoding: Encoding::Offset { least, base }.into(),
+            source: Source::InPlace { key, least },
+        })
     }
 
     /// The ranks of `len` keys, which `read` gives a block at a time.
@@ -74,15 +78,15 @@ impl<'a> Digits<'a> {
         len: usize,
         read: impl Fn(usize, &mut [K]) -> Result<()>,
     ) -> Result<Self> {
-        let (mut numbering, mut ranks) = (Numbering::default(), buffer::filled(len, 0)?);
+        let (mut factorizer, mut ranks) = (Numbering::default(), buffer::filled(len, 0)?);
         let mut keys = [K::default(); BLOCK];
         for_blocks(0..len, |start, len| {
             read(start, &mut keys[..len])?;
             let mut pieces = keys[..len].chunks(AT_ONCE).zip(ranks[start..].chunks_mut(AT_ONCE));
-            pieces.try_for_each(|(keys, numbers)| numbering.number(keys, numbers))
+            pieces.try_for_each(|(keys, codes)| factorizer.number(keys, codes))
         })?;
-        let distinct = buffer::collect(numbering.rank(&mut ranks)?.into_iter().map(K::into))?;
-        Ok(Self { code: Code::Rank(distinct), source: Source::Ranks(ranks) })
+        let distinct = buffer::collect(factorizer.rank(&mut ranks)?.into_iter().map(K::into))?;
+        Ok(Self { encoding: Encoding::Rank(distinct).into(), source: Source::Ranks(ranks) })
     }
 
     /// Up to a block.
@@ -96,7 +100,7 @@ impl<'a> Digits<'a> {
             }
         };
         // Within the base even if the input has changed since it was measured.
-        let most = self.code.base().cast_signed() - 1;
+        let most = self.encoding.base().cast_signed() - 1;
         let digit = |key: i64| key.wrapping_sub(least).max(0).min(most);
         if Domain::of(key.dtype()).is_wide() {
             read_keys(key, Pick::From(start), out)?;
@@ -112,7 +116,7 @@ impl<'a> Digits<'a> {
 
     /// Makes them the last digit of up to a block of ids, which have room for it.
     pub(super) fn append(&self, start: usize, ids: &mut [i64]) -> Result<()> {
-        let (digits, base) = (&mut [0; BLOCK][..ids.len()], self.code.base().cast_signed());
+        let (digits, base) = (&mut [0; BLOCK][..ids.len()], self.encoding.base().cast_signed());
         self.read(start, digits)?;
         vectorized!(_ => ids.iter_mut().zip(digits).for_each(|(id, digit)| *id = *id * base + *digit));
         Ok(())

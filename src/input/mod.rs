@@ -3,9 +3,9 @@
 pub(crate) mod arrays;
 pub(crate) mod binary;
 pub(crate) mod classes;
-pub(crate) mod compound;
-pub(crate) mod dense_ids;
 mod digits;
+pub(crate) mod group_index;
+pub(crate) mod ids;
 pub(crate) mod labels;
 pub(crate) mod logits;
 pub(crate) mod mask;

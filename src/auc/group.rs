@@ -1,0 +1,41 @@
+//! The AUC and the class totals of one group or column.
+
+use crate::base::error::Result;
+use crate::curve::weighted::WeightedPairs;
+use crate::input::weights::Weights;
+use crate::kernel::count::pairs::Pairs;
+use crate::kernel::key::Key;
+use crate::kernel::payload::{Payloads, Weight};
+use crate::kernel::rows::Rows;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Group {
+    /// As a key.
+    pub(crate) id: i64,
+    pub(crate) auc: f64,
+    pub(crate) negatives: f64,
+    pub(crate) positives: f64,
+}
+
+impl Group {
+    #[inline(always)]
+    pub(super) fn of_pairs(id: i64, pairs: Pairs) -> Self {
+        // Through `i64`, which converts faster.
+        let [negatives, positives] =
+            [pairs.negatives, pairs.positives].map(|size| size as i64 as f64);
+        Self { id, auc: pairs.auc(), negatives, positives }
+    }
+
+    /// `weights` are those of the rows, and among `all`.
+    pub(crate) fn weighed<K: Key>(
+        id: i64,
+        rows: &dyn Rows<K>,
+        (weights, all): (&dyn Payloads<Weight>, &Weights),
+        threads: usize,
+    ) -> Result<Self> {
+        let pairs = WeightedPairs::of_rows(rows, weights, all.has_negative, threads)?;
+        let [negatives, positives] =
+            [pairs.negatives, pairs.positives].map(|total| all.scale().actual(total));
+        Ok(Self { id, auc: pairs.auc, negatives, positives })
+    }
+}
