@@ -164,7 +164,7 @@ impl Payloads<Weight> for (&LargeGroup<'_, RowNumber>, &Weights<'_>) {
 }
 
 #[derive(Default)]
-struct Scratch<K: Key> {
+struct GroupScratch<K: Key> {
     rows: Vec<usize>,
     keys: Vec<K>,
     weights: Vec<Weight>,
@@ -203,13 +203,13 @@ impl ById<'_> {
         &self,
         payloads: &dyn Payloads<P>,
         threads: usize,
-        score: impl Fn(Part<G, P>, &mut Scratch<K>) -> Result<()> + Sync,
+        score: impl Fn(Part<G, P>, &mut GroupScratch<K>) -> Result<()> + Sync,
     ) -> Result<Vec<Vec<Group>>> {
         let ranking = Ranking::<G, P>::new(self, payloads, threads)?;
         parallel::map(
             threads,
             ranking.len(),
-            |(run, scratch): &mut (Run<G, P>, Scratch<K>), position| {
+            |(run, scratch): &mut (Run<G, P>, GroupScratch<K>), position| {
                 scratch.groups.clear();
                 match ranking.part(position, run)? {
                     // An id that was sampled is gone if the input has changed since.
@@ -231,7 +231,7 @@ impl ById<'_> {
     fn count_run<G: Key, K: Key>(
         &self,
         run: &Run<G, ScoreKey>,
-        Scratch { keys, counter, groups, .. }: &mut Scratch<K>,
+        GroupScratch { keys, counter, groups, .. }: &mut GroupScratch<K>,
     ) -> Result<()> {
         let (keys, bounds) = (buffer::scratch(keys, run.len())?, self.problem.domain().bounds());
         for (key, score) in keys.iter_mut().zip(run.payloads(0..run.len())) {
@@ -249,7 +249,7 @@ impl ById<'_> {
         &self,
         all: &Weights,
         run: &Run<G, RowNumber>,
-        Scratch { rows, keys, weights, groups, .. }: &mut Scratch<K>,
+        GroupScratch { rows, keys, weights, groups, .. }: &mut GroupScratch<K>,
     ) -> Result<()> {
         let rows = buffer::scratch(rows, run.len())?;
         rows.iter_mut().zip(run.payloads(0..run.len())).for_each(|(row, number)| *row = number.0);

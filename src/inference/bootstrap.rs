@@ -3,11 +3,11 @@
 use rand::rngs::SysRng;
 use rand::{Rng, SeedableRng, TryRng};
 
-use super::bounds::{Interval, Method};
+use super::bounds::Interval;
 use super::quantiles;
 use super::resample::{Generator, Stratum};
 use super::reweight::reweighted;
-use super::study::Study;
+use super::study::{Method, Study};
 use crate::base::answer::{Answer, Warning};
 use crate::base::buffer;
 use crate::base::error::{Error, Result, ensure};

@@ -1,30 +1,11 @@
 //! From an AUC and its variance to an interval.
 
-use super::sampling::Size;
-use super::{boundary, quantiles};
+use super::quantiles;
+use super::size::Size;
+pub use super::study::Method;
 use crate::base::answer::{Answer, Warning};
 use crate::base::error::Result;
 use crate::input::options::tail_of_level;
-
-/// How an [`Interval`] or a test is made.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Method {
-    /// Allows for the few badly ranked cases that a small class may have missed. DeLong's variance and
-    /// resampled rows are both too sure whenever a sample lacks those, and then cover far less often
-    /// than they claim. It is this crate's own construction: to cite a method, use another.
-    #[default]
-    Robust,
-    /// DeLong's variance on the logit scale, which keeps it inside (0, 1). Where that
-    /// variance is zero, as under perfect separation, Newcombe's score interval stands in.
-    Logit,
-    /// DeLong's symmetric interval, clipped to the possible values, and his tests, as pROC gives them.
-    DeLong,
-    /// Percentiles of a bootstrap that resamples within each class.
-    Bootstrap,
-    /// Wilson's, which is for the rates of an [`OperatingPoint`](crate::OperatingPoint) alone.
-    Wilson,
-}
 
 /// A confidence interval.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -126,4 +107,15 @@ fn score_interval(estimate: f64, positives: f64, negatives: f64, z: f64) -> (f64
         (estimate - auc).powi(2) <= z * z * variance
     };
     (boundary(estimate, 0.0, is_plausible), boundary(estimate, 1.0, is_plausible))
+}
+
+/// The last point, going from `inside` to `outside`, at which `holds` does.
+fn boundary(mut inside: f64, mut outside: f64, holds: impl Fn(f64) -> bool) -> f64 {
+    /// Enough to narrow a range of 2^57 down to 2^-63.
+    const HALVINGS: usize = 120;
+    for _ in 0..HALVINGS {
+        let middle = inside.midpoint(outside);
+        if holds(middle) { inside = middle } else { outside = middle }
+    }
+    inside
 }

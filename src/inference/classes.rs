@@ -1,9 +1,11 @@
 //! The interval of an average of AUCs over classes.
 
 use super::bounds::{Estimate, Interval};
+use super::estimator;
 use super::influence::{Influences, Terms};
 use super::models::Models;
-use super::sampling::{Classes as RowClasses, Estimand, Sampling};
+use super::row_classes::{Estimand, RowClasses};
+use super::sampling::Sampling;
 use super::study::Study;
 use crate::auc::average::Average;
 use crate::auc::columns::Columns;
@@ -154,7 +156,8 @@ fn of_average(
         });
     }
     let estimand = Estimand::MeanOverClasses;
-    let variance = sampling.variance(
+    let variance = estimator::variance(
+        &sampling,
         &[Terms::plain(&totals)],
         &RowClasses { estimand, of_rows: &class_of, shares: &shares, weights: &weights },
     )?;

@@ -3,9 +3,10 @@
 use fearless_simd::f64x4;
 use fearless_simd::prelude::*;
 
-use super::clusters::Clusters;
 use super::influence::Terms;
-use super::sampling::{Classes, Sampling, SharePowers};
+use super::row_classes::RowClasses;
+use super::sampling::{Clusters, Sampling};
+use super::size::SharePowers;
 use crate::base::buffer;
 use crate::base::error::{Error, Result};
 use crate::base::interrupt::{collect_paced, in_stretches};
@@ -73,7 +74,7 @@ impl ClusterSums {
         sampling: &Sampling,
         Clusters { ids: clusters, strata }: &Clusters,
         terms: &Terms,
-        classes: &Classes<C>,
+        classes: &RowClasses<C>,
     ) -> Result<Self> {
         let pattern = |class: usize| {
             let (mean, scale) = terms.mean_and_scale(class);

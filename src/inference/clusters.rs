@@ -3,101 +3,84 @@
 use std::ops::Range;
 
 use super::cluster_sums::ClusterSums;
+use super::covariance::{Strata, UnitReader, Units};
 use super::influence::Terms;
-use super::sampling::{Classes, Sampling, Size, Summed, Variance, smaller_size};
-use super::spread::{Sample, Strata, Units};
+use super::row_classes::RowClasses;
+use super::sampling::{Clusters, Sampling};
+use super::size::{Size, smaller_size};
+use super::variance::{Summed, Variance};
 use crate::base::answer::Warning;
-use crate::base::array::Array;
 use crate::base::buffer;
 use crate::base::error::Result;
 use crate::base::interrupt::pace;
 use crate::input::ids::Ids;
 use crate::kernel::rows::BLOCK;
 
-/// The cluster of each row, with the same id in two strata as two.
-pub(super) struct Clusters<'a> {
-    pub(super) ids: Ids<'a>,
-    /// That of each cluster, or empty. It may be negative for one that has no rows.
-    pub(super) strata: Vec<i64>,
+pub(super) fn sum<C: Copy + Into<u32>>(
+    sampling: &Sampling,
+    clusters: &Clusters,
+    terms: &[Terms],
+    classes: &RowClasses<C>,
+) -> Result<Summed> {
+    let mut sums = buffer::with_capacity(terms.len())?;
+    for terms in terms {
+        sums.push(ClusterSums::new(sampling, clusters, terms, classes)?);
+    }
+    let first = &sums[0];
+    let read = |range: Range<usize>, units: &mut Units| {
+        for (out, sums) in units.sums.iter_mut().zip(&sums) {
+            // Short only if the ids have changed between two estimates.
+            let own = sums.influences.get(range.clone()).unwrap_or_default();
+            out[..own.len()].copy_from_slice(own);
+        }
+        let own = first.strata.get(range).unwrap_or_default();
+        units.strata[..own.len()].copy_from_slice(own);
+        Ok(())
+    };
+    let reader = UnitReader { units: first.influences.len(), estimates: terms.len(), read };
+    let mut strata = match &sampling.strata {
+        Some((strata, _)) => reader.strata(strata.count, 1.0)?,
+        None => Strata::centred(vec![reader.units as f64], 1.0),
+    };
+    sampling.survey_units.iter().try_for_each(|units| strata.fill_up(units))?;
+    let variance = if let Some(stratum) = strata.lonely() {
+        Err(sampling.lonely(stratum)?)
+    } else if classes.must_all_vary() && has_class_in_one_cluster(sampling, &clusters.ids, classes)?
+    {
+        Err(Warning::OneCluster)
+    } else {
+        let covariance = reader.covariance(&strata)?;
+        let variances = covariance.iter().step_by(terms.len() + 1);
+        let sizes = sums.iter().zip(variances).map(|(own, &v)| size(own, v, strata.freedom()));
+        let sizes = buffer::collect(sizes)?;
+        Ok(Variance { covariance, sizes, by_class: None })
+    };
+    Ok(Summed { variance, rows: first.of_rows.of_sides(), units: first.of_clusters.of_sides() })
 }
 
-impl<'a> Clusters<'a> {
-    /// The ids have been checked.
-    pub(super) fn new(cluster: Array<'a>, strata: Option<&Ids<'a>>) -> Result<Self> {
-        let mut ids = Ids::dense(&[cluster])?;
-        let strata = strata.map_or(Ok(Vec::new()), |strata| ids.nest_in(strata))?;
-        Ok(Self { ids, strata })
-    }
-}
-
-impl Sampling<'_> {
-    pub(super) fn of_clusters<C: Copy + Into<u32>>(
-        &self,
-        clusters: &Clusters,
-        terms: &[Terms],
-        classes: &Classes<C>,
-    ) -> Result<Summed> {
-        let mut sums = buffer::with_capacity(terms.len())?;
-        for terms in terms {
-            sums.push(ClusterSums::new(self, clusters, terms, classes)?);
+/// Whether some class lies in one cluster. Its influences then sum to zero, however unsure it is.
+fn has_class_in_one_cluster<C: Copy + Into<u32>>(
+    sampling: &Sampling,
+    clusters: &Ids,
+    classes: &RowClasses<C>,
+) -> Result<bool> {
+    // The least and the greatest cluster in which each class has weight.
+    let mut ranges = buffer::filled(classes.count(), (i64::MAX, i64::MIN))?;
+    let (mut ids, mut weights) = ([0; BLOCK], [0.0; BLOCK]);
+    for start in (0..sampling.rows).step_by(BLOCK) {
+        let len = BLOCK.min(sampling.rows - start);
+        pace(start, len)?;
+        clusters.read(start, &mut ids[..len])?;
+        sampling.read_weights(start, &mut weights[..len]);
+        for i in (0..len).filter(|&i| weights[i] > 0.0) {
+            let range = &mut ranges[classes.of(start + i)];
+            *range = (range.0.min(ids[i]), range.1.max(ids[i]));
         }
-        let first = &sums[0];
-        let read = |range: Range<usize>, units: &mut Units| {
-            for (out, sums) in units.sums.iter_mut().zip(&sums) {
-                // Short only if the ids have changed between two estimates.
-                let own = sums.influences.get(range.clone()).unwrap_or_default();
-                out[..own.len()].copy_from_slice(own);
-            }
-            let own = first.strata.get(range).unwrap_or_default();
-            units.strata[..own.len()].copy_from_slice(own);
-            Ok(())
-        };
-        let sample = Sample { units: first.influences.len(), estimates: terms.len(), read };
-        let mut strata = match &self.strata {
-            Some((strata, _)) => sample.strata(strata.count, 1.0)?,
-            None => Strata::centred(vec![sample.units as f64], 1.0),
-        };
-        self.survey_units.iter().try_for_each(|units| strata.fill_up(units))?;
-        let variance = if let Some(stratum) = strata.lonely() {
-            Err(self.lonely(stratum)?)
-        } else if classes.must_all_vary()
-            && self.has_class_in_one_cluster(&clusters.ids, classes)?
-        {
-            Err(Warning::OneCluster)
-        } else {
-            let covariance = sample.covariance(&strata)?;
-            let variances = covariance.iter().step_by(terms.len() + 1);
-            let sizes = sums.iter().zip(variances).map(|(own, &v)| size(own, v, strata.freedom()));
-            let sizes = buffer::collect(sizes)?;
-            Ok(Variance { covariance, sizes, by_class: None })
-        };
-        Ok(Summed { variance, rows: first.of_rows.of_sides(), units: first.of_clusters.of_sides() })
-    }
-
-    /// Whether some class lies in one cluster. Its influences then sum to zero, however unsure it is.
-    fn has_class_in_one_cluster<C: Copy + Into<u32>>(
-        &self,
-        clusters: &Ids,
-        classes: &Classes<C>,
-    ) -> Result<bool> {
-        // The least and the greatest cluster in which each class has weight.
-        let mut ranges = buffer::filled(classes.count(), (i64::MAX, i64::MIN))?;
-        let (mut ids, mut weights) = ([0; BLOCK], [0.0; BLOCK]);
-        for start in (0..self.rows).step_by(BLOCK) {
-            let len = BLOCK.min(self.rows - start);
-            pace(start, len)?;
-            clusters.read(start, &mut ids[..len])?;
-            self.read_weights(start, &mut weights[..len]);
-            for i in (0..len).filter(|&i| weights[i] > 0.0) {
-                let range = &mut ranges[classes.of(start + i)];
-                *range = (range.0.min(ids[i]), range.1.max(ids[i]));
-            }
-            if ranges.iter().all(|range| range.0 < range.1) {
-                break;
-            }
+        if ranges.iter().all(|range| range.0 < range.1) {
+            break;
         }
-        Ok(ranges.iter().any(|range| range.0 == range.1))
     }
+    Ok(ranges.iter().any(|range| range.0 == range.1))
 }
 
 /// What a clustered sample is worth to one estimate. `freedom` is the clusters less the strata.

@@ -3,8 +3,8 @@
 use super::bounds::Estimate;
 use super::difference::{Comparison, Difference, Test};
 use super::models::Models;
+use super::size::welch_freedom;
 use super::study::{Alternative, Study};
-use super::welch_freedom;
 use crate::base::answer::Answer;
 use crate::base::array::Array;
 use crate::base::error::{Argument, Error, Result, ensure};

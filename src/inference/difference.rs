@@ -1,8 +1,8 @@
 //! From two AUCs and their variances to the bounds and the p-value of their difference.
 
-use super::bounds::{Estimate, Method};
+use super::bounds::Estimate;
 use super::quantiles;
-use super::study::{Alternative, Study};
+use super::study::{Alternative, Method, Study};
 use crate::base::answer::{Answer, Warning};
 use crate::base::error::{Error, Result};
 use crate::input::options::tail_of_level;

@@ -1,7 +1,8 @@
 //! Intervals for the mean AUC of groups: over their rows, or over the groups themselves.
 
-use super::bounds::{Estimate, Interval, Method};
-use super::sampling::Size;
+use super::bounds::{Estimate, Interval};
+use super::size::Size;
+use super::study::Method;
 use crate::auc::groups::{Groups, Weighting};
 use crate::base::answer::{Answer, Warning};
 use crate::base::buffer;

@@ -2,12 +2,11 @@
 
 use std::ops::Range;
 
-use super::VariancePart;
-use super::bounds::{Estimate, Interval, Method};
+use super::bounds::{Estimate, Interval};
+use super::covariance::{Strata, UnitReader, Units};
 use super::models::Models;
-use super::sampling::Size;
-use super::spread::{Sample, Strata, Units};
-use super::study::Study;
+use super::size::{Size, VariancePart};
+use super::study::{Method, Study};
 use crate::base::answer::{Answer, Warning};
 use crate::base::array::Array;
 use crate::base::error::Result;
@@ -93,8 +92,8 @@ impl Roc {
                 }
                 Ok(())
             };
-            let sample = Sample { units: self.len() - 1, estimates: 1, read };
-            Ok((sample.covariance(&Strata::centred(vec![1.0], rows.recip()))?[0], rows - 1.0))
+            let reader = UnitReader { units: self.len() - 1, estimates: 1, read };
+            Ok((reader.covariance(&Strata::centred(vec![1.0], rows.recip()))?[0], rows - 1.0))
         };
         if size.for_variance <= 1.0 {
             let undefined = (Estimate { auc, variance: f64::NAN, size }, [(f64::NAN, f64::NAN); 2]);

@@ -11,7 +11,9 @@ pub(crate) mod classes;
 mod cluster_sums;
 mod clusters;
 pub(crate) mod comparison;
+mod covariance;
 pub(crate) mod difference;
+mod estimator;
 pub(crate) mod group_means;
 pub(crate) mod groups;
 mod influence;
@@ -22,32 +24,10 @@ mod quantiles;
 pub(crate) mod rates;
 mod resample;
 mod reweight;
+mod row_classes;
 mod rows;
 mod sampling;
-mod spread;
+mod size;
 pub(crate) mod study;
 mod survey;
-
-/// One of the independent parts of a variance, and its degrees of freedom.
-type VariancePart = (f64, f64);
-
-/// Welch's degrees of freedom for the sum of some parts. It is NaN if all are zero.
-fn welch_freedom<const N: usize>(parts: [VariancePart; N]) -> f64 {
-    let total: f64 = parts.iter().map(|(variance, _)| variance).sum();
-    parts
-        .iter()
-        .map(|(variance, freedom)| (variance / total).powi(2) / freedom)
-        .sum::<f64>()
-        .recip()
-}
-
-/// The last point, going from `inside` to `outside`, at which `holds` does.
-fn boundary(mut inside: f64, mut outside: f64, holds: impl Fn(f64) -> bool) -> f64 {
-    /// Enough to narrow a range of 2^57 down to 2^-63.
-    const HALVINGS: usize = 120;
-    for _ in 0..HALVINGS {
-        let middle = inside.midpoint(outside);
-        if holds(middle) { inside = middle } else { outside = middle }
-    }
-    inside
-}
+mod variance;

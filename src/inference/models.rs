@@ -2,9 +2,12 @@
 
 use super::bounds::Estimate;
 use super::difference::Difference;
+use super::estimator;
 use super::influence::Influences;
-use super::sampling::{Classes, Estimand, Sampling, Variance};
+use super::row_classes::{Estimand, RowClasses};
+use super::sampling::Sampling;
 use super::study::Study;
+use super::variance::Variance;
 use crate::base::answer::Answer;
 use crate::base::buffer;
 use crate::base::error::Result;
@@ -63,8 +66,11 @@ impl<'a> Models<'a> {
     ) -> Result<Answer<Variance>> {
         let terms = buffer::collect(influences.iter().map(Influences::terms))?;
         let weights = &influences[0].weights;
-        self.sampling
-            .variance(&terms, &Classes { estimand, of_rows: &self.marks, shares: &[], weights })
+        estimator::variance(
+            &self.sampling,
+            &terms,
+            &RowClasses { estimand, of_rows: &self.marks, shares: &[], weights },
+        )
     }
 
     /// Whether the covariance of two models is too coarse to give the variance of their difference.
@@ -96,28 +102,5 @@ impl<'a> Models<'a> {
     /// the strata would be too many if a class lies in few of them.
     pub(super) fn delong_freedom(&self, variance: &Variance) -> f64 {
         if self.sampling.clusters.is_some() { variance.sizes[0].freedom() } else { f64::INFINITY }
-    }
-}
-
-impl Variance {
-    /// One of the estimates, whose value is `auc`.
-    pub(super) fn estimate(&self, at: usize, auc: f64) -> Estimate {
-        Estimate {
-            auc,
-            variance: self.covariance[at * (self.sizes.len() + 1)],
-            size: self.sizes[at],
-        }
-    }
-
-    /// The variance that `read` finds in the covariance, and its degrees of freedom: Welch's over the
-    /// classes if those were sampled apart, and at least those of the smaller class.
-    pub(super) fn with_freedom(&self, read: impl Fn(&[f64]) -> f64) -> (f64, f64) {
-        let least = self.sizes[0].freedom();
-        let welch = self.by_class.as_ref().map_or(least, |parts| {
-            super::welch_freedom(
-                parts.each_ref().map(|part| (read(&part.covariance), part.size - 1.0)),
-            )
-        });
-        (read(&self.covariance), welch.max(least))
     }
 }

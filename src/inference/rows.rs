@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
+use super::covariance::{Strata, UnitReader, Units};
 use super::influence::Terms;
-use super::sampling::{
-    ClassPart, Classes, Estimand, Sampling, SharePowers, Size, Summed, Variance, smaller_size,
-};
-use super::spread::{Sample, Strata, Units};
+use super::row_classes::{Estimand, RowClasses};
+use super::sampling::Sampling;
+use super::size::{SharePowers, Size, smaller_size};
+use super::variance::{ClassPart, Summed, Variance};
 use crate::base::answer::Warning;
 use crate::base::buffer;
 use crate::base::error::Result;
@@ -27,119 +28,117 @@ struct Moments {
     cubes: f64,
 }
 
-impl Sampling<'_> {
-    pub(super) fn of_rows<C: Copy + Into<u32>>(
-        &self,
-        terms: &[Terms],
-        classes: &Classes<C>,
-    ) -> Result<Summed> {
-        let (moments, mut sides) = (self.moments(classes)?, [SharePowers::default(); 2]);
-        for (class, own) in moments.iter().enumerate() {
-            let (side, share) = (&mut sides[classes.side(class)], classes.share(class));
-            side.squares += share.powi(2) * own.squares;
-            side.cubes += share.powi(3) * own.cubes;
-        }
-        let summed = |variance| Ok(Summed { variance, rows: sides, units: sides });
-        // With one row that has weight, a class's influences are zero however unsure it is.
-        let is_single = |&&Moments { shares, squares, .. }: &&Moments| {
-            shares > 0.0 && shares * shares <= squares * (1.0 + f64::EPSILON)
-        };
-        if let Some(single) = moments.iter().find(is_single).filter(|_| classes.must_all_vary()) {
-            return summed(Err(Warning::too_few_rows(single.rows / self.one_row())));
-        }
-        let read = |rows: Range<usize>, units: &mut Units| self.read(terms, classes, rows, units);
-        let sample = Sample { units: self.rows, estimates: terms.len(), read };
-        let class_rows = moments.iter().map(|own| own.rows);
-        let mut strata = match &self.strata {
-            Some((strata, _)) => sample.strata(strata.count, self.one_row())?,
-            None if self.are_classes_strata(classes) => {
-                Strata::centred(class_rows.collect(), self.one_row())
-            }
-            None => Strata::centred(vec![class_rows.sum()], self.one_row()),
-        };
-        self.survey_units.iter().try_for_each(|units| strata.fill_up(units))?;
-        if let Some(stratum) = strata.lonely() {
-            return summed(Err(self.lonely(stratum)?));
-        }
-        let sizes = buffer::filled(terms.len(), Size::of_rows(smaller_size(sides)))?;
-        let needs_parts = classes.estimand == Estimand::AucsToCompare
-            && self.are_classes_strata(classes)
-            && smaller_size(sides) < MAX_SIZE_FOR_WELCH;
-        if !needs_parts {
-            let covariance = sample.covariance(&strata)?;
-            return summed(Ok(Variance { covariance, sizes, by_class: None }));
-        }
-        let [negatives, positives] = sample.parts(&strata, |part, class| part == class)?;
-        let covariance = buffer::collect(negatives.iter().zip(&positives).map(|(a, b)| a + b))?;
-        let by_class = [(negatives, sides[0]), (positives, sides[1])]
-            .map(|(covariance, side)| ClassPart { covariance, size: side.effective_size() });
-        summed(Ok(Variance { covariance, sizes, by_class: Some(by_class) }))
+pub(super) fn sum<C: Copy + Into<u32>>(
+    sampling: &Sampling,
+    terms: &[Terms],
+    classes: &RowClasses<C>,
+) -> Result<Summed> {
+    let (moments, mut sides) = (moments(sampling, classes)?, [SharePowers::default(); 2]);
+    for (class, own) in moments.iter().enumerate() {
+        let (side, share) = (&mut sides[classes.side(class)], classes.share(class));
+        side.squares += share.powi(2) * own.squares;
+        side.cubes += share.powi(3) * own.cubes;
     }
-
-    /// Whether each class counts as sampled on its own, as DeLong has it. An AUC does not depend on the
-    /// sizes of its two classes, so nothing is lost by taking those as fixed. A mean over classes does.
-    fn are_classes_strata<C>(&self, classes: &Classes<C>) -> bool {
-        self.strata.is_none() && matches!(classes.estimand, Estimand::Auc | Estimand::AucsToCompare)
+    let summed = |variance| Ok(Summed { variance, rows: sides, units: sides });
+    // With one row that has weight, a class's influences are zero however unsure it is.
+    let is_single = |&&Moments { shares, squares, .. }: &&Moments| {
+        shares > 0.0 && shares * shares <= squares * (1.0 + f64::EPSILON)
+    };
+    if let Some(single) = moments.iter().find(is_single).filter(|_| classes.must_all_vary()) {
+        return summed(Err(Warning::too_few_rows(single.rows / sampling.one_row())));
     }
-
-    fn moments<C: Copy + Into<u32>>(&self, classes: &Classes<C>) -> Result<Vec<Moments>> {
-        /// Sets of sums that rows take turns with, so that an addition need not wait for the last.
-        const TURNS: usize = 4;
-        let gains = buffer::collect((0..classes.count()).map(|class| classes.gain(class)))?;
-        if self.weigh_alike() {
-            return buffer::collect(classes.weights.iter().zip(gains).map(|(&rows, gain)| {
-                let (shares, each) = (rows * gain, self.one_row() * gain);
-                Moments { rows, shares, squares: shares * each, cubes: shares * each * each }
-            }));
+    let read =
+        |rows: Range<usize>, units: &mut Units| read_units(sampling, terms, classes, rows, units);
+    let reader = UnitReader { units: sampling.rows, estimates: terms.len(), read };
+    let class_rows = moments.iter().map(|own| own.rows);
+    let mut strata = match &sampling.strata {
+        Some((strata, _)) => reader.strata(strata.count, sampling.one_row())?,
+        None if are_classes_strata(sampling, classes) => {
+            Strata::centred(class_rows.collect(), sampling.one_row())
         }
-        let mut sums = buffer::filled(classes.count(), [[0.0; 4]; TURNS])?;
-        let mut weights = buffer::filled(self.rows.min(BLOCK), 0.0)?;
-        for_blocks(0..self.rows, |start, len| {
-            self.read_weights(start, &mut weights[..len]);
-            let rows = classes.of_rows[start..].iter().zip(&weights[..len]).enumerate();
-            vectorized!(_ => for (i, (&class, &weight)) in rows {
-                let class = class.into() as usize;
-                let (sum, share) = (&mut sums[class][i % TURNS], weight * gains[class]);
-                let powers = [1.0, share, share * share, share * share * share];
-                *sum = std::array::from_fn(|power| sum[power] + powers[power]);
-            });
-            Ok(())
-        })?;
-        buffer::collect(sums.iter().map(|turns| {
-            let [rows, shares, squares, cubes] =
-                std::array::from_fn(|power| turns.iter().map(|sum| sum[power]).sum());
-            Moments { rows, shares, squares, cubes }
-        }))
+        None => Strata::centred(vec![class_rows.sum()], sampling.one_row()),
+    };
+    sampling.survey_units.iter().try_for_each(|units| strata.fill_up(units))?;
+    if let Some(stratum) = strata.lonely() {
+        return summed(Err(sampling.lonely(stratum)?));
     }
+    let sizes = buffer::filled(terms.len(), Size::of_rows(smaller_size(sides)))?;
+    let needs_parts = classes.estimand == Estimand::AucsToCompare
+        && are_classes_strata(sampling, classes)
+        && smaller_size(sides) < MAX_SIZE_FOR_WELCH;
+    if !needs_parts {
+        let covariance = reader.covariance(&strata)?;
+        return summed(Ok(Variance { covariance, sizes, by_class: None }));
+    }
+    let [negatives, positives] = reader.parts(&strata, |part, class| part == class)?;
+    let covariance = buffer::collect(negatives.iter().zip(&positives).map(|(a, b)| a + b))?;
+    let by_class = [(negatives, sides[0]), (positives, sides[1])]
+        .map(|(covariance, side)| ClassPart { covariance, size: side.effective_size() });
+    summed(Ok(Variance { covariance, sizes, by_class: Some(by_class) }))
+}
 
-    /// A count repeats a unit, and a sampling weight scales its influence.
-    fn read<C: Copy + Into<u32>>(
-        &self,
-        terms: &[Terms],
-        classes: &Classes<C>,
-        rows: Range<usize>,
-        units: &mut Units,
-    ) -> Result<()> {
-        let (own, weights) = (&classes.of_rows[rows.clone()], &mut units.repeats[..rows.len()]);
-        self.read_weights(rows.start, weights);
-        units
-            .sums
-            .iter_mut()
-            .zip(terms)
-            .for_each(|(sums, terms)| terms.read(rows.start, own, sums));
-        if !self.weigh_alike() {
-            for sums in &mut units.sums {
-                let rows = sums.iter_mut().zip(&*weights);
-                vectorized!(_ => rows.for_each(|(sum, weight)| *sum *= weight));
-            }
-            weights.fill(1.0);
-        }
-        let out = &mut units.strata[..rows.len()];
-        if !self.are_classes_strata(classes) {
-            return self.read_strata(rows.start, out);
-        }
-        let rows = out.iter_mut().zip(own);
-        vectorized!(_ => rows.for_each(|(out, &class)| *out = class.into().into()));
+/// Whether each class counts as sampled on its own, as DeLong has it. An AUC does not depend on the
+/// sizes of its two classes, so nothing is lost by taking those as fixed. A mean over classes does.
+fn are_classes_strata<C>(sampling: &Sampling, classes: &RowClasses<C>) -> bool {
+    sampling.strata.is_none() && matches!(classes.estimand, Estimand::Auc | Estimand::AucsToCompare)
+}
+
+fn moments<C: Copy + Into<u32>>(
+    sampling: &Sampling,
+    classes: &RowClasses<C>,
+) -> Result<Vec<Moments>> {
+    /// Sets of sums that rows take turns with, so that an addition need not wait for the last.
+    const TURNS: usize = 4;
+    let gains = buffer::collect((0..classes.count()).map(|class| classes.gain(class)))?;
+    if sampling.weigh_alike() {
+        return buffer::collect(classes.weights.iter().zip(gains).map(|(&rows, gain)| {
+            let (shares, each) = (rows * gain, sampling.one_row() * gain);
+            Moments { rows, shares, squares: shares * each, cubes: shares * each * each }
+        }));
+    }
+    let mut sums = buffer::filled(classes.count(), [[0.0; 4]; TURNS])?;
+    let mut weights = buffer::filled(sampling.rows.min(BLOCK), 0.0)?;
+    for_blocks(0..sampling.rows, |start, len| {
+        sampling.read_weights(start, &mut weights[..len]);
+        let rows = classes.of_rows[start..].iter().zip(&weights[..len]).enumerate();
+        vectorized!(_ => for (i, (&class, &weight)) in rows {
+            let class = class.into() as usize;
+            let (sum, share) = (&mut sums[class][i % TURNS], weight * gains[class]);
+            let powers = [1.0, share, share * share, share * share * share];
+            *sum = std::array::from_fn(|power| sum[power] + powers[power]);
+        });
         Ok(())
+    })?;
+    buffer::collect(sums.iter().map(|turns| {
+        let [rows, shares, squares, cubes] =
+            std::array::from_fn(|power| turns.iter().map(|sum| sum[power]).sum());
+        Moments { rows, shares, squares, cubes }
+    }))
+}
+
+/// A count repeats a unit, and a sampling weight scales its influence.
+fn read_units<C: Copy + Into<u32>>(
+    sampling: &Sampling,
+    terms: &[Terms],
+    classes: &RowClasses<C>,
+    rows: Range<usize>,
+    units: &mut Units,
+) -> Result<()> {
+    let (own, weights) = (&classes.of_rows[rows.clone()], &mut units.repeats[..rows.len()]);
+    sampling.read_weights(rows.start, weights);
+    units.sums.iter_mut().zip(terms).for_each(|(sums, terms)| terms.read(rows.start, own, sums));
+    if !sampling.weigh_alike() {
+        for sums in &mut units.sums {
+            let rows = sums.iter_mut().zip(&*weights);
+            vectorized!(_ => rows.for_each(|(sum, weight)| *sum *= weight));
+        }
+        weights.fill(1.0);
     }
+    let out = &mut units.strata[..rows.len()];
+    if !are_classes_strata(sampling, classes) {
+        return sampling.read_strata(rows.start, out);
+    }
+    let rows = out.iter_mut().zip(own);
+    vectorized!(_ => rows.for_each(|(out, &class)| *out = class.into().into()));
+    Ok(())
 }

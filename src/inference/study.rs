@@ -1,6 +1,5 @@
 //! What a caller says of how the rows were sampled, and of the interval or the test that is wanted.
 
-use super::bounds::Method;
 use crate::base::array::Array;
 use crate::base::error::{Argument, Error, Result, ensure};
 use crate::base::parallel::Threads;
@@ -19,6 +18,26 @@ const ON_CLUSTER_COLUMNS: &str = "If the columns together name a cluster, as a s
     schools and then classes, pass the first stage alone. Clusters that cross, such as cases and \
     readers, are not supported.";
 const ON_STRATA_COLUMNS: &str = "Join several into one id, such as a string.";
+
+/// How an [`Interval`](crate::Interval) or a test is made.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Method {
+    /// Allows for the few badly ranked cases that a small class may have missed. DeLong's variance and
+    /// resampled rows are both too sure whenever a sample lacks those, and then cover far less often
+    /// than they claim. It is this crate's own construction: to cite a method, use another.
+    #[default]
+    Robust,
+    /// DeLong's variance on the logit scale, which keeps it inside (0, 1). Where that
+    /// variance is zero, as under perfect separation, Newcombe's score interval stands in.
+    Logit,
+    /// DeLong's symmetric interval, clipped to the possible values, and his tests, as pROC gives them.
+    DeLong,
+    /// Percentiles of a bootstrap that resamples within each class.
+    Bootstrap,
+    /// Wilson's, which is for the rates of an [`OperatingPoint`](crate::OperatingPoint) alone.
+    Wilson,
+}
 
 /// What weights mean. The two give the same AUC, and different variances.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

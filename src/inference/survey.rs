@@ -3,9 +3,11 @@
 //! A domain's variance is that of the whole design, with the other rows at weight 0. A cluster may have
 //! rows in several domains, as a case has for several readers, so a mean over them is summed by cluster too.
 
+use super::estimator;
 use super::group_means::{Mean, MeanSpread};
 use super::influence::Terms;
-use super::sampling::{Classes, Estimand, Sampling};
+use super::row_classes::{Estimand, RowClasses};
+use super::sampling::Sampling;
 use crate::base::buffer;
 use crate::base::error::{Error, Result, ensure};
 use crate::base::interrupt::{collect_paced, pace};
@@ -115,11 +117,12 @@ impl<'a> Survey<'a> {
             let mut shares = buffer::filled(weights.len(), 0.0)?;
             parts.iter().for_each(|&(group, share)| shares[2 * group..][..2].fill(share / total));
             let estimand = Estimand::MeanOverGroups;
-            let classes = Classes { estimand, of_rows, shares: &shares, weights: &weights };
+            let classes = RowClasses { estimand, of_rows, shares: &shares, weights: &weights };
             let influences = collect_paced(of_rows.len(), |row| {
                 classes.share(classes.of(row)) * classes.gain(classes.of(row)) * deviations[row]
             })?;
-            let variance = self.sampling.variance(&[Terms::plain(&influences)], &classes)?.value;
+            let variance =
+                estimator::variance(&self.sampling, &[Terms::plain(&influences)], &classes)?.value;
             Ok(MeanSpread::of_part(total, variance.covariance[0], variance.sizes[0]))
         }))
     }

@@ -38,10 +38,10 @@ impl Encoding {
 
 pub(super) struct Digits<'a> {
     pub(super) encoding: Arc<Encoding>,
-    source: Source<'a>,
+    source: DigitSource<'a>,
 }
 
-enum Source<'a> {
+enum DigitSource<'a> {
     InPlace { key: Array<'a>, least: i64 },
     Ranks(Vec<i32>),
 }
@@ -69,7 +69,7 @@ impl<'a> Digits<'a> {
         let (least, base) = (least.into(), span(least, most).saturating_add(1));
         Ok(Self {
             encoding: Encoding::Offset { least, base }.into(),
-            source: Source::InPlace { key, least },
+            source: DigitSource::InPlace { key, least },
         })
     }
 
@@ -86,14 +86,14 @@ impl<'a> Digits<'a> {
             pieces.try_for_each(|(keys, codes)| factorizer.number(keys, codes))
         })?;
         let distinct = buffer::collect(factorizer.rank(&mut ranks)?.into_iter().map(K::into))?;
-        Ok(Self { encoding: Encoding::Rank(distinct).into(), source: Source::Ranks(ranks) })
+        Ok(Self { encoding: Encoding::Rank(distinct).into(), source: DigitSource::Ranks(ranks) })
     }
 
     /// Up to a block.
     pub(super) fn read(&self, start: usize, out: &mut [i64]) -> Result<()> {
         let (key, least) = match &self.source {
-            Source::InPlace { key, least } => (key, *least),
-            Source::Ranks(ranks) => {
+            DigitSource::InPlace { key, least } => (key, *least),
+            DigitSource::Ranks(ranks) => {
                 let rows = out.iter_mut().zip(&ranks[start..]);
                 vectorized!(_ => rows.for_each(|(out, &rank)| *out = rank.into()));
                 return Ok(());

@@ -35,15 +35,19 @@ pub(crate) fn log_odds(logits: &Array, threads: usize) -> Result<Vec<f64>> {
     let mut scores = buffer::filled(logits.len(), 0.0)?;
     let lens =
         (0..logits.len()).step_by(task_cells).map(|start| task_cells.min(logits.len() - start));
-    let outcome =
-        parallel::map_parts(threads, &mut scores, lens, |scratch: &mut Scratch, task, share| {
+    let outcome = parallel::map_parts(
+        threads,
+        &mut scores,
+        lens,
+        |scratch: &mut LogitScratch, task, share| {
             let starts = (task * task_cells..).step_by(block_cells);
             for (block, start) in share.chunks_mut(block_cells).zip(starts) {
                 read_floats(logits, Pick::From(start), block);
                 scratch.convert(block, columns, start / columns)?;
             }
             Ok(())
-        });
+        },
+    );
     match outcome {
         Ok(_) => Ok(scores),
         // As in every call, a NaN anywhere is reported before an infinity.
@@ -76,13 +80,13 @@ impl Leaders {
 }
 
 #[derive(Default)]
-struct Scratch {
+struct LogitScratch {
     /// For each cell in turn: an exponent, its power, and what to take the logarithm of.
     terms: Vec<f64>,
     leaders: Vec<Leaders>,
 }
 
-impl Scratch {
+impl LogitScratch {
     /// Replaces whole rows of logits with their scores. `exp` and `ln` each get a loop over the
     /// whole block, so that they vectorize however short the rows are.
     fn convert(&mut self, cells: &mut [f64], columns: usize, first_row: usize) -> Result<()> {

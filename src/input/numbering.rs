@@ -26,7 +26,7 @@ const ROWS_PER_RUN_CHECK: usize = 13;
 const MAX_SHORT_RUN: usize = 4;
 const FREE: i32 = -1;
 
-/// Gives values numbers in the order of their first coming, and in the end turns those into ranks. Of
+/// Gives values codes in the order of their first coming, and in the end turns those into ranks. Of
 /// equal values it keeps the first.
 pub(crate) struct Numbering<T> {
     values: Vec<T>,
@@ -43,65 +43,61 @@ impl<T> Default for Numbering<T> {
 }
 
 impl<T: Copy + Hash + Ord> Numbering<T> {
-    /// Writes the number of each of up to [`AT_ONCE`] values.
+    /// Writes the code of each of up to [`AT_ONCE`] values.
     #[inline(never)]
-    pub(crate) fn number(&mut self, values: &[T], numbers: &mut [i32]) -> Result<()> {
+    pub(crate) fn number(&mut self, values: &[T], codes: &mut [i32]) -> Result<()> {
         if SLOTS_PER_VALUE * (self.values.len() + values.len()) > self.slots.len() {
             self.grow()?;
         }
         if self.values.len() <= MAX_CACHED_VALUES {
-            for (number, value) in numbers.iter_mut().zip(values) {
+            for (code, value) in codes.iter_mut().zip(values) {
                 let first = self.first_slot(value);
-                *number = self.confirmed(self.slots[first], value, first);
+                *code = self.confirmed(self.slots[first], value, first);
             }
         } else if come_in_runs(values) {
-            self.number_runs(values, numbers);
+            self.factorize_runs(values, codes);
         } else {
-            self.number_each(values, numbers);
+            self.factorize_each(values, codes);
         }
         Ok(())
     }
 
     /// Looks up only the first of each run. There are some values.
-    fn number_runs(&mut self, values: &[T], numbers: &mut [i32]) {
-        let (mut starts, mut runs, numbers) = ([0; AT_ONCE], 1, &mut numbers[..values.len()]);
-        numbers[0] = 0;
+    fn factorize_runs(&mut self, values: &[T], codes: &mut [i32]) {
+        let (mut starts, mut runs, codes) = ([0; AT_ONCE], 1, &mut codes[..values.len()]);
+        codes[0] = 0;
         for row in 1..values.len() {
             starts[runs] = row;
             runs += usize::from(values[row - 1] != values[row]);
-            numbers[row] = runs as i32 - 1;
+            codes[row] = runs as i32 - 1;
         }
         let (mut heads, mut of_runs) = ([values[0]; AT_ONCE], [0; AT_ONCE]);
         heads.iter_mut().zip(&starts[..runs]).for_each(|(head, &row)| *head = values[row]);
-        self.number_each(&heads[..runs], &mut of_runs);
-        numbers.iter_mut().for_each(|run| *run = of_runs[*run as usize]);
+        self.factorize_each(&heads[..runs], &mut of_runs);
+        codes.iter_mut().for_each(|run| *run = of_runs[*run as usize]);
     }
 
     #[inline(never)]
-    fn number_each(&mut self, values: &[T], numbers: &mut [i32]) {
-        let (mut firsts, numbers) = ([0; AT_ONCE], &mut numbers[..values.len()]);
+    fn factorize_each(&mut self, values: &[T], codes: &mut [i32]) {
+        let (mut firsts, codes) = ([0; AT_ONCE], &mut codes[..values.len()]);
         let firsts = &mut firsts[..values.len()];
         for (first, value) in firsts.iter_mut().zip(values) {
             *first = self.first_slot(value);
             prefetch(self.slots.as_ptr().wrapping_add(*first));
         }
-        for (number, &first) in numbers.iter_mut().zip(&*firsts) {
-            *number = self.slots[first];
-            prefetch(self.values.as_ptr().wrapping_add(*number as usize));
+        for (code, &first) in codes.iter_mut().zip(&*firsts) {
+            *code = self.slots[first];
+            prefetch(self.values.as_ptr().wrapping_add(*code as usize));
         }
-        for ((number, value), &first) in numbers.iter_mut().zip(values).zip(&*firsts) {
-            *number = self.confirmed(*number, value, first);
+        for ((code, value), &first) in codes.iter_mut().zip(values).zip(&*firsts) {
+            *code = self.confirmed(*code, value, first);
         }
     }
 
-    /// The number of a value, given the one that was in its first slot.
+    /// The code of a value, given the one that was in its first slot.
     #[inline(always)]
-    fn confirmed(&mut self, number: i32, value: &T, first: usize) -> i32 {
-        if self.values.get(number as usize) == Some(value) {
-            number
-        } else {
-            self.search(value, first)
-        }
+    fn confirmed(&mut self, code: i32, value: &T, first: usize) -> i32 {
+        if self.values.get(code as usize) == Some(value) { code } else { self.search(value, first) }
     }
 
     #[inline(always)]
@@ -111,7 +107,7 @@ impl<T: Copy + Hash + Ord> Numbering<T> {
         (hash ^ hash >> 32) as usize & (self.slots.len() - 1)
     }
 
-    /// The number of a value, which takes the next one if it is new. There is room for that.
+    /// The code of a value, which takes the next one if it is new. There is room for that.
     #[inline(never)]
     fn search(&mut self, value: &T, mut slot: usize) -> i32 {
         while self.slots[slot] != FREE && self.values[self.slots[slot] as usize] != *value {
@@ -131,27 +127,27 @@ impl<T: Copy + Hash + Ord> Numbering<T> {
         i32::try_from(most).map_err(|_| Error::OutOfMemory)?;
         buffer::reserve(&mut self.values, most - len)?;
         self.slots = buffer::filled(size, FREE)?;
-        for (number, value) in self.values.iter().enumerate() {
-            pace(number, 1)?;
+        for (code, value) in self.values.iter().enumerate() {
+            pace(code, 1)?;
             let mut slot = self.first_slot(value);
             while self.slots[slot] != FREE {
                 slot = (slot + 1) & (size - 1);
             }
-            self.slots[slot] = number as i32;
+            self.slots[slot] = code as i32;
         }
         Ok(())
     }
 
-    /// Replaces `numbers` with ranks, and gives the value of each rank. A number of -1 stays.
-    pub(crate) fn rank(self, numbers: &mut [i32]) -> Result<Vec<T>> {
+    /// Replaces `codes` with ranks, and gives the value of each rank. A code of -1 stays.
+    pub(crate) fn rank(self, codes: &mut [i32]) -> Result<Vec<T>> {
         let mut values =
             buffer::collect(self.values.iter().copied().zip(0..self.values.len() as i32))?;
         values.sort_unstable_by_key(|&(value, _)| value);
         let mut ranks = buffer::filled(1 + values.len(), -1)?;
-        (0..).zip(&values).for_each(|(rank, (_, number))| ranks[1 + *number as usize] = rank);
-        in_stretches(0..numbers.len(), |stretch| {
+        (0..).zip(&values).for_each(|(rank, (_, code))| ranks[1 + *code as usize] = rank);
+        in_stretches(0..codes.len(), |stretch| {
             let ranks = &ranks[..];
-            numbers[stretch].iter_mut().for_each(|number| *number = ranks[(1 + *number) as usize]);
+            codes[stretch].iter_mut().for_each(|code| *code = ranks[(1 + *code) as usize]);
             Ok(())
         })?;
         buffer::collect(values.into_iter().map(|(value, _)| value))
@@ -176,12 +172,12 @@ mod tests {
             let cells: Vec<_> =
                 (0..1500 * run).map(|row| usize::pow(row / run, 2) % 1009).collect();
             let values: Vec<_> = cells.iter().collect();
-            let (mut numbering, mut ranks) = (Numbering::default(), vec![0; values.len()]);
-            for (values, numbers) in values.chunks(piece).zip(ranks.chunks_mut(piece)) {
-                numbering.number(values, numbers).unwrap();
-                numbering.number(&[], &mut []).unwrap();
+            let (mut factorizer, mut ranks) = (Numbering::default(), vec![0; values.len()]);
+            for (values, codes) in values.chunks(piece).zip(ranks.chunks_mut(piece)) {
+                factorizer.number(values, codes).unwrap();
+                factorizer.number(&[], &mut []).unwrap();
             }
-            let distinct = numbering.rank(&mut ranks).unwrap();
+            let distinct = factorizer.rank(&mut ranks).unwrap();
             let mut expected = values.clone();
             expected.sort();
             expected.dedup();

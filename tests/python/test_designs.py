@@ -487,3 +487,21 @@ def test_models_that_both_separate_the_classes_are_not_shown_equal():
     robust = rocauc.compare([0, 0, 1, 1], [1, 2, 3, 4], [2, 1, 4, 3])
     assert (robust.p_value, robust.low) == (1, pytest.approx(-robust.high))
     assert robust.high > 0.4
+
+
+@pytest.mark.parametrize("scale", [None, 1, 1e-300, 1e300])
+@pytest.mark.parametrize("count", [1, 7, 2000])
+@pytest.mark.filterwarnings("ignore::rocauc.UndefinedMetricWarning")
+def test_a_level_changes_no_bit_of_the_groups(count, scale):
+    """Among many groups, some have one class, and some a class with no weight."""
+    rng, rows = np.random.default_rng(count), 9000
+    y = rng.random(rows) < 0.4
+    scores = rng.normal(y).astype(np.float32).round(1)
+    weights = scale and scale * rng.lognormal(size=rows) * (rng.random(rows) < 0.7)
+    ids = rng.integers(count, size=rows)
+    for keys in (ids, ids / 3, {"day": ids % 50 * 10**14, "site": (ids // 50).astype(np.uint64)}):
+        options = {"sample_weight": weights, "where": rng.random(rows) < 0.9}
+        plain = rocauc.by_group(y, scores, keys, **options).table()
+        found = rocauc.by_group(y, scores, keys, level=0.9, weights_are="sampling", **options)
+        for name, column in plain.items():
+            np.testing.assert_array_equal(found.table()[name], column, strict=True)

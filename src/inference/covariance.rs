@@ -37,7 +37,7 @@ pub(super) struct Strata {
     unread: Vec<f64>,
 }
 
-pub(super) struct Sample<F> {
+pub(super) struct UnitReader<F> {
     pub(super) units: usize,
     pub(super) estimates: usize,
     /// Writes a range of the units.
@@ -77,7 +77,7 @@ impl Strata {
     }
 }
 
-impl<F: Fn(Range<usize>, &mut Units) -> Result<()>> Sample<F> {
+impl<F: Fn(Range<usize>, &mut Units) -> Result<()>> UnitReader<F> {
     fn for_blocks(&self, mut visit: impl FnMut(&mut Units, usize)) -> Result<()> {
         let len = self.units.min(BLOCK);
         let sums = buffer::try_collect((0..self.estimates).map(|_| buffer::filled(len, 0.0)))?;
