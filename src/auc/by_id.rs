@@ -1,8 +1,13 @@
-//! Scoring each group's rows.
+//! The AUC of every group, from one sort of the rows by group id.
 //!
-//! The rows are ranked by group id with their scores as payloads. That leaves each group's
-//! negatives and positives side by side, ready to be counted. A large group is a tie of that
-//! ranking, and is counted where it lies.
+//! The kernel ranks the rows by id, and carries each row's score along as its payload. That leaves
+//! each group's negatives and positives side by side, ready to be counted. Small groups come many at a
+//! time, in a *run* of the ranking. A large group is one of the ranking's *ties*, and is counted where
+//! it lies.
+//!
+//! A [`GroupIndex`](crate::input::group_index::GroupIndex) would be simpler, but it moves only row
+//! numbers. Each score would then be fetched from a random place, and sparse ids would have to be
+//! hashed.
 
 use super::group::Group;
 use crate::base::array::{Array, Pick};
@@ -19,7 +24,7 @@ use crate::kernel::rows::{BLOCK, ByClass, Rows, mark_by_class};
 use crate::kernel::tally::ranking::{Part, Ranking, Run};
 use crate::kernel::tally::tie::{Listed, Tie};
 
-/// Rows whose key is their group's id.
+/// A binary problem, shown to the kernel with each row's group id as its key.
 pub(super) struct ById<'a> {
     pub(super) problem: Binary<'a>,
     pub(super) ids: Array<'a>,
@@ -34,7 +39,7 @@ impl<G: Key> Rows<G> for ById<'_> {
         (G::MIN, G::MAX)
     }
 
-    /// Complemented, since a ranking descends.
+    /// Reads the ids with their bits inverted, because a ranking descends and the groups must ascend.
     fn keys(&self, pick: Pick, out: &mut [G]) -> Result<()> {
         read_keys(&self.ids, pick, out)?;
         out.iter_mut().for_each(|key| *key = !*key);
@@ -57,6 +62,7 @@ impl Payloads<ScoreKey> for ById<'_> {
     }
 }
 
+/// Reads up to a block of scores from `start` on, as keys that are widened to 64 bits.
 fn read_score_keys<K: Key>(scores: &Array, start: usize, out: &mut [ScoreKey]) -> Result<()> {
     let keys = &mut [K::default(); BLOCK][..out.len()];
     read_keys(scores, Pick::From(start), keys)?;
@@ -64,7 +70,8 @@ fn read_score_keys<K: Key>(scores: &Array, start: usize, out: &mut [ScoreKey]) -
     Ok(())
 }
 
-/// `count` is called only if there are both classes.
+/// Returns the result of an unweighted group. `key` is its inverted id, and `sizes` are its numbers of
+/// negatives and positives. `count` is called only if the group has both classes.
 #[inline(always)]
 fn counted<G: Key>(
     key: G,
@@ -76,6 +83,8 @@ fn counted<G: Key>(
     Ok(Group::of_pairs((!key).into(), pairs))
 }
 
+/// Returns the result of a weighted group. `key` and `sizes` are as for [`counted`], and the weights
+/// are as for [`Group::weighed`]. A group that has one class only has its weights summed.
 fn weighed<G: Key, K: Key>(
     key: G,
     (rows, sizes): (&dyn Rows<K>, [usize; 2]),
@@ -90,8 +99,10 @@ fn weighed<G: Key, K: Key>(
     Ok(Group { id, auc: f64::NAN, negatives, positives })
 }
 
+/// Adds up `len` weights in order.
 fn sum(weights: &dyn Payloads<Weight>, len: usize) -> Result<f64> {
-    /// Less than a block, since most groups are tiny and this much is zeroed for each.
+    /// The weights are read this many at a time. That is less than a block, because most groups are
+    /// tiny and the buffer is zeroed for each.
     const AT_ONCE: usize = 16;
     let (mut total, mut some) = (0.0, [0.0; AT_ONCE]);
     for start in (0..len).step_by(AT_ONCE) {
@@ -103,9 +114,9 @@ fn sum(weights: &dyn Payloads<Weight>, len: usize) -> Result<f64> {
     Ok(total)
 }
 
-/// A payload that leads to its row's score.
+/// A payload from which its row's score can be had: the score's key itself, or the row's number.
 trait Scored: Payload {
-    /// Up to a block.
+    /// Writes the score keys of up to a block of `rows`.
     fn keys<K: Key>(rows: &[Self], scores: &Array, out: &mut [K]) -> Result<()>;
 }
 
@@ -122,13 +133,15 @@ impl Scored for RowNumber {
     }
 }
 
+/// Calls `read` with a [`Pick`] of up to a block of `rows`.
 fn picking<T>(rows: &[RowNumber], read: impl FnOnce(Pick) -> T) -> T {
     let mut picked = [0; BLOCK];
     picked.iter_mut().zip(rows).for_each(|(picked, row)| *picked = row.0);
     read(Pick::At(&picked[..rows.len()]))
 }
 
-/// The rows of a group that is a tie of the ranking.
+/// The rows of a group that is a tie of the ranking, with its negatives first and its scores as the
+/// keys.
 struct LargeGroup<'a, P> {
     problem: &'a Binary<'a>,
     payloads: Listed<'a, P>,
@@ -163,6 +176,7 @@ impl Payloads<Weight> for (&LargeGroup<'_, RowNumber>, &Weights<'_>) {
     }
 }
 
+/// The buffers that one thread reuses for each part of the ranking.
 #[derive(Default)]
 struct GroupScratch<K: Key> {
     rows: Vec<usize>,
@@ -173,7 +187,8 @@ struct GroupScratch<K: Key> {
 }
 
 impl ById<'_> {
-    /// The groups by ascending id, in parts.
+    /// Returns the groups by ascending id, with one list for each part of the ranking. `G` is the key
+    /// type of the ids, and `K` is that of the scores.
     pub(super) fn groups<G: Key, K: Key>(&self, threads: usize) -> Result<Vec<Vec<Group>>> {
         match &self.problem.weights {
             None => self.by_parts::<G, K, _>(self, threads, |part, scratch| match part {
@@ -198,7 +213,8 @@ impl ById<'_> {
         }
     }
 
-    /// Ranks the rows by id. `score` appends the groups of one part to its scratch.
+    /// Ranks the rows by id, and calls `score` on each part of the ranking. `score` appends that
+    /// part's groups to the scratch's `groups`.
     fn by_parts<G: Key, K: Key, P: Payload>(
         &self,
         payloads: &dyn Payloads<P>,
@@ -212,7 +228,7 @@ impl ById<'_> {
             |(run, scratch): &mut (Run<G, P>, GroupScratch<K>), position| {
                 scratch.groups.clear();
                 match ranking.part(position, run)? {
-                    // An id that was sampled is gone if the input has changed since.
+                    // A tie is empty if its id was in the kernel's sample, and the input has changed since.
                     Part::Tie(tie) if tie.sizes() == [0, 0] => {}
                     part => score(part, scratch)?,
                 }
@@ -228,6 +244,7 @@ impl ById<'_> {
         Ok(LargeGroup { problem: &self.problem, payloads: tie.listed()?, sizes: tie.sizes() })
     }
 
+    /// Scores each group of a run of unweighted rows, whose payloads are their scores.
     fn count_run<G: Key, K: Key>(
         &self,
         run: &Run<G, ScoreKey>,
@@ -245,6 +262,8 @@ impl ById<'_> {
         Ok(())
     }
 
+    /// Scores each group of a run of weighted rows, after fetching their scores and weights by row
+    /// number.
     fn weigh_run<G: Key, K: Key>(
         &self,
         all: &Weights,

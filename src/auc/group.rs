@@ -8,9 +8,10 @@ use crate::kernel::key::Key;
 use crate::kernel::payload::{Payloads, Weight};
 use crate::kernel::rows::Rows;
 
+/// One row of a [`Groups`](crate::Groups).
 #[derive(Clone, Copy)]
 pub(crate) struct Group {
-    /// As a key.
+    /// The group's id as one of the kernel's keys, or the column's position.
     pub(crate) id: i64,
     pub(crate) auc: f64,
     pub(crate) negatives: f64,
@@ -18,15 +19,17 @@ pub(crate) struct Group {
 }
 
 impl Group {
+    /// Makes the result of an unweighted group from its counted pairs.
     #[inline(always)]
     pub(super) fn of_pairs(id: i64, pairs: Pairs) -> Self {
-        // Through `i64`, which converts faster.
+        // An `i64` converts to a float faster than a `u64` does.
         let [negatives, positives] =
             [pairs.negatives, pairs.positives].map(|size| size as i64 as f64);
         Self { id, auc: pairs.auc(), negatives, positives }
     }
 
-    /// `weights` are those of the rows, and among `all`.
+    /// Scores a weighted group. `weights` are those of its `rows`, and `all` are the checked weights
+    /// that they were taken from, which give their scale and whether any is negative.
     pub(crate) fn weighed<K: Key>(
         id: i64,
         rows: &dyn Rows<K>,

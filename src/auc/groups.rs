@@ -25,15 +25,15 @@ use crate::kernel::key::{Domain, with_key};
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Groups {
-    /// Each group's id, or the first of its keys.
+    /// Each group's id. With several keys, this is its first key.
     pub groups: Values,
-    /// Its other keys, column by column.
+    /// The groups' other keys, one column for each key.
     pub subgroups: Vec<Values>,
-    /// NaN, with no warning, where a group has one class.
+    /// Each group's AUC. It is NaN, with no warning, where a group has one class.
     pub auc: Vec<f64>,
-    /// The number of positive rows, or their weight.
+    /// Each group's number of positive rows, or their weight.
     pub positives: Vec<f64>,
-    /// The number of negative rows, or their weight.
+    /// Each group's number of negative rows, or their weight.
     pub negatives: Vec<f64>,
     /// Whether [`by_group`] was given weights.
     pub(crate) is_weighted: bool,
@@ -45,13 +45,13 @@ pub struct Groups {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Weighting {
-    /// By its rows. This is the usual GAUC.
+    /// A group counts by its number of rows. This is the usual GAUC.
     Rows,
-    /// All alike.
+    /// All groups count alike.
     Uniform,
-    /// By its positives.
+    /// A group counts by its number of positives.
     Positives,
-    /// By its (positive, negative) pairs.
+    /// A group counts by its number of (positive, negative) pairs.
     Pairs,
 }
 
@@ -59,7 +59,8 @@ impl Weighting {
     /// Every weighting, in the order of their declaration.
     pub(crate) const ALL: [Self; 4] = [Self::Rows, Self::Uniform, Self::Positives, Self::Pairs];
 
-    /// The mean of the AUCs that are not NaN, given as the columns of a [`Groups`].
+    /// Returns the weighted mean of the AUCs that are not NaN. The arguments are the columns of a
+    /// [`Groups`].
     ///
     /// # Errors
     ///
@@ -74,7 +75,7 @@ impl Weighting {
         mean(scored, Some(&weights)).map(Answer::sure)
     }
 
-    /// Of the groups that have an AUC.
+    /// Returns the weight in the mean of each group that has an AUC. The weights do not sum to 1.
     pub(crate) fn weights(
         self,
         auc: &[f64],
@@ -92,7 +93,7 @@ impl Weighting {
         );
         let mut weights = buffer::with_capacity(auc.len())?;
         for group in scored {
-            // Relative to the largest, so that neither a product nor the total overflows.
+            // Counts are divided by the largest, so that neither a product nor the total overflows.
             weights.push(match self {
                 Self::Rows => positives[group] / most + negatives[group] / most,
                 Self::Uniform => 1.0,
@@ -107,6 +108,8 @@ impl Weighting {
 }
 
 impl Groups {
+    /// Joins lists of results, whose ids are keys of `domain`. The result is marked as columns, which
+    /// a caller that has groups overrides.
     pub(crate) fn of_parts(parts: Vec<Vec<Group>>, domain: Domain) -> Result<Self> {
         let count = parts.iter().map(Vec::len).sum();
         let (mut ids, mut auc) = (buffer::with_capacity(count)?, buffer::with_capacity(count)?);
@@ -135,8 +138,8 @@ impl Groups {
         self.auc.iter().filter(|auc| auc.is_nan()).count()
     }
 
-    /// The mean AUC of the other groups: NaN, with a warning, if there are none. With a weighting of
-    /// `None`, groups count by their rows and columns count alike.
+    /// Returns the mean AUC of the groups that have one. If none has, it is NaN, with a warning. With
+    /// a weighting of `None`, groups count by their rows and columns count alike.
     ///
     /// # Errors
     ///
@@ -147,7 +150,7 @@ impl Groups {
     }
 }
 
-/// What [`score`](crate::score) gives on the rows of each group. The rows may be in any order.
+/// Returns the [`score`](crate::score) of each group's rows. The rows may be in any order.
 ///
 /// With several columns of keys, a group is the rows that agree in all. The groups then ascend by the
 /// first key, and then by the second.

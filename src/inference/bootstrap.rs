@@ -23,13 +23,15 @@ use crate::kernel::count::pairs::Pairs;
 /// The most resamples that a bootstrap takes.
 pub const MAX_RESAMPLES: usize = 10_000_000;
 
-/// Fixed, so that each task's random numbers do not depend on the thread count.
+/// A task of the AUC's bootstrap takes this many resamples. The number is fixed, so that each task's
+/// random numbers do not depend on the thread count.
 const RESAMPLES_PER_TASK: usize = 8;
-/// Floats count exactly up to here.
+/// A float holds every whole number up to this one, so counts that sum to no more are exact.
 const MAX_ROWS: f64 = (1_u64 << f64::MANTISSA_DIGITS) as f64;
 
 impl Study<'_> {
-    /// The interval of a reading whose `estimate` is from `roc`, and whose `values` are from its resamples.
+    /// Returns the bootstrap interval of a reading. `estimate` is the reading of `roc`, and `values`
+    /// are the readings of its resamples, which this sorts.
     pub(crate) fn summarize(
         &self,
         roc: &Roc,
@@ -52,7 +54,8 @@ impl Study<'_> {
             return Ok(Answer::warned(undefined, Warning::UndefinedResamples));
         }
         values.sort_unstable_by(f64::total_cmp);
-        // Interpolated between neighbours, as NumPy and R do by default. A threshold may be infinite.
+        // Quantiles are interpolated linearly, as NumPy and R do by default. A value may be infinite, if
+        // the reading is a threshold.
         let quantile = |share: f64| {
             let position = share * (values.len() - 1) as f64;
             let (below, above) =
@@ -67,7 +70,8 @@ impl Study<'_> {
         let squares: f64 = values.iter().map(|value| (value - mean).powi(2)).sum();
         let std_error = (squares / (values.len() - 1) as f64).sqrt();
         let (low, high) = if method == Method::Robust && !estimate.is_nan() {
-            // Efron's correction for bias, but it only ever moves a bound outward.
+            // This is Efron's bias correction, which adds twice `bias` to each normal quantile. Here it is
+            // applied only to the bound that it moves outward.
             let below = values.partition_point(|&value| value < estimate)
                 + values.partition_point(|&value| value <= estimate);
             let bias = -quantiles::normal(below as f64 / (2 * values.len()) as f64);
@@ -85,14 +89,17 @@ impl Study<'_> {
 
 /// The resamples of one curve.
 pub(crate) struct Resamples {
-    /// The rows of each class, to draw from. The robust method draws none.
+    /// The negatives and the positives to draw from. It is `None` for the robust method, which
+    /// reweights the rows and draws none.
     classes: Option<[Stratum; 2]>,
+    /// The seed from which each task's own seed is derived.
     first_seed: u64,
 }
 
 impl Resamples {
-    /// Each score is a level of its own. For the AUC alone, neighbours that belong to one class are
-    /// the same, and share one.
+    /// Checks the study, and counts the rows of each class by level. Each distinct score is a level.
+    /// If only the AUC will be read, as `is_for_auc` says, neighbouring scores that belong to the same
+    /// single class need not be told apart, and share a level.
     pub(crate) fn new(roc: &Roc, study: &Study, is_for_auc: bool) -> Result<Self> {
         study.check_method(&[Method::Robust, Method::Bootstrap])?;
         study.check_no_hypothesis()?;
@@ -131,10 +138,12 @@ impl Resamples {
         Ok(Self { classes, first_seed: Generator::seed_from_u64(seed).next_u64() })
     }
 
+    /// Returns the random number generator of one task.
     fn generator(&self, task: usize) -> Generator {
         Generator::seed_from_u64(self.first_seed ^ task as u64)
     }
 
+    /// Draws one resample, and writes how many negatives and positives it has at each level.
     fn draw(&self, random: &mut Generator, counts: &mut [Vec<u64>; 2]) -> Result<()> {
         self.classes
             .iter()
@@ -143,7 +152,8 @@ impl Resamples {
             .try_for_each(|(class, counts)| class.resample(random, counts))
     }
 
-    /// Resample number `index` of `roc`, which these were made of.
+    /// Returns resample number `index` of `roc`, which must be the curve that was given to
+    /// [`new`](Self::new). `counts` is scratch space.
     pub(crate) fn curve(&self, roc: &Roc, index: usize, counts: &mut [Vec<u64>; 2]) -> Result<Roc> {
         if self.classes.is_none() {
             return reweighted(roc, &mut self.generator(index));
@@ -179,9 +189,10 @@ impl Resamples {
 }
 
 impl Roc {
-    /// An interval for any `reading` of the curve, which is called on each resample. The robust method's
-    /// resamples are weighted curves, and the percentile method draws rows within each class.
-    /// The bounds are NaN, with a warning, if the reading is NaN on any or a class has one row.
+    /// Returns an interval for any `reading` of the curve, which is called on each resample. The
+    /// robust method's resamples are weighted curves, and the percentile method draws rows within each
+    /// class. The bounds are NaN, with a warning, if the reading is NaN on any resample or a class has
+    /// one row.
     ///
     /// ```
     /// let roc = rocauc::Roc::new(&[0, 0, 0, 1, 1, 1], &[1, 2, 5, 3, 4, 6], &Default::default())?;
@@ -192,7 +203,7 @@ impl Roc {
     ///
     /// # Errors
     ///
-    /// The reading's own, and as [`interval`](Self::interval).
+    /// Any error of the `reading`, and those of [`interval`](Self::interval).
     pub fn bootstrap(
         &self,
         reading: impl Fn(&Self) -> Result<f64> + Sync,
@@ -204,7 +215,8 @@ impl Roc {
         study.summarize(self, reading(self)?, &mut parallel::map(threads, study.resamples, read)?)
     }
 
-    /// The percentile interval of the AUC, which needs no curve of each resample.
+    /// Returns the percentile interval of the AUC. It counts each resample's pairs without building a
+    /// curve.
     pub(super) fn bootstrap_auc(&self, study: &Study) -> Result<Answer<Interval>> {
         let (resamples, count) = (Resamples::new(self, study, true)?, study.resamples);
         let threads = study.bootstrap_threads.for_work(count.saturating_mul(self.len()));
@@ -225,7 +237,8 @@ impl Roc {
     }
 }
 
-/// The pairs, given how many rows of each class lie at each level. Levels descend, and within one the classes tie.
+/// Counts the pairs that the positives win, given how many rows of each class lie at each level. The
+/// levels descend by score, and within a level the classes tie.
 fn pairs(negatives: &[u64], positives: &[u64]) -> Pairs {
     let mut pairs = Pairs::default();
     for (&negatives, &positives) in negatives.iter().zip(positives) {

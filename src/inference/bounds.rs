@@ -1,4 +1,4 @@
-//! From an AUC and its variance to an interval.
+//! The confidence interval of an AUC, given its variance and its effective sample size.
 
 use super::quantiles;
 use super::size::Size;
@@ -17,7 +17,8 @@ pub struct Interval {
     pub low: f64,
     /// The upper bound.
     pub high: f64,
-    /// The standard error of the estimate itself, whatever the method's scale.
+    /// The standard error of the estimate. It is on the estimate's own scale, even for
+    /// [`Method::Logit`].
     pub std_error: f64,
     /// The confidence level.
     pub level: f64,
@@ -25,7 +26,7 @@ pub struct Interval {
     pub method: Method,
 }
 
-/// All that the bounds of an AUC depend on.
+/// An AUC with its variance and its effective sample size, which are all that its bounds depend on.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Estimate {
     pub(crate) auc: f64,
@@ -34,25 +35,32 @@ pub(crate) struct Estimate {
 }
 
 impl Estimate {
+    /// The estimate of an AUC that does not exist, such as that of a group with one class.
     pub(super) const UNDEFINED: Self = Self {
         auc: f64::NAN,
         variance: f64::NAN,
         size: Size { for_variance: f64::NAN, for_rare_cases: f64::NAN },
     };
 
-    /// A value that has no error, as if from endless rows.
+    /// Returns the estimate of a value that is known exactly: it has no variance, and an infinite
+    /// size.
     pub(super) fn known(auc: f64) -> Self {
         Self { auc, variance: 0.0, size: Size::of_rows(f64::INFINITY) }
     }
 
-    /// The robust bounds, where `z` and `t` are the quantiles of the normal distribution and of
-    /// Student's on [`Size::freedom`].
+    /// Returns the robust lower and upper bounds. `z` is the normal quantile of the level, and `t` is
+    /// Student's on [`Size::freedom`] degrees of freedom.
+    ///
+    /// The lower bound is [`robust_low`] with `spread = t² * variance` and `unseen = z² / 2k`, where
+    /// `k` is the size for rare cases. The upper bound is 1 less the lower bound of `1 - auc`.
     pub(super) fn robust_bounds(&self, z: f64, t: f64) -> (f64, f64) {
         let (spread, unseen) = (t * t * self.variance, z * z / (2.0 * self.size.for_rare_cases));
         (robust_low(self.auc, spread, unseen), 1.0 - robust_low(1.0 - self.auc, spread, unseen))
     }
 
-    /// `classes` are the rows of each class, if those are independent and weigh alike.
+    /// Returns the interval at `level` by `method`. `classes` are the numbers of negatives and
+    /// positives, if the rows are independent and weigh alike. Only Newcombe's interval uses them, and
+    /// without them it takes the effective size for both.
     pub(super) fn interval(
         self,
         level: f64,
@@ -85,8 +93,9 @@ impl Estimate {
     }
 }
 
-/// The lesser root `x` of `(auc - x)^2 = spread * x / auc + unseen * x * (auc - x)`. The first term
-/// is the variance that was seen. The second allows for badly ranked cases that the sample missed.
+/// Returns the lesser root `x` of `(auc - x)² = spread * x / auc + unseen * x * (auc - x)`. The first
+/// term on the right is the variance that was seen. The second allows for badly ranked cases that the
+/// sample missed.
 fn robust_low(auc: f64, spread: f64, unseen: f64) -> f64 {
     if auc == 0.0 {
         return 0.0;
@@ -97,8 +106,13 @@ fn robust_low(auc: f64, spread: f64, unseen: f64) -> f64 {
     auc * 2.0 / (2.0 + seen + unseen + discriminant.sqrt())
 }
 
-/// Every AUC within `z` standard errors of `estimate`, where the error is the one that this AUC
-/// itself would have: Hanley and McNeil's, made symmetric in the classes as Newcombe proposed.
+/// Returns Newcombe's score interval: every AUC `A` that is within `z` of its own standard errors of
+/// `estimate`. The variance is Hanley and McNeil's, made symmetric in the `m` positives and `n`
+/// negatives:
+///
+/// ```text
+/// A (1 - A) (1 + ((m + n) / 2 - 1) ((1 - A) / (2 - A) + A / (1 + A))) / (m n)
+/// ```
 fn score_interval(estimate: f64, positives: f64, negatives: f64, z: f64) -> (f64, f64) {
     let is_plausible = |auc: f64| {
         let shape = (1.0 - auc) / (2.0 - auc) + auc / (1.0 + auc);
@@ -109,9 +123,9 @@ fn score_interval(estimate: f64, positives: f64, negatives: f64, z: f64) -> (f64
     (boundary(estimate, 0.0, is_plausible), boundary(estimate, 1.0, is_plausible))
 }
 
-/// The last point, going from `inside` to `outside`, at which `holds` does.
+/// Finds by bisection the last point on the way from `inside` to `outside` at which `holds` is true.
 fn boundary(mut inside: f64, mut outside: f64, holds: impl Fn(f64) -> bool) -> f64 {
-    /// Enough to narrow a range of 2^57 down to 2^-63.
+    /// This many halvings narrow a range of 2^57 down to 2^-63.
     const HALVINGS: usize = 120;
     for _ in 0..HALVINGS {
         let middle = inside.midpoint(outside);

@@ -1,4 +1,4 @@
-//! The interval of an average of AUCs over classes.
+//! The confidence interval of a multiclass AUC, which is an average of binary AUCs.
 
 use super::bounds::{Estimate, Interval};
 use super::estimator;
@@ -76,7 +76,8 @@ pub fn multi_class_interval<'a>(
     })
 }
 
-/// Estimates the average. Its AUC may differ from that of `multi_class` in the last bits.
+/// Returns the average with its variance. A row's influence on the average is the weighted sum of its
+/// influences on the binary AUCs. The AUC may differ from that of `multi_class` in the last bits.
 fn of_average(
     inputs: &Inputs,
     options: &MultiClassOptions,
@@ -106,7 +107,7 @@ fn of_average(
     };
 
     let mut totals = collect_paced(classes.rows(), |_| 0.0)?;
-    // What each class brings to the average, which is the sum of these times the classes' shares.
+    // `class_aucs` is each class's own AUC. The average is their sum, each times its class's share.
     let (mut auc, mut class_aucs) = (0.0, buffer::filled(classes.len(), 0.0)?);
     let of_problem = |problem: &Binary| Influences::of_model(problem, threads);
     if options.strategy == Strategy::OneVsOne {
@@ -128,7 +129,7 @@ fn of_average(
                 .iter()
                 .for_each(|&class| class_aucs[class] += influences.auc / (2.0 * (count - 1.0)));
         }
-        // A class has half of each pair that it is in.
+        // For the effective size, a class has half the weight of each pair that it is in.
         shares
             .iter_mut()
             .for_each(|share| *share = ((count - 2.0) * *share + 1.0) / (2.0 * (count - 1.0)));
@@ -164,8 +165,9 @@ fn of_average(
     Ok(variance.map(|variance| variance.estimate(0, auc)))
 }
 
-/// Adds a share of the influences on one AUC, whose rows are listed with whether they are its positives.
-/// Gives that share of the AUC.
+/// Adds `share` times each row's influence on one binary AUC to `totals`, and returns `share` times
+/// that AUC. For each row of the binary problem in turn, `rows` gives its position in `totals` and
+/// whether it is positive.
 fn add(
     totals: &mut [f64],
     influences: &Influences,
@@ -178,7 +180,8 @@ fn add(
     share * influences.auc
 }
 
-/// The influences on the AUC of the second list of rows against the first.
+/// Returns the influences on the AUC in which the first of the `lists` of rows is the negatives, and
+/// the second is the positives.
 fn of_pair<K: Key>(scores: &Array, lists: [&[usize]; 2], threads: usize) -> Result<Influences> {
     let mut keys = buffer::filled(lists[0].len() + lists[1].len(), K::default())?;
     let (negatives, positives) = keys.split_at_mut(lists[0].len());

@@ -1,4 +1,7 @@
 //! Sums over the rows of each cluster, for one estimate.
+//!
+//! A cluster has four sums, which lie in the four lanes of one vector, so that a row costs one
+//! addition.
 
 use fearless_simd::f64x4;
 use fearless_simd::prelude::*;
@@ -13,45 +16,49 @@ use crate::base::interrupt::{collect_paced, in_stretches};
 use crate::kernel::cpu::{LOADS_AHEAD, prefetch, vectorized};
 use crate::kernel::rows::{BLOCK, for_blocks};
 
-/// The lanes of a [`Cell`]. The first two hold its share of each side of an AUC. An average over classes
-/// has only the first.
+/// The lanes of a [`Cell`] that hold the cluster's share of each side's weight. An average over
+/// classes uses only the first.
 const SIDES: [usize; 2] = [0, 1];
-/// Above zero if the cluster was observed.
+/// The lane of a [`Cell`] that is above zero if the cluster was observed.
 const SEEN: usize = 2;
-/// Its weighted influence.
+/// The lane of a [`Cell`] that holds the sum of the rows' influences, each times its weight.
 const INFLUENCE: usize = 3;
 
-/// Sums that one instruction adds to. They never straddle two cache lines.
+/// The four sums of one cluster. The alignment keeps them within one cache line.
 #[derive(Clone, Copy, Default)]
 #[repr(align(32))]
 struct Cell([f64; 4]);
 
-/// For each lane, the sum of the squares and the sum of the cubes.
+/// The sum of the squares and the sum of the cubes of each lane, over all rows or over all clusters.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Powers([[f64; 4]; 2]);
 
 impl Powers {
-    /// The powers of the shares of each side.
+    /// Returns the sums of the powers of each side's shares.
     pub(super) fn of_sides(&self) -> [SharePowers; 2] {
         SIDES.map(|side| SharePowers { squares: self.0[0][side], cubes: self.0[1][side] })
     }
 
-    /// The sum of the squared influences.
+    /// Returns the sum of the squared weighted influences. Over rows, that is about the variance that
+    /// the estimate would have if they were independent.
     pub(super) fn squared_influences(&self) -> f64 {
         self.0[0][INFLUENCE]
     }
 }
 
+/// What the variance and the effective size of one estimate need to know of the clusters.
 pub(super) struct ClusterSums {
-    /// Of each cluster that was observed, by ascending id.
+    /// The weighted influence of each cluster that was observed, by ascending id.
     pub(super) influences: Vec<f64>,
-    /// The same of their strata, if there are any.
+    /// The stratum of each of those clusters. Without strata the list is empty.
     pub(super) strata: Vec<i64>,
     pub(super) of_rows: Powers,
     pub(super) of_clusters: Powers,
 }
 
-/// A row of weight 1 adds `(total + shift) * scale` to its cluster, where `total` is in one lane only.
+/// What the rows of one class add to a [`Cell`]. A row of weight 1 adds `(total + shift) * scale` to
+/// each lane, where `total` is the row's entry of [`Terms::totals`] in the [`INFLUENCE`] lane, and 0
+/// in the others.
 #[derive(Clone, Copy)]
 struct Pattern {
     shift: [f64; 4],
@@ -60,16 +67,17 @@ struct Pattern {
 
 /// Up to a block of rows.
 struct Block<'a, C> {
-    /// With some more at the end, which are only fetched.
+    /// The cluster of each row, and [`LOADS_AHEAD`] more entries that are only used to prefetch.
     ids: &'a [i64],
     classes: &'a [C],
     totals: &'a [f64],
     weights: &'a [f64],
-    /// The weight of each observed row that a row stands for.
+    /// The weight of each observed row that a row stands for: its own, unless the weights are counts.
     observed: &'a [f64],
 }
 
 impl ClusterSums {
+    /// Sums the influences in `terms`, and the weights, over the rows of each cluster.
     pub(super) fn new<C: Copy + Into<u32>>(
         sampling: &Sampling,
         Clusters { ids: clusters, strata }: &Clusters,
@@ -96,7 +104,7 @@ impl ClusterSums {
         let ones = buffer::filled(most, sampling.one_row())?;
         for_blocks(0..sampling.rows, |start, len| {
             clusters.read(start, &mut ids[..len])?;
-            // The loop over the rows fetches only the later cells.
+            // The loop over the rows prefetches ahead of itself, and so misses the first cells.
             ids[..LOADS_AHEAD]
                 .iter()
                 .for_each(|&id| prefetch(cells.as_ptr().wrapping_add(id as usize)));
@@ -129,6 +137,7 @@ impl ClusterSums {
         Ok(sums)
     }
 
+    /// Appends the influences of those `cells` that were observed, and adds the powers of all of them.
     #[inline(always)]
     fn keep_observed<S: Simd>(&mut self, simd: S, cells: &[Cell]) {
         let (mut powers, mut kept) = (Running::new(simd), self.influences.len());
@@ -145,7 +154,10 @@ impl ClusterSums {
 }
 
 impl<C: Copy + Into<u32>> Block<'_, C> {
-    /// All the arithmetic is in this one loop, where it fills the wait for each cell.
+    /// Adds each row to its cluster's cell, and its powers to `of_rows`. `presence` is added to a cell
+    /// once for each row, whatever the row weighs.
+    ///
+    /// All the arithmetic is in this one loop, where it overlaps the wait for each cell to load.
     #[inline(always)]
     fn add<S: Simd>(
         &self,
@@ -174,7 +186,7 @@ impl<C: Copy + Into<u32>> Block<'_, C> {
     }
 }
 
-/// [`Powers`] in registers.
+/// Partial [`Powers`], held in vector registers during a loop.
 struct Running<S: Simd>([f64x4<S>; 2]);
 
 impl<S: Simd> Running<S> {
@@ -190,6 +202,7 @@ impl<S: Simd> Running<S> {
         self.0 = [self.0[0] + squares, self.0[1] + squares * each];
     }
 
+    /// Adds these partial sums to `powers`.
     #[inline(always)]
     fn empty_into(self, powers: &mut Powers) {
         for (sums, lanes) in powers.0.iter_mut().zip(self.0) {

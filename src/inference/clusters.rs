@@ -1,4 +1,4 @@
-//! The covariance of rows that were sampled in clusters, and what such a sample is worth.
+//! The covariance and the effective size of rows that were sampled in clusters.
 
 use std::ops::Range;
 
@@ -16,6 +16,7 @@ use crate::base::interrupt::pace;
 use crate::input::ids::Ids;
 use crate::kernel::rows::BLOCK;
 
+/// Returns the covariance of the estimates in `terms`, with each cluster as an independent unit.
 pub(super) fn sum<C: Copy + Into<u32>>(
     sampling: &Sampling,
     clusters: &Clusters,
@@ -29,7 +30,7 @@ pub(super) fn sum<C: Copy + Into<u32>>(
     let first = &sums[0];
     let read = |range: Range<usize>, units: &mut Units| {
         for (out, sums) in units.sums.iter_mut().zip(&sums) {
-            // Short only if the ids have changed between two estimates.
+            // The range is missing only if another thread changed the ids between two estimates.
             let own = sums.influences.get(range.clone()).unwrap_or_default();
             out[..own.len()].copy_from_slice(own);
         }
@@ -58,13 +59,14 @@ pub(super) fn sum<C: Copy + Into<u32>>(
     Ok(Summed { variance, rows: first.of_rows.of_sides(), units: first.of_clusters.of_sides() })
 }
 
-/// Whether some class lies in one cluster. Its influences then sum to zero, however unsure it is.
+/// Tells whether all the weight of some class lies in one cluster. That class's influences then sum to
+/// zero in the cluster, and would add no variance however uncertain the class is.
 fn has_class_in_one_cluster<C: Copy + Into<u32>>(
     sampling: &Sampling,
     clusters: &Ids,
     classes: &RowClasses<C>,
 ) -> Result<bool> {
-    // The least and the greatest cluster in which each class has weight.
+    // For each class, the least and the greatest id of a cluster in which it has weight.
     let mut ranges = buffer::filled(classes.count(), (i64::MAX, i64::MIN))?;
     let (mut ids, mut weights) = ([0; BLOCK], [0.0; BLOCK]);
     for start in (0..sampling.rows).step_by(BLOCK) {
@@ -83,13 +85,18 @@ fn has_class_in_one_cluster<C: Copy + Into<u32>>(
     Ok(ranges.iter().any(|range| range.0 == range.1))
 }
 
-/// What a clustered sample is worth to one estimate. `freedom` is the clusters less the strata.
+/// Returns the effective size of a clustered sample for one estimate, whose `variance` is given.
+/// `freedom` is the number of clusters less the number of strata.
+///
+/// Let `c` and `r` be the smaller side's effective numbers of clusters and of rows, and `d` the design
+/// effect: the variance over what independent rows would give, but at least 1. The size for the
+/// variance is `min(c, 1 + freedom)`, and the size for rare cases is `sqrt(c * max(c, r / d))`.
 fn size(sums: &ClusterSums, variance: f64, freedom: f64) -> Size {
     let [rows, whole] =
         [sums.of_rows, sums.of_clusters].map(|powers| smaller_size(powers.of_sides()));
-    // Rows of a cluster that are unalike are each a chance to see a rare case. The more that
-    // clustering has raised the variance, the more alike they are. That is itself an estimate, and
-    // trusting it fully gave a coverage of 86%, so it counts for half, in a geometric mean.
+    // Rows of a cluster that are unalike are each a chance to see a rare case, and `r / d` estimates how
+    // many such rows there are. Trusting that estimate fully gave a coverage of 86%, so it counts for
+    // half, in a geometric mean with the number of clusters.
     let if_independent = sums.of_rows.squared_influences();
     let unalike =
         if if_independent > 0.0 { rows * (if_independent / variance).min(1.0) } else { 0.0 };

@@ -1,4 +1,4 @@
-//! Whether two AUCs differ.
+//! Tests of whether an AUC differs from another, or from a fixed value.
 
 use super::bounds::Estimate;
 use super::difference::{Comparison, Difference, Test};
@@ -12,7 +12,7 @@ use crate::curve::roc::Roc;
 use crate::input::arrays::Inputs;
 use crate::input::options::Options;
 
-/// Takes the hypothesis out of a study, which leaves its design.
+/// Splits a study into its checked test, and a study that has the same design but no hypothesis.
 fn test_and_design<'a>(study: &Study<'a>) -> Result<(Test, Study<'a>)> {
     Ok((Test::new(study)?, Study { alternative: Alternative::TwoSided, margin: 0.0, ..*study }))
 }
@@ -57,7 +57,8 @@ pub fn compare<'a>(
 ///
 /// ```
 /// let (y_true, y_score) = ([0, 0, 0, 1, 1, 1], [1, 2, 4, 3, 5, 6]);
-/// let test = rocauc::compare_with_value(&y_true, &y_score, 0.5, &Default::default(), &Default::default())?.value;
+/// let (options, study) = Default::default();
+/// let test = rocauc::compare_with_value(&y_true, &y_score, 0.5, &options, &study)?.value;
 /// assert!(test.difference > 0.0 && test.p_value > 0.05);
 /// # Ok::<(), rocauc::Error>(())
 /// ```
@@ -91,8 +92,8 @@ pub fn compare_with_value<'a>(
     })
 }
 
-/// The test of two models on different rows. [`Method::DeLong`](crate::Method::DeLong) uses Student's t with Welch's degrees
-/// of freedom, as pROC does.
+/// The test of two models that scored different rows. [`Method::DeLong`](crate::Method::DeLong) uses
+/// Student's t with Welch's degrees of freedom, as pROC does.
 ///
 /// # Errors
 ///

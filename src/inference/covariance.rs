@@ -1,4 +1,5 @@
-//! The covariance of sums of independent *units*, which are rows or clusters, in strata:
+//! The covariance of estimates that are sums over independent *units* in strata. A unit is a row or a
+//! cluster.
 //!
 //! ```text
 //! sum over strata of  n / (n - 1) * sum over its n units of (Z - mean) (Z - mean)'
@@ -17,30 +18,39 @@ use crate::base::sums::pairwise;
 use crate::kernel::cpu::vectorized;
 use crate::kernel::rows::{BLOCK, for_blocks};
 
-/// Up to a block of units.
+/// Up to a block of units, as a [`UnitReader`] reads them.
 pub(super) struct Units {
-    /// `Z`, for each estimate.
+    /// For each estimate, the `Z` of each unit.
     pub(super) sums: Vec<Vec<f64>>,
-    /// How many units each stands for, in a measure of the caller's.
+    /// How many identical units each entry stands for. The caller chooses the scale, on which a single
+    /// unit is [`Strata::one`].
     pub(super) repeats: Vec<f64>,
+    /// The stratum of each unit.
     pub(super) strata: Vec<i64>,
 }
 
+/// The `n` and the `mean` of each stratum.
 pub(super) struct Strata {
-    /// The `repeats` of each stratum's units.
+    /// The sum of the `repeats` in each stratum, so that `n = size / one`.
     pub(super) sizes: Vec<f64>,
-    /// What one unit is in that measure.
+    /// The value of `repeats` that stands for a single unit.
     pub(super) one: f64,
-    /// By stratum and then by estimate. Empty if they are known to be zero.
+    /// The mean of `Z`, by stratum and then by estimate. The list is empty if all are known to be
+    /// zero.
     means: Vec<f64>,
-    /// How much of each of the `sizes` is of units that are never read, since their `Z` is zero.
+    /// The part of each stratum's size that is due to units which are never read, because their `Z` is
+    /// zero. The list is empty if there are none.
     unread: Vec<f64>,
 }
 
+/// A source of units, which are read a block at a time and never stored.
 pub(super) struct UnitReader<F> {
+    /// The number of units.
     pub(super) units: usize,
+    /// The number of estimates, which is the length of `Z`.
     pub(super) estimates: usize,
-    /// Writes a range of the units.
+    /// A function that writes a range of the units into [`Units`]. Repeats that it leaves alone are 1,
+    /// and strata that it leaves alone are 0.
     pub(super) read: F,
 }
 
@@ -50,8 +60,8 @@ impl Strata {
         Self { sizes, one, means: Vec::new(), unread: Vec::new() }
     }
 
-    /// Adds units whose `Z` is zero, until each stratum has as many as `units` says. Those are the rest
-    /// of a survey, when this sample is one domain of it.
+    /// Adds units whose `Z` is zero, until each stratum has as many as `units` says. When the sample
+    /// is one domain of a survey, they stand for the rest of the survey.
     pub(super) fn fill_up(&mut self, units: &[f64]) -> Result<()> {
         let estimates = self.means.len() / self.sizes.len();
         self.unread = buffer::filled(self.sizes.len(), 0.0)?;
@@ -66,18 +76,20 @@ impl Strata {
         Ok(())
     }
 
-    /// The first stratum that has units, but too few to vary.
+    /// Returns the first stratum that has units, but too few to estimate a variance: `0 < n ≤ 1`.
     pub(super) fn lonely(&self) -> Option<usize> {
         self.sizes.iter().position(|&size| size > 0.0 && size <= self.one)
     }
 
-    /// The units less the strata.
+    /// Returns the design's degrees of freedom: the number of units less the number of strata that
+    /// have any.
     pub(super) fn freedom(&self) -> f64 {
         self.sizes.iter().filter(|&&size| size > 0.0).map(|size| size / self.one - 1.0).sum()
     }
 }
 
 impl<F: Fn(Range<usize>, &mut Units) -> Result<()>> UnitReader<F> {
+    /// Reads each block of units, and calls `visit` with it and its length.
     fn for_blocks(&self, mut visit: impl FnMut(&mut Units, usize)) -> Result<()> {
         let len = self.units.min(BLOCK);
         let sums = buffer::try_collect((0..self.estimates).map(|_| buffer::filled(len, 0.0)))?;
@@ -90,6 +102,7 @@ impl<F: Fn(Range<usize>, &mut Units) -> Result<()>> UnitReader<F> {
         })
     }
 
+    /// Finds the size and the means of each of `count` strata. `one` is as in [`Strata::one`].
     pub(super) fn strata(&self, count: usize, one: f64) -> Result<Strata> {
         let mut sizes = buffer::filled(count, 0.0)?;
         let mut means = buffer::filled(count.saturating_mul(self.estimates), 0.0)?;
@@ -114,13 +127,14 @@ impl<F: Fn(Range<usize>, &mut Units) -> Result<()>> UnitReader<F> {
         Ok(Strata { sizes, one, means, unread: Vec::new() })
     }
 
-    /// The covariance, row-major. No stratum is [lonely](Strata::lonely).
+    /// Returns the covariance matrix, row-major. No stratum may be [lonely](Strata::lonely).
     pub(super) fn covariance(&self, strata: &Strata) -> Result<Vec<f64>> {
         let [covariance] = self.parts(strata, |_, _| true)?;
         Ok(covariance)
     }
 
-    /// `N` parts of the covariance. Each is over the strata for which `includes(part, stratum)`.
+    /// Returns `N` parts of the covariance in one pass. Each part is the sum over those strata for
+    /// which `includes(part, stratum)` is true.
     pub(super) fn parts<const N: usize>(
         &self,
         strata: &Strata,
@@ -183,8 +197,8 @@ impl<F: Fn(Range<usize>, &mut Units) -> Result<()>> UnitReader<F> {
     }
 }
 
-/// For each list of `weights`, the sum of `weight * first * second`, in the same order on every CPU.
-/// `first` and `second` may be longer than the weights.
+/// Returns `Σ weight * first * second` for each list of `weights`. The terms are added in the same
+/// order on every CPU. `first` and `second` may be longer than the weights.
 #[inline(always)]
 fn dots<S: Simd, const N: usize>(
     simd: S,

@@ -1,4 +1,4 @@
-//! From two AUCs and their variances to the bounds and the p-value of their difference.
+//! The confidence bounds and the p-value of the difference of two AUCs, given their variances.
 
 use super::bounds::Estimate;
 use super::quantiles;
@@ -9,9 +9,9 @@ use crate::input::options::tail_of_level;
 
 /// A test of the difference of two AUCs.
 ///
-/// If the variance is undefined, the last five fields are NaN, with a warning. If it is zero while the
-/// difference is not the margin, so are `std_error` and `statistic`, and under [`Method::DeLong`] the
-/// bounds and the p-value.
+/// If the variance is undefined, the last five fields are NaN, with a warning. If the variance is zero
+/// and the difference is not the margin, `std_error` and `statistic` are NaN. Under [`Method::DeLong`]
+/// the bounds and the p-value are then NaN too.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Comparison {
@@ -23,17 +23,18 @@ pub struct Comparison {
     pub difference: f64,
     /// The lower confidence bound of the difference, at least -1. For [`Alternative::Less`] it is -1.
     pub low: f64,
-    /// Its upper confidence bound, at most 1. For [`Alternative::Greater`] it is 1.
+    /// The upper confidence bound of the difference, at most 1. For [`Alternative::Greater`] it is 1.
     pub high: f64,
     /// DeLong's standard error of the difference, under either method.
     pub std_error: f64,
     /// How many standard errors the difference is above the margin.
     pub statistic: f64,
-    /// One less the level at which a bound reaches the margin. A robust p-value stops at about 1e-100.
+    /// The p-value: 1 less the confidence level at which a bound reaches the margin. A robust p-value
+    /// is never less than about 1e-100.
     pub p_value: f64,
 }
 
-/// All that a test of one AUC less another depends on.
+/// The estimates that a test of the first model's AUC less the second's needs.
 pub(super) struct Difference {
     pub(super) models: [Estimate; 2],
     /// The variance of the difference.
@@ -43,7 +44,8 @@ pub(super) struct Difference {
 }
 
 impl Difference {
-    /// One less the correlation of the two AUCs, from 0 to 1. It is 1 if either has no variance.
+    /// Returns `1 - r`, where `r` is the correlation of the two AUCs, or 0 if that is negative. The
+    /// result is 1 if either AUC has no variance.
     fn independence(&self) -> f64 {
         let [a, b] = self.models.map(|model| model.variance.sqrt());
         match a * b > 0.0 {
@@ -53,13 +55,24 @@ impl Difference {
         }
     }
 
-    /// How far the robust lower bound and the robust upper bound lie from the difference, if each may
-    /// miss with the chance `tail`.
+    /// Returns how far the robust lower and upper bounds lie from the difference, if each may miss
+    /// with the chance `tail`.
     ///
     /// Welch's interval is too narrow when a sample has missed the badly ranked cases of one model.
-    /// Combining the two models' robust intervals, as Zou and Donner combine any two, allows for those.
-    /// But that would leave no power between models that are nearly the same, and would miss the same
-    /// cases. So it counts only as far as the two are independent.
+    /// Combining the two models' robust intervals, as Zou and Donner combine any two intervals, allows
+    /// for those cases. But it would leave no power between models that are nearly the same, which
+    /// would also miss the same cases. So the combination counts only as far as the two are
+    /// independent:
+    ///
+    /// ```text
+    /// welch    = t² * variance
+    /// combined = u² + v² - 2 r u v
+    /// reach²   = welch + (1 - r) * max(combined - welch, 0)
+    /// ```
+    ///
+    /// `1 - r` is the [`independence`](Self::independence). For the lower bound, `u` is the distance
+    /// from the first AUC down to its own bound, and `v` is that from the second AUC up to its own.
+    /// For the upper bound both directions are reversed.
     fn robust_reaches(&self, tail: f64) -> [f64; 2] {
         let (z, [a, b]) = (quantiles::normal(tail), self.models);
         let t_a = quantiles::student(tail, a.size.freedom());
@@ -76,11 +89,13 @@ impl Difference {
         })
     }
 
-    /// The tail at which a robust bound lies `gap` below the difference, or above it if that is negative.
+    /// Returns the one-sided robust p-value: the `tail` at which the lower bound lies `gap` below the
+    /// difference, or for a negative `gap` the upper bound lies that far above it.
     fn robust_tail(&self, gap: f64) -> f64 {
         /// The search ends when the bound is within this share of the gap.
         const PRECISION: f64 = 1e-10;
-        /// It takes under ten steps, as a bound moves nearly in proportion to the normal quantile.
+        /// This limit only guards against an endless loop. The search takes under ten steps, because a
+        /// bound moves nearly in proportion to the normal quantile.
         const MAX_STEPS: usize = 100;
         let excess = |z: f64| {
             self.robust_reaches(quantiles::normal_tail(z))[usize::from(gap < 0.0)] / gap.abs() - 1.0
@@ -88,10 +103,11 @@ impl Difference {
         if gap == 0.0 {
             return 0.5;
         }
-        // The robust bounds are at least Welch's, so the tail is too.
+        // The robust bounds are at least as wide as Welch's, so the tail is at least Welch's too.
         let welch = quantiles::student_tail(gap.abs() / self.variance.sqrt(), self.freedom);
         let least = welch.max(quantiles::MIN_TAIL);
-        // The Illinois method. `latest` and `other` are quantiles on either side, with their excess.
+        // The search is the Illinois method. `latest` and `other` are normal quantiles on either side
+        // of the root, each with its excess.
         let farthest = quantiles::normal(least);
         let (mut latest, mut other) = ((farthest, excess(farthest)), (0.0, -1.0));
         if latest.1 <= PRECISION {
@@ -121,6 +137,7 @@ pub(super) struct Test {
 }
 
 impl Test {
+    /// Checks the margin, the method and the level of a study.
     pub(super) fn new(study: &Study) -> Result<Self> {
         let Study { level, method, alternative, margin, .. } = *study;
         if !(-1.0..=1.0).contains(&margin) {
@@ -144,7 +161,7 @@ impl Test {
         let is_certain = std_error == 0.0 && !is_robust;
         let warning = match std_error == 0.0 {
             true if is_robust => (gap != 0.0).then_some(Warning::NoStatistic),
-            // Any two models that separate the classes look alike.
+            // Any two models that separate the classes look alike, so their equality is warned of too.
             true => (gap != 0.0 || auc_a == 0.0 || auc_a == 1.0).then_some(Warning::ZeroVariance),
             false => None,
         };

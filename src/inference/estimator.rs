@@ -1,4 +1,4 @@
-//! x
+//! The variance of estimates under a design, and the warning that its effective size is too small.
 
 use super::influence::Terms;
 use super::row_classes::{Estimand, RowClasses};
@@ -11,13 +11,15 @@ use crate::base::buffer;
 use crate::base::error::{Result, ensure};
 use crate::kernel::rows::{BLOCK, for_blocks};
 
-/// Under this effective size, a few heavy rows decide the result. No interval or test that was tried
-/// then holds its level.
+/// Under this effective size, a few heavy rows decide the result, and none of the intervals and tests
+/// that were simulated holds its level.
 const MIN_EFFECTIVE_SIZE: f64 = 10.0;
-/// How many rows of the sample's largest weight a class is supposed to have missed, when its effective
-/// size is tested. It is Jeffreys' half, as in the robust bootstrap.
+/// A class's effective size is also tested with this many rows of the sample's largest weight added.
+/// Half a row is Jeffreys' prior, as in the robust bootstrap.
 const MISSED_HEAVY_ROWS: f64 = 0.5;
 
+/// Returns the covariance of some estimates, given the rows' influences on each in `terms`. If the
+/// design leaves no variance to estimate, the covariance is NaN and a warning says why.
 pub(super) fn variance<C: Copy + Into<u32>>(
     sampling: &Sampling,
     terms: &[Terms],
@@ -45,7 +47,8 @@ pub(super) fn variance<C: Copy + Into<u32>>(
     })
 }
 
-/// Whether sampling weights leave a class with too small an effective size to trust any interval.
+/// Tells whether sampling weights leave a class too small an effective size to trust any interval.
+/// `rows` and `units` are as in [`Summed`].
 ///
 /// The sample's own weights may show that. But where heavy rows are rare, the samples that go wrong
 /// are those in which a class drew none, and there its weights look even. So a class is also tested
@@ -73,8 +76,9 @@ fn is_effective_size_small<C: Copy + Into<u32>>(
         && !weights_follow_class(sampling, classes)?)
 }
 
-/// Whether the weights above zero are all equal, or those of one class are all less than those of
-/// the other, as in a case-control sample. A class then cannot have missed the other's heavy rows.
+/// Tells whether the weights above zero are all equal, or those of one class are all less than those
+/// of the other, as in a case-control sample. The other class's heavy rows are then no sign that a
+/// class has missed some of its own.
 fn weights_follow_class<C: Copy + Into<u32>>(
     sampling: &Sampling,
     classes: &RowClasses<C>,

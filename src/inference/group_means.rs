@@ -1,4 +1,4 @@
-//! Intervals for the mean AUC of groups: over their rows, or over the groups themselves.
+//! Intervals for the mean AUC of groups, where either the rows or the groups themselves were sampled.
 
 use super::bounds::{Estimate, Interval};
 use super::size::Size;
@@ -9,24 +9,27 @@ use crate::base::buffer;
 use crate::base::error::{Result, ensure};
 use crate::input::shape;
 
-/// For showing a rare, badly ranked case, a group that is drawn from many is worth at most this many
-/// rows: the sample may have missed a whole kind of group. Plain Student's t covered 76% of the time with
-/// 20 groups whose AUCs were skewed, and this 93%.
+/// In the effective size for rare cases, a group that was drawn from many counts as at most this many
+/// rows, because the sample may have missed a whole kind of group. With 20 groups whose AUCs were
+/// skewed, plain Student's t covered 76% of the time, and this covered 93%.
 const MAX_ROWS_PER_GROUP: f64 = 4.0;
 
-/// The sums that give the variance of a weighted mean, and what its sample is worth. Those of independent
-/// parts of a mean add up.
+/// The three sums that give the variance and the effective sizes of a weighted mean. They are over the
+/// mean's independent parts, where `s` is a part's share of the mean.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct MeanSpread {
+    /// `Σ s² v`, where `v` is a part's variance. It is the variance of the mean.
     pub(crate) variance: f64,
-    /// The inverse of the degrees of freedom.
+    /// `Σ s² / f`, where `f` is a part's degrees of freedom. Its inverse is the mean's degrees of
+    /// freedom.
     pub(crate) per_freedom: f64,
-    /// The inverse of the size for rare cases.
+    /// `Σ s² / k`, where `k` is a part's size for rare cases, but at least 1. Its inverse is the
+    /// mean's size.
     pub(crate) per_rare_case: f64,
 }
 
 impl MeanSpread {
-    /// What an estimate adds to a mean in which it has this share.
+    /// Returns the terms of one part, given its `share` of the mean, its `variance` and its `size`.
     pub(super) fn of_part(share: f64, variance: f64, size: Size) -> Self {
         let square = share * share;
         Self {
@@ -45,7 +48,7 @@ impl MeanSpread {
     }
 }
 
-/// The groups that have an AUC, as parts of their mean.
+/// A weighted mean over the groups that have an AUC.
 pub(crate) struct Mean<'a> {
     auc: &'a [f64],
     positives: &'a [f64],
@@ -56,7 +59,7 @@ pub(crate) struct Mean<'a> {
 }
 
 impl<'a> Mean<'a> {
-    /// Takes the AUCs, the positives and the negatives of a [`Groups`].
+    /// Takes the mean of a [`Groups`], whose `columns` are its AUCs, its positives and its negatives.
     pub(crate) fn new(weighting: Weighting, columns: [&'a [f64]; 3]) -> Result<Self> {
         let [auc, positives, negatives] = columns;
         let weights = weighting.weights(auc, positives, negatives)?;
@@ -72,11 +75,12 @@ impl<'a> Mean<'a> {
         (self.auc[group] - self.mean.value).powi(2)
     }
 
-    /// The interval if the groups are fixed, and their rows were sampled.
+    /// Returns the interval for fixed groups whose rows were sampled.
     ///
-    /// `errors` and `sizes` are each group's own. Groups that share a design are not independent, and
-    /// `joint` is then the part of all those that have a variance. Each other group, such as a user with
-    /// one click, stands in for its own variance with its squared distance from the mean.
+    /// `errors` and `sizes` hold each group's standard error and effective sizes. Groups that share
+    /// clusters or strata are not independent, and `joint` then replaces the terms of all groups that
+    /// have a variance. For a group that has none, such as a user with one click, its squared distance
+    /// from the mean is used.
     pub(crate) fn interval_over_rows(
         self,
         errors: &[f64],
@@ -88,7 +92,7 @@ impl<'a> Mean<'a> {
         let mut spread = joint.unwrap_or_default();
         for &(group, share) in &self.shares {
             let variance = match errors[group] {
-                // A lone group is at no distance from the mean, however unsure it is.
+                // A lone group is at no distance from the mean, so its missing variance stays NaN.
                 error if error.is_nan() && self.shares.len() > 1 => self.squared_distance(group),
                 error if error.is_nan() || joint.is_none() => error * error,
                 _ => continue,
@@ -104,7 +108,12 @@ impl<'a> Mean<'a> {
         self.interval(spread.variance, size, level)
     }
 
-    /// The interval if the groups are a sample of many. Its variance is from the spread of their AUCs.
+    /// Returns the interval for groups that are a sample of many.
+    ///
+    /// With `s` as a group's share and `A` as its AUC, the variance is `Σ s² (A - mean)² / (1 - s)`.
+    /// The effective number of groups is `Σs² / Σs³`. The size for rare cases is `1 / Σ(s² / n)`,
+    /// where `n` is the rows of a group's smaller class, but at most [`MAX_ROWS_PER_GROUP`] for each
+    /// effective group.
     pub(crate) fn interval_over_groups(
         self,
         is_weighted: bool,
@@ -113,7 +122,8 @@ impl<'a> Mean<'a> {
         let (mut variance, mut squares, mut cubes, mut per_row) = (0.0, 0.0, 0.0, 0.0);
         for &(group, share) in &self.shares {
             let square = share * share;
-            // A group draws the mean toward itself. For n equal shares, this is the usual n - 1.
+            // A group draws the mean toward itself, which `1 - share` corrects for. With n equal shares
+            // this is the usual division by n - 1.
             variance += square * self.squared_distance(group) / (1.0 - share);
             (squares, cubes) = (squares + square, cubes + square * share);
             // Sums of weights do not tell how many rows a group has, so it may have just one of a class.
@@ -127,6 +137,8 @@ impl<'a> Mean<'a> {
         self.interval(variance, Size { for_variance: groups, for_rare_cases }, level)
     }
 
+    /// Returns the robust interval of the mean, with a warning if the mean exists but its variance
+    /// does not.
     fn interval(self, variance: f64, size: Size, level: f64) -> Result<Answer<Interval>> {
         self.mean.then(|auc| {
             let variance = if auc.is_nan() { f64::NAN } else { variance };
@@ -141,8 +153,8 @@ impl<'a> Mean<'a> {
 }
 
 impl Groups {
-    /// The robust interval of [`mean`](Self::mean), if these groups, such as users or sites, are a
-    /// sample of many. It is NaN, with a warning, unless two have an AUC.
+    /// Returns the robust interval of [`mean`](Self::mean), for groups, such as users or sites, that
+    /// are a sample of many. It is NaN, with a warning, unless at least two groups have an AUC.
     ///
     /// If the groups are all there are, see
     /// [`GroupIntervals::mean_interval`](crate::GroupIntervals::mean_interval).
@@ -154,6 +166,7 @@ impl Groups {
         self.as_mean(weighting)?.interval_over_groups(self.is_weighted, level)
     }
 
+    /// Returns the mean under `weighting`, ready for an interval. Columns are refused.
     pub(super) fn as_mean(&self, weighting: Weighting) -> Result<Mean<'_>> {
         ensure!(!self.are_columns, "Columns share their rows, so their AUCs are not independent.");
         Mean::new(weighting, [&self.auc, &self.positives, &self.negatives])

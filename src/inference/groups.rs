@@ -1,4 +1,4 @@
-//! An interval for each group or column.
+//! A confidence interval for the AUC of each group or column.
 
 use super::bounds::{Estimate, Interval};
 use super::group_means::MeanSpread;
@@ -32,17 +32,20 @@ use crate::kernel::key::Domain;
 pub struct GroupIntervals {
     /// The AUCs and the counts.
     pub groups: Groups,
-    /// NaN, with no warning, where a group has one class.
+    /// The interval of each group. It is NaN, with no warning, where a group has one class.
     pub intervals: Vec<Interval>,
-    /// How many independent rows of its smaller class each group is worth: for showing how much its AUC
-    /// varies, and for showing rare cases.
+    /// Two effective sizes for each group, each a number of independent rows of the smaller class. The
+    /// first says how well the variance is estimated, and the second how likely rare cases are to have
+    /// been missed.
     pub sizes: Vec<[f64; 2]>,
-    /// If the groups share clusters or strata, their joint part of the mean under each of
-    /// [`Weighting::ALL`]. Otherwise it is empty.
+    /// If the groups share clusters or strata, this holds their joint part of the mean's variance
+    /// under each of [`Weighting::ALL`]. Otherwise it is empty.
     pub(crate) joint_spreads: Vec<MeanSpread>,
 }
 
 impl GroupIntervals {
+    /// Makes each group's interval from its AUC in `groups` and its variance in `estimates`. Each kind
+    /// of warning is given once for all groups.
     fn new(groups: Groups, estimates: &[Answer<Estimate>], study: &Study) -> Result<Answer<Self>> {
         let (mut intervals, mut warnings) = (buffer::with_capacity(estimates.len())?, Vec::new());
         for (estimate, &auc) in estimates.iter().zip(&groups.auc) {
@@ -63,9 +66,9 @@ impl GroupIntervals {
         Ok(Answer { value, warnings })
     }
 
-    /// The robust interval of [`Groups::mean`], if these groups are all there are, and only their rows
-    /// were sampled. A cluster may span groups. A group that has an AUC but no variance counts with its
-    /// squared distance from the mean.
+    /// Returns the robust interval of [`Groups::mean`], for groups that are fixed and whose rows were
+    /// sampled. A cluster may span groups. For a group that has an AUC but no variance, its squared
+    /// distance from the mean is used as its variance.
     ///
     /// If the groups are a sample of many, see [`Groups::mean_interval`].
     ///
@@ -79,15 +82,15 @@ impl GroupIntervals {
     }
 }
 
-/// What [`by_group`](crate::by_group) gives, with an interval for each group.
+/// Returns the result of [`by_group`](crate::by_group), with a confidence interval for each group.
 ///
-/// For independent rows, that is what [`interval`](crate::interval) gives on the group's rows. With
+/// For independent rows, it is the [`interval`](crate::interval) of the group's own rows. With
 /// clusters or strata a group is a survey domain: its variance is that of all rows, with those of the
 /// other groups at weight 0.
 ///
 /// # Errors
 ///
-/// What those two refuse, but for a group that has one class.
+/// Whatever `by_group` or `interval` refuses, except that a group may have one class.
 pub fn group_intervals<'a>(
     y_true: impl Into<Array<'a>>,
     y_score: impl Into<Array<'a>>,
@@ -225,11 +228,11 @@ fn check_design(inputs: &Inputs, study: &Study) -> Result<()> {
     study.check_ids(inputs.labels)
 }
 
-/// What [`by_column`] gives, and what [`interval`](crate::interval) gives on each column.
+/// Returns the result of [`by_column`], with the [`interval`](crate::interval) of each column.
 ///
 /// # Errors
 ///
-/// What those two refuse, but for a column that has one class.
+/// Whatever `by_column` or `interval` refuses, except that a column may have one class.
 pub fn column_intervals<'a>(
     y_true: impl Into<Array<'a>>,
     y_score: impl Into<Table<'a>>,
@@ -239,6 +242,7 @@ pub fn column_intervals<'a>(
     let tasks = Tasks::new(y_true.into(), y_score.into(), options.sample_weight, options.mask)?;
     study.open(&Inputs::new(tasks.labels, tasks.labels, tasks.weights), &[], None)?;
     shape::same_rows([Some(tasks.labels), study.cluster, study.strata])?;
+    // `by_column` decides which refusal comes first, and which columns have no AUC.
     let (groups, width) = (by_column(tasks.labels, tasks.scores, options)?, tasks.scores.width());
     let threads = options.threads.for_work(tasks.labels.rows() * width);
     let estimates = each_column(

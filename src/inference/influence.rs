@@ -23,19 +23,21 @@ use crate::kernel::rows::Rows;
 pub(super) struct Influences {
     /// The AUC, or the difference.
     pub(super) auc: f64,
-    /// Each row's placement, or the difference of its two.
+    /// Each row's placement, or the difference of its two. A placement is twice the amount of the
+    /// other class that scores below the row, plus the amount that ties with it.
     placements: Vec<f64>,
     /// For each class, the sum of its rows' placements, each times the row's amount.
     sums: [i128; 2],
-    /// Each class's rows, or its weight in the kernel's whole units.
+    /// Each class's *amount*: its number of rows, or its weight in the kernel's whole units.
     amounts: [u64; 2],
     /// Each class's weight, in units of the largest row's.
     pub(super) weights: [f64; 2],
-    /// Each class's rows, or its weight in the caller's units.
+    /// Each class's number of rows, or its weight in the caller's units.
     pub(super) totals: [f64; 2],
 }
 
 impl Influences {
+    /// Places the rows of a checked problem. A class that has no weight is refused.
     pub(super) fn of_model(model: &Binary, threads: usize) -> Result<Self> {
         let weights = model.weights.as_ref();
         let weights =
@@ -44,7 +46,7 @@ impl Influences {
         Ok(Self { totals: found.totals.map(|total| model.weight_scale().actual(total)), ..found })
     }
 
-    /// `weights` come with the largest of them.
+    /// Places any `rows`. If they have `weights`, those come with the largest of them.
     pub(super) fn of_rows<K: Key>(
         rows: &dyn Rows<K>,
         weights: Option<(&dyn Payloads<Weight>, f64)>,
@@ -74,7 +76,7 @@ impl Influences {
         Ok(Self { auc: pairs.auc(), placements, sums: [lost, won], amounts, weights, totals })
     }
 
-    /// The influences on this model's AUC less that of `other`.
+    /// Returns the influences on this model's AUC less the AUC of `other`, which scored the same rows.
     pub(super) fn less(&self, other: &Self) -> Result<Self> {
         let difference = |row: usize| self.placements[row] - other.placements[row];
         Ok(Self {
@@ -85,6 +87,7 @@ impl Influences {
         })
     }
 
+    /// Returns the influences in the form in which a variance reads them.
     pub(super) fn terms(&self) -> Terms<'_> {
         let mean = |class: usize| {
             let (sum, amount) = (self.sums[class], i128::from(self.amounts[class]));
@@ -96,30 +99,37 @@ impl Influences {
     }
 }
 
-/// Influences, ready to be read. A row's is its total less its class's mean, times that class's scale.
+/// The influences on one estimate, computed as they are read. A row's influence is
+/// `(total - mean) * scale`, with the row's own total and with the mean and the scale of its class.
 #[derive(Clone, Copy)]
 pub(super) struct Terms<'a> {
+    /// A value for each row: its placement, or in [`plain`](Self::plain) terms its influence.
     pub(super) totals: &'a [f64],
     means: [f64; 2],
     scales: [f64; 2],
 }
 
 impl<'a> Terms<'a> {
-    /// Totals that are influences already.
+    /// Wraps `totals` that are influences already, with a mean of 0 and a scale of 1.
     pub(super) fn plain(totals: &'a [f64]) -> Self {
         Self { totals, means: [0.0; 2], scales: [1.0; 2] }
     }
 
+    /// Returns the mean and the scale of a class. An even class is negatives, and an odd one is
+    /// positives.
     pub(super) fn mean_and_scale(&self, class: usize) -> (f64, f64) {
         (self.means[class & 1], self.scales[class & 1])
     }
 
+    /// Returns the influence of a row that has this total and class. It selects and does not index, so
+    /// that a loop over it vectorizes.
     #[inline(always)]
     fn of_total(&self, total: f64, class: usize) -> f64 {
         let pick = |[even, odd]: [f64; 2]| if class & 1 == 1 { odd } else { even };
         (total - pick(self.means)) * pick(self.scales)
     }
 
+    /// Returns the influence of a row, whose class is given.
     #[inline(always)]
     pub(super) fn of(&self, row: usize, class: usize) -> f64 {
         let (mean, scale) = self.mean_and_scale(class);

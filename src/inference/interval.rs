@@ -29,8 +29,8 @@ use crate::input::options::Options;
 ///
 /// # Errors
 ///
-/// What [`Roc::new`] refuses, weights without [`WeightsAre`](crate::WeightsAre), ids that are not finite or not one per
-/// row, and a `level` out of range.
+/// What [`Roc::new`] refuses, weights without [`WeightsAre`](crate::WeightsAre), ids that are not
+/// finite or not one per row, and a `level` out of range.
 pub fn interval<'a>(
     y_true: impl Into<Array<'a>>,
     y_score: impl Into<Array<'a>>,
@@ -72,13 +72,14 @@ impl Roc {
         self.estimate()?.then(|(estimate, _)| estimate.interval(study.level, study.method, classes))
     }
 
-    /// The AUC with its variance, and each class's part of that.
+    /// Returns the AUC with DeLong's variance, and the negatives' and the positives' parts of that
+    /// variance.
     pub(super) fn estimate(&self) -> Result<Answer<(Estimate, [VariancePart; 2])>> {
         let (auc, size) = (self.auc(), Size::of_rows(self.positives().min(self.negatives())));
         let (tp, fp, totals) =
             (&self.points.tp, &self.points.fp, [self.points.negatives(), self.points.positives()]);
         // The rows of one class at one score have one influence, and so are one unit that is repeated.
-        // Shares of each class, which cannot overflow, serve as the repeats.
+        // Its `repeats` are its share of the class, which cannot overflow. Its sum is `V - A`.
         let variance_of = |class: usize| -> Result<VariancePart> {
             let (own, other, rows) =
                 ([fp, tp][class], [tp, fp][class], self.unscaled(totals[class]));

@@ -1,4 +1,4 @@
-//! Whether the AUCs of several models differ.
+//! The test of whether the AUCs of several models differ, and the tests of each pair of them.
 
 use statrs::distribution::{ChiSquared, ContinuousCDF, FisherSnedecor};
 
@@ -22,9 +22,10 @@ use crate::input::scrutiny::{Scrutiny, checked};
 use crate::input::shape;
 use crate::input::tasks::Tasks;
 
-/// What is left of a variance is only rounding if it is below this share of what it was.
+/// In [`chi_square`], a conditional variance counts as zero if it is at most this share of the
+/// unconditional one.
 const ROUNDING: f64 = 1e-10;
-/// What is left of a difference of AUCs is only rounding if it is below this.
+/// In [`chi_square`], a conditional difference of AUCs counts as zero if it is at most this.
 const AUC_ROUNDING: f64 = 1e-9;
 
 /// The result of [`compare_many`].
@@ -33,32 +34,33 @@ const AUC_ROUNDING: f64 = 1e-9;
 pub struct ManyComparison {
     /// Each model's AUC.
     pub auc: Vec<f64>,
-    /// Their covariance, row-major.
+    /// The covariance matrix of the AUCs, row-major.
     pub covariance: Vec<f64>,
-    /// DeLong's chi-square statistic of all being equal.
+    /// DeLong's chi-square statistic for the hypothesis that all the AUCs are equal.
     pub statistic: f64,
-    /// The p-value of all being equal. The robust one is the smallest `p_holm`. Under
-    /// [`Method::DeLong`](crate::Method::DeLong) it is the statistic's, with clusters from Hotelling's F.
+    /// The p-value of that hypothesis. The robust one is the smallest `p_holm`. Under
+    /// [`Method::DeLong`](crate::Method::DeLong) it is the statistic's tail in the chi-square
+    /// distribution, or with clusters in Hotelling's F.
     pub p_value: f64,
-    /// The first model against each later one, then the second, and so on.
+    /// The test of each pair: the first model against each later one, then the second, and so on.
     pub pairs: Vec<Pair>,
 }
 
-/// Two of several models.
+/// The test of two of the models in a [`ManyComparison`].
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Pair {
-    /// The positions of the two.
+    /// The columns of the two models.
     pub models: [usize; 2],
-    /// What [`compare`](crate::compare) gives for them alone.
+    /// The result of [`compare`](crate::compare) on these two models alone.
     pub comparison: Comparison,
-    /// Its p-value, adjusted by Holm's method for testing every pair.
+    /// The comparison's p-value, adjusted by Holm's method for testing every pair.
     pub p_holm: f64,
 }
 
 /// Tests several models that scored the same rows, each in a column of `y_score`, by the `method` of
-/// the study. In the statistic, models that rank alike count as one. If the covariance is singular in any
-/// other way, it is NaN, with a warning.
+/// the study. In the statistic, models that rank alike count as one. If the covariance is singular in
+/// any other way, the statistic is NaN, with a warning.
 ///
 /// ```
 /// let y_true = [0, 0, 0, 1, 1, 1];
@@ -71,8 +73,8 @@ pub struct Pair {
 ///
 /// # Errors
 ///
-/// For fewer than two models, a `method` that has no test, and what [`interval`](crate::interval) refuses: as
-/// [`Error::InColumn`] for a model's own scores.
+/// For fewer than two models, a `method` that has no test, and what [`interval`](crate::interval)
+/// refuses. A fault in one model's scores comes as [`Error::InColumn`].
 pub fn compare_many<'a>(
     y_true: impl Into<Array<'a>>,
     y_score: impl Into<Table<'a>>,
@@ -123,6 +125,7 @@ pub fn compare_many<'a>(
     })
 }
 
+/// Tests every pair of models, and adjusts the p-values by Holm's step-down method.
 fn pairs(models: &Models, variance: &Variance, test: &Test) -> Result<Answer<Vec<Pair>>> {
     let (mut pairs, count) = (Answer::sure(Vec::new()), models.influences.len());
     for (a, b) in (0..count).flat_map(|a| (a + 1..count).map(move |b| (a, b))) {
@@ -144,10 +147,12 @@ fn pairs(models: &Models, variance: &Variance, test: &Test) -> Result<Answer<Vec
     Ok(pairs)
 }
 
-/// The lead of each model but the first over an earlier one, and the covariance of those leads.
+/// Returns the *lead* of each model but the first, which is its AUC less that of an earlier model, and
+/// the covariance of the leads.
 ///
-/// The statistic is the same whichever earlier model is taken. That is the first, unless a model has a
-/// twin: only the rows themselves show how those two differ.
+/// The statistic is the same whichever earlier model is taken. The first model serves, unless a model
+/// has an earlier [twin](Models::are_twins): only their influences, row by row, show how two twins
+/// differ.
 fn leads(models: &Models, variance: &Variance) -> Result<(Vec<f64>, Vec<f64>)> {
     let (all, count) = (&models.influences, models.influences.len());
     let twin_of = |model: usize| (0..model).find(|&other| models.are_twins(variance, model, other));
@@ -166,10 +171,12 @@ fn leads(models: &Models, variance: &Variance) -> Result<(Vec<f64>, Vec<f64>)> {
     Ok((leads, buffer::collect((0..side * side).map(of_leads))?))
 }
 
-/// DeLong's statistic and its degrees of freedom, or `None` if the covariance is singular.
+/// Returns DeLong's statistic `d' S⁻¹ d` and its degrees of freedom, where `d` is the `leads` and `S`
+/// is their covariance, given in `rest`. It returns `None` if `S` is singular in a way that leaves no
+/// statistic.
 ///
-/// Each lead in turn is taken out of the later ones. One that has no variance left must have no lead left
-/// either, as when two models rank alike, and is then dropped.
+/// Gaussian elimination conditions the later leads on each lead in turn. A lead that has no variance
+/// left must have no value left either, as when two models rank alike, and is then dropped.
 fn chi_square(mut leads: Vec<f64>, mut rest: Vec<f64>) -> Result<Option<(f64, f64)>> {
     let side = leads.len();
     let variances = buffer::collect(rest.iter().step_by(side + 1).copied())?;
@@ -193,8 +200,11 @@ fn chi_square(mut leads: Vec<f64>, mut rest: Vec<f64>) -> Result<Option<(f64, f6
     Ok(Some((statistic, rank)))
 }
 
-/// The tail of the chi-square distribution, or for a finite `freedom` of Hotelling's F. It is NaN if the
-/// `rank` leaves no freedom.
+/// Returns the tail of `statistic` in the chi-square distribution on `rank` degrees of freedom.
+///
+/// If the covariance has a finite `freedom`, Hotelling's test is used instead: with
+/// `s = freedom - rank + 1`, the tail is that of `statistic * s / (freedom * rank)` in `F(rank, s)`.
+/// It is NaN unless `s` is positive.
 fn delong_p_value(statistic: f64, rank: f64, freedom: f64) -> f64 {
     let spare = freedom - rank + 1.0;
     match freedom.is_finite() {

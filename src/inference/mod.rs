@@ -1,9 +1,14 @@
-//! How sure an AUC is: intervals, and tests between models.
+//! Confidence intervals for AUCs, and tests between models.
 //!
-//! One variance serves all. Each row's placement gives its [`influence`] on an AUC, on a difference or
-//! on an average. A [`study`] says how the rows were sampled, and so which sums of influences vary
-//! independently: those of [`rows`] or of [`clusters`]. [`spread`] turns those into a covariance, and
-//! [`bounds`] turns that into an interval, or [`difference`] into a test. Only the [`bootstrap`] goes another way.
+//! Every variance is made in the same steps:
+//!
+//! 1. Each row's placement gives its [`influence`] on an AUC, on a difference or on an average.
+//! 2. A [`study`] says how the rows were sampled, and [`sampling`] holds that design, checked.
+//! 3. The [`estimator`] sums the influences over the independent units: [`rows`] or [`clusters`].
+//! 4. The sums give a [`covariance`], and the units' weights give an effective sample [`size`].
+//! 5. From those two, [`bounds`] makes an interval and [`difference`] makes a test.
+//!
+//! The [`bootstrap`] and the intervals of [`rates`] use no influences.
 
 pub(crate) mod bootstrap;
 pub(crate) mod bounds;

@@ -16,14 +16,15 @@ use crate::input::arrays::Inputs;
 use crate::input::binary::Binary;
 use crate::input::scrutiny::checked;
 
-/// Two models are *twins* if the variance of their difference is below this share of their own two.
-/// Taken from their covariance, it would lose three digits or more, and for a score and its rounded copy
-/// all of them.
+/// Two models are *twins* if the variance of their difference is below this share of the sum of their
+/// own variances. Computed from their covariance, that variance would lose three digits or more, and
+/// for a score and its rounded copy it would lose all of them.
 const TWIN_VARIANCE: f64 = 1e-3;
 
+/// The influences of each model, with the design and the classes that the models share.
 pub(super) struct Models<'a> {
     pub(super) sampling: Sampling<'a>,
-    /// 1 for each positive row, and 0 for the others.
+    /// Each row's class: 1 for a positive, and 0 for a negative.
     pub(super) marks: Vec<u8>,
     pub(super) influences: Vec<Influences>,
 }
@@ -48,17 +49,18 @@ impl<'a> Models<'a> {
         })
     }
 
-    /// The first model's AUC, with its variance.
+    /// Returns the first model's AUC, with its variance.
     pub(super) fn estimate(&self) -> Result<Answer<Estimate>> {
         let variance = self.variance_of(&self.influences[..1], Estimand::Auc)?;
         Ok(variance.map(|variance| variance.estimate(0, self.influences[0].auc)))
     }
 
-    /// The covariance of all the models' AUCs, for [`difference`](Self::difference).
+    /// Returns the covariance of all the models' AUCs, as [`difference`](Self::difference) needs it.
     pub(super) fn variance(&self) -> Result<Answer<Variance>> {
         self.variance_of(&self.influences, Estimand::AucsToCompare)
     }
 
+    /// Returns the covariance of any `influences` of these rows, such as those on differences of AUCs.
     pub(super) fn variance_of(
         &self,
         influences: &[Influences],
@@ -73,19 +75,21 @@ impl<'a> Models<'a> {
         )
     }
 
-    /// Whether the covariance of two models is too coarse to give the variance of their difference.
+    /// Tells whether two models are so alike that their covariance is too coarse to give the variance
+    /// of their difference. See [`TWIN_VARIANCE`].
     pub(super) fn are_twins(&self, variance: &Variance, a: usize, b: usize) -> bool {
         let own = |model: usize| variance.covariance[model * (self.influences.len() + 1)];
         self.of_difference(&variance.covariance, a, b) < TWIN_VARIANCE * (own(a) + own(b))
     }
 
-    /// The variance of the difference of two models, from a covariance of all.
+    /// Returns `var(a) + var(b) - 2 cov(a, b)`, given the `covariance` of all the models.
     fn of_difference(&self, covariance: &[f64], a: usize, b: usize) -> f64 {
         let at = |a: usize, b: usize| covariance[a * self.influences.len() + b];
         at(a, a) + at(b, b) - 2.0 * at(a, b)
     }
 
-    /// The AUC of model `a` less that of model `b`.
+    /// Returns the estimate of model `a`'s AUC less model `b`'s. For twins, its variance is summed
+    /// afresh from the differences of their influences.
     pub(super) fn difference(&self, variance: &Variance, a: usize, b: usize) -> Result<Difference> {
         let models = [a, b].map(|model| variance.estimate(model, self.influences[model].auc));
         let (variance, freedom) = if self.are_twins(variance, a, b) {
@@ -98,8 +102,9 @@ impl<'a> Models<'a> {
         Ok(Difference { models, variance, freedom })
     }
 
-    /// The degrees of freedom of DeLong's tests: infinite, unless there are clusters. The clusters less
-    /// the strata would be too many if a class lies in few of them.
+    /// Returns the degrees of freedom of DeLong's tests, which are infinite unless there are clusters.
+    /// With clusters they come from the effective size, since the number of clusters less the number
+    /// of strata is too many if a class lies in few clusters.
     pub(super) fn delong_freedom(&self, variance: &Variance) -> f64 {
         if self.sampling.clusters.is_some() { variance.sizes[0].freedom() } else { f64::INFINITY }
     }

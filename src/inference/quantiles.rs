@@ -1,17 +1,20 @@
-//! The values that the normal and Student's t distributions exceed with a given chance.
+//! Upper tails and upper quantiles of the normal distribution and of Student's t.
 
 use statrs::distribution::{Continuous, ContinuousCDF, Normal, StudentsT};
 
-/// From here on, the series in `1 / freedom` is closer than the library's tail areas are.
+/// From this many degrees of freedom on, Fisher's series in `1 / freedom` is more accurate than the
+/// tail areas of `statrs`, so Newton's method could not improve on it.
 const MIN_FREEDOM_FOR_SERIES: f64 = 1e4;
-/// Newton's method doubles its digits with each step, so after one this small it has them all.
+/// Newton's method doubles its correct digits with each step, so after a step this small it has them
+/// all.
 const LAST_STEP: f64 = 1e-8;
-/// Newton's method needs a handful of steps. This only guards against a loop.
+/// Newton's method needs a handful of steps. This limit only guards against an endless loop.
 const MAX_STEPS: usize = 100;
 /// The smallest tail that [`student`] takes. At one degree of freedom, the square of a much greater
 /// quantile would overflow.
 pub(super) const MIN_TAIL: f64 = 1e-100;
 
+/// Returns the value that a standard normal variable exceeds with the chance `tail`.
 pub(super) fn normal(tail: f64) -> f64 {
     -Normal::standard().inverse_cdf(tail)
 }
@@ -23,7 +26,8 @@ pub(super) fn normal_tail(value: f64) -> f64 {
 
 /// The chance that Student's t exceeds `value`. Infinite degrees of freedom give the normal's.
 pub(super) fn student_tail(value: f64, freedom: f64) -> f64 {
-    /// From here on Student's t and the normal differ by less than its own routines err.
+    /// From this many degrees of freedom on, Student's t differs from the normal by less than the
+    /// error of its own routine.
     const MAX_FREEDOM: f64 = 1e7;
     match StudentsT::new(0.0, 1.0, freedom) {
         Ok(student) if freedom < MAX_FREEDOM => student.sf(value),
@@ -31,11 +35,12 @@ pub(super) fn student_tail(value: f64, freedom: f64) -> f64 {
     }
 }
 
-/// The quantile of Student's t for a `tail` of at most a half.
+/// Returns the value that Student's t exceeds with the chance `tail`, which is at most a half.
 ///
-/// The library's own quantiles go wrong at many degrees of freedom, and bisection is slow. This starts
-/// from Fisher's series, or far out from Wallace's bound. It then takes Newton's steps on the logarithms
-/// of the value and the tail, which are nearly in proportion where the tail is heavy.
+/// The quantiles of `statrs` go wrong at many degrees of freedom, and bisection is slow. This function
+/// starts from Fisher's series, or far out in the tail from Wallace's bound. It then takes Newton's
+/// steps on the logarithms of the value and the tail, which are nearly linear in each other where the
+/// tail is heavy.
 pub(super) fn student(tail: f64, freedom: f64) -> f64 {
     let z = normal(tail);
     let square = z * z;

@@ -14,13 +14,16 @@ const ROWS_PER_BINOMIAL: u64 = 48;
 
 /// The rows of one class, by level.
 pub(super) struct Stratum {
+    /// The number of rows at each level.
     sizes: Vec<u64>,
     rows: u64,
-    /// Each row's level. Empty if the levels are so few that whole counts are drawn.
+    /// Each row's level, for drawing rows singly. The list is empty if the levels are so few that one
+    /// binomial draw for each is faster.
     level_of: Vec<u32>,
 }
 
 impl Stratum {
+    /// Prepares to draw from a class that has `sizes` rows at each level.
     pub(super) fn new(sizes: Vec<u64>) -> Result<Self> {
         let rows: u64 = sizes.iter().sum();
         let filled = sizes.iter().filter(|&&size| size > 0).count() as u64;
@@ -35,7 +38,7 @@ impl Stratum {
         Ok(Self { sizes, rows, level_of })
     }
 
-    /// Draws `rows` rows with replacement, and counts them by level.
+    /// Draws as many rows as the class has, with replacement, and writes how many fell at each level.
     pub(super) fn resample(&self, random: &mut Generator, counts: &mut Vec<u64>) -> Result<()> {
         counts.clear();
         let counts = buffer::scratch(counts, self.sizes.len())?;
@@ -55,10 +58,10 @@ impl Stratum {
         Ok(())
     }
 
-    /// Two rows from each random word, by Lemire's multiplication. The few words that would
-    /// favour some rows are thrown away.
+    /// Draws the rows singly, two from each 64 random bits, by Lemire's multiplication. The few random
+    /// values that would favour some rows are rejected.
     fn draw_rows(&self, random: &mut Generator, counts: &mut [u64]) -> Result<()> {
-        /// Words drawn between two chances to be interrupted.
+        /// This many random words are drawn between two checks for an interrupt.
         const STRETCH: usize = 1 << 14;
         let (level_of, mut generator) = (&self.level_of[..], random.clone());
         let biased_below = ((1 << 32) % self.rows) as u32;

@@ -17,12 +17,12 @@ use crate::curve::roc::Roc;
 /// How many rows each of the four added ones counts as.
 const PRIOR_ROWS: f64 = 0.5;
 
-/// The sum of the Exp(1) weights of so many rows.
+/// Draws the sum of the Exp(1) weights of `rows` rows, which is Gamma(`rows`, 1), or 0 for no rows.
 fn weight_of(rows: f64, random: &mut Generator) -> f64 {
     Gamma::new(rows, 1.0).map_or(0.0, |gamma| gamma.sample(random))
 }
 
-/// One resample of a curve whose totals count rows.
+/// Returns one resample of a curve whose totals count rows.
 ///
 /// The added rows have the highest and the lowest score as their values, so that probabilities stay
 /// within [0, 1]. The curve therefore has each of those two thresholds twice.
@@ -37,7 +37,7 @@ pub(super) fn reweighted(roc: &Roc, random: &mut Generator) -> Result<Roc> {
         let (mut sums, mut generator) = (totals, random.clone());
         for row in rows {
             let step = [old.fp[row] - old.fp[row - 1], old.tp[row] - old.tp[row - 1]];
-            // Most steps are one row. Its class cannot be predicted, so there is no branch on that.
+            // Most steps are one row. Its class cannot be predicted, so the code does not branch on it.
             let weights = if step[0] + step[1] == 1.0 {
                 let weight: f64 = Exp1.sample(&mut generator);
                 step.map(|rows| rows * weight)

@@ -1,4 +1,4 @@
-//! The covariance of rows that were sampled one by one, and what such a sample is worth.
+//! The covariance and the effective size of rows that were sampled one by one.
 
 use std::ops::Range;
 
@@ -18,16 +18,20 @@ use crate::kernel::rows::{BLOCK, for_blocks};
 /// about one part in 10,000. That does not repay summing each class apart.
 const MAX_SIZE_FOR_WELCH: f64 = 10_000.0;
 
-/// Sums over the observed rows of a class. A *share* is a row's, of its class.
+/// Sums over the observed rows of one class, where `u` is a row's share of the class's weight.
 #[derive(Clone, Copy)]
 struct Moments {
-    /// In the measure of [`Units::repeats`].
+    /// The number of rows, on the scale of [`Units::repeats`].
     rows: f64,
+    /// `Σu`, which is 1, or 0 if the class has no weight.
     shares: f64,
+    /// `Σu²`.
     squares: f64,
+    /// `Σu³`.
     cubes: f64,
 }
 
+/// Returns the covariance of the estimates in `terms`, with each row as an independent unit.
 pub(super) fn sum<C: Copy + Into<u32>>(
     sampling: &Sampling,
     terms: &[Terms],
@@ -40,7 +44,7 @@ pub(super) fn sum<C: Copy + Into<u32>>(
         side.cubes += share.powi(3) * own.cubes;
     }
     let summed = |variance| Ok(Summed { variance, rows: sides, units: sides });
-    // With one row that has weight, a class's influences are zero however unsure it is.
+    // If one row has all of a class's weight, its influence is zero however uncertain the class is.
     let is_single = |&&Moments { shares, squares, .. }: &&Moments| {
         shares > 0.0 && shares * shares <= squares * (1.0 + f64::EPSILON)
     };
@@ -77,17 +81,19 @@ pub(super) fn sum<C: Copy + Into<u32>>(
     summed(Ok(Variance { covariance, sizes, by_class: Some(by_class) }))
 }
 
-/// Whether each class counts as sampled on its own, as DeLong has it. An AUC does not depend on the
-/// sizes of its two classes, so nothing is lost by taking those as fixed. A mean over classes does.
+/// Tells whether each class counts as sampled on its own, as in DeLong's variance. An AUC does not
+/// depend on the sizes of its two classes, so nothing is lost by taking those as fixed. A mean over
+/// classes does depend on them.
 fn are_classes_strata<C>(sampling: &Sampling, classes: &RowClasses<C>) -> bool {
     sampling.strata.is_none() && matches!(classes.estimand, Estimand::Auc | Estimand::AucsToCompare)
 }
 
+/// Returns the [`Moments`] of each class.
 fn moments<C: Copy + Into<u32>>(
     sampling: &Sampling,
     classes: &RowClasses<C>,
 ) -> Result<Vec<Moments>> {
-    /// Sets of sums that rows take turns with, so that an addition need not wait for the last.
+    /// Rows take turns among this many sets of sums, so that an addition need not wait for the last.
     const TURNS: usize = 4;
     let gains = buffer::collect((0..classes.count()).map(|class| classes.gain(class)))?;
     if sampling.weigh_alike() {
@@ -116,7 +122,8 @@ fn moments<C: Copy + Into<u32>>(
     }))
 }
 
-/// A count repeats a unit, and a sampling weight scales its influence.
+/// Writes up to a block of `rows` as `units`. A count repeats its row's unit, whereas a sampling
+/// weight multiplies its row's influence.
 fn read_units<C: Copy + Into<u32>>(
     sampling: &Sampling,
     terms: &[Terms],

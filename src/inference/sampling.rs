@@ -1,5 +1,4 @@
-//! From the rows' influences and the way that they were sampled to a covariance, and to how much it
-//! can be trusted.
+//! A checked design: the weight, the cluster and the stratum of each row.
 
 use super::study::{Study, WeightsAre};
 use crate::base::answer::Warning;
@@ -9,15 +8,16 @@ use crate::input::ids::Ids;
 use crate::input::weights::Weights;
 use crate::kernel::cpu::vectorized;
 
-/// The cluster of each row, with the same id in two strata as two.
+/// The cluster of each row. A cluster id that occurs in two strata counts as two clusters.
 pub(super) struct Clusters<'a> {
     pub(super) ids: Ids<'a>,
-    /// That of each cluster, or empty. It may be negative for one that has no rows.
+    /// The stratum of each cluster, which may be negative if the cluster has no rows. Without strata
+    /// the list is empty.
     pub(super) strata: Vec<i64>,
 }
 
 impl<'a> Clusters<'a> {
-    /// The ids have been checked.
+    /// Makes dense ids of the checked `cluster` ids, and nests them in the `strata`.
     fn new(cluster: Array<'a>, strata: Option<&Ids<'a>>) -> Result<Self> {
         let mut ids = Ids::dense(&[cluster])?;
         let strata = strata.map_or(Ok(Vec::new()), |strata| ids.nest_in(strata))?;
@@ -25,19 +25,23 @@ impl<'a> Clusters<'a> {
     }
 }
 
-/// A checked design.
+/// How the rows were sampled: a [`Study`]'s design after its checks, with the weights.
 pub(super) struct Sampling<'a> {
     pub(super) rows: usize,
     weights: Option<Weights<'a>>,
+    /// Whether there are weights, and they count repeats of their rows.
     pub(super) are_counts: bool,
     pub(super) clusters: Option<Clusters<'a>>,
+    /// The stratum of each row, both as a dense id and as the caller gave it. A warning names the
+    /// latter.
     pub(super) strata: Option<(Ids<'a>, Array<'a>)>,
-    /// If the rows are one domain of a survey, the units that each of their strata has in all of it.
+    /// If the rows are one domain of a survey, this holds the number of units that each of their
+    /// strata has in the whole survey.
     pub(super) survey_units: Option<Vec<f64>>,
 }
 
 impl<'a> Sampling<'a> {
-    /// `labels` has the rows that the ids must have.
+    /// Checks the ids of a `study`, which must have as many rows as `labels`, and makes them dense.
     pub(super) fn new(
         study: &Study<'a>,
         labels: Array,
@@ -55,7 +59,8 @@ impl<'a> Sampling<'a> {
         })
     }
 
-    /// Reads the stratum of each row from `start` on, up to a block. Without strata it is 0.
+    /// Reads the strata of up to a block of rows from `start` on. Without strata, every row is in
+    /// stratum 0.
     pub(super) fn read_strata(&self, start: usize, out: &mut [i64]) -> Result<()> {
         match &self.strata {
             Some((strata, _)) => strata.read(start, out),
@@ -66,11 +71,13 @@ impl<'a> Sampling<'a> {
         }
     }
 
+    /// Returns a number that every stratum's id is less than.
     pub(super) fn stratum_count(&self) -> usize {
         self.strata.as_ref().map_or(1, |(strata, _)| strata.count)
     }
 
-    /// Reads the weights from `start` on in units of the largest, as the influences take them.
+    /// Reads the weights of the rows from `start` on, in units of the largest weight, as influences
+    /// have them. Without weights, every row weighs 1.
     pub(super) fn read_weights(&self, start: usize, out: &mut [f64]) {
         let Some(weights) = &self.weights else { return out.fill(1.0) };
         weights.read(Pick::From(start), out);
@@ -78,23 +85,27 @@ impl<'a> Sampling<'a> {
         vectorized!(_ => out.iter_mut().for_each(|weight| *weight /= largest));
     }
 
-    /// What one observed row weighs, if weights are counts.
+    /// Returns the weight of one observed row, in the units of [`read_weights`](Self::read_weights),
+    /// if the weights are counts. Otherwise it returns 1.
     pub(super) fn one_row(&self) -> f64 {
         self.weights.filter(|_| self.are_counts).map_or(1.0, |weights| weights.largest.recip())
     }
 
-    /// Whether the rows that were observed all have one weight.
+    /// Tells whether all observed rows have the same weight, because there are no weights or they are
+    /// counts.
     pub(super) fn weigh_alike(&self) -> bool {
         self.weights.is_none() || self.are_counts
     }
 
-    /// The rows that were observed of each class, given their weights, if those say it all.
+    /// Returns how many rows of each class were observed, given the classes' `weights`. With clusters
+    /// or sampling weights those numbers do not describe the sample, and the result is `None`.
     pub(super) fn observed(&self, weights: [f64; 2]) -> Option<[f64; 2]> {
         let are_alike = self.clusters.is_none() && self.weigh_alike();
         are_alike.then(|| weights.map(|weight| weight / self.one_row()))
     }
 
-    /// Names a stratum that has one unit.
+    /// Returns the warning for a stratum that has only one unit, with the caller's id for it. Without
+    /// strata, the whole sample is one cluster.
     pub(super) fn lonely(&self, stratum: usize) -> Result<Warning> {
         let Some((strata, ids)) = &self.strata else { return Ok(Warning::OneCluster) };
         let mut row = 0;

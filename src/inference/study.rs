@@ -9,48 +9,54 @@ use crate::input::options::tail_of_level;
 use crate::input::{shape, values};
 
 const DEFAULT_LEVEL: f64 = 0.95;
-/// This leaves 50 resamples beyond each end of a 95% interval.
+/// This many resamples leave 50 beyond each end of a 95% interval.
 const DEFAULT_RESAMPLES: usize = 2000;
 
-/// Other packages read several columns in each of these ways, and a wrong guess makes an interval too narrow.
+/// The advice for a `cluster` of several columns. Other packages read those in each of the ways that
+/// it lists, and a wrong guess would make an interval too narrow.
 const ON_CLUSTER_COLUMNS: &str = "If the columns together name a cluster, as a site and a patient's \
     number there do, join them into one id, such as a string. If they are stages of sampling, such as \
     schools and then classes, pass the first stage alone. Clusters that cross, such as cases and \
     readers, are not supported.";
+/// The advice for `strata` of several columns.
 const ON_STRATA_COLUMNS: &str = "Join several into one id, such as a string.";
 
-/// How an [`Interval`](crate::Interval) or a test is made.
+/// The way in which an [`Interval`](crate::Interval) or a test is made.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Method {
-    /// Allows for the few badly ranked cases that a small class may have missed. DeLong's variance and
-    /// resampled rows are both too sure whenever a sample lacks those, and then cover far less often
-    /// than they claim. It is this crate's own construction: to cite a method, use another.
+    /// This method allows for the few badly ranked cases that a small class may have missed. Whenever
+    /// a sample lacks those, DeLong's variance and resampled rows both understate the error, and cover
+    /// far less often than they claim. It is this crate's own construction: to cite a method, use
+    /// another.
     #[default]
     Robust,
-    /// DeLong's variance on the logit scale, which keeps it inside (0, 1). Where that
-    /// variance is zero, as under perfect separation, Newcombe's score interval stands in.
+    /// DeLong's variance on the logit scale, which keeps the interval inside (0, 1). Where that
+    /// variance is zero, as under perfect separation, Newcombe's score interval is used instead.
     Logit,
     /// DeLong's symmetric interval, clipped to the possible values, and his tests, as pROC gives them.
     DeLong,
     /// Percentiles of a bootstrap that resamples within each class.
     Bootstrap,
-    /// Wilson's, which is for the rates of an [`OperatingPoint`](crate::OperatingPoint) alone.
+    /// Wilson's score interval, which is only for the rates of an
+    /// [`OperatingPoint`](crate::OperatingPoint).
     Wilson,
 }
 
-/// What weights mean. The two give the same AUC, and different variances.
+/// What the weights mean. Both meanings give the same AUC, but different variances.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum WeightsAre {
     /// A row stands for that many rows that were observed, as if it were repeated.
     Counts,
-    /// A row was observed once, and stands for that many of the population. Only their ratios matter.
+    /// A row was observed once, and stands for that many members of the population. Only the ratios of
+    /// the weights matter.
     Sampling,
 }
 
 impl WeightsAre {
-    /// Whether the weights, if there are any, are counts.
+    /// Tells whether there are weights and they are counts. Weights whose meaning is not `given` are
+    /// refused.
     pub(super) fn are_counts(given: Option<Self>, is_weighted: bool) -> Result<bool> {
         match given {
             None if is_weighted => Err(Error::WeightsUnexplained),
@@ -59,16 +65,17 @@ impl WeightsAre {
     }
 }
 
-/// What a test is to show of the difference of two AUCs, against a margin.
+/// The alternative hypothesis of a test, which compares the difference of two AUCs with a margin.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Alternative {
     /// The difference is not the margin.
     #[default]
     TwoSided,
-    /// The difference is greater. With a negative margin, this is a test of non-inferiority.
+    /// The difference is greater than the margin. With a negative margin, this is a test of
+    /// non-inferiority.
     Greater,
-    /// The difference is less.
+    /// The difference is less than the margin.
     Less,
 }
 
@@ -85,19 +92,20 @@ pub struct Study<'a> {
     pub method: Method,
     /// What the weights mean. It must be given if there are any.
     pub weights_are: Option<WeightsAre>,
-    /// An id for each row. Rows of one cluster, such as a patient's, were sampled together. The same id
-    /// in two strata is two clusters.
+    /// The cluster of each row. Rows of one cluster, such as a patient's, were sampled together. An id
+    /// that occurs in two strata counts as two clusters.
     pub cluster: Option<Array<'a>>,
-    /// An id for each row. Each stratum was sampled on its own.
+    /// The stratum of each row. Each stratum was sampled on its own.
     pub strata: Option<Array<'a>>,
-    /// What a test of two AUCs is to show. The default is two-sided.
+    /// The alternative hypothesis of a test of two AUCs. The default is two-sided.
     pub alternative: Alternative,
-    /// The difference that such a test is against, from -1 to 1. The default is 0.
+    /// The difference of the two AUCs under the null hypothesis, from -1 to 1. The default is 0.
     pub margin: f64,
     /// How many resamples a bootstrap takes, from 2 to [`MAX_RESAMPLES`](crate::MAX_RESAMPLES). The
     /// default is 2000.
     pub resamples: usize,
-    /// The seed of a bootstrap, which then gives the same interval at any thread count.
+    /// The seed of a bootstrap. With a seed, the interval is the same on every run and at any thread
+    /// count.
     pub seed: Option<u64>,
     /// How many threads a bootstrap uses. Calls on rows take theirs from [`Options`](crate::Options).
     pub bootstrap_threads: Threads,
@@ -121,7 +129,7 @@ impl Default for Study<'_> {
 }
 
 impl<'a> Study<'a> {
-    /// Checks the level, and that the method is one of those that a call has.
+    /// Checks the level, and that the method is one of the `methods` that the call offers.
     pub(super) fn check_method(&self, methods: &[Method]) -> Result<()> {
         tail_of_level(self.level)?;
         match methods.contains(&self.method) {
@@ -134,7 +142,7 @@ impl<'a> Study<'a> {
         }
     }
 
-    /// Refuses a hypothesis, in a call that tests no single pair of AUCs.
+    /// Refuses an `alternative` or a `margin`, for a call that does not test one pair of AUCs.
     pub(super) fn check_no_hypothesis(&self) -> Result<()> {
         ensure!(
             self.alternative == Alternative::TwoSided && self.margin == 0.0,
@@ -143,7 +151,8 @@ impl<'a> Study<'a> {
         Ok(())
     }
 
-    /// Checks the design for a call on a curve, which has forgotten its rows.
+    /// Checks the design for a call on a curve. A curve keeps only totals by score, so it cannot
+    /// honour clusters, strata or sampling weights.
     pub(super) fn check_for_curve(&self, is_weighted: bool) -> Result<()> {
         ensure!(
             self.cluster.is_none() && self.strata.is_none(),
@@ -156,8 +165,8 @@ impl<'a> Study<'a> {
         Ok(())
     }
 
-    /// Checks the options of a call on rows, and gives the mask for those of `inputs`, of `others` and of
-    /// the ids.
+    /// Checks the options of a call on rows, and returns its mask. The `mask` must have as many rows
+    /// as `inputs`, the `others`, the clusters and the strata.
     pub(super) fn open(
         &self,
         inputs: &Inputs,
@@ -172,7 +181,8 @@ impl<'a> Study<'a> {
         Mask::over(mask, inputs, &others)
     }
 
-    /// `labels` has the rows that the ids must have.
+    /// Checks that the clusters and the strata are each one finite column, with as many rows as
+    /// `labels`.
     pub(super) fn check_ids(&self, labels: Array) -> Result<()> {
         shape::same_rows([Some(labels), self.cluster, self.strata])?;
         for (ids, name) in [(self.cluster, Argument::Cluster), (self.strata, Argument::Strata)] {
@@ -187,6 +197,7 @@ impl<'a> Study<'a> {
         Ok(())
     }
 
+    /// Returns this study with only the cluster and stratum ids of the rows that `mask` keeps.
     pub(super) fn within(&self, mask: &'a Mask) -> Self {
         let [cluster, strata] =
             [self.cluster, self.strata].map(|ids| ids.map(|ids| mask.rows_of(ids)));

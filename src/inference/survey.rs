@@ -1,7 +1,8 @@
 //! Groups as the *domains* of one survey, which has clusters or strata.
 //!
 //! A domain's variance is that of the whole design, with the other rows at weight 0. A cluster may have
-//! rows in several domains, as a case has for several readers, so a mean over them is summed by cluster too.
+//! rows in several domains, as a case has for several readers, so the variance of a mean over the
+//! domains is summed by cluster too.
 
 use super::estimator;
 use super::group_means::{Mean, MeanSpread};
@@ -13,17 +14,20 @@ use crate::base::error::{Error, Result, ensure};
 use crate::base::interrupt::{collect_paced, pace};
 use crate::kernel::rows::{BLOCK, for_blocks};
 
+/// The design of all the rows, from which each group's design takes the sizes of its strata.
 pub(super) struct Survey<'a> {
     sampling: Sampling<'a>,
     /// For each row, how many independent units its stratum has: clusters, or else rows.
     stratum_units: Vec<f64>,
 }
 
-/// Where each row stands in the AUC of its group.
+/// Each row's class and its term in the AUC of its own group. The variance of a mean over groups is
+/// summed from these.
 pub(super) struct Standings {
-    /// Twice the row's group, plus 1 if it is positive.
+    /// For each row, twice its group's position, plus 1 if the row is positive.
     classes: Vec<u32>,
-    /// The share of the group's other class that the row is ranked rightly against, less the group's AUC.
+    /// For each row, `V - A`: the share of its group's other class that it is ranked rightly against,
+    /// less the group's AUC.
     deviations: Vec<f64>,
 }
 
@@ -53,6 +57,7 @@ impl Standings {
 }
 
 impl<'a> Survey<'a> {
+    /// Counts the units that were observed in each stratum.
     pub(super) fn new(sampling: Sampling<'a>) -> Result<Self> {
         let clusters = sampling.clusters.as_ref().map(|clusters| &clusters.ids);
         let mut units = buffer::filled(sampling.stratum_count(), 0.0)?;
@@ -78,7 +83,8 @@ impl<'a> Survey<'a> {
         Ok(Self { sampling, stratum_units })
     }
 
-    /// Tells the design of one group, whose `rows` these are, how large its strata are in the survey.
+    /// Sets [`Sampling::survey_units`] in the design of one group, whose `rows` in the survey are
+    /// given.
     pub(super) fn enclose(&self, domain: &mut Sampling, rows: &[usize]) -> Result<()> {
         let (mut units, mut strata) = (buffer::filled(domain.stratum_count(), 0.0)?, [0; BLOCK]);
         for_blocks(0..rows.len(), |start, len| {
@@ -92,7 +98,8 @@ impl<'a> Survey<'a> {
         Ok(())
     }
 
-    /// The part of each of some means that is due to the groups for which `has_variance` is true.
+    /// Returns, for each of the `means`, the joint part of its variance: the part that is due to the
+    /// groups for which `has_variance` is true, with the covariances among them.
     pub(super) fn joint_spreads<'m>(
         &self,
         standings: &Standings,

@@ -1,4 +1,4 @@
-//! x
+//! The covariance of some estimates, with the effective sizes that say how far to trust it.
 
 use super::bounds::Estimate;
 use super::size::{SharePowers, Size, welch_freedom};
@@ -8,9 +8,10 @@ use crate::base::answer::Warning;
 pub(super) struct Variance {
     /// The covariance, row-major. It is all NaN if the design leaves none to estimate.
     pub(super) covariance: Vec<f64>,
-    /// What the sample is worth to each estimate.
+    /// The effective sample size of each estimate.
     pub(super) sizes: Vec<Size>,
-    /// The negatives' and the positives' parts, if the classes are the strata and a test needs them.
+    /// The negatives' and the positives' parts of the covariance. They are kept only if the classes
+    /// are the strata, and a test needs them for Welch's degrees of freedom.
     pub(super) by_class: Option<[ClassPart; 2]>,
 }
 
@@ -22,7 +23,7 @@ pub(super) struct ClassPart {
 }
 
 impl Variance {
-    /// One of the estimates, whose value is `auc`.
+    /// Returns estimate number `at`, whose value is `auc`, with its own variance and size.
     pub(super) fn estimate(&self, at: usize, auc: f64) -> Estimate {
         Estimate {
             auc,
@@ -31,8 +32,11 @@ impl Variance {
         }
     }
 
-    /// The variance that `read` finds in the covariance, and its degrees of freedom: Welch's over the
-    /// classes if those were sampled apart, and at least those of the smaller class.
+    /// Returns the variance of a contrast of the estimates, and its degrees of freedom. `read`
+    /// computes that variance from a covariance matrix.
+    ///
+    /// The degrees of freedom are Welch's over the two classes if their parts were kept, and are never
+    /// fewer than those of the smaller class.
     pub(super) fn with_freedom(&self, read: impl Fn(&[f64]) -> f64) -> (f64, f64) {
         let least = self.sizes[0].freedom();
         let welch = self.by_class.as_ref().map_or(least, |parts| {
@@ -42,12 +46,13 @@ impl Variance {
     }
 }
 
-/// What summing over rows or over clusters has found.
+/// The result of summing the influences over rows or over clusters.
 pub(super) struct Summed {
-    /// The variance, or why the design leaves none to estimate.
+    /// The variance, or the warning that says why the design leaves none to estimate.
     pub(super) variance: Result<Variance, Warning>,
-    /// For each side, the shares of its rows.
+    /// For each side, the sums of powers of its rows' shares.
     pub(super) rows: [SharePowers; 2],
-    /// For each side, the shares of its independent units, which are rows or clusters.
+    /// For each side, the sums of powers of the shares of its independent units, which are rows or
+    /// clusters.
     pub(super) units: [SharePowers; 2],
 }

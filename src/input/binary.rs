@@ -14,11 +14,13 @@ use crate::base::scale::WeightScale;
 use crate::kernel::key::{Bounds, Domain, Key, read_keys};
 use crate::kernel::rows::Rows;
 
-/// Row `i` is element `i` of `scores`, in row-major order.
+/// The classes, the scores and the weights of a binary problem. Row `i` is element `i` of `scores`, in
+/// row-major order.
 ///
-/// Only this module makes one, so a score that is not finite cannot go unnoticed: either the
-/// scores have been checked, or the problem is for a kernel, which reads every row. A call that
-/// would stop short at one class learns of that from [`Binary::unless_one_class`].
+/// Only this module can make a `Binary`, so a score that is not finite cannot go unnoticed: either the
+/// scores have been checked, or the problem goes to a kernel, which reads every row. A call that
+/// returns early on one class must use [`Binary::unless_one_class`], which checks the scores in that
+/// case.
 #[derive(Clone, Copy)]
 pub(crate) struct Binary<'a> {
     pub(crate) positives: Positives<'a>,
@@ -27,7 +29,8 @@ pub(crate) struct Binary<'a> {
 }
 
 impl<'a> Binary<'a> {
-    /// The checks on shapes and scores that every problem needs. The weights are only measured.
+    /// Makes the checks on shapes and scores that every problem needs. The weights are measured, but
+    /// not checked.
     fn new(inputs: &Inputs<'a>, positives: Positives<'a>, scrutiny: Scrutiny) -> Result<Self> {
         inputs.same_rows()?;
         shape::vector(&inputs.scores)?;
@@ -37,7 +40,7 @@ impl<'a> Binary<'a> {
         Ok(Self { positives, scores: inputs.scores, weights })
     }
 
-    /// The checks that scikit-learn makes on the way to a curve.
+    /// Makes a problem, with the checks that scikit-learn makes for a curve.
     pub(crate) fn check(
         inputs: &Inputs<'a>,
         positives: Positives<'a>,
@@ -47,8 +50,8 @@ impl<'a> Binary<'a> {
         problem.check_weights().map(|()| problem)
     }
 
-    /// As `check`, or `None` if there is one label. That is found before lengths or weights are
-    /// looked at, but after the scores are.
+    /// Makes a problem as [`check`](Self::check) does, or returns `None` if there is only one label.
+    /// As in scikit-learn, that case checks the scores, but not the lengths or the weights.
     pub(crate) fn unless_one_class(
         inputs: &Inputs<'a>,
         pair: LabelPair,
@@ -61,8 +64,8 @@ impl<'a> Binary<'a> {
         Self::check(inputs, Positives::of(inputs.labels, pair, positive), scrutiny).map(Some)
     }
 
-    /// The checks of `score`, and those of the calls that need a real curve: both classes, and no
-    /// negative weight.
+    /// Makes a problem for a call that needs a real curve. Beyond the checks of `score`, it refuses
+    /// one class and negative weights.
     pub(crate) fn for_curve(
         inputs: &Inputs<'a>,
         pos_label: PosLabel,
@@ -74,7 +77,8 @@ impl<'a> Binary<'a> {
         problem.weights.iter().try_for_each(Weights::not_negative).map(|()| problem)
     }
 
-    /// The checks on one batch or column of many, which may have one class or no weight at all.
+    /// Makes the problem of one batch, column or group among many. It may have one class, or no weight
+    /// at all.
     pub(crate) fn for_part(
         inputs: &Inputs<'a>,
         positives: Positives<'a>,
@@ -84,7 +88,8 @@ impl<'a> Binary<'a> {
         problem.weights.iter().try_for_each(Weights::finite).map(|()| problem)
     }
 
-    /// A column, a row or the cells of a matrix. The weights are still to be checked.
+    /// Makes a problem of a column, a row or all the cells of a checked matrix. The caller must still
+    /// check the weights.
     pub(crate) fn of_matrix(
         scores: FiniteScores<'a>,
         positives: Positives<'a>,
@@ -93,18 +98,20 @@ impl<'a> Binary<'a> {
         Self { positives, scores: scores.array(), weights }
     }
 
-    /// 1 for each positive row, and 0 for the others.
+    /// Returns each row's class: 1 for a positive, and 0 for a negative.
     pub(crate) fn marks(&self) -> Result<Vec<u8>> {
         self.positives.marks(self.scores.len())
     }
 
-    /// With its own `marks` as labels, which are quicker to read again and again.
+    /// Returns this problem with its own [`marks`](Self::marks) as its labels. They are quicker to
+    /// read, which pays when several models share them.
     pub(crate) fn with_marks(self, marks: &'a [u8]) -> Self {
         let positives =
             Positives::Equal { labels: marks.into(), positive: 1.into(), only_other: None };
         Self { positives, ..self }
     }
 
+    /// Refuses weights that are not finite, or are all zero.
     pub(crate) fn check_weights(&self) -> Result<()> {
         self.weights.iter().try_for_each(Weights::check)
     }
@@ -113,10 +120,12 @@ impl<'a> Binary<'a> {
         &self.scores
     }
 
+    /// Returns the domain of the scores' keys.
     pub(crate) fn domain(&self) -> Domain {
         Domain::of(self.scores.dtype())
     }
 
+    /// Returns the scale in which sums of this problem's weights are held.
     pub(crate) fn weight_scale(&self) -> WeightScale {
         self.weights.as_ref().map_or(WeightScale::Unweighted, Weights::scale)
     }

@@ -1,4 +1,4 @@
-//! Many-class labels: the distinct classes, and the rows of each, tile by tile.
+//! Multiclass labels: the distinct classes, and the rows of each class, listed tile by tile.
 
 use std::ops::Range;
 
@@ -11,9 +11,11 @@ use crate::kernel::cpu::{unrolled, vectorized};
 use crate::kernel::key::{Bounds, Domain, Key, extremes, read_keys, with_key};
 use crate::kernel::layout::sort::Sorter;
 
-/// Rows are put in class order only within a tile, so that reading them stays in the cache.
+/// A tile has at most this many rows. Rows are sorted by class only within a tile, so that reading
+/// them in that order stays in the cache.
 const TILE_ROWS: usize = 16_384;
 
+/// A range of consecutive rows, sorted by class.
 pub(crate) struct Tile {
     /// Row numbers, by class and then ascending.
     pub(crate) rows: Vec<usize>,
@@ -22,7 +24,9 @@ pub(crate) struct Tile {
 }
 
 impl Tile {
-    /// The tile's distinct keys, and the tile, whose classes are not yet numbered.
+    /// Sorts the rows from `start` on, whose labels are `keys`. It returns the distinct keys in
+    /// ascending order, and the tile. The class in each of the tile's `parts` is 0 until the caller
+    /// fills it in.
     fn new<K: Key>(
         start: usize,
         keys: &[K],
@@ -60,20 +64,24 @@ impl Tile {
         Ok((distinct, Self { rows, parts }))
     }
 
+    /// Returns the row numbers that a class has in this tile, ascending.
     pub(crate) fn rows_of(&self, class: usize) -> &[usize] {
         let found = self.parts.binary_search_by_key(&class, |(class, _)| *class);
         found.map_or(&[], |part| &self.rows[self.parts[part].1.clone()])
     }
 }
 
-/// Classes are numbered in ascending order of their label.
+/// The classes of an array of labels. They are numbered in ascending order of their label.
 pub(crate) struct Classes {
+    /// The label of each class.
     pub(crate) labels: Vec<Number>,
+    /// The number of rows of each class.
     pub(crate) sizes: Vec<usize>,
     pub(crate) tiles: Vec<Tile>,
 }
 
 impl Classes {
+    /// Finds the classes of `labels`, and sorts each tile's rows by class.
     pub(crate) fn of(labels: &Array, threads: usize) -> Result<Self> {
         let domain = Domain::of(labels.dtype());
         with_key!(domain, K => Self::of_keys::<K>(labels, domain, threads))
@@ -104,6 +112,7 @@ impl Classes {
         Ok(Self { labels, sizes, tiles: tiles.into_iter().map(|(_, tile)| tile).collect() })
     }
 
+    /// Returns the number of classes.
     pub(crate) fn len(&self) -> usize {
         self.labels.len()
     }
@@ -112,7 +121,9 @@ impl Classes {
         self.sizes.iter().sum()
     }
 
-    /// Each class's score column, given the `labels` option and the number of columns.
+    /// Returns each class's column of the scores, which have `columns` columns. `given` is the
+    /// `labels` option, which lists the label of each column, and is checked as scikit-learn checks
+    /// it.
     pub(crate) fn columns(&self, given: Option<Array>, columns: usize) -> Result<Vec<usize>> {
         let Some(given) = given else {
             return if self.len() == columns {

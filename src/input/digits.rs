@@ -12,15 +12,16 @@ use crate::kernel::cpu::vectorized;
 use crate::kernel::key::{Domain, Key, extremes, read_keys, with_key};
 use crate::kernel::rows::{BLOCK, for_blocks};
 
-/// What a digit is of its key.
+/// The way in which a key becomes a digit.
 pub(super) enum Encoding {
-    /// The key less the least one.
+    /// The digit is the key less the `least` key, and is less than `base`.
     Offset { least: i64, base: u64 },
-    /// Its rank among these.
+    /// The digit is the key's position among these distinct keys, which ascend.
     Rank(Vec<i64>),
 }
 
 impl Encoding {
+    /// Returns the number of possible digits.
     pub(super) fn base(&self) -> u64 {
         match self {
             Self::Offset { base, .. } => *base,
@@ -28,6 +29,7 @@ impl Encoding {
         }
     }
 
+    /// Returns the key that a digit stands for.
     pub(super) fn key(&self, digit: u64) -> i64 {
         match self {
             Self::Offset { least, .. } => least.wrapping_add_unsigned(digit),
@@ -36,18 +38,23 @@ impl Encoding {
     }
 }
 
+/// The digit of each row of one column.
 pub(super) struct Digits<'a> {
     pub(super) encoding: Arc<Encoding>,
     source: DigitSource<'a>,
 }
 
+/// Where the digits are read from.
 enum DigitSource<'a> {
+    /// Offsets are computed from the caller's column as it is read.
     InPlace { key: Array<'a>, least: i64 },
+    /// Ranks are stored, one for each row.
     Ranks(Vec<i32>),
 }
 
 impl<'a> Digits<'a> {
-    /// Offsets if their base is at most `max_base`, and else ranks. The keys are finite.
+    /// Encodes a column of finite keys: as offsets if they span at most `max_base` values, and
+    /// otherwise as ranks.
     pub(super) fn new(key: Array<'a>, max_base: u64) -> Result<Self> {
         with_key!(Domain::of(key.dtype()), K => Self::of_keys::<K>(key, max_base))
     }
@@ -73,7 +80,7 @@ impl<'a> Digits<'a> {
         })
     }
 
-    /// The ranks of `len` keys, which `read` gives a block at a time.
+    /// Factorizes `len` keys into their ranks. `read(start, out)` writes up to a block of the keys.
     pub(super) fn ranked<K: Key + Hash>(
         len: usize,
         read: impl Fn(usize, &mut [K]) -> Result<()>,
@@ -89,7 +96,7 @@ impl<'a> Digits<'a> {
         Ok(Self { encoding: Encoding::Rank(distinct).into(), source: DigitSource::Ranks(ranks) })
     }
 
-    /// Up to a block.
+    /// Writes the digits of up to a block of rows from `start` on.
     pub(super) fn read(&self, start: usize, out: &mut [i64]) -> Result<()> {
         let (key, least) = match &self.source {
             DigitSource::InPlace { key, least } => (key, *least),
@@ -99,7 +106,7 @@ impl<'a> Digits<'a> {
                 return Ok(());
             }
         };
-        // Within the base even if the input has changed since it was measured.
+        // Clamping keeps a digit below the base even if the input has changed since it was measured.
         let most = self.encoding.base().cast_signed() - 1;
         let digit = |key: i64| key.wrapping_sub(least).max(0).min(most);
         if Domain::of(key.dtype()).is_wide() {
@@ -114,7 +121,8 @@ impl<'a> Digits<'a> {
         Ok(())
     }
 
-    /// Makes them the last digit of up to a block of ids, which have room for it.
+    /// Appends each row's digit to its id, as `id * base + digit`, for up to a block of rows from
+    /// `start` on. The caller has made sure that this cannot overflow.
     pub(super) fn append(&self, start: usize, ids: &mut [i64]) -> Result<()> {
         let (digits, base) = (&mut [0; BLOCK][..ids.len()], self.encoding.base().cast_signed());
         self.read(start, digits)?;

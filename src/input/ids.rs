@@ -124,13 +124,13 @@ impl<'a> Ids<'a> {
         Ok((ids, self.codebook))
     }
 
-    /// Up to a block.
+    /// Writes the ids of up to a block of rows from `start` on.
     pub(crate) fn read(&self, start: usize, out: &mut [i64]) -> Result<()> {
         self.digits[0].read(start, out)?;
         self.digits[1..].iter().try_for_each(|digits| digits.append(start, out))
     }
 
-    /// Shows `visit` each block of ids, and the row that it starts at.
+    /// Calls `visit` with the first row and the ids of each block.
     pub(crate) fn for_blocks(
         &self,
         mut visit: impl FnMut(usize, &[i64]) -> Result<()>,
@@ -142,7 +142,8 @@ impl<'a> Ids<'a> {
         })
     }
 
-    /// The outer id of each id, or -1 if it has no rows. `None` if an id has two.
+    /// Returns the `outer` id that the rows of each id have, or -1 for an id that has no rows. It
+    /// returns `None` if the rows of some id have two different outer ids.
     fn within(&self, outer: &Self) -> Result<Option<Vec<i64>>> {
         let (mut table, most) = (buffer::filled(self.count, -1)?, self.rows.min(BLOCK));
         let (mut ids, mut outers) = (buffer::filled(most, 0)?, buffer::filled(most, 0)?);
@@ -162,8 +163,10 @@ impl<'a> Ids<'a> {
         Ok(Some(table))
     }
 
-    /// Splits any id that has rows in two outer ones, which are of one key. Gives the outer id of each,
-    /// which may be -1 if it has no rows.
+    /// Nests these ids in the `outer` ones, as clusters are nested in strata: an id that has rows in
+    /// several outer ids is split into one for each. Both are dense, and `outer` is made of one key.
+    ///
+    /// Returns the outer id of each id, which may be -1 if the id has no rows.
     pub(crate) fn nest_in(&mut self, outer: &Self) -> Result<Vec<i64>> {
         if let Some(table) = self.within(outer)? {
             return Ok(table);

@@ -15,7 +15,7 @@ use crate::kernel::rows::{BLOCK, for_blocks};
 /// A search for a label starts with this few rows, since it usually ends there.
 const FIRST_LOOK: usize = 32;
 
-/// One or two distinct labels. They are equal if there is one.
+/// The two distinct labels of an array, in order. If it has only one, `low` and `high` are equal.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct LabelPair {
     pub(crate) low: Number,
@@ -35,7 +35,7 @@ impl LabelPair {
         if self.is_single() { vec![self.low] } else { vec![self.low, self.high] }
     }
 
-    /// Of two labels, one must be `pos_label`.
+    /// Refuses two labels of which neither is `pos_label`. A single label always passes.
     pub(crate) fn require(self, pos_label: Number) -> Result<()> {
         match self.is_single() || self.low == pos_label || self.high == pos_label {
             true => Ok(()),
@@ -43,7 +43,8 @@ impl LabelPair {
         }
     }
 
-    /// The label that `pos_label` stands for. Left unstated, 1 must not be the lesser of two.
+    /// Returns the label that counts as positive. An unstated `pos_label` means 1, and is refused if 1
+    /// is the lesser of two labels, as in {1, 2}.
     pub(crate) fn positive(self, pos_label: PosLabel) -> Result<Number> {
         let positive = pos_label.number();
         if pos_label == PosLabel::Unstated && self.low == positive && !self.is_single() {
@@ -52,7 +53,8 @@ impl LabelPair {
         self.require(positive).map(|()| positive)
     }
 
-    /// scikit-learn's rule: 1, if the labels are from {0, 1} or {-1, 1}.
+    /// Returns 1 as the positive label if the labels are from {0, 1} or {-1, 1}, and refuses any
+    /// others. That is scikit-learn's rule for a curve.
     pub(crate) fn implied_positive(self) -> Result<Number> {
         let (one, is_plain) = (Number::Int(1), (-1.0..=1.0).contains(&self.low.to_f64()));
         match is_plain && (self.is_single() || self.high == one) {
@@ -62,16 +64,19 @@ impl LabelPair {
     }
 }
 
-/// scikit-learn's kinds of target.
+/// The kinds of labels that scikit-learn's `type_of_target` tells apart.
 #[derive(Clone, Copy)]
 pub(crate) enum Target {
     Binary(LabelPair),
     Multiclass,
     Multilabel(LabelPair),
+    /// A kind that has no AUC, with scikit-learn's name for it.
     Unsupported(&'static str),
 }
 
 impl Target {
+    /// Finds the kind of `labels`. A hopeful call stops at the first two distinct labels, if those are
+    /// whole numbers.
     pub(crate) fn of(labels: &Array, scrutiny: Scrutiny) -> Result<Self> {
         let is_wide = labels.columns() > 1;
         if labels.len() == 0 {
@@ -96,6 +101,7 @@ impl Target {
         Ok(if is_wide { Self::Unsupported("multiclass-multioutput") } else { Self::Multiclass })
     }
 
+    /// Returns scikit-learn's name for this kind.
     pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Binary(_) => "binary",
@@ -105,7 +111,7 @@ impl Target {
         }
     }
 
-    /// The labels of a binary problem.
+    /// Returns the labels of a binary target, and refuses any other kind.
     pub(crate) fn two_labels(self) -> Result<LabelPair> {
         match self {
             Self::Binary(pair) => Ok(pair),
@@ -114,6 +120,7 @@ impl Target {
         }
     }
 
+    /// Returns the refusal for a call that does not take this kind.
     pub(crate) fn unsupported(self) -> Error {
         Error::LabelFormat(self.name())
     }
@@ -125,10 +132,10 @@ fn is_whole(value: f64) -> bool {
     (value.trunc() == value) & (i64::MIN as f64..i64::MAX as f64).contains(&value)
 }
 
-/// The first label, and one that differs from it if there is any.
+/// Returns the first label and one that differs from it, or the first label twice if none differs.
 fn first_two(labels: &Array) -> Result<LabelPair> {
     let (first, last) = (labels.number(0), labels.number(labels.len() - 1));
-    // Rows sorted by label would otherwise be read halfway through.
+    // Trying the last row first saves a long search if the rows are sorted by label.
     if first != last {
         return Ok(LabelPair::new(first, last));
     }
@@ -137,6 +144,7 @@ fn first_two(labels: &Array) -> Result<LabelPair> {
     Ok(LabelPair::new(first, other))
 }
 
+/// Tells whether every label is one of `pair`.
 fn holds_only(labels: &Array, pair: LabelPair) -> Result<bool> {
     // Marks are 0 or 1, so a search for 2 reads on until a third label stops it.
     match Positives::of(*labels, pair, pair.high).first_marked(labels.len(), 2) {
@@ -148,14 +156,16 @@ fn holds_only(labels: &Array, pair: LabelPair) -> Result<bool> {
 /// Which rows are positive.
 #[derive(Clone, Copy)]
 pub(crate) enum Positives<'a> {
-    /// If `only_other` is set, reading any third label gives [`Error::Recheck`].
+    /// The rows whose label equals `positive`. If `only_other` is set, reading a label that is neither
+    /// of the two returns [`Error::Recheck`].
     Equal { labels: Array<'a>, positive: Number, only_other: Option<Number> },
-    /// The cells of a one-hot matrix, row by row, given each row's column.
+    /// The cells of a one-hot matrix in row-major order, where `hot` holds the column of each row's 1.
     OneHot { hot: &'a [usize], columns: usize },
 }
 
 impl<'a> Positives<'a> {
-    /// For labels that are believed to be just `pair`.
+    /// Selects the rows labelled `positive`, among labels that are believed to hold only `pair`.
+    /// Reading them verifies that, unless `pair` is two labels and `positive` is neither.
     pub(crate) fn of(labels: Array<'a>, pair: LabelPair, positive: Number) -> Self {
         let only_other = match positive {
             _ if positive == pair.low => Some(pair.high),
@@ -181,18 +191,19 @@ impl<'a> Positives<'a> {
         }
     }
 
-    /// The marks of `len` rows.
+    /// Returns the mark of each of the first `len` rows: 1 for a positive, and 0 for a negative.
     pub(crate) fn marks(&self, len: usize) -> Result<Vec<u8>> {
         let mut marks = buffer::filled(len, 0)?;
         for_blocks(0..len, |start, len| self.mark(Pick::From(start), &mut marks[start..][..len]))?;
         Ok(marks)
     }
 
-    /// Whether `len` rows hold both classes.
+    /// Tells whether the first `len` rows hold both classes.
     pub(crate) fn are_mixed(&self, len: usize) -> Result<bool> {
         Ok(self.first_marked(len, 1)?.is_some() && self.first_marked(len, 0)?.is_some())
     }
 
+    /// Returns the first of `len` rows that has this `mark`, if any has.
     fn first_marked(&self, len: usize, mark: u8) -> Result<Option<usize>> {
         let mut block = [0; BLOCK];
         let (mut start, mut stride) = (0, FIRST_LOOK);
@@ -209,6 +220,7 @@ impl<'a> Positives<'a> {
     }
 }
 
+/// Marks the picked cells of a one-hot matrix. See [`Positives::OneHot`].
 fn mark_hot(hot: &[usize], columns: usize, pick: Pick, out: &mut [u8]) {
     match pick {
         Pick::At(cells) => {
@@ -242,7 +254,7 @@ fn mark_equal<T: Scalar>(
     let has_third = vectorized!(_ => {
         let (positive, other, mut wide, mut narrow) = (positive, other, 0_u64, 0_u8);
         labels.read(pick, out, #[inline(always)] |label: T| {
-            // Gathered in the labels' own width, or a vector of them would be narrowed twice.
+            // The flags are summed in the labels' own width, or a vector would be narrowed twice.
             let is_third = (label != positive) & (label != other);
             if size_of::<T>() == 8 { wide += u64::from(is_third) } else { narrow |= u8::from(is_third) }
             u8::from(label == positive)

@@ -1,4 +1,4 @@
-//! Logits as scores that rank each class as its softmax probability would.
+//! Turns logits into scores that rank the rows for each class as its softmax probability would.
 //!
 //! A probability rounds to 1 once its logit leads by 37, and such rows would tie. Its log-odds
 //! keep the same order and never saturate: for class `a` they are `x[a]` less the logarithm of the
@@ -21,13 +21,14 @@ use crate::base::error::{Argument, Error, Result};
 use crate::base::{buffer, parallel};
 use crate::kernel::cpu::vectorized;
 
-/// Cells taken through all the steps together, unless one row has more. They fit the first cache.
+/// This many cells go through all the steps together, unless one row has more. They fit the first
+/// cache.
 const BLOCK_CELLS: usize = 1024;
-/// Enough work to pay for handing out a task.
+/// This many blocks are enough work to pay for handing out a task.
 const BLOCKS_PER_TASK: usize = 32;
 
-/// Half of each cell's log-odds, row-major: halved, the difference of any two logits is finite.
-/// Probabilities of exactly 0 and 1 get the least and the greatest float.
+/// Returns half of each cell's log-odds, row-major. Halving keeps the difference of any two finite
+/// logits finite. Probabilities of exactly 0 and 1 get the least and the greatest float.
 pub(crate) fn log_odds(logits: &Array, threads: usize) -> Result<Vec<f64>> {
     let columns = logits.columns();
     let block_cells = (BLOCK_CELLS / columns).max(1) * columns;
@@ -79,9 +80,11 @@ impl Leaders {
     }
 }
 
+/// The buffers that one thread reuses for each block.
 #[derive(Default)]
 struct LogitScratch {
-    /// For each cell in turn: an exponent, its power, and what to take the logarithm of.
+    /// One value for each cell. It is first an exponent, then its exponential, and at last the
+    /// argument of the logarithm.
     terms: Vec<f64>,
     leaders: Vec<Leaders>,
 }
@@ -126,14 +129,14 @@ impl LogitScratch {
     }
 }
 
-/// The sum of values from 0 to 1. They are added as whole multiples of 2^-52, without rounding, so
-/// that rows which are permutations of each other tie.
+/// Returns the sum of values from 0 to 1. Each is rounded to a whole multiple of 2^-52, and those are
+/// added exactly, so that rows which are permutations of each other tie.
 fn sum_in_any_order(values: &[f64]) -> f64 {
     /// This many multiples, each at most 2^52, fit an `i64`.
     const CHUNK: usize = 1024;
     let multiple = |value: &f64| ((value + 1.0).to_bits() - 1_f64.to_bits()).cast_signed();
     let sums = values.chunks(CHUNK).map(|chunk| chunk.iter().map(multiple).sum::<i64>());
     let total: i128 = sums.map(i128::from).sum();
-    // The same value, without the slow 128-bit conversion.
+    // Going through `i64` gives the same value, and avoids the slow 128-bit conversion.
     i64::try_from(total).map_or_else(|_| total as f64, |total| total as f64) * f64::EPSILON
 }

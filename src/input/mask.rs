@@ -1,4 +1,4 @@
-//! A mask over the rows. What it leaves out is never read, not even by the checks.
+//! A mask over the rows. The rows that it leaves out are never read, not even by the checks.
 
 use super::arrays::Inputs;
 use super::labels::Positives;
@@ -9,10 +9,11 @@ use crate::base::error::{Error, Result};
 use crate::base::indirect::Kept;
 use crate::kernel::rows::{BLOCK, for_blocks};
 
-/// The default keeps every row.
+/// The rows that a call keeps. The default mask keeps every row.
 #[derive(Default)]
 pub(crate) struct Mask(Option<Kept>);
 
+/// Refuses a mask whose dtype is not boolean.
 pub(crate) fn must_be_boolean(mask: Array) -> Result<()> {
     match mask.dtype() {
         Dtype::Bool => Ok(()),
@@ -21,7 +22,8 @@ pub(crate) fn must_be_boolean(mask: Array) -> Result<()> {
 }
 
 impl Mask {
-    /// A mask for the rows of `inputs`, and of any `others`.
+    /// Checks that `mask` is one boolean for each row of `inputs` and of the `others`, and lists the
+    /// rows that it keeps. Without a `mask`, every row is kept.
     #[inline]
     pub(crate) fn over(mask: Option<Array>, inputs: &Inputs, others: &[Array]) -> Result<Self> {
         let Some(mask) = mask else { return Ok(Self::default()) };
@@ -35,7 +37,7 @@ impl Mask {
         Self::of_column(mask)
     }
 
-    /// Keeps the rows that are 1, or true.
+    /// Lists the rows at which one column is 1 or true. It makes no checks.
     pub(crate) fn of_column(mask: Array) -> Result<Self> {
         let is_kept = Positives::Equal { labels: mask, positive: 1.into(), only_other: None };
         let (mut kept, mut marks) = (Kept::with_capacity(mask.rows())?, [0; BLOCK]);
@@ -46,12 +48,13 @@ impl Mask {
         Ok(Self((kept.len() < kept.all()).then_some(kept)))
     }
 
-    /// The kept rows of an array that has as many rows as the mask.
+    /// Returns a view of the kept rows of an array that has as many rows as the mask.
     #[inline]
     pub(crate) fn rows_of<'a>(&'a self, array: Array<'a>) -> Array<'a> {
         self.0.as_ref().map_or(array, |kept| array.only(kept))
     }
 
+    /// Returns views of the kept rows of the labels, the scores and the weights.
     #[inline]
     pub(crate) fn apply<'a>(&'a self, inputs: Inputs<'a>) -> Inputs<'a> {
         if self.0.is_none() {
@@ -61,7 +64,8 @@ impl Mask {
         Inputs { labels, scores, weights: inputs.weights.map(|all| self.rows_of(all)), ..inputs }
     }
 
-    /// The error, with any row that it names counted among all rows.
+    /// If `error` names a row by its position among the kept rows, this changes that to its position
+    /// among all rows.
     pub(crate) fn renumber(&self, error: Error) -> Error {
         match (error, &self.0) {
             (Error::NoFiniteLogit { row }, Some(kept)) => {

@@ -1,4 +1,5 @@
-//! From the caller's arrays to the kernels' rows. Each check of the contract is written here once.
+//! The checks on the caller's arrays, and the checked arrays as the kernels' rows. Each check is
+//! written here once, for all calls.
 
 pub(crate) mod arrays;
 pub(crate) mod binary;

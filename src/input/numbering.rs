@@ -1,7 +1,8 @@
-//! Numbers values of any kind by their rank among the distinct ones.
+//! Factorizes values of any kind: each is replaced by its rank among the distinct values.
 //!
-//! The table is searched a block at a time, each step in a loop of its own, so that many loads are
-//! in flight at once. With 100,000 distinct values that is twice as fast as a general hash map.
+//! The hash table is searched for many values at a time, with each step in a loop of its own, so that
+//! many loads are in flight at once. With 100,000 distinct values that is twice as fast as a general
+//! hash map.
 
 use std::hash::{BuildHasher, Hash};
 
@@ -12,27 +13,32 @@ use crate::base::error::{Error, Result};
 use crate::base::interrupt::{in_stretches, pace};
 use crate::kernel::cpu::prefetch;
 
-/// Values that are numbered at a time. What they prefetch stays in the first cache.
+/// This many values are factorized at a time, so that what they prefetch stays in the first cache.
 pub(crate) const AT_ONCE: usize = 128;
-/// At least this many slots for each value, so that few are not in the first that is tried.
+/// The table has at least this many slots for each value, so that most values are in the first slot
+/// tried.
 const SLOTS_PER_VALUE: usize = 4;
+/// The first table has room for two full batches of new values.
 const MIN_SLOTS: usize = 2 * SLOTS_PER_VALUE * AT_ONCE;
-/// So few stay in the cache, and are found faster in one loop.
+/// Up to this many distinct values stay in the cache, where one plain loop finds them faster than
+/// prefetching does.
 const MAX_CACHED_VALUES: usize = 256;
-/// One pair of neighbours in this many is compared, to see whether values come in runs. It is a prime,
-/// so as not to fall in step with short ones.
+/// One pair of neighbours in this many is compared, to see whether values come in runs. The number is
+/// a prime, so that it does not fall in step with short runs.
 const ROWS_PER_RUN_CHECK: usize = 13;
 /// Skipping the repeats gains nothing in runs of up to about this length.
 const MAX_SHORT_RUN: usize = 4;
+/// The content of a slot that holds no code.
 const FREE: i32 = -1;
 
-/// Gives values codes in the order of their first coming, and in the end turns those into ranks. Of
-/// equal values it keeps the first.
+/// A factorizer. It gives each distinct value a *code*, in order of first appearance, and at the end
+/// turns the codes into ranks. Of equal values it keeps the first.
 pub(crate) struct Numbering<T> {
+    /// The distinct values so far. A value's code is its position here.
     values: Vec<T>,
-    /// Numbers, by linear probing. The length is a power of two.
+    /// A hash table of codes, with linear probing. Its length is a power of two.
     slots: Vec<i32>,
-    /// Seeded at random, so that no input is known to crowd the slots.
+    /// The hasher is seeded at random, so that no fixed input can crowd the slots.
     hasher: RandomState,
 }
 
@@ -62,7 +68,8 @@ impl<T: Copy + Hash + Ord> Numbering<T> {
         Ok(())
     }
 
-    /// Looks up only the first of each run. There are some values.
+    /// Writes the codes of values that come in runs, by looking up only the first of each run. There
+    /// must be at least one value.
     fn factorize_runs(&mut self, values: &[T], codes: &mut [i32]) {
         let (mut starts, mut runs, codes) = ([0; AT_ONCE], 1, &mut codes[..values.len()]);
         codes[0] = 0;
@@ -77,6 +84,8 @@ impl<T: Copy + Hash + Ord> Numbering<T> {
         codes.iter_mut().for_each(|run| *run = of_runs[*run as usize]);
     }
 
+    /// Writes the codes in three passes: the first prefetches each value's slot, the second prefetches
+    /// the value whose code is in that slot, and the third compares the two values.
     #[inline(never)]
     fn factorize_each(&mut self, values: &[T], codes: &mut [i32]) {
         let (mut firsts, codes) = ([0; AT_ONCE], &mut codes[..values.len()]);
@@ -94,12 +103,14 @@ impl<T: Copy + Hash + Ord> Numbering<T> {
         }
     }
 
-    /// The code of a value, given the one that was in its first slot.
+    /// Returns the code of `value`. `code` was found in its `first` slot, and is usually the right
+    /// one.
     #[inline(always)]
     fn confirmed(&mut self, code: i32, value: &T, first: usize) -> i32 {
         if self.values.get(code as usize) == Some(value) { code } else { self.search(value, first) }
     }
 
+    /// Returns the slot at which the search for `value` starts.
     #[inline(always)]
     fn first_slot(&self, value: &T) -> usize {
         // The hash's low bits are the weaker ones.
@@ -107,7 +118,8 @@ impl<T: Copy + Hash + Ord> Numbering<T> {
         (hash ^ hash >> 32) as usize & (self.slots.len() - 1)
     }
 
-    /// The code of a value, which takes the next one if it is new. There is room for that.
+    /// Returns the code of `value`, searching from `slot` on. A new value gets the next code, for
+    /// which the caller has made room.
     #[inline(never)]
     fn search(&mut self, value: &T, mut slot: usize) -> i32 {
         while self.slots[slot] != FREE && self.values[self.slots[slot] as usize] != *value {
@@ -120,6 +132,7 @@ impl<T: Copy + Hash + Ord> Numbering<T> {
         self.slots[slot]
     }
 
+    /// Doubles the table, and reserves room for as many values as it may hold.
     #[cold]
     fn grow(&mut self) -> Result<()> {
         let size = (2 * self.slots.len()).max(MIN_SLOTS);
@@ -138,7 +151,8 @@ impl<T: Copy + Hash + Ord> Numbering<T> {
         Ok(())
     }
 
-    /// Replaces `codes` with ranks, and gives the value of each rank. A code of -1 stays.
+    /// Replaces `codes` with ranks, and returns the distinct values in ascending order. A code of -1,
+    /// which callers use for a missing value, stays -1.
     pub(crate) fn rank(self, codes: &mut [i32]) -> Result<Vec<T>> {
         let mut values =
             buffer::collect(self.values.iter().copied().zip(0..self.values.len() as i32))?;
@@ -154,7 +168,7 @@ impl<T: Copy + Hash + Ord> Numbering<T> {
     }
 }
 
-/// Whether most values repeat the one before, as the ids of a table that is sorted by them do.
+/// Tells whether most values repeat the one before, as the ids of a table that is sorted by them do.
 #[inline(always)]
 fn come_in_runs<T: Eq>(values: &[T]) -> bool {
     let pairs = values.windows(2).step_by(ROWS_PER_RUN_CHECK);
@@ -165,7 +179,8 @@ fn come_in_runs<T: Eq>(values: &[T]) -> bool {
 mod tests {
     use super::*;
 
-    /// Values that recur, one by one and in runs up to longer than a block, in pieces of several sizes.
+    /// The values recur, singly and in runs that may be longer than a batch, and come in batches of
+    /// several sizes.
     #[test]
     fn ranks_are_places_among_the_sorted_values() {
         for (run, piece) in [(1, AT_ONCE), (2, 2), (3, 1), (5, 77), (20, AT_ONCE), (150, AT_ONCE)] {

@@ -10,17 +10,18 @@ use crate::base::sums::pairwise;
 use crate::base::{buffer, parallel};
 use crate::kernel::cpu::{CACHE_LINE_BYTES, prefetch, vectorized};
 
-/// Values read at a time, unless one row has more. They fit the first cache.
+/// This many values are read at a time, unless one row has more. They fit the first cache.
 const BLOCK_VALUES: usize = 2048;
-/// Enough work to pay for handing out a task.
+/// This many blocks are enough work to pay for handing out a task.
 const BLOCKS_PER_TASK: usize = 32;
 /// The defaults of `numpy.allclose`, with which scikit-learn makes this check.
 const ABSOLUTE_TOLERANCE: f64 = 1e-8;
 const RELATIVE_TOLERANCE: f64 = 1e-5;
 
-/// Rows are summed in their own precision and as NumPy sums a row-major matrix. So the verdict
-/// does not depend on the layout, and is scikit-learn's even at the edge of the tolerance.
-/// A row that is not finite fails too.
+/// Refuses scores unless every row sums to 1. A row that is not finite fails too.
+///
+/// Rows are summed in their own precision, and in the order in which NumPy sums a row-major matrix. So
+/// the verdict does not depend on the layout, and is scikit-learn's even at the edge of the tolerance.
 pub(crate) fn rows_sum_to_one(scores: &Array, threads: usize) -> Result<()> {
     let columns = scores.columns();
     let block_rows = (BLOCK_VALUES / columns).max(1);
@@ -63,8 +64,8 @@ pub(crate) fn rows_sum_to_one(scores: &Array, threads: usize) -> Result<()> {
     .map(drop)
 }
 
-/// Whether every row sums to 1. For each, it also prefetches the start of one row of the next
-/// block, whose rows lie `row_bytes` apart from `ahead` on.
+/// Tells whether the `sum` of every row of `values` is close to 1. With each row it also prefetches
+/// the start of one row of the next block, whose rows lie `row_bytes` apart from `ahead` on.
 #[inline(always)]
 fn all_rows<T>(
     values: &[T],

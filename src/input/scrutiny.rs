@@ -1,18 +1,19 @@
-//! Reading good input only once: a call first runs without the checks that scan a whole array.
+//! Lets valid input be read only once: a call first runs without the checks that scan a whole array.
 
 use crate::base::error::{Error, Result};
 
 /// Whether to run the checks that read a whole array.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Scrutiny {
-    /// Assume two labels and finite scores. The pass that reads them gives [`Error::Recheck`] if
-    /// that is wrong.
+    /// The call assumes that there are two labels and that the scores are finite. If that is wrong,
+    /// the pass that reads them returns [`Error::Recheck`].
     Hopeful,
+    /// The call makes every check, in scikit-learn's order.
     Thorough,
 }
 
-/// Runs `call` hopefully, and if anything is amiss again thoroughly, to find which refusal
-/// comes first.
+/// Runs `call` as [`Scrutiny::Hopeful`]. If that refuses the input, it runs `call` again as
+/// [`Scrutiny::Thorough`], to find which refusal comes first.
 pub(crate) fn checked<T>(mut call: impl FnMut(Scrutiny) -> Result<T>) -> Result<T> {
     call(Scrutiny::Hopeful).or_else(|error| match error {
         _ if !error.is_refusal() => Err(error),

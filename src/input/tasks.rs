@@ -9,7 +9,8 @@ use crate::base::buffer;
 use crate::base::error::{Error, Result};
 use crate::base::table::Table;
 
-/// Apart from the scores, each array has one column for all tasks, or one for each.
+/// The scores have one column for each task. The labels, the weights and the mask each have either one
+/// column that all tasks share, or one for each task.
 #[derive(Clone, Copy)]
 pub(crate) struct Tasks<'a> {
     pub(crate) labels: Array<'a>,
@@ -19,7 +20,7 @@ pub(crate) struct Tasks<'a> {
 }
 
 impl<'a> Tasks<'a> {
-    /// Checks the shapes.
+    /// Checks that the shapes of the arrays agree, and that the mask is boolean.
     pub(crate) fn new(
         labels: Array<'a>,
         scores: Table<'a>,
@@ -42,12 +43,14 @@ impl<'a> Tasks<'a> {
         Ok(Self { labels, scores, weights, mask })
     }
 
-    /// The mask, if it is one for all tasks.
+    /// Returns the mask if all tasks share it, and otherwise a mask that keeps every row.
     pub(crate) fn row_mask(&self) -> Result<Mask> {
         self.mask.filter(|mask| mask.columns() == 1).map_or(Ok(Mask::default()), Mask::of_column)
     }
 
-    /// The rows that [`row_mask`](Self::row_mask) keeps. `columns` is room for the scores.
+    /// Returns the tasks with only the rows that `mask` keeps, which is their
+    /// [`row_mask`](Self::row_mask). If the scores are separate columns, `columns` receives the masked
+    /// views of them.
     pub(crate) fn within(self, mask: &'a Mask, columns: &'a mut Vec<Array<'a>>) -> Result<Self> {
         let scores = match self.scores {
             Table::Matrix(matrix) => Table::Matrix(mask.rows_of(matrix)),
@@ -61,15 +64,18 @@ impl<'a> Tasks<'a> {
         Ok(Self { labels, scores, weights, mask: self.mask.filter(|mask| mask.columns() > 1) })
     }
 
+    /// Refuses tasks that have no rows.
     pub(crate) fn not_empty(&self) -> Result<()> {
         shape::not_empty(&self.labels)
     }
 
+    /// Checks the weights if all tasks share them: they must be finite, and not all zero.
     pub(crate) fn check_shared_weights(&self) -> Result<()> {
         let shared = self.weights.filter(|weights| weights.columns() == 1);
         shared.map_or(Ok(()), |weights| Weights::measure(weights)?.check())
     }
 
+    /// Returns the labels, the scores, the weights and the mask, in that order.
     pub(crate) fn tables(self) -> [Option<Table<'a>>; 4] {
         [
             Some(self.labels.into()),
@@ -79,8 +85,8 @@ impl<'a> Tasks<'a> {
         ]
     }
 
-    /// Calls `solve` on one column of the [`tables`](Self::tables), within its own mask. A refusal
-    /// names the column.
+    /// Calls `solve` on one task, given its column of each of the [`tables`](Self::tables), after
+    /// applying the task's own mask. A refusal is wrapped so that it names the `column`.
     pub(crate) fn with_column<T>(
         column: usize,
         [labels, scores, weights, mask]: [Option<Array>; 4],

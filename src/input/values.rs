@@ -1,4 +1,4 @@
-//! Any array read as `f64`, and the checks made on that.
+//! Reads an array of any dtype as `f64`, and checks its values.
 
 use crate::base::array::{Array, Pick};
 use crate::base::dtype::{Dtype, Scalar, with_scalar};
@@ -6,12 +6,13 @@ use crate::base::error::{Argument, Error, Result};
 use crate::kernel::cpu::vectorized;
 use crate::kernel::rows::{BLOCK, for_blocks};
 
+/// Writes the picked elements as floats. Ranks are replaced by the values that they stand for.
 pub(crate) fn read_floats(array: &Array, pick: Pick, out: &mut [f64]) {
     with_scalar!(array.dtype(), T => vectorized!(_ => array.read(pick, out, T::to_f64)));
     array.resolve_ranks(out);
 }
 
-/// Shows `visit` every value, a block at a time, in no promised order.
+/// Calls `visit` on every value, a block at a time, in whichever order is quickest to read.
 pub(crate) fn for_floats(array: &Array, mut visit: impl FnMut(&[f64])) -> Result<()> {
     let (array, _) = array.as_it_lies();
     let mut block = [0.0; BLOCK];
@@ -22,7 +23,7 @@ pub(crate) fn for_floats(array: &Array, mut visit: impl FnMut(&[f64])) -> Result
     })
 }
 
-/// Whether `test` holds for any value.
+/// Tells whether `test` holds for any value.
 pub(crate) fn any(array: &Array, test: impl Fn(f64) -> bool) -> Result<bool> {
     let mut found = false;
     for_floats(array, |block| {
@@ -32,7 +33,8 @@ pub(crate) fn any(array: &Array, test: impl Fn(f64) -> bool) -> Result<bool> {
     Ok(found)
 }
 
-/// `input` names the array in the refusal.
+/// Refuses an array that holds a NaN, or else one that holds an infinity. `input` names the array in
+/// the refusal.
 pub(crate) fn finite(array: &Array, input: Argument) -> Result<()> {
     if !array.dtype().is_float() || !any(array, |value| !value.is_finite())? {
         return Ok(());

@@ -7,6 +7,7 @@ use crate::base::scale::WeightScale;
 use crate::kernel::cpu::vectorized;
 use crate::kernel::payload::{Payloads, Weight};
 
+/// An array of sample weights, with the range of its values.
 #[derive(Clone, Copy)]
 pub(crate) struct Weights<'a> {
     pub(super) array: Array<'a>,
@@ -14,11 +15,13 @@ pub(crate) struct Weights<'a> {
     repeat: usize,
     /// The greatest magnitude, which is not finite if any weight is not.
     pub(crate) largest: f64,
+    /// Whether any weight is less than zero.
     pub(crate) has_negative: bool,
 }
 
 impl<'a> Weights<'a> {
-    /// Finds their range but refuses nothing, since not every path goes on to use them.
+    /// Finds the range of the weights. It refuses nothing, because some calls return before they would
+    /// use the weights.
     pub(crate) fn measure(array: Array<'a>) -> Result<Self> {
         // Compared by their bits, magnitudes keep their order and NaN is the greatest.
         let (mut largest, mut negative) = (0, 0);
@@ -35,6 +38,7 @@ impl<'a> Weights<'a> {
         })
     }
 
+    /// Refuses weights that are not all finite.
     pub(crate) fn finite(&self) -> Result<()> {
         if self.largest.is_finite() {
             return Ok(());
@@ -42,30 +46,35 @@ impl<'a> Weights<'a> {
         values::finite(&self.array, Argument::SampleWeight).and(Err(Error::InputChanged))
     }
 
-    /// The checks that scikit-learn makes before it draws a curve.
+    /// Makes scikit-learn's checks for a curve: the weights must be finite, and not all zero.
     pub(crate) fn check(&self) -> Result<()> {
         self.finite()?;
         if self.largest == 0.0 { Err(Error::AllWeightsZero) } else { Ok(()) }
     }
 
+    /// Refuses weights of which any is negative.
     pub(crate) fn not_negative(&self) -> Result<()> {
         if self.has_negative { Err(Error::NegativeWeight) } else { Ok(()) }
     }
 
-    /// The scale in which `read` gives them.
+    /// Returns the scale in which [`read`](Self::read) gives the weights.
     pub(crate) fn scale(&self) -> WeightScale {
         WeightScale::for_weights_up_to(self.largest)
     }
 
-    /// The largest, as `read` gives it.
+    /// Returns the greatest magnitude, in the scale in which [`read`](Self::read) gives the weights.
     pub(crate) fn largest_stored(&self) -> f64 {
         self.scale().stored(self.largest)
     }
 
+    /// Returns the weights for the cells of a row-major matrix of `repeat` columns, where each cell
+    /// has its row's weight.
     pub(crate) fn repeated(self, repeat: usize) -> Self {
         Self { repeat, ..self }
     }
 
+    /// Writes the picked weights. If the largest is so great that a sum could overflow, all are scaled
+    /// down. The repeats apply only to [`Pick::From`].
     pub(crate) fn read(&self, pick: Pick, out: &mut [f64]) {
         match pick {
             Pick::From(start) if self.repeat > 1 => {
