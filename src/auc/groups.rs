@@ -1,42 +1,39 @@
 //! One AUC per group.
 
 use super::by_id::ById;
+pub(crate) use super::group::Group;
 use crate::base::answer::{Answer, Warning};
 use crate::base::array::Array;
 use crate::base::buffer;
 use crate::base::error::{Argument, Result, ensure};
 use crate::base::interrupt::pace;
+use crate::base::label::PosLabel;
 use crate::base::number::Values;
 use crate::base::sums::mean;
 use crate::base::table::Table;
-use crate::curve::weighted::WeightedPairs;
 use crate::input::arrays::Inputs;
 use crate::input::binary::Binary;
-use crate::input::compound::Compound;
+use crate::input::ids::Ids;
 use crate::input::labels::Positives;
 use crate::input::mask::Mask;
 use crate::input::options::Options;
-use crate::input::scrutiny::checked;
-use crate::input::weights::Weights;
+use crate::input::scrutiny::{Scrutiny, checked};
 use crate::input::{shape, values};
-use crate::kernel::count::pairs::Pairs;
-use crate::kernel::key::{Domain, Key, with_key};
-use crate::kernel::payload::{Payloads, Weight};
-use crate::kernel::rows::Rows;
+use crate::kernel::key::{Domain, with_key};
 
 /// The AUC of each group, by ascending id.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Groups {
-    /// Each group's id, or the first of its keys.
+    /// Each group's id. With several keys, this is its first key.
     pub groups: Values,
-    /// Its other keys, column by column.
+    /// The groups' other keys, one column for each key.
     pub subgroups: Vec<Values>,
-    /// NaN, with no warning, where a group has one class.
+    /// Each group's AUC. It is NaN, with no warning, where a group has one class.
     pub auc: Vec<f64>,
-    /// The number of positive rows, or their weight.
+    /// Each group's number of positive rows, or their weight.
     pub positives: Vec<f64>,
-    /// The number of negative rows, or their weight.
+    /// Each group's number of negative rows, or their weight.
     pub negatives: Vec<f64>,
     /// Whether [`by_group`] was given weights.
     pub(crate) is_weighted: bool,
@@ -48,13 +45,13 @@ pub struct Groups {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Weighting {
-    /// By its rows. This is the usual GAUC.
+    /// A group counts by its number of rows. This is the usual GAUC.
     Rows,
-    /// All alike.
+    /// All groups count alike.
     Uniform,
-    /// By its positives.
+    /// A group counts by its number of positives.
     Positives,
-    /// By its (positive, negative) pairs.
+    /// A group counts by its number of (positive, negative) pairs.
     Pairs,
 }
 
@@ -62,7 +59,8 @@ impl Weighting {
     /// Every weighting, in the order of their declaration.
     pub(crate) const ALL: [Self; 4] = [Self::Rows, Self::Uniform, Self::Positives, Self::Pairs];
 
-    /// The mean of the AUCs that are not NaN, given as the columns of a [`Groups`].
+    /// Returns the weighted mean of the AUCs that are not NaN. The arguments are the columns of a
+    /// [`Groups`].
     ///
     /// # Errors
     ///
@@ -77,7 +75,7 @@ impl Weighting {
         mean(scored, Some(&weights)).map(Answer::sure)
     }
 
-    /// Of the groups that have an AUC.
+    /// Returns the weight in the mean of each group that has an AUC. The weights do not sum to 1.
     pub(crate) fn weights(
         self,
         auc: &[f64],
@@ -95,7 +93,7 @@ impl Weighting {
         );
         let mut weights = buffer::with_capacity(auc.len())?;
         for group in scored {
-            // Relative to the largest, so that neither a product nor the total overflows.
+            // Counts are divided by the largest, so that neither a product nor the total overflows.
             weights.push(match self {
                 Self::Rows => positives[group] / most + negatives[group] / most,
                 Self::Uniform => 1.0,
@@ -109,39 +107,9 @@ impl Weighting {
     }
 }
 
-#[derive(Clone, Copy)]
-pub(crate) struct Group {
-    /// As a key.
-    pub(crate) id: i64,
-    pub(crate) auc: f64,
-    pub(crate) negatives: f64,
-    pub(crate) positives: f64,
-}
-
-impl Group {
-    #[inline(always)]
-    pub(super) fn of_pairs(id: i64, pairs: Pairs) -> Self {
-        // Through `i64`, which converts faster.
-        let [negatives, positives] =
-            [pairs.negatives, pairs.positives].map(|size| size as i64 as f64);
-        Self { id, auc: pairs.auc(), negatives, positives }
-    }
-
-    /// `weights` are those of the rows, and among `all`.
-    pub(super) fn weighed<K: Key>(
-        id: i64,
-        rows: &dyn Rows<K>,
-        (weights, all): (&dyn Payloads<Weight>, &Weights),
-        threads: usize,
-    ) -> Result<Self> {
-        let pairs = WeightedPairs::of_rows(rows, weights, all.has_negative, threads)?;
-        let [negatives, positives] =
-            [pairs.negatives, pairs.positives].map(|total| all.scale().actual(total));
-        Ok(Self { id, auc: pairs.auc, negatives, positives })
-    }
-}
-
 impl Groups {
+    /// Joins lists of results, whose ids are keys of `domain`. The result is marked as columns, which
+    /// a caller that has groups overrides.
     pub(crate) fn of_parts(parts: Vec<Vec<Group>>, domain: Domain) -> Result<Self> {
         let count = parts.iter().map(Vec::len).sum();
         let (mut ids, mut auc) = (buffer::with_capacity(count)?, buffer::with_capacity(count)?);
@@ -170,8 +138,8 @@ impl Groups {
         self.auc.iter().filter(|auc| auc.is_nan()).count()
     }
 
-    /// The mean AUC of the other groups: NaN, with a warning, if there are none. With a weighting of
-    /// `None`, groups count by their rows and columns count alike.
+    /// Returns the mean AUC of the groups that have one. If none has, it is NaN, with a warning. With
+    /// a weighting of `None`, groups count by their rows and columns count alike.
     ///
     /// # Errors
     ///
@@ -182,7 +150,7 @@ impl Groups {
     }
 }
 
-/// What [`score`](crate::score) gives on the rows of each group. The rows may be in any order.
+/// Returns the [`score`](crate::score) of each group's rows. The rows may be in any order.
 ///
 /// With several columns of keys, a group is the rows that agree in all. The groups then ascend by the
 /// first key, and then by the second.
@@ -210,23 +178,35 @@ pub fn by_group<'a>(
     let inputs = mask.apply(inputs);
     let keys = buffer::collect((0..keys.width()).map(|key| mask.rows_of(keys.column(key))))?;
     checked(|scrutiny| {
-        let pair = inputs.open_binary(scrutiny)?;
-        let positives = Positives::of(inputs.labels, pair, pair.positive(options.pos_label)?);
-        inputs.same_rows_as(keys[0])?;
-        let problem = Binary::check(&inputs, positives, scrutiny)?;
-        keys.iter().try_for_each(|key| values::finite(key, Argument::Groups))?;
+        let problem = check_grouped(&inputs, &keys, options.pos_label, scrutiny)?;
         let threads = options.threads.for_work(keys[0].len());
         if let [ids] = keys[..] {
             return by_id(problem, ids, threads);
         }
-        let compound = Compound::new(&keys)?;
-        let groups = by_id(problem, Array::from(&compound.ids), threads)?;
+        let (ids, codebook) = Ids::sparse(&keys)?;
+        let groups = by_id(problem, Array::from(&ids), threads)?;
         let Values::Int(ids) = groups.groups else { unreachable!("the ids are integers") };
-        let mut subgroups = compound.keys(ids)?;
+        let mut subgroups = codebook.keys(ids)?;
         Ok(Groups { groups: subgroups.remove(0), subgroups, ..groups })
     })
 }
 
+/// Makes the checks of [`by_group`], and returns the problem of all the rows together.
+pub(crate) fn check_grouped<'a>(
+    inputs: &Inputs<'a>,
+    keys: &[Array],
+    pos_label: PosLabel,
+    scrutiny: Scrutiny,
+) -> Result<Binary<'a>> {
+    let pair = inputs.open_binary(scrutiny)?;
+    let positives = Positives::of(inputs.labels, pair, pair.positive(pos_label)?);
+    inputs.same_rows_as(keys[0])?;
+    let problem = Binary::check(inputs, positives, scrutiny)?;
+    keys.iter().try_for_each(|key| values::finite(key, Argument::Groups))?;
+    Ok(problem)
+}
+
+/// Scores the groups of one column of `ids`.
 fn by_id(problem: Binary, ids: Array, threads: usize) -> Result<Groups> {
     let (rows, domain) = (ById { problem, ids }, Domain::of(ids.dtype()));
     let parts =

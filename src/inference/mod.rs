@@ -1,9 +1,14 @@
-//! How sure an AUC is: intervals, and tests between models.
+//! Confidence intervals for AUCs, and tests between models.
 //!
-//! One variance serves all. Each row's placement gives its [`influence`] on an AUC, on a difference or
-//! on an average. A [`study`] says how the rows were sampled, and so which sums of influences vary
-//! independently: those of [`rows`] or of [`clusters`]. [`spread`] turns those into a covariance, and
-//! [`bounds`] turns that into an interval, or [`difference`] into a test. Only the [`bootstrap`] goes another way.
+//! Every variance is made in the same steps:
+//!
+//! 1. Each row's placement gives its [`influence`] on an AUC, on a difference or on an average.
+//! 2. A [`study`] says how the rows were sampled, and [`sampling`] holds that design, checked.
+//! 3. The [`estimator`] sums the influences over the independent units: [`rows`] or [`clusters`].
+//! 4. The sums give a [`covariance`], and the units' weights give an effective sample [`size`].
+//! 5. From those two, [`bounds`] makes an interval and [`difference`] makes a test.
+//!
+//! The [`bootstrap`] and the intervals of [`rates`] use no influences.
 
 pub(crate) mod bootstrap;
 pub(crate) mod bounds;
@@ -11,7 +16,9 @@ pub(crate) mod classes;
 mod cluster_sums;
 mod clusters;
 pub(crate) mod comparison;
+mod covariance;
 pub(crate) mod difference;
+mod estimator;
 pub(crate) mod group_means;
 pub(crate) mod groups;
 mod influence;
@@ -22,32 +29,10 @@ mod quantiles;
 pub(crate) mod rates;
 mod resample;
 mod reweight;
+mod row_classes;
 mod rows;
 mod sampling;
-mod spread;
+mod size;
 pub(crate) mod study;
 mod survey;
-
-/// One of the independent parts of a variance, and its degrees of freedom.
-type VariancePart = (f64, f64);
-
-/// Welch's degrees of freedom for the sum of some parts. It is NaN if all are zero.
-fn welch_freedom<const N: usize>(parts: [VariancePart; N]) -> f64 {
-    let total: f64 = parts.iter().map(|(variance, _)| variance).sum();
-    parts
-        .iter()
-        .map(|(variance, freedom)| (variance / total).powi(2) / freedom)
-        .sum::<f64>()
-        .recip()
-}
-
-/// The last point, going from `inside` to `outside`, at which `holds` does.
-fn boundary(mut inside: f64, mut outside: f64, holds: impl Fn(f64) -> bool) -> f64 {
-    /// Enough to narrow a range of 2^57 down to 2^-63.
-    const HALVINGS: usize = 120;
-    for _ in 0..HALVINGS {
-        let middle = inside.midpoint(outside);
-        if holds(middle) { inside = middle } else { outside = middle }
-    }
-    inside
-}
+mod variance;

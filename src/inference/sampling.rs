@@ -1,169 +1,54 @@
-//! From the rows' influences and the way that they were sampled to a covariance, and to how much it
-//! can be trusted.
+//! A checked design: the weight, the cluster and the stratum of each row.
 
-use super::clusters::Clusters;
-use super::influence::Terms;
 use super::study::{Study, WeightsAre};
-use crate::base::answer::{Answer, Warning};
+use crate::base::answer::Warning;
 use crate::base::array::{Array, Pick};
-use crate::base::buffer;
-use crate::base::error::{Result, ensure};
-use crate::input::dense_ids::DenseIds;
+use crate::base::error::Result;
+use crate::input::ids::Ids;
 use crate::input::weights::Weights;
 use crate::kernel::cpu::vectorized;
 
-/// Under this effective size, a few heavy rows decide the result. No interval or test that was tried
-/// then holds its level.
-const MIN_EFFECTIVE_SIZE: f64 = 10.0;
-
-/// The variance of one or more estimates.
-pub(super) struct Variance {
-    /// The covariance, row-major. It is all NaN if the design leaves none to estimate.
-    pub(super) covariance: Vec<f64>,
-    /// What the sample is worth to each estimate.
-    pub(super) sizes: Vec<Size>,
-    /// The negatives' and the positives' parts, if the classes are the strata and a test needs them.
-    pub(super) by_class: Option<[ClassPart; 2]>,
+/// The cluster of each row. A cluster id that occurs in two strata counts as two clusters.
+pub(super) struct Clusters<'a> {
+    pub(super) ids: Ids<'a>,
+    /// The stratum of each cluster, which may be negative if the cluster has no rows. Without strata
+    /// the list is empty.
+    pub(super) strata: Vec<i64>,
 }
 
-/// What one class adds to a covariance.
-pub(super) struct ClassPart {
-    pub(super) covariance: Vec<f64>,
-    /// The class's effective size.
-    pub(super) size: f64,
-}
-
-/// How many independent, equally weighted rows of the smaller class a sample is worth.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Size {
-    /// For showing how much the AUC varies. It is one more than the degrees of freedom.
-    pub(crate) for_variance: f64,
-    /// For showing rare, badly ranked cases.
-    pub(crate) for_rare_cases: f64,
-}
-
-impl Size {
-    pub(super) fn of_rows(rows: f64) -> Self {
-        Self { for_variance: rows, for_rare_cases: rows }
-    }
-
-    /// The degrees of freedom of the variance.
-    pub(super) fn freedom(&self) -> f64 {
-        (self.for_variance - 1.0).max(1.0)
+impl<'a> Clusters<'a> {
+    /// Makes dense ids of the checked `cluster` ids, and nests them in the `strata`.
+    fn new(cluster: Array<'a>, strata: Option<&Ids<'a>>) -> Result<Self> {
+        let mut ids = Ids::dense(&[cluster])?;
+        let strata = strata.map_or(Ok(Vec::new()), |strata| ids.nest_in(strata))?;
+        Ok(Self { ids, strata })
     }
 }
 
-/// What is estimated, which decides what the classes of the rows are to it.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Estimand {
-    /// The AUC of one or more models. Class 0 is the negatives, and class 1 the positives.
-    Auc,
-    /// The same, for a test, which needs each class's part of the covariance.
-    AucsToCompare,
-    /// An average over the classes of a multiclass problem.
-    MeanOverClasses,
-    /// A mean over groups. Class `2 g` is the negatives of group `g`, and the next its positives.
-    MeanOverGroups,
-}
-
-/// The class of each row, and what the classes are to the estimate.
-pub(super) struct Classes<'a, C> {
-    pub(super) estimand: Estimand,
-    pub(super) of_rows: &'a [C],
-    /// Each class's share of a mean. It is empty for a single AUC.
-    pub(super) shares: &'a [f64],
-    /// Each class's weight, in units of the largest row's.
-    pub(super) weights: &'a [f64],
-}
-
-impl<C: Copy + Into<u32>> Classes<'_, C> {
-    pub(super) fn count(&self) -> usize {
-        self.weights.len()
-    }
-
-    #[inline(always)]
-    pub(super) fn of(&self, row: usize) -> usize {
-        self.of_rows[row].into() as usize
-    }
-
-    /// The *side* of a class: 0 for negatives and 1 for positives. Each side has an effective size. In a
-    /// multiclass average every class is both, and all count as side 0.
-    pub(super) fn side(&self, class: usize) -> usize {
-        if self.estimand == Estimand::MeanOverClasses { 0 } else { class & 1 }
-    }
-
-    /// The share of a mean that a class has, or 1 for a single AUC.
-    pub(super) fn share(&self, class: usize) -> f64 {
-        self.shares.get(class).copied().unwrap_or(1.0)
-    }
-
-    /// The share of its class that a row of weight 1 has.
-    pub(super) fn gain(&self, class: usize) -> f64 {
-        self.weights[class].max(f64::MIN_POSITIVE).recip()
-    }
-
-    /// Whether a class that cannot vary, having one row or one cluster, leaves no variance. A mean over
-    /// groups has given such groups no share.
-    pub(super) fn must_all_vary(&self) -> bool {
-        self.estimand != Estimand::MeanOverGroups
-    }
-}
-
-/// The sums of the squares and of the cubes of some units' shares of a side, which themselves sum to 1.
-#[derive(Clone, Copy, Default)]
-pub(super) struct SharePowers {
-    pub(super) squares: f64,
-    pub(super) cubes: f64,
-}
-
-impl SharePowers {
-    /// How many equal units these are worth. Kish's size, the inverse of the squares, is too large where
-    /// the heavy rows are the badly ranked ones: it gave a coverage of 88%, and this 93%.
-    pub(super) fn effective_size(&self) -> f64 {
-        self.squares / self.cubes
-    }
-
-    /// Whether the shares differ by more than their rounding.
-    fn are_uneven(&self) -> bool {
-        self.cubes > self.squares.powi(2) * (1.0 + 1e-9)
-    }
-}
-
-/// The effective size of the smaller side. A side that has no classes is NaN, and is passed over.
-pub(super) fn smaller_size(sides: [SharePowers; 2]) -> f64 {
-    sides[0].effective_size().min(sides[1].effective_size())
-}
-
-/// A checked design.
+/// How the rows were sampled: a [`Study`]'s design after its checks, with the weights.
 pub(super) struct Sampling<'a> {
     pub(super) rows: usize,
     weights: Option<Weights<'a>>,
+    /// Whether there are weights, and they count repeats of their rows.
     pub(super) are_counts: bool,
     pub(super) clusters: Option<Clusters<'a>>,
-    pub(super) strata: Option<(DenseIds<'a>, Array<'a>)>,
-    /// If the rows are one domain of a survey, the units that each of their strata has in all of it.
+    /// The stratum of each row, both as a dense id and as the caller gave it. A warning names the
+    /// latter.
+    pub(super) strata: Option<(Ids<'a>, Array<'a>)>,
+    /// If the rows are one domain of a survey, this holds the number of units that each of their
+    /// strata has in the whole survey.
     pub(super) survey_units: Option<Vec<f64>>,
 }
 
-/// What summing over rows or over clusters has found.
-pub(super) struct Summed {
-    /// The variance, or why the design leaves none to estimate.
-    pub(super) variance: std::result::Result<Variance, Warning>,
-    /// For each side, the shares of its rows.
-    pub(super) rows: [SharePowers; 2],
-    /// For each side, the shares of its independent units, which are rows or clusters.
-    pub(super) units: [SharePowers; 2],
-}
-
 impl<'a> Sampling<'a> {
-    /// `labels` has the rows that the ids must have.
+    /// Checks the ids of a `study`, which must have as many rows as `labels`, and makes them dense.
     pub(super) fn new(
         study: &Study<'a>,
         labels: Array,
         weights: Option<Weights<'a>>,
     ) -> Result<Self> {
         study.check_ids(labels)?;
-        let strata = study.strata.map(|ids| DenseIds::new(&[ids])).transpose()?;
+        let strata = study.strata.map(|ids| Ids::dense(&[ids])).transpose()?;
         Ok(Self {
             rows: labels.rows(),
             weights,
@@ -174,7 +59,8 @@ impl<'a> Sampling<'a> {
         })
     }
 
-    /// Reads the stratum of each row from `start` on, up to a block. Without strata it is 0.
+    /// Reads the strata of up to a block of rows from `start` on. Without strata, every row is in
+    /// stratum 0.
     pub(super) fn read_strata(&self, start: usize, out: &mut [i64]) -> Result<()> {
         match &self.strata {
             Some((strata, _)) => strata.read(start, out),
@@ -185,11 +71,13 @@ impl<'a> Sampling<'a> {
         }
     }
 
+    /// Returns a number that every stratum's id is less than.
     pub(super) fn stratum_count(&self) -> usize {
         self.strata.as_ref().map_or(1, |(strata, _)| strata.count)
     }
 
-    /// Reads the weights from `start` on in units of the largest, as the influences take them.
+    /// Reads the weights of the rows from `start` on, in units of the largest weight, as influences
+    /// have them. Without weights, every row weighs 1.
     pub(super) fn read_weights(&self, start: usize, out: &mut [f64]) {
         let Some(weights) = &self.weights else { return out.fill(1.0) };
         weights.read(Pick::From(start), out);
@@ -197,53 +85,27 @@ impl<'a> Sampling<'a> {
         vectorized!(_ => out.iter_mut().for_each(|weight| *weight /= largest));
     }
 
-    /// What one observed row weighs, if weights are counts.
+    /// Returns the weight of one observed row, in the units of [`read_weights`](Self::read_weights),
+    /// if the weights are counts. Otherwise it returns 1.
     pub(super) fn one_row(&self) -> f64 {
         self.weights.filter(|_| self.are_counts).map_or(1.0, |weights| weights.largest.recip())
     }
 
-    /// Whether the rows that were observed all have one weight.
+    /// Tells whether all observed rows have the same weight, because there are no weights or they are
+    /// counts.
     pub(super) fn weigh_alike(&self) -> bool {
         self.weights.is_none() || self.are_counts
     }
 
-    /// The rows that were observed of each class, given their weights, if those say it all.
+    /// Returns how many rows of each class were observed, given the classes' `weights`. With clusters
+    /// or sampling weights those numbers do not describe the sample, and the result is `None`.
     pub(super) fn observed(&self, weights: [f64; 2]) -> Option<[f64; 2]> {
         let are_alike = self.clusters.is_none() && self.weigh_alike();
         are_alike.then(|| weights.map(|weight| weight / self.one_row()))
     }
 
-    pub(super) fn variance<C: Copy + Into<u32>>(
-        &self,
-        terms: &[Terms],
-        classes: &Classes<C>,
-    ) -> Result<Answer<Variance>> {
-        let Summed { variance, rows, units } = match &self.clusters {
-            Some(clusters) => self.of_clusters(clusters, terms, classes)?,
-            None => self.of_rows(terms, classes)?,
-        };
-        let variance = match variance {
-            Ok(variance) => variance,
-            Err(warning) => {
-                let covariance = buffer::filled(terms.len().pow(2), f64::NAN)?;
-                let sizes = buffer::filled(terms.len(), Size::of_rows(smaller_size(units)))?;
-                return Ok(Answer::warned(Variance { covariance, sizes, by_class: None }, warning));
-            }
-        };
-        ensure!(
-            variance.covariance.iter().all(|cell| cell.is_finite()),
-            "The weights differ by more than float64 holds, so the variance overflows."
-        );
-        let is_thin = |side: usize| {
-            rows[side].are_uneven() && units[side].effective_size() < MIN_EFFECTIVE_SIZE
-        };
-        Ok(match !self.weigh_alike() && (is_thin(0) || is_thin(1)) {
-            true => Answer::warned(variance, Warning::SmallEffectiveSize),
-            false => Answer::sure(variance),
-        })
-    }
-
-    /// Names a stratum that has one unit.
+    /// Returns the warning for a stratum that has only one unit, with the caller's id for it. Without
+    /// strata, the whole sample is one cluster.
     pub(super) fn lonely(&self, stratum: usize) -> Result<Warning> {
         let Some((strata, ids)) = &self.strata else { return Ok(Warning::OneCluster) };
         let mut row = 0;

@@ -1,4 +1,4 @@
-//! Logits as scores that rank each class as its softmax probability would.
+//! Turns logits into scores that rank the rows for each class as its softmax probability would.
 //!
 //! A probability rounds to 1 once its logit leads by 37, and such rows would tie. Its log-odds
 //! keep the same order and never saturate: for class `a` they are `x[a]` less the logarithm of the
@@ -21,13 +21,14 @@ use crate::base::error::{Argument, Error, Result};
 use crate::base::{buffer, parallel};
 use crate::kernel::cpu::vectorized;
 
-/// Cells taken through all the steps together, unless one row has more. They fit the first cache.
+/// This many cells go through all the steps together, unless one row has more. They fit the first
+/// cache.
 const BLOCK_CELLS: usize = 1024;
-/// Enough work to pay for handing out a task.
+/// This many blocks are enough work to pay for handing out a task.
 const BLOCKS_PER_TASK: usize = 32;
 
-/// Half of each cell's log-odds, row-major: halved, the difference of any two logits is finite.
-/// Probabilities of exactly 0 and 1 get the least and the greatest float.
+/// Returns half of each cell's log-odds, row-major. Halving keeps the difference of any two finite
+/// logits finite. Probabilities of exactly 0 and 1 get the least and the greatest float.
 pub(crate) fn log_odds(logits: &Array, threads: usize) -> Result<Vec<f64>> {
     let columns = logits.columns();
     let block_cells = (BLOCK_CELLS / columns).max(1) * columns;
@@ -35,15 +36,19 @@ pub(crate) fn log_odds(logits: &Array, threads: usize) -> Result<Vec<f64>> {
     let mut scores = buffer::filled(logits.len(), 0.0)?;
     let lens =
         (0..logits.len()).step_by(task_cells).map(|start| task_cells.min(logits.len() - start));
-    let outcome =
-        parallel::map_parts(threads, &mut scores, lens, |scratch: &mut Scratch, task, share| {
+    let outcome = parallel::map_parts(
+        threads,
+        &mut scores,
+        lens,
+        |scratch: &mut LogitScratch, task, share| {
             let starts = (task * task_cells..).step_by(block_cells);
             for (block, start) in share.chunks_mut(block_cells).zip(starts) {
                 read_floats(logits, Pick::From(start), block);
                 scratch.convert(block, columns, start / columns)?;
             }
             Ok(())
-        });
+        },
+    );
     match outcome {
         Ok(_) => Ok(scores),
         // As in every call, a NaN anywhere is reported before an infinity.
@@ -75,14 +80,16 @@ impl Leaders {
     }
 }
 
+/// The buffers that one thread reuses for each block.
 #[derive(Default)]
-struct Scratch {
-    /// For each cell in turn: an exponent, its power, and what to take the logarithm of.
+struct LogitScratch {
+    /// One value for each cell. It is first an exponent, then its exponential, and at last the
+    /// argument of the logarithm.
     terms: Vec<f64>,
     leaders: Vec<Leaders>,
 }
 
-impl Scratch {
+impl LogitScratch {
     /// Replaces whole rows of logits with their scores. `exp` and `ln` each get a loop over the
     /// whole block, so that they vectorize however short the rows are.
     fn convert(&mut self, cells: &mut [f64], columns: usize, first_row: usize) -> Result<()> {
@@ -122,14 +129,14 @@ impl Scratch {
     }
 }
 
-/// The sum of values from 0 to 1. They are added as whole multiples of 2^-52, without rounding, so
-/// that rows which are permutations of each other tie.
+/// Returns the sum of values from 0 to 1. Each is rounded to a whole multiple of 2^-52, and those are
+/// added exactly, so that rows which are permutations of each other tie.
 fn sum_in_any_order(values: &[f64]) -> f64 {
     /// This many multiples, each at most 2^52, fit an `i64`.
     const CHUNK: usize = 1024;
     let multiple = |value: &f64| ((value + 1.0).to_bits() - 1_f64.to_bits()).cast_signed();
     let sums = values.chunks(CHUNK).map(|chunk| chunk.iter().map(multiple).sum::<i64>());
     let total: i128 = sums.map(i128::from).sum();
-    // The same value, without the slow 128-bit conversion.
+    // Going through `i64` gives the same value, and avoids the slow 128-bit conversion.
     i64::try_from(total).map_or_else(|_| total as f64, |total| total as f64) * f64::EPSILON
 }

@@ -1,11 +1,12 @@
-//! From the caller's arrays to the kernels' rows. Each check of the contract is written here once.
+//! The checks on the caller's arrays, and the checked arrays as the kernels' rows. Each check is
+//! written here once, for all calls.
 
 pub(crate) mod arrays;
 pub(crate) mod binary;
 pub(crate) mod classes;
-pub(crate) mod compound;
-pub(crate) mod dense_ids;
 mod digits;
+pub(crate) mod group_index;
+pub(crate) mod ids;
 pub(crate) mod labels;
 pub(crate) mod logits;
 pub(crate) mod mask;

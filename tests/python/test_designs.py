@@ -307,6 +307,31 @@ def test_a_small_effective_size_is_warned_of_if_the_weights_cause_it():
     rocauc.interval(y[:15], a[:15], sample_weight=np.where(y[:15], 1, 50), weights_are="sampling")
 
 
+@pytest.mark.filterwarnings("error:The weights leave a class")
+@pytest.mark.parametrize("cluster", [None, np.arange(400) // 2])
+def test_a_class_that_may_have_missed_its_heavy_rows_is_warned_of(cluster):
+    row = np.arange(400)
+    y = row < 60
+    a, b = np.random.default_rng(0).normal(y, size=(2, len(y)))
+    is_heavy = row >= 300
+
+    for call in (
+        lambda **design: rocauc.interval(y, a, cluster=cluster, **design),
+        lambda **design: rocauc.compare(y, a, b, cluster=cluster, **design),
+    ):
+        # Screen-negatives were verified at 2%, and none of those is positive.
+        verified = np.where(is_heavy, 50, 1)
+        with pytest.warns(UNDEFINED, match="effective sample size under 10"):
+            call(sample_weight=verified, weights_are="sampling")
+        call(sample_weight=verified, weights_are="counts")
+        # One missed row of weight 2 would change little.
+        call(sample_weight=np.where(is_heavy, 2, 1), weights_are="sampling")
+        # In a case-control sample no positive can be heavy. Weights of zero are in no range.
+        case_control = np.where(y, 1, np.where(is_heavy, 100, 10)) * (row % 50 > 0)
+        call(sample_weight=case_control, weights_are="sampling")
+    rocauc.interval(y[55:70], a[55:70], sample_weight=np.full(15, 3), weights_are="sampling")
+
+
 @pytest.mark.parametrize("method", ["robust", "delong"])
 def test_one_sided_tests_and_margins(method):
     y, models, _, _ = study(2, ())
@@ -472,3 +497,21 @@ def test_several_columns_name_one_id(option):
     assert rocauc.interval(y, scores, **{option: {"site": site, "ward": ward}}) == expected
     with pytest.raises(ValueError, match=option):
         rocauc.interval(y, scores, **{option: {"site": site, "ward": np.where(y, ward, np.nan)}})
+
+
+@pytest.mark.parametrize("scale", [None, 1, 1e-300, 1e300])
+@pytest.mark.parametrize("count", [1, 7, 2000])
+@pytest.mark.filterwarnings("ignore::rocauc.UndefinedMetricWarning")
+def test_a_level_changes_no_bit_of_the_groups(count, scale):
+    """Among many groups, some have one class, and some a class with no weight."""
+    rng, rows = np.random.default_rng(count), 9000
+    y = rng.random(rows) < 0.4
+    scores = rng.normal(y).astype(np.float32).round(1)
+    weights = scale and scale * rng.lognormal(size=rows) * (rng.random(rows) < 0.7)
+    ids = rng.integers(count, size=rows)
+    for keys in (ids, ids / 3, {"day": ids % 50 * 10**14, "site": (ids // 50).astype(np.uint64)}):
+        options = {"sample_weight": weights, "where": rng.random(rows) < 0.9}
+        plain = rocauc.by_group(y, scores, keys, **options).table()
+        found = rocauc.by_group(y, scores, keys, level=0.9, weights_are="sampling", **options)
+        for name, column in plain.items():
+            np.testing.assert_array_equal(found.table()[name], column, strict=True)
