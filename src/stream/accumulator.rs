@@ -1,10 +1,10 @@
 //! [`Accumulator`]: merging, and the results so far.
 
-use super::any_store::{AnyStore, Stores, with_store};
+use super::addition::Addition;
+use super::any_store::{AnyStore, with_store};
 use super::header::Header;
 use super::merged;
 use super::rounding::Rounding;
-use super::side::Budget;
 use super::summary::{Summary, Totals};
 use crate::base::answer::Answer;
 use crate::base::error::{Error, Result, ensure};
@@ -38,9 +38,9 @@ use crate::kernel::key::Domain;
 #[derive(Clone, Debug)]
 pub struct Accumulator {
     pub(super) header: Header,
-    pub(super) stores: Stores,
-    /// As in [`Budget`].
-    columns: usize,
+    /// One store for each type of score, in ascending order of domain. Scores of different types stay
+    /// apart until a result is asked for.
+    pub(super) stores: Vec<AnyStore>,
 }
 
 impl Default for Accumulator {
@@ -77,16 +77,12 @@ impl Accumulator {
     }
 
     pub(super) fn without_rows(header: Header) -> Self {
-        Self { header, stores: Stores::new(), columns: 1 }
+        Self { header, stores: Vec::new() }
     }
 
-    pub(super) fn with_store(header: Header, domain: Domain, store: AnyStore) -> Self {
-        Self { stores: [(domain, store)].into(), ..Self::without_rows(header) }
-    }
-
-    /// As one of so many columns.
-    pub(super) fn one_of(self, columns: usize) -> Self {
-        Self { columns, ..self }
+    /// Gives the position of the store of this domain, or as an error the position where it belongs.
+    pub(super) fn find_store(&self, domain: Domain) -> std::result::Result<usize, usize> {
+        self.stores.binary_search_by_key(&domain, AnyStore::domain)
     }
 
     /// Forgets all rows.
@@ -126,7 +122,7 @@ impl Accumulator {
 
     /// The bytes of memory that the state holds.
     pub fn memory(&self) -> usize {
-        self.stores.values().map(|store| with_store!(store, store => store.memory())).sum()
+        self.stores.iter().map(|store| with_store!(store, store => store.memory())).sum()
     }
 
     /// Adds the rows of `other`. If either states that the positive label is 1, the result does.
@@ -136,52 +132,7 @@ impl Accumulator {
     /// If the settings differ, or the labels of the two would be refused in one batch. Nothing is
     /// then changed.
     pub fn merge(&mut self, other: &Self) -> Result<()> {
-        let header = self.header.merged(&other.header)?;
-        self.make_room_for(other)?;
-        self.append(other, header);
-        Ok(())
-    }
-
-    /// The part of a merge that can fail. It changes only how the rows are held.
-    pub(super) fn make_room_for(&mut self, other: &Self) -> Result<()> {
-        let budget = self.budget();
-        for (&domain, theirs) in &other.stores {
-            let ours = self.stores.entry(domain).or_insert_with(|| AnyStore::new(domain));
-            ours.make_room_for(theirs, budget)?;
-        }
-        Ok(())
-    }
-
-    /// The rest of a merge. `header` is that of both.
-    pub(super) fn append(&mut self, other: &Self, header: Header) {
-        let scale = header.weight_scale;
-        for (domain, ours) in &mut self.stores {
-            with_store!(ours, ours => ours.rescale(self.header.weight_scale, scale));
-            if let Some(theirs) = other.stores.get(domain) {
-                ours.append(theirs, other.header.weight_scale, scale);
-            }
-        }
-        self.finish_adding(header);
-    }
-
-    pub(super) fn is_any_pooling_due(&self) -> bool {
-        self.stores.values().any(|store| store.is_pooling_due(self.budget()))
-    }
-
-    pub(super) fn pool_if_due(&mut self) -> Result<()> {
-        let budget = self.budget();
-        self.stores
-            .values_mut()
-            .try_for_each(|store| with_store!(store, store => store.pool_if_due(budget)))
-    }
-
-    /// The last step of adding rows, once they are in the stores. `header` counts them in.
-    pub(super) fn finish_adding(&mut self, header: Header) {
-        self.header = header;
-        let budget = self.budget();
-        for store in self.stores.values_mut() {
-            with_store!(store, store => store.pool_latest(budget));
-        }
+        self.add(Addition::new(self, &other.header, &other.stores)?)
     }
 
     /// As [`merge`](Self::merge), without a copy if this one is still empty.
@@ -189,13 +140,8 @@ impl Accumulator {
     /// # Errors
     ///
     /// As `merge`.
-    pub fn absorb(&mut self, mut other: Self) -> Result<()> {
-        if self.rows() > 0 {
-            return self.merge(&other);
-        }
-        // Only so that a refusal names the two in this order.
-        self.header.merged(&other.header)?;
-        other.merge(self).map(|()| *self = other)
+    pub fn absorb(&mut self, other: Self) -> Result<()> {
+        self.add(Addition::new(self, &other.header, other.stores)?)
     }
 
     /// The AUC so far: NaN, with a warning, until both classes have come. Under `mantissa_bits`
@@ -267,11 +213,11 @@ impl Accumulator {
         ensure!(edges.is_sorted(), "The edges must ascend.");
         let Header { weight_scale, rounding, .. } = self.header;
         let mut parts = vec![Self::without_rows(self.header); edges.len() + 1];
-        for (domain, store) in self.stores {
-            let ranges = store.cut_into_ranges(edges, weight_scale, rounding)?;
-            for (part, range) in parts.iter_mut().zip(ranges) {
-                part.stores.insert(domain, range);
-            }
+        for store in self.stores {
+            with_store!(store, store => {
+                let ranges = store.cut_into_ranges(edges, weight_scale, rounding)?;
+                parts.iter_mut().zip(ranges).for_each(|(part, range)| part.stores.push(range.into()));
+            });
         }
         for part in &mut parts {
             // Pooled weights no longer tell how many rows they came from, so a weighted part that
@@ -292,7 +238,7 @@ impl Accumulator {
         let Header { weight_scale, rounding, has_positive, .. } = self.header;
         let totals = if weight_scale.is_weighted() {
             Totals::Weighted(WeightedPairs::of_points(&self.points()?.0), weight_scale)
-        } else if let ([store], None) = (&self.stores.values().collect::<Vec<_>>()[..], rounding) {
+        } else if let ([store], None) = (&self.stores[..], rounding) {
             Totals::Counted(with_store!(store, store => store.pairs())?)
         } else {
             let (points, _) = self.points()?;
@@ -312,18 +258,6 @@ impl Accumulator {
 
     pub(super) fn total_weight(&self) -> f64 {
         let scale = self.header.weight_scale;
-        self.stores
-            .values()
-            .map(|store| with_store!(store, store => store.total_weight(scale)))
-            .sum()
-    }
-
-    pub(super) fn budget(&self) -> Budget {
-        Budget {
-            scale: self.header.weight_scale,
-            rows: self.rows().try_into().unwrap_or(usize::MAX),
-            columns: self.columns,
-            is_rounded: self.header.rounding.is_some(),
-        }
+        self.stores.iter().map(|store| with_store!(store, store => store.total_weight(scale))).sum()
     }
 }

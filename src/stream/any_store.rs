@@ -1,18 +1,9 @@
 //! Stores of either key width behind one type.
 
-use std::collections::BTreeMap;
-
-use super::rounding::Rounding;
-use super::side::Budget;
 use super::store::Store;
-use crate::base::error::Result;
-use crate::base::scale::WeightScale;
 use crate::kernel::key::Domain;
 
-/// Scores of different types stay apart until a result is asked for.
-pub(super) type Stores = BTreeMap<Domain, AnyStore>;
-
-/// A [`Store`] of either key width. It is boxed, since a map makes room for many at once.
+/// A [`Store`] of either key width. It is boxed, since a `Vec` makes room for several at once.
 #[derive(Clone, Debug)]
 pub(super) enum AnyStore {
     Narrow(Box<Store<i32>>),
@@ -40,6 +31,7 @@ macro_rules! with_both {
         }
     };
 }
+pub(super) use with_both;
 
 impl From<Store<i32>> for AnyStore {
     fn from(store: Store<i32>) -> Self {
@@ -54,33 +46,12 @@ impl From<Store<i64>> for AnyStore {
 }
 
 impl AnyStore {
+    /// Makes an empty store whose keys are as wide as `domain` needs.
     pub(super) fn new(domain: Domain) -> Self {
         crate::kernel::key::with_key!(domain, K => Store::<K>::new(domain).into())
     }
 
-    /// After this, `append` of `other` allocates nothing.
-    pub(super) fn make_room_for(&mut self, other: &Self, budget: Budget) -> Result<()> {
-        with_both!((self, other), ours, theirs => ours.pool_if_due(budget).and_then(|()| ours.reserve(theirs)))
-    }
-
-    pub(super) fn is_pooling_due(&self, budget: Budget) -> bool {
-        with_store!(self, store => store.is_pooling_due(budget))
-    }
-
-    /// Adds the rows of `other`, whose weights are in the scale `from`.
-    pub(super) fn append(&mut self, other: &Self, from: WeightScale, to: WeightScale) {
-        with_both!((self, other), ours, theirs => ours.append(theirs, from, to));
-    }
-
-    pub(super) fn cut_into_ranges(
-        &self,
-        edges: &[f64],
-        scale: WeightScale,
-        rounding: Option<Rounding>,
-    ) -> Result<Vec<Self>> {
-        with_store!(self, store => {
-            let ranges = store.cut_into_ranges(edges, scale, rounding)?;
-            Ok(ranges.into_iter().map(Self::from).collect())
-        })
+    pub(super) fn domain(&self) -> Domain {
+        with_store!(self, store => store.domain)
     }
 }

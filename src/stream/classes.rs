@@ -4,12 +4,12 @@ use std::cmp::Ordering;
 use std::sync::Arc;
 
 use super::accumulator::Accumulator;
-use super::batch::{Batch, Rounded, name_of};
+use super::batch::{Batch, name_of};
 use super::columns::ColumnAccumulator;
-use super::header::Header;
 use super::names::order;
 use super::summary::Summary;
 use crate::auc::average::{Average, Averaged, combine};
+use crate::auc::each_column::each_column;
 use crate::base::answer::{Answer, Warning};
 use crate::base::array::Array;
 use crate::base::error::{Error, Result, ensure};
@@ -150,10 +150,13 @@ impl MultiClassAccumulator {
 
     /// Adds a batch: a label and a row of scores for each row. It may be empty or lack any class.
     ///
+    /// Score columns stand for the labels by position. But if their `column_names` are those of the
+    /// first named batch in another order, they are taken in the order of that batch.
+    ///
     /// # Errors
     ///
-    /// What [`multi_class`](crate::multi_class) refuses of its arrays, a negative weight, and the
-    /// first batch's `column_names` in another order. No class is then changed.
+    /// Arrays that [`multi_class`](crate::multi_class) refuses, and a negative weight. No class is
+    /// then changed.
     pub fn update<'a>(
         &mut self,
         y_true: impl Into<Array<'a>>,
@@ -183,30 +186,23 @@ impl MultiClassAccumulator {
         weights.iter().try_for_each(|weights| weights.finite().and(weights.not_negative()))?;
 
         let (labels, rows) = (inputs.labels, inputs.labels.rows());
-        self.classes.add(
-            [Some(scores.array().into())],
-            (rows, width),
-            self.names_to_keep(batch.column_names)?,
-            |class, [column], accumulator| {
-                let (positive, size) = codes[class];
+        let (places, names) = self.match_columns(batch.column_names)?;
+        let additions =
+            each_column([Some(scores.array().into())], width, 1, |column, [array], _| {
+                let class = places[column];
+                let (ours, (positive, size)) = (self.classes.column_or_blank(class), codes[class]);
                 let positives = Positives::Equal { labels, positive, only_other: None };
-                let problem = Binary::of_matrix(
-                    scores.column(column.expect("it was given")),
-                    positives,
-                    weights,
-                );
-                let header = accumulator.header.of_batch(
-                    &problem,
-                    size > 0,
-                    (size < rows).then(|| 0.into()),
-                );
-                let header = Header { score_order: batch.score_order, ..header };
-                checked(|_| accumulator.begin_adding(&header, &Rounded::new(problem, &header)))
-                    .map(Some)
-            },
-        )
+                let scores = scores.column(array.expect("the table was given"));
+                let problem = Binary::of_matrix(scores, positives, weights);
+                let negative = (size < rows).then(|| 0.into());
+                let header = ours.header.of_batch(&problem, size > 0, negative, batch.score_order);
+                // The arrays have passed every check, so only another thread can have spoiled them.
+                checked(|_| ours.stage(&problem, &header, width))
+            })?;
+        self.classes.add(&places, additions, rows as u64, names)
     }
 
+    /// Checks that the labels are a vector of classes, and that the scores suit the settings.
     fn check<'a>(&self, inputs: &Inputs<'a>) -> Result<FiniteScores<'a>> {
         let must_sum_to_one = self.settings.require_probabilities && !self.settings.from_logits;
         checked(|scrutiny| {
@@ -233,19 +229,23 @@ impl MultiClassAccumulator {
         Ok(codes)
     }
 
-    /// Columns stand for classes by position. The first names are kept to notice a later change of order.
-    fn names_to_keep<'a>(&self, names: Option<&'a [Label]>) -> Result<Option<&'a [Label]>> {
-        let Some(first) = self.classes.names() else { return Ok(names) };
-        let are_reordered =
-            |names| names != first && self.classes.places_of(first.len(), Some(names)).is_ok();
-        ensure!(
-            !names.is_some_and(are_reordered),
-            "The score columns have the same names in another order, so they stood for other classes. \
-             Give every accumulator its columns in the order of the labels."
-        );
-        Ok(None)
+    /// Gives the class that each incoming score column stands for, and the columns' names unless they
+    /// are to be ignored. Names that are not the stored ones in some order say nothing about the
+    /// classes, so such columns stand for them by position.
+    fn match_columns<'a>(
+        &self,
+        names: Option<&'a [Label]>,
+    ) -> Result<(Vec<usize>, Option<&'a [Label]>)> {
+        let width = self.labels.len();
+        match self.classes.places_of(width, names) {
+            Err(error) if error.is_refusal() && self.classes.names().is_some() => {
+                Ok((buffer::collect(0..width)?, None))
+            }
+            places => Ok((places?, names)),
+        }
     }
 
+    /// Gives the position of `label` among the labels.
     fn class_of(&self, label: &Label) -> Option<usize> {
         self.labels.binary_search_by(|own| order(own, label)).ok()
     }
@@ -264,7 +264,13 @@ impl MultiClassAccumulator {
             self.settings == other.settings,
             "Cannot merge accumulators that differ in from_logits, require_probabilities or mantissa_bits."
         );
-        self.classes.merge_named(&other.classes, self.names_to_keep(other.classes.names())?)
+        let (places, names) = self.match_columns(other.classes.names())?;
+        ensure!(
+            places.is_sorted(),
+            "The score columns have the same names in another order, so they stood for other classes. \
+             Give every accumulator its columns in the order of the labels."
+        );
+        self.classes.merge_named(&other.classes, names)
     }
 
     /// What one-vs-rest [`multi_class`](crate::multi_class) gives on all the rows, with these labels:
@@ -280,15 +286,14 @@ impl MultiClassAccumulator {
             _ => {}
         }
         let (mut aucs, mut totals) = (Answer::sure(Vec::new()), Vec::new());
-        let (columns, blank) = (self.classes.columns(), self.classes.settings());
         for column in 0..self.labels.len() {
             interrupt::checkpoint()?;
-            let summary = columns.get(column).unwrap_or(blank).summary()?;
+            let summary = self.classes.column_or_blank(column).summary()?;
             let auc = Summary::auc(&[summary])?.located(Warning::OneClassColumn { column });
             buffer::push(&mut totals, summary.auc_and_totals().1[1])?;
             aucs.push(auc)?;
         }
-        let scale = columns.first().unwrap_or(blank).header.weight_scale;
+        let scale = self.classes.column_or_blank(0).header.weight_scale;
         let totals = (average == Average::Weighted && self.rows() > 0).then_some(totals);
         combine(average, totals, scale, || Ok(aucs))
     }
@@ -306,6 +311,6 @@ impl MultiClassAccumulator {
     pub(crate) fn class(&self, label: &Label) -> Result<&Accumulator> {
         let unknown = || Error::bad_option("label", "one of the labels", label);
         let class = self.class_of(label).ok_or_else(unknown)?;
-        Ok(self.classes.columns().get(class).unwrap_or(self.classes.settings()))
+        Ok(self.classes.column_or_blank(class))
     }
 }

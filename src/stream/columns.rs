@@ -1,22 +1,18 @@
 //! [`ColumnAccumulator`]: one accumulator for each column, which take a batch together.
 
-use std::sync::Mutex;
-
 use super::accumulator::Accumulator;
+use super::addition::{Addition, add_all};
 use super::batch::Batch;
-use super::header::{Header, MAX_ROWS};
+use super::header::MAX_ROWS;
 use super::names::Names;
-use super::pending::Pending;
 use crate::auc::each_column::each_column;
 use crate::auc::groups::{Group, Groups};
 use crate::base::array::Array;
 use crate::base::error::{Error, Result, ensure};
 use crate::base::label::Label;
-use crate::base::parallel::lock;
 use crate::base::table::Table;
 use crate::base::{buffer, interrupt};
 use crate::curve::roc::Roc;
-use crate::input::scrutiny::checked;
 use crate::input::tasks::Tasks;
 use crate::kernel::key::Domain;
 
@@ -103,83 +99,52 @@ impl ColumnAccumulator {
         let tasks = Tasks::new(y_true.into(), y_score.into(), batch.sample_weight, batch.mask)?;
         let (row_mask, mut columns) = (tasks.row_mask()?, Vec::new());
         let tasks = tasks.within(&row_mask, &mut columns)?;
-        let shape = (tasks.labels.rows(), tasks.scores.width());
-        self.add(tasks.tables(), shape, batch.column_names, |column, arrays, accumulator| {
-            let score_order = batch.score_orders.and_then(|orders| *orders.get(column)?);
-            Tasks::with_column(column, arrays, |inputs| match inputs.labels.rows() {
-                0 => Ok(None),
-                _ => checked(|scrutiny| {
-                    let (header, rows) = accumulator.open(inputs, batch.label_names, scrutiny)?;
-                    accumulator.begin_adding(&Header { score_order, ..header }, &rows).map(Some)
-                }),
-            })
-        })
-    }
-
-    /// Has `begin` add each column of some tables to its accumulator, and keeps all or none.
-    pub(super) fn add<const N: usize>(
-        &mut self,
-        tables: [Option<Table>; N],
-        (rows, width): (usize, usize),
-        names: Option<&[Label]>,
-        begin: impl Fn(usize, [Option<Array>; N], &mut Accumulator) -> Result<Option<Pending>> + Sync,
-    ) -> Result<()> {
-        let places = self.places_of(width, names)?;
+        let (rows, width) = (tasks.labels.rows(), tasks.scores.width());
+        let places = self.places_of(width, batch.column_names)?;
         if rows == 0 {
             return Ok(());
         }
-        self.changing(width, names, rows as u64, |columns| {
-            let attempt = |columns: &mut [Accumulator], keeps: bool| {
-                let slots =
-                    buffer::collect(columns.iter_mut().map(|column| Mutex::new((column, None))))?;
-                let outcome = each_column(tables, width, 1, |column, arrays, _| {
-                    let (accumulator, pending) = &mut *lock(&slots[places[column]]);
-                    begin(column, arrays, accumulator).map(|begun| *pending = begun)
-                });
-                for slot in &slots {
-                    let (column, pending) = &mut *lock(slot);
-                    match pending.take() {
-                        Some(pending) if keeps && outcome.is_ok() => column.keep(pending),
-                        Some(pending) => column.take_back(pending),
-                        None => {}
-                    }
-                }
-                outcome.map(drop)
-            };
-            // Pooling cannot be undone, so it waits for a trial to show that the batch will pass.
-            if columns.iter().any(Accumulator::is_any_pooling_due) {
-                attempt(columns, false)?;
-                columns.iter_mut().try_for_each(Accumulator::pool_if_due)?;
-            }
-            attempt(columns, true)
-        })
+        let additions = each_column(tasks.tables(), width, 1, |column, arrays, _| {
+            let score_order = batch.score_orders.and_then(|orders| *orders.get(column)?);
+            let ours = self.column_or_blank(places[column]);
+            Tasks::with_column(column, arrays, |inputs| {
+                ours.check_and_stage(inputs, batch.label_names, score_order, width)
+            })
+        })?;
+        self.add(&places, additions, rows as u64, batch.column_names)
     }
 
-    /// Runs `change` on `width` columns, which are made if there are none yet. If it succeeds, so
-    /// many `rows` have come.
-    fn changing(
+    /// Gives the column at `place`, or an empty accumulator while there are no columns.
+    pub(super) fn column_or_blank(&self, place: usize) -> &Accumulator {
+        self.columns.get(place).unwrap_or(&self.blank)
+    }
+
+    /// Adds `additions[i]` to the column at `places[i]`, and counts so many more `rows`. The first
+    /// call makes the columns, and the first that has `names` names them. An error changes nothing.
+    pub(super) fn add(
         &mut self,
-        width: usize,
-        names: Option<&[Label]>,
+        places: &[usize],
+        mut additions: Vec<Addition>,
         rows: u64,
-        change: impl FnOnce(&mut [Accumulator]) -> Result<()>,
+        names: Option<&[Label]>,
     ) -> Result<()> {
         ensure!(self.rows + rows <= MAX_ROWS, "An accumulator holds at most 2^53 rows.");
         let names = names.filter(|_| self.names.is_none());
         let names =
             names.map(|names| Names::new(buffer::collect(names.iter().cloned())?)).transpose()?;
         if self.columns.is_empty() {
-            let mut columns = buffer::filled(width, self.blank.empty_like().one_of(width))?;
-            change(&mut columns)?;
+            let mut columns = buffer::filled(places.len(), self.blank.empty_like())?;
+            add_all(&mut columns, places, &mut additions)?;
             self.columns = columns;
         } else {
-            change(&mut self.columns)?;
+            add_all(&mut self.columns, places, &mut additions)?;
         }
         (self.names, self.rows) = (self.names.take().or(names), self.rows + rows);
         Ok(())
     }
 
-    /// Which of ours each of some columns is: by name if both have names, and otherwise by position.
+    /// Gives the position among our columns of each of `width` incoming ones. They are matched by name
+    /// if both have names, and otherwise by position.
     pub(super) fn places_of(&self, width: usize, names: Option<&[Label]>) -> Result<Vec<usize>> {
         let ours = self.columns.len();
         ensure!(ours == 0 || ours == width, "The accumulator has {ours} columns. Got {width}.");
@@ -187,23 +152,10 @@ impl ColumnAccumulator {
             names.is_none_or(|names| names.len() == width),
             "There must be one name for each column."
         );
-        let Some((_, theirs)) = self.names().zip(names).filter(|(ours, theirs)| ours != theirs)
-        else {
-            return buffer::collect(0..width);
-        };
-        let (mut places, mut is_taken) =
-            (buffer::with_capacity(width)?, buffer::filled(width, false)?);
-        for name in theirs {
-            let place = self.position(name);
-            let Some(place) = place.filter(|&place| !std::mem::replace(&mut is_taken[place], true))
-            else {
-                return Err(Error::Invalid(format!(
-                    "The columns must have the same names as before. Got {name}, which is new or repeated."
-                )));
-            };
-            places.push(place);
+        match (&self.names, names) {
+            (Some(ours), Some(theirs)) if ours.in_order != theirs => ours.positions(theirs),
+            _ => buffer::collect(0..width),
         }
-        Ok(places)
     }
 
     /// Adds the rows of `other`.
@@ -220,25 +172,16 @@ impl ColumnAccumulator {
         let (header, width) = (self.blank.header.merged(&other.blank.header)?, other.columns.len());
         if width > 0 {
             let places = self.places_of(width, names)?;
-            self.changing(width, names, other.rows, |columns| {
-                let mut headers = buffer::with_capacity(width)?;
-                for (column, (&place, theirs)) in places.iter().zip(&other.columns).enumerate() {
-                    interrupt::checkpoint()?;
-                    let header = columns[place].header.merged(&theirs.header);
-                    headers.push(
-                        header.map_err(|cause| Error::InColumn { column, cause: cause.into() })?,
-                    );
-                }
-                let pairs = || places.iter().zip(&other.columns);
-                for (&place, theirs) in pairs() {
-                    interrupt::checkpoint()?;
-                    columns[place].make_room_for(theirs)?;
-                }
-                for ((&place, theirs), header) in pairs().zip(headers) {
-                    columns[place].append(theirs, header);
-                }
-                Ok(())
-            })?;
+            let mut additions = buffer::with_capacity(width)?;
+            for (column, (&place, theirs)) in places.iter().zip(&other.columns).enumerate() {
+                interrupt::checkpoint()?;
+                let addition =
+                    Addition::new(self.column_or_blank(place), &theirs.header, &theirs.stores);
+                additions.push(
+                    addition.map_err(|cause| Error::InColumn { column, cause: cause.into() })?,
+                );
+            }
+            self.add(&places, additions, other.rows, names)?;
         }
         self.blank.header = header;
         Ok(())

@@ -81,8 +81,6 @@ impl ColumnAccumulator {
         let names = Some(read_labels(reader)?).filter(|names| !names.is_empty());
         let names = names.map(Names::new).transpose()?;
         let columns = read_list(reader, |reader| Accumulator::read(reader, COLUMN_VERSION))?;
-        let width = columns.len();
-        let columns = buffer::collect(columns.into_iter().map(|column| column.one_of(width)))?;
         Ok(Self { blank: blank.empty_like(), columns, names, rows })
     }
 

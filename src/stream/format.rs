@@ -47,7 +47,7 @@ impl Accumulator {
     pub(super) fn write(&self, out: &mut Vec<u8>) -> Result<()> {
         write_header(out, &self.header)?;
         buffer::push(out, self.stores.len() as u8)?;
-        for store in self.stores.values() {
+        for store in &self.stores {
             with_store!(store, store => {
                 let compacted = store.compacted(self.header.weight_scale)?;
                 write_store(out, compacted.as_ref().unwrap_or(store))?
@@ -80,8 +80,9 @@ impl Accumulator {
             let mut store = AnyStore::new(domain);
             let scale = read.header.weight_scale;
             with_store!(&mut store, store => read_store(reader, store, scale))?;
-            if read.stores.insert(domain, store).is_some() {
-                return Err(reader.damaged("a score type is listed twice"));
+            match read.find_store(domain) {
+                Ok(_) => return Err(reader.damaged("a score type is listed twice")),
+                Err(at) => read.stores.insert(at, store),
             }
         }
         if version == 1 {
@@ -93,8 +94,8 @@ impl Accumulator {
     /// Version 1 has the scores' width only as its stores show it, and does not tell which rounded
     /// scores lost bits. So all of them may have.
     fn upgrade_from_version_1(&mut self) {
-        for (domain, store) in &mut self.stores {
-            self.header.float_width = self.header.float_width.max(match domain {
+        for store in &mut self.stores {
+            self.header.float_width = self.header.float_width.max(match store.domain() {
                 Domain::F16 => FloatWidth::Half,
                 Domain::F32 => FloatWidth::Single,
                 _ => FloatWidth::Double,
@@ -261,7 +262,7 @@ impl Roc {
             float_width,
             ..Header::new(None, None)
         };
-        Accumulator::with_store(header, domain, store).to_bytes()
+        Accumulator { header, stores: vec![store] }.to_bytes()
     }
 
     /// The inverse of [`to_bytes`](Self::to_bytes): exact without weights, and with them up to the

@@ -1,12 +1,15 @@
 //! All that an accumulator knows apart from its rows, and the rules for putting two together.
 
 use super::rounding::Rounding;
+use super::side::Budget;
+use crate::base::array::Array;
 use crate::base::dtype::FloatWidth;
 use crate::base::error::{Error, Result, ensure};
 use crate::base::label::{Label, PosLabel};
 use crate::base::scale::WeightScale;
 use crate::input::binary::Binary;
 use crate::input::labels::LabelPair;
+use crate::kernel::key::Domain;
 
 /// Counts are held as `f64`, which is exact up to here.
 pub(super) const MAX_ROWS: u64 = 1 << 53;
@@ -55,6 +58,7 @@ impl Header {
         rows: &Binary,
         has_positive: bool,
         negative: Option<Label>,
+        score_order: Option<u64>,
     ) -> Self {
         Self {
             has_positive,
@@ -62,7 +66,23 @@ impl Header {
             rows: rows.scores().len() as u64,
             weight_scale: rows.weight_scale(),
             float_width: FloatWidth::of(rows.scores().dtype()),
+            score_order,
             ..self.emptied()
+        }
+    }
+
+    /// The domain of the store that takes scores of this array's type.
+    pub(super) fn domain_of(&self, scores: &Array) -> Domain {
+        self.rounding.map_or(Domain::of(scores.dtype()), |_| Rounding::DOMAIN)
+    }
+
+    /// The limits on pooling for an accumulator with this header, if it is one of so many `columns`.
+    pub(super) fn budget(&self, columns: usize) -> Budget {
+        Budget {
+            scale: self.weight_scale,
+            rows: self.rows.try_into().unwrap_or(usize::MAX),
+            columns,
+            is_rounded: self.rounding.is_some(),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::any_store::{Stores, with_store};
+use super::any_store::{AnyStore, with_store};
 use super::interleave::Interleaver;
 use super::store::Store;
 use crate::base::buffer;
@@ -20,11 +20,11 @@ use crate::kernel::rows::Rows;
 use crate::kernel::tally::{Steps, Tallier};
 
 /// The tally, and the domain of its keys: `None` if no domain holds them all.
-pub(super) fn tally(stores: &Stores, scale: WeightScale) -> Result<(Points, Option<Domain>)> {
+pub(super) fn tally(stores: &[AnyStore], scale: WeightScale) -> Result<(Points, Option<Domain>)> {
     let mut tallies = Vec::new();
-    for (&domain, store) in stores {
+    for store in stores {
         let points = with_store!(store, store => store.points(scale))?;
-        tallies.extend((points.len() > 1).then_some((points, domain)));
+        tallies.extend((points.len() > 1).then_some((points, store.domain())));
     }
     if tallies.len() > 1 {
         return merge(&tallies);

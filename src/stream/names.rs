@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use crate::base::buffer;
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::base::label::Label;
 
 #[derive(Clone, Debug)]
@@ -36,5 +36,17 @@ impl Names {
     pub(super) fn position(&self, name: &Label) -> Option<usize> {
         let first = self.by_name.partition_point(|&at| order(&self.in_order[at], name).is_lt());
         self.by_name.get(first).copied().filter(|&at| self.in_order[at] == *name)
+    }
+
+    /// Gives our position of each of `names`, which are as many as ours. They are refused unless they
+    /// are our names in some order.
+    pub(super) fn positions(&self, names: &[Label]) -> Result<Vec<usize>> {
+        let mut is_taken = buffer::filled(names.len(), false)?;
+        buffer::try_collect(names.iter().map(|name| {
+            let free = self.position(name).filter(|&at| !std::mem::replace(&mut is_taken[at], true));
+            free.ok_or_else(|| Error::Invalid(format!(
+                "The columns must have the same names as before. Got {name}, which is new or repeated."
+            )))
+        }))
     }
 }

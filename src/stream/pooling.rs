@@ -6,6 +6,7 @@
 use super::distinct::estimate_distinct;
 use super::side::{Budget, Side};
 use super::store::Store;
+use crate::base::buffer;
 use crate::base::error::Result;
 use crate::base::scale::WeightScale;
 use crate::kernel::key::Key;
@@ -81,8 +82,10 @@ impl<K: Key> Store<K> {
     /// The same rows with equal keys pooled, and every list descending.
     pub(super) fn pool(&self, scale: WeightScale) -> Result<Self> {
         let mut counted = Self::new(self.domain);
-        counted.reserve_pooled(self)?;
-        counted.append_pooled(self, scale, scale);
+        for (copy, side) in counted.sides.iter_mut().zip(&self.sides) {
+            buffer::extend(&mut copy.pooled, &side.pooled)?;
+            buffer::extend(&mut copy.weights, &side.weights)?;
+        }
         Tallier::default().tally(&self.singles(), &NoPayloads, 1, |steps| {
             counted.extend(steps, WeightScale::Unweighted, scale)
         })?;

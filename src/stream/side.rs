@@ -30,24 +30,7 @@ pub(super) struct Budget {
     pub(super) is_rounded: bool,
 }
 
-/// The length and the capacity of each list of a [`Side`].
-pub(super) struct Extents([(usize, usize); 3]);
-
-impl Extents {
-    pub(super) fn weights(&self) -> usize {
-        self.0[2].0
-    }
-}
-
-fn extent<T>(list: &Vec<T>) -> (usize, usize) {
-    (list.len(), list.capacity())
-}
-
-fn restore<T>(list: &mut Vec<T>, (len, capacity): (usize, usize)) {
-    list.truncate(len);
-    list.shrink_to(capacity);
-}
-
+/// The rows of one class. The [`store`](super::store) module defines singles and pooled entries.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Side<K> {
     pub(super) singles: Vec<K>,
@@ -71,15 +54,19 @@ impl<K: Key> Side<K> {
         buffer::push(&mut self.weights, weight)
     }
 
-    pub(super) fn extents(&self) -> Extents {
-        Extents([extent(&self.singles), extent(&self.pooled), extent(&self.weights)])
+    /// Frees the capacity of each list beyond room for `spare` more entries.
+    pub(super) fn shrink(&mut self, spare: usize) {
+        self.singles.shrink_to(self.singles.len() + spare);
+        self.pooled.shrink_to(self.pooled.len() + spare);
+        self.weights.shrink_to(self.weights.len() + spare);
     }
 
-    /// Takes back what was appended since `extents`, and the memory for it.
-    pub(super) fn rewind(&mut self, Extents([singles, pooled, weights]): Extents) {
-        restore(&mut self.singles, singles);
-        restore(&mut self.pooled, pooled);
-        restore(&mut self.weights, weights);
+    /// Drops the rows and the table, but keeps the capacity of the lists.
+    pub(super) fn clear(&mut self) {
+        self.singles.clear();
+        self.pooled.clear();
+        self.weights.clear();
+        self.table = None;
     }
 
     /// Pools the rows through a table from now on. False if there is no room for one, or it gave up.
@@ -105,10 +92,7 @@ impl<K: Key> Side<K> {
             self.pool_weighted(&mut table) && self.pool_singles(&mut table, budget.scale.one_row());
         self.table = is_whole.then_some(table);
 
-        let spare = (budget.rows / ROWS_PER_SPARE_ENTRY).min(MAX_ROWS_IN_PLACE) / budget.columns;
-        self.singles.shrink_to(self.singles.len() + spare);
-        self.pooled.shrink_to(self.pooled.len() + spare);
-        self.weights.shrink_to(self.weights.len() + spare);
+        self.shrink((budget.rows / ROWS_PER_SPARE_ENTRY).min(MAX_ROWS_IN_PLACE) / budget.columns);
     }
 
     /// Moves each entry's weight to the first with its key, and closes the gaps.

@@ -90,34 +90,35 @@ impl<K: Key> Store<K> {
         Ok(())
     }
 
-    /// After this, `append` of `other` allocates nothing.
+    /// Makes room for the rows of `other`, so that [`append`](Self::append) allocates nothing.
     pub(super) fn reserve(&mut self, other: &Self) -> Result<()> {
         for (ours, theirs) in self.sides.iter_mut().zip(&other.sides) {
             buffer::reserve(&mut ours.singles, theirs.singles.len())?;
-        }
-        self.reserve_pooled(other)
-    }
-
-    pub(super) fn reserve_pooled(&mut self, other: &Self) -> Result<()> {
-        for (ours, theirs) in self.sides.iter_mut().zip(&other.sides) {
             buffer::reserve(&mut ours.pooled, theirs.pooled.len())?;
             buffer::reserve(&mut ours.weights, theirs.weights.len())?;
         }
         Ok(())
     }
 
-    pub(super) fn append_pooled(&mut self, other: &Self, from: WeightScale, to: WeightScale) {
+    /// Copies in the rows of `other`, and converts their weights from the scale `from` to `to`.
+    pub(super) fn append(&mut self, other: &Self, from: WeightScale, to: WeightScale) {
         for (ours, theirs) in self.sides.iter_mut().zip(&other.sides) {
-            ours.pooled.extend_from_slice(&theirs.pooled);
-            ours.weights.extend(theirs.weights.iter().map(|&weight| from.convert(weight, to)));
+            ours.singles.extend_from_slice(&theirs.singles);
+            if !theirs.pooled.is_empty() {
+                ours.pooled.extend_from_slice(&theirs.pooled);
+                ours.weights.extend(theirs.weights.iter().map(|&weight| from.convert(weight, to)));
+            }
         }
     }
 
-    pub(super) fn append(&mut self, other: &Self, from: WeightScale, to: WeightScale) {
-        self.append_pooled(other, from, to);
-        self.sides
-            .iter_mut()
-            .zip(&other.sides)
-            .for_each(|(ours, theirs)| ours.singles.extend_from_slice(&theirs.singles));
+    /// Frees the unused capacity of every list.
+    pub(super) fn shrink(&mut self) {
+        self.sides.iter_mut().for_each(|side| side.shrink(0));
+    }
+
+    /// Makes the store as it was when new, but keeps the capacity of its lists.
+    pub(super) fn clear(&mut self) {
+        self.sides.iter_mut().for_each(Side::clear);
+        self.next_look_at = 0;
     }
 }
