@@ -1,11 +1,11 @@
-//! [`Accumulator`]: merging, and the results so far.
+//! [`Accumulator`]: its settings, merging and splitting, and the results on the rows so far.
 
 use super::addition::Addition;
 use super::any_store::{AnyStore, with_store};
 use super::header::Header;
 use super::merged;
 use super::rounding::Rounding;
-use super::summary::{Summary, Totals};
+use super::summary::{RangePairs, Summary};
 use crate::base::answer::Answer;
 use crate::base::error::{Error, Result, ensure};
 use crate::base::label::Label;
@@ -44,13 +44,15 @@ pub struct Accumulator {
 }
 
 impl Default for Accumulator {
-    /// An exact one, whose positive label is [unstated](crate::PosLabel::Unstated).
+    /// Makes an exact accumulator, whose positive label is [unstated](crate::PosLabel::Unstated).
     fn default() -> Self {
         Self::without_rows(Header::new(None, None))
     }
 }
 
 impl Accumulator {
+    /// Makes an empty accumulator in which `pos_label` counts as positive.
+    ///
     /// With `mantissa_bits`, each score is rounded down to that many bits of mantissa. Memory then
     /// stops growing with the rows, and [`bounds`](Self::bounds) tells what the rounding can cost.
     ///
@@ -66,8 +68,9 @@ impl Accumulator {
         Ok(Self::without_rows(Header::new(Some(pos_label), rounding)))
     }
 
-    /// As [`new`](Self::new), with the positive label [unstated](crate::PosLabel::Unstated). The
-    /// batch or merge that shows 1 to be the lesser of two labels is then refused.
+    /// Makes an empty accumulator like [`new`](Self::new), but leaves the positive label
+    /// [unstated](crate::PosLabel::Unstated). It is then 1, and a batch or merge that shows 1 to be the
+    /// lesser of two labels is refused.
     ///
     /// # Errors
     ///
@@ -90,7 +93,7 @@ impl Accumulator {
         *self = self.empty_like();
     }
 
-    /// An empty one with the same settings.
+    /// Makes an empty accumulator with the same settings.
     pub fn empty_like(&self) -> Self {
         Self::without_rows(self.header.emptied())
     }
@@ -135,11 +138,12 @@ impl Accumulator {
         self.add(Addition::new(self, &other.header, &other.stores)?)
     }
 
-    /// As [`merge`](Self::merge), without a copy if this one is still empty.
+    /// Adds the rows of `other` like [`merge`](Self::merge), but without a copy if this accumulator is
+    /// still empty.
     ///
     /// # Errors
     ///
-    /// As `merge`.
+    /// The errors are those of `merge`.
     pub fn absorb(&mut self, other: Self) -> Result<()> {
         self.add(Addition::new(self, &other.header, other.stores)?)
     }
@@ -154,13 +158,13 @@ impl Accumulator {
         Summary::auc(&[self.summary()?])
     }
 
-    /// A low and a high value that hold the AUC of the unrounded scores, and the
-    /// [`score`](Self::score). Pairs that round alike count as all lost and as all won, unless
-    /// neither score lost a bit. So without `mantissa_bits` both values are the score.
+    /// Gives a low and a high value between which lie both the AUC of the unrounded scores and the
+    /// [`score`](Self::score). Pairs that round alike count as all lost for the one and as all won for
+    /// the other, unless neither score lost a bit. So without `mantissa_bits` both values are the score.
     ///
     /// # Errors
     ///
-    /// As `score`.
+    /// The errors are those of `score`.
     pub fn bounds(&self) -> Result<Answer<(f64, f64)>> {
         let score = self.score()?;
         let Some(rounding) = self.header.rounding.filter(|_| !score.value.is_nan()) else {
@@ -177,7 +181,7 @@ impl Accumulator {
         }
         let tied: f64 =
             ties.map(|(fp, tp)| fp / points.negatives() * (tp / points.positives())).sum();
-        // No order of adding this many weights can err by more.
+        // This bounds the rounding error of summing so many weights, in whatever order.
         let sum_error = 4.0 * (self.rows() as f64 + 4.0) * f64::EPSILON;
         let reach = tied / 2.0 + sum_error;
         Ok(score.map(|auc| ((auc - reach).max(0.0), (auc + reach).min(1.0))))
@@ -229,7 +233,7 @@ impl Accumulator {
         Ok(parts)
     }
 
-    /// These rows as a [`Summary`].
+    /// Reduces the rows to a [`Summary`], which is all that a distributed AUC needs of them.
     ///
     /// # Errors
     ///
@@ -237,17 +241,18 @@ impl Accumulator {
     pub fn summary(&self) -> Result<Summary> {
         let Header { weight_scale, rounding, has_positive, .. } = self.header;
         let totals = if weight_scale.is_weighted() {
-            Totals::Weighted(WeightedPairs::of_points(&self.points()?.0), weight_scale)
+            RangePairs::Weighted(WeightedPairs::of_points(&self.points()?.0), weight_scale)
         } else if let ([store], None) = (&self.stores[..], rounding) {
-            Totals::Counted(with_store!(store, store => store.pairs())?)
+            RangePairs::Counted(with_store!(store, store => store.pairs())?)
         } else {
             let (points, _) = self.points()?;
-            Totals::Counted(counted_pairs(&points.fp, &points.tp))
+            RangePairs::Counted(counted_pairs(&points.fp, &points.tp))
         };
         Ok(Summary { labels_seen: [self.header.negative.is_some(), has_positive], totals })
     }
 
-    /// The tally of the scores as results see them, and the domain of its keys if they have one.
+    /// Gives the tally of all rows, without rounding marks, and the domain of its keys. The domain is
+    /// `None` if the scores mix types so that none holds them all.
     fn points(&self) -> Result<(Points, Option<Domain>)> {
         let (points, domain) = merged::tally(&self.stores, self.header.weight_scale)?;
         Ok(match self.header.rounding {
@@ -256,6 +261,7 @@ impl Accumulator {
         })
     }
 
+    /// The stored weight of all rows, which without weights is their number.
     pub(super) fn total_weight(&self) -> f64 {
         let scale = self.header.weight_scale;
         self.stores.iter().map(|store| with_store!(store, store => store.total_weight(scale))).sum()

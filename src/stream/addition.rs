@@ -32,6 +32,7 @@ impl<'a> Addition<'a> {
         Ok(Self { header, scale, stores: stores.into() })
     }
 
+    /// Whether `column` will take over the stores as they are, and so needs no room for a copy.
     fn replaces_stores_of(&self, column: &Accumulator) -> bool {
         column.rows() == 0 && matches!(self.stores, Cow::Owned(_))
     }
@@ -41,7 +42,7 @@ impl<'a> Addition<'a> {
 /// is the only function that gives an accumulator rows.
 ///
 /// It fails only for lack of memory or an interrupt, and only before any row has been added. The
-/// earlier rows may by then have been pooled.
+/// columns then hold the same rows as before, though perhaps pooled or with more spare room.
 pub(super) fn add_all(
     columns: &mut [Accumulator],
     places: &[usize],

@@ -1,9 +1,9 @@
-//! Stores of either key width behind one type.
+//! One type for stores of 32-bit and of 64-bit keys.
 
 use super::store::Store;
 use crate::kernel::key::Domain;
 
-/// A [`Store`] of either key width. It is boxed, since a `Vec` makes room for several at once.
+/// A [`Store`] of either key width. It is boxed, since a `Vec` of them makes room for several at once.
 #[derive(Clone, Debug)]
 pub(super) enum AnyStore {
     Narrow(Box<Store<i32>>),

@@ -20,12 +20,12 @@ pub struct Batch<'a> {
     pub sample_weight: Option<Array<'a>>,
     /// One boolean per row. A row where it is false is never looked at.
     pub mask: Option<Array<'a>>,
-    /// If the labels are codes, what they stand for: code `i` is `label_names[i]`.
+    /// The labels that `y_true` stands for, if it holds codes: code `i` is `label_names[i]`.
     pub label_names: Option<&'a [Label]>,
-    /// If the scores are positions in an order of categories, a number that tells that order from
-    /// others. Batches that differ in it are refused, since their positions do not compare.
+    /// A hash of the order of the categories, if the scores are positions in such an order. Batches
+    /// that differ in it are refused, since their positions do not compare.
     pub score_order: Option<u64>,
-    /// For a [`ColumnAccumulator`](crate::ColumnAccumulator), the `score_order` of each column.
+    /// The `score_order` of each column, for a [`ColumnAccumulator`](crate::ColumnAccumulator).
     pub score_orders: Option<&'a [Option<u64>]>,
     /// The names of the score columns. Accumulators of several columns match them to the names of
     /// the first batch that had any, so later batches may have their columns in another order.
@@ -99,7 +99,7 @@ impl Accumulator {
     }
 }
 
-/// The label that an element of `y_true` stands for.
+/// Gives the label that an element of `y_true` stands for: its entry in `names`, or else itself.
 pub(super) fn name_of(code: Number, names: Option<&[Label]>) -> Result<Label> {
     let Some(names) = names else { return Ok(code.into()) };
     let name = code.to_int().and_then(|code| names.get(usize::try_from(code).ok()?));

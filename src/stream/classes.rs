@@ -1,4 +1,4 @@
-//! [`MultiClassAccumulator`]: a column for each class, which holds its rows against the rest.
+//! [`MultiClassAccumulator`]: a column accumulator in which each column is one class against the rest.
 
 use std::cmp::Ordering;
 use std::sync::Arc;
@@ -35,11 +35,12 @@ pub const MAX_CLASSES: usize = 1_000_000;
 /// The settings of a [`MultiClassAccumulator`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct MultiClassSettings {
-    /// As in [`MultiClassOptions`](crate::MultiClassOptions). The keys then take 8 bytes.
+    /// Whether the scores are logits, as in [`MultiClassOptions`](crate::MultiClassOptions). Each
+    /// stored score then takes 8 bytes.
     pub from_logits: bool,
     /// Whether each row must sum to 1, as it must by default.
     pub require_probabilities: bool,
-    /// As in [`Accumulator::new`].
+    /// The bits of mantissa that scores are rounded down to, as in [`Accumulator::new`].
     pub mantissa_bits: Option<u32>,
 }
 
@@ -64,14 +65,14 @@ impl Default for MultiClassSettings {
 /// ```
 #[derive(Clone, Debug)]
 pub struct MultiClassAccumulator {
-    /// Shared, so that an empty copy needs no memory.
+    /// The label of each column. The list is shared, so that an empty copy needs no memory.
     pub(super) labels: Arc<Vec<Label>>,
     pub(super) settings: MultiClassSettings,
     pub(super) classes: ColumnAccumulator,
 }
 
 impl MultiClassAccumulator {
-    /// `labels` are those of the score columns, ascending.
+    /// Makes an empty accumulator. `labels` has the label of each score column, in ascending order.
     ///
     /// # Errors
     ///
@@ -113,7 +114,7 @@ impl MultiClassAccumulator {
         Ok(Self { labels: Arc::new(labels), settings, classes })
     }
 
-    /// An empty one with the same labels and settings.
+    /// Makes an empty accumulator with the same labels and settings.
     pub fn empty_like(&self) -> Self {
         Self { labels: self.labels.clone(), classes: self.classes.empty_like(), ..*self }
     }
@@ -128,7 +129,7 @@ impl MultiClassAccumulator {
         &self.labels
     }
 
-    /// What it was made with.
+    /// The settings that the accumulator was made with.
     pub fn settings(&self) -> MultiClassSettings {
         self.settings
     }
@@ -143,7 +144,8 @@ impl MultiClassAccumulator {
         size_of_val(self.labels()) + self.classes.memory()
     }
 
-    /// Each class's rows against the rest, labelled 1 and 0. It has no columns before the first row.
+    /// The accumulator that has a column for each class, in which that class is labelled 1 and the rest
+    /// 0. It has no columns before the first row.
     pub fn classes(&self) -> &ColumnAccumulator {
         &self.classes
     }
@@ -217,7 +219,7 @@ impl MultiClassAccumulator {
         })
     }
 
-    /// For each class, what stands for it in a batch, and its rows there.
+    /// Gives for each class the value that stands for it in `labels`, and how many rows have that value.
     fn codes(&self, labels: &Array, names: Option<&[Label]>) -> Result<Vec<(Number, usize)>> {
         // No label equals NaN, which suits a class that is absent.
         let mut codes = buffer::filled(self.labels.len(), (Number::Float(f64::NAN), 0))?;
@@ -273,8 +275,8 @@ impl MultiClassAccumulator {
         self.classes.merge_named(&other.classes, names)
     }
 
-    /// What one-vs-rest [`multi_class`](crate::multi_class) gives on all the rows, with these labels:
-    /// bit for bit without weights, and with them up to the rounding of their sums.
+    /// Computes what one-vs-rest [`multi_class`](crate::multi_class) gives on all the rows, with these
+    /// labels: bit for bit without weights, and with them up to the rounding of their sums.
     ///
     /// # Errors
     ///
@@ -302,12 +304,12 @@ impl MultiClassAccumulator {
     ///
     /// # Errors
     ///
-    /// If there is no such label, and as [`Accumulator::roc`].
+    /// If there is no such label, or [`Accumulator::roc`] refuses the class's rows.
     pub fn roc(&self, label: impl Into<Label>) -> Result<Roc> {
         self.class(&label.into())?.roc()
     }
 
-    /// The rows of the class that has this label, against the rest.
+    /// Gives the accumulator of the class that has this label, against the rest.
     pub(crate) fn class(&self, label: &Label) -> Result<&Accumulator> {
         let unknown = || Error::bad_option("label", "one of the labels", label);
         let class = self.class_of(label).ok_or_else(unknown)?;

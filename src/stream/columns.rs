@@ -1,10 +1,10 @@
-//! [`ColumnAccumulator`]: one accumulator for each column, which take a batch together.
+//! [`ColumnAccumulator`]: an accumulator for each column. A batch goes into all of them or none.
 
 use super::accumulator::Accumulator;
 use super::addition::{Addition, add_all};
 use super::batch::Batch;
 use super::header::MAX_ROWS;
-use super::names::Names;
+use super::names::ColumnNames;
 use crate::auc::each_column::each_column;
 use crate::auc::groups::{Group, Groups};
 use crate::base::array::Array;
@@ -31,20 +31,21 @@ use crate::kernel::key::Domain;
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct ColumnAccumulator {
-    /// It has the settings, and never any rows.
+    /// An accumulator that holds the columns' settings, and never any rows.
     pub(super) blank: Accumulator,
     pub(super) columns: Vec<Accumulator>,
-    pub(super) names: Option<Names>,
+    pub(super) names: Option<ColumnNames>,
     pub(super) rows: u64,
 }
 
 impl ColumnAccumulator {
-    /// Each column has the settings of `like`: its positive label and its `mantissa_bits`.
+    /// Makes an empty accumulator whose columns will have the positive label and the `mantissa_bits`
+    /// of `like`.
     pub fn new(like: &Accumulator) -> Self {
         Self { blank: like.empty_like(), ..Self::default() }
     }
 
-    /// An empty one with the same settings.
+    /// Makes an empty accumulator with the same settings.
     pub fn empty_like(&self) -> Self {
         Self::new(&self.blank)
     }
@@ -59,7 +60,8 @@ impl ColumnAccumulator {
         &self.blank
     }
 
-    /// The number of rows so far, but for those that a mask has left out of all columns alike.
+    /// The number of rows so far. A mask of one column takes rows out of this count, and a mask with a
+    /// column for each score column does not.
     pub fn rows(&self) -> u64 {
         self.rows
     }
@@ -69,7 +71,7 @@ impl ColumnAccumulator {
         size_of_val(&self.columns[..]) + self.columns.iter().map(Accumulator::memory).sum::<usize>()
     }
 
-    /// The rows of each column.
+    /// The accumulator of each column.
     pub fn columns(&self) -> &[Accumulator] {
         &self.columns
     }
@@ -88,8 +90,8 @@ impl ColumnAccumulator {
     ///
     /// # Errors
     ///
-    /// What [`Accumulator::update`] refuses, as [`Error::InColumn`], and other columns than before.
-    /// No column is then changed.
+    /// If the columns differ from earlier batches', or [`Accumulator::update`] would refuse one of
+    /// them. That refusal comes inside [`Error::InColumn`]. No column is then changed.
     pub fn update<'a>(
         &mut self,
         y_true: impl Into<Array<'a>>,
@@ -130,8 +132,9 @@ impl ColumnAccumulator {
     ) -> Result<()> {
         ensure!(self.rows + rows <= MAX_ROWS, "An accumulator holds at most 2^53 rows.");
         let names = names.filter(|_| self.names.is_none());
-        let names =
-            names.map(|names| Names::new(buffer::collect(names.iter().cloned())?)).transpose()?;
+        let names = names
+            .map(|names| ColumnNames::new(buffer::collect(names.iter().cloned())?))
+            .transpose()?;
         if self.columns.is_empty() {
             let mut columns = buffer::filled(places.len(), self.blank.empty_like())?;
             add_all(&mut columns, places, &mut additions)?;
@@ -162,12 +165,12 @@ impl ColumnAccumulator {
     ///
     /// # Errors
     ///
-    /// If the columns differ, and as [`Accumulator::merge`]. No column is then changed.
+    /// If the columns differ, or [`Accumulator::merge`] would refuse one. No column is then changed.
     pub fn merge(&mut self, other: &Self) -> Result<()> {
         self.merge_named(other, other.names())
     }
 
-    /// As `merge`, if the columns of `other` had these names.
+    /// Adds the rows of `other`, and takes its columns to have these `names` in place of their own.
     pub(super) fn merge_named(&mut self, other: &Self, names: Option<&[Label]>) -> Result<()> {
         let (header, width) = (self.blank.header.merged(&other.blank.header)?, other.columns.len());
         if width > 0 {
@@ -187,8 +190,8 @@ impl ColumnAccumulator {
         Ok(())
     }
 
-    /// What [`by_column`](crate::by_column) gives on all the rows: bit for bit without weights, and
-    /// with them up to the rounding of their sums.
+    /// Computes what [`by_column`](crate::by_column) gives on all the rows: bit for bit without
+    /// weights, and with them up to the rounding of their sums.
     ///
     /// # Errors
     ///
@@ -209,18 +212,19 @@ impl ColumnAccumulator {
     ///
     /// # Errors
     ///
-    /// If there is no such column, and as [`Accumulator::roc`].
+    /// If there is no such column, or [`Accumulator::roc`] refuses its rows.
     pub fn roc(&self, column: usize) -> Result<Roc> {
         self.column(column)?.roc()
     }
 
+    /// Gives the accumulator of one column, or a refusal if there is no such column.
     pub(crate) fn column(&self, column: usize) -> Result<&Accumulator> {
         let missing =
             || Error::bad_option("column", format_args!("below {}", self.columns.len()), column);
         self.columns.get(column).ok_or_else(missing)
     }
 
-    /// The cells of all columns as one problem, which is what a micro average scores.
+    /// Merges all columns into one accumulator, whose AUC is the micro average.
     ///
     /// # Errors
     ///

@@ -1,4 +1,4 @@
-//! Accumulators of several columns as bytes. `docs/large-data.md` defines the formats, and every
+//! Accumulators of several columns as bytes. `docs/formats.md` defines the formats, and every
 //! release must go on reading every version of them.
 
 use super::accumulator::Accumulator;
@@ -7,16 +7,17 @@ use super::columns::ColumnAccumulator;
 use super::envelope::{Format, Reader, seal};
 use super::format::{read_label, write_label};
 use super::header::MAX_ROWS;
-use super::names::Names;
+use super::names::ColumnNames;
 use crate::base::error::Result;
 use crate::base::label::Label;
 use crate::base::{buffer, interrupt};
 
 const COLUMNS: Format = Format { magic: b"ROCCOL", version: 1, noun: "column accumulator" };
 const CLASSES: Format = Format { magic: b"ROCMUL", version: 1, noun: "multiclass accumulator" };
-/// The version of the accumulator's own format that both hold their columns in.
+/// Both formats hold each column in this version of the format of a single accumulator.
 const COLUMN_VERSION: u16 = 2;
 
+/// Writes the number of items in 8 bytes, and then each item.
 fn write_list<T>(
     out: &mut Vec<u8>,
     items: &[T],
@@ -26,7 +27,8 @@ fn write_list<T>(
     items.iter().try_for_each(|item| interrupt::checkpoint().and_then(|()| write(out, item)))
 }
 
-/// Each item takes some bytes, so a false count ends with them.
+/// Reads what `write_list` wrote. Each item takes some bytes, so a count that is too high ends in an
+/// error when the bytes run out, and never sizes an allocation.
 fn read_list<T>(reader: &mut Reader, read: impl Fn(&mut Reader) -> Result<T>) -> Result<Vec<T>> {
     let mut items = Vec::new();
     for _ in 0..u64::from_le_bytes(reader.array()?) {
@@ -47,7 +49,7 @@ fn read_labels(reader: &mut Reader) -> Result<Vec<Label>> {
 }
 
 impl ColumnAccumulator {
-    /// The state in a versioned format with a checksum, the same on every platform.
+    /// Writes the state in a versioned format with a checksum, the same on every platform.
     ///
     /// # Errors
     ///
@@ -61,7 +63,7 @@ impl ColumnAccumulator {
     ///
     /// # Errors
     ///
-    /// As [`Accumulator::from_bytes`].
+    /// The errors are those of [`Accumulator::from_bytes`].
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         let mut reader = COLUMNS.open(bytes)?;
         let read = Self::read(&mut reader)?;
@@ -79,11 +81,12 @@ impl ColumnAccumulator {
         let rows = u64::from_le_bytes(reader.array()?);
         let blank = Accumulator::read(reader, COLUMN_VERSION)?;
         let names = Some(read_labels(reader)?).filter(|names| !names.is_empty());
-        let names = names.map(Names::new).transpose()?;
+        let names = names.map(ColumnNames::new).transpose()?;
         let columns = read_list(reader, |reader| Accumulator::read(reader, COLUMN_VERSION))?;
         Ok(Self { blank: blank.empty_like(), columns, names, rows })
     }
 
+    /// Whether every column is consistent, and agrees with the shared settings, row count and names.
     fn is_consistent(&self) -> bool {
         let fits = |column: &Accumulator| {
             column.is_consistent()
@@ -97,7 +100,7 @@ impl ColumnAccumulator {
 }
 
 impl MultiClassAccumulator {
-    /// The state in a versioned format with a checksum, the same on every platform.
+    /// Writes the state in a versioned format with a checksum, the same on every platform.
     ///
     /// # Errors
     ///
@@ -113,7 +116,7 @@ impl MultiClassAccumulator {
     ///
     /// # Errors
     ///
-    /// As [`Accumulator::from_bytes`].
+    /// The errors are those of [`Accumulator::from_bytes`].
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         let mut reader = CLASSES.open(bytes)?;
         let (from_logits, require_probabilities) = (reader.flag()?, reader.flag()?);

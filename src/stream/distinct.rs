@@ -6,13 +6,14 @@ use crate::base::error::{Error, Result};
 use crate::kernel::cpu::vectorized;
 use crate::kernel::key::Key;
 
-/// The keys sampled if all are distinct. The estimate is then good to about 3%.
+/// About this many keys are sampled if all are distinct. The estimate is then good to about 3%.
 const SAMPLED: usize = 1024;
-/// Keys tested together with vector instructions. Most such chunks have no sampled key.
+/// This many keys are tested together with vector instructions. Most such chunks have no sampled key.
 const CHUNK: usize = 64;
 
-/// Counts the distinct keys whose hash falls in a small share of its range, and scales that up.
-/// Unlike a sample of rows, this sees every copy of the keys that it samples.
+/// Estimates the number of distinct keys in the two lists together. It counts those whose hash falls in
+/// a small share of its range, and scales that up. Unlike a sample of rows, this sees every copy of the
+/// keys that it samples.
 pub(super) fn estimate_distinct<K: Key>(lists: [&[K]; 2]) -> Result<usize> {
     let one_in = (lists[0].len() + lists[1].len()) / SAMPLED + 1;
     let limit = u32::MAX / one_in.min(u32::MAX as usize) as u32;

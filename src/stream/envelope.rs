@@ -4,21 +4,23 @@ use crate::base::buffer;
 use crate::base::error::{Error, Result};
 use crate::base::interrupt::in_stretches;
 
+/// One kind of stored bytes, such as an accumulator's or a summary's.
 pub(super) struct Format {
+    /// The six bytes that the format begins with.
     pub(super) magic: &'static [u8; 6],
     /// The version that is written. Every earlier one is read too.
     pub(super) version: u16,
-    /// What refusals call the thing stored.
+    /// The name that error messages give to the thing stored.
     pub(super) noun: &'static str,
 }
 
 impl Format {
-    /// The bytes before the body.
+    /// Gives the magic bytes and the version, to which the body is then appended.
     pub(super) fn begin(&self) -> Vec<u8> {
         [&self.magic[..], &self.version.to_le_bytes()].concat()
     }
 
-    /// The body, once the name, the version and the checksum have passed.
+    /// Checks the magic bytes, the version and the checksum, and gives a reader of the body.
     pub(super) fn open<'a>(&'static self, bytes: &'a [u8]) -> Result<Reader<'a>> {
         let Self { magic, version: newest, noun } = *self;
         if !bytes.starts_with(&magic[..magic.len().min(bytes.len())]) {
@@ -58,11 +60,12 @@ pub(super) fn seal(mut bytes: Vec<u8>) -> Result<Vec<u8>> {
     buffer::extend(&mut bytes, &checksum.to_le_bytes()).map(|()| bytes)
 }
 
-/// The byte that stands for `value`: its position in `table`.
+/// Gives the byte that stands for `value`, which is its position in `table`.
 pub(super) fn code_of<T: PartialEq>(table: &[T], value: &T) -> u8 {
     table.iter().position(|entry| entry == value).expect("the table has every value") as u8
 }
 
+/// Reads the fields of a body in turn, and refuses to read past its end.
 pub(super) struct Reader<'a> {
     rest: &'a [u8],
     format: &'static Format,
@@ -70,6 +73,7 @@ pub(super) struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
+    /// Makes the error for bytes in which `what` is wrong.
     pub(super) fn damaged(&self, what: &str) -> Error {
         Error::Format(format!("The {}'s bytes are damaged: {what}.", self.format.noun))
     }
@@ -78,7 +82,7 @@ impl<'a> Reader<'a> {
         self.damaged("they are cut short")
     }
 
-    /// Ends the reading. `is_consistent` is the verdict on what was read.
+    /// Ends the reading. It fails if bytes are left over, or the caller found what it read inconsistent.
     pub(super) fn finish(self, is_consistent: bool) -> Result<()> {
         match self.rest.is_empty() && is_consistent {
             true => Ok(()),
@@ -98,7 +102,7 @@ impl<'a> Reader<'a> {
         self.array().map(|[byte]| byte)
     }
 
-    /// The inverse of [`code_of`].
+    /// Reads a byte that [`code_of`] gave, and gives its entry of `table`.
     pub(super) fn coded<T: Copy>(&mut self, table: &[T]) -> Result<T> {
         table
             .get(usize::from(self.byte()?))
@@ -110,8 +114,8 @@ impl<'a> Reader<'a> {
         self.coded(&[false, true])
     }
 
-    /// A count, and that many items of `size` bytes. Only bytes that are really there come back,
-    /// so no allocation is sized by the count alone.
+    /// Reads a count, and gives the bytes of that many items of `size` bytes. Only bytes that are really
+    /// there come back, so no allocation is sized by the count alone.
     pub(super) fn list(&mut self, size: usize) -> Result<&'a [u8]> {
         let count = usize::try_from(u64::from_le_bytes(self.array()?)).ok();
         self.take(count.and_then(|count| count.checked_mul(size)).ok_or_else(|| self.cut_short())?)

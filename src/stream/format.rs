@@ -1,4 +1,4 @@
-//! An accumulator as bytes. `docs/large-data.md` defines the format, and every release must go
+//! An accumulator as bytes. `docs/formats.md` defines the format, and every release must go
 //! on reading every version of it.
 
 use super::accumulator::Accumulator;
@@ -19,8 +19,9 @@ use crate::kernel::key::{Domain, Key};
 use crate::kernel::tally::Steps;
 
 const FORMAT: Format = Format { magic: b"ROCAUC", version: 2, noun: "accumulator" };
-/// In place of `mantissa_bits`.
+/// The byte that stands for `mantissa_bits` if scores are not rounded.
 const EXACT: u8 = 255;
+// The tag byte that begins a stored label.
 const NO_LABEL: u8 = 0;
 const INTEGER_LABEL: u8 = 1;
 const FLOAT_LABEL: u8 = 2;
@@ -34,7 +35,7 @@ const FLOAT_WIDTHS: [FloatWidth; 3] = [FloatWidth::Half, FloatWidth::Single, Flo
 const FIXED_BYTES: usize = 64;
 
 impl Accumulator {
-    /// The state in a versioned format with a checksum, the same on every platform.
+    /// Writes the state in a versioned format with a checksum, the same on every platform.
     ///
     /// # Errors
     ///
@@ -44,6 +45,7 @@ impl Accumulator {
         self.write(&mut out).and_then(|()| seal(out))
     }
 
+    /// Appends the body, which is all that lies between the version and the checksum.
     pub(super) fn write(&self, out: &mut Vec<u8>) -> Result<()> {
         write_header(out, &self.header)?;
         buffer::push(out, self.stores.len() as u8)?;
@@ -69,7 +71,8 @@ impl Accumulator {
         reader.finish(read.is_consistent()).map(|()| read)
     }
 
-    /// Whether it [is consistent](Self::is_consistent) is still to be checked.
+    /// Reads a body in this `version` of the format. The caller must still check that the result
+    /// [is consistent](Self::is_consistent).
     pub(super) fn read(reader: &mut Reader, version: u16) -> Result<Self> {
         let mut read = Self::without_rows(read_header(reader, version)?);
         for _ in 0..reader.byte()? {
@@ -91,8 +94,8 @@ impl Accumulator {
         Ok(read)
     }
 
-    /// Version 1 has the scores' width only as its stores show it, and does not tell which rounded
-    /// scores lost bits. So all of them may have.
+    /// Fills in what version 1 did not store. The scores' float width is taken from the stores' types,
+    /// and every rounded score is marked as having lost bits, since any may have.
     fn upgrade_from_version_1(&mut self) {
         for store in &mut self.stores {
             self.header.float_width = self.header.float_width.max(match store.domain() {
@@ -109,13 +112,14 @@ impl Accumulator {
         }
     }
 
-    /// Whether counts and sums are such as rows could have left. Later arithmetic relies on it.
+    /// Whether real rows could have led to this row count and total weight. Later arithmetic relies
+    /// on that.
     pub(super) fn is_consistent(&self) -> bool {
         let (total, rows) = (self.total_weight(), self.rows() as f64);
         self.rows() <= MAX_ROWS
             && match self.header.weight_scale {
                 WeightScale::Unweighted => total == rows,
-                // Doubled, to allow for the rounding of the sum.
+                // The limit is doubled, to allow for the rounding of the sum.
                 _ => total <= 2.0 * WeightScale::MAX_STORED * rows,
             }
     }
@@ -238,7 +242,7 @@ fn read_keys<K: Key>(reader: &mut Reader, domain: Domain) -> Result<Vec<K>> {
 }
 
 impl Roc {
-    /// The curve as the bytes of an [`Accumulator`] that holds its rows, labelled 0 and 1.
+    /// Writes the curve as the bytes of an [`Accumulator`] that holds its rows, labelled 0 and 1.
     ///
     /// # Errors
     ///
@@ -265,12 +269,12 @@ impl Roc {
         Accumulator { header, stores: vec![store] }.to_bytes()
     }
 
-    /// The inverse of [`to_bytes`](Self::to_bytes): exact without weights, and with them up to the
+    /// Reads what [`to_bytes`](Self::to_bytes) wrote: exactly without weights, and with them up to the
     /// rounding of their sums. The bytes of an accumulator give its curve.
     ///
     /// # Errors
     ///
-    /// As [`Accumulator::from_bytes`] and [`Accumulator::roc`].
+    /// The errors are those of [`Accumulator::from_bytes`] and [`Accumulator::roc`].
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         Accumulator::from_bytes(bytes)?.roc()
     }

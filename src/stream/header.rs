@@ -14,25 +14,30 @@ use crate::kernel::key::Domain;
 /// Counts are held as `f64`, which is exact up to here.
 pub(super) const MAX_ROWS: u64 = 1 << 53;
 
+/// The settings of an accumulator or of one batch, and what its rows have shown so far.
 #[derive(Clone, Debug)]
 pub(super) struct Header {
     pub(super) pos_label: Label,
-    /// If not, `pos_label` is 1, and must not turn out to be the lesser label.
+    /// Whether the caller gave `pos_label`. An unstated one is 1, and must not turn out to be the lesser
+    /// of the two labels.
     pub(super) is_pos_label_stated: bool,
     pub(super) rounding: Option<Rounding>,
+    /// Whether any row has had the positive label.
     pub(super) has_positive: bool,
-    /// The other label, once it has come.
+    /// The label that is not the positive one, once a row has had it.
     pub(super) negative: Option<Label>,
     pub(super) rows: u64,
     pub(super) weight_scale: WeightScale,
-    /// That of the scores as they came, which rounded stores no longer show.
+    /// The widest type that the scores came in. Rounded scores are all stored as `f64`, so their store
+    /// does not show it.
     pub(super) float_width: FloatWidth,
-    /// As in [`Batch`](super::batch::Batch). It means nothing while there are no rows.
+    /// The `score_order` of every [`Batch`](super::batch::Batch) so far. It means nothing while there
+    /// are no rows.
     pub(super) score_order: Option<u64>,
 }
 
 impl Header {
-    /// One of no rows. `None` leaves the positive label unstated.
+    /// Makes a header with no rows. A `pos_label` of `None` leaves the positive label unstated.
     pub(super) fn new(pos_label: Option<Label>, rounding: Option<Rounding>) -> Self {
         Self {
             is_pos_label_stated: pos_label.is_some(),
@@ -47,12 +52,12 @@ impl Header {
         }
     }
 
-    /// The same settings, and no rows.
+    /// Makes a header with the same settings and no rows.
     pub(super) fn emptied(&self) -> Self {
         Self::new(self.is_pos_label_stated.then(|| self.pos_label.clone()), self.rounding)
     }
 
-    /// That of a batch alone, under these settings.
+    /// Makes the header of a batch's `rows` alone, with the same settings as this one.
     pub(super) fn of_batch(
         &self,
         rows: &Binary,
@@ -86,7 +91,7 @@ impl Header {
         }
     }
 
-    /// The header of both sets of rows, if they can be one.
+    /// Gives the header of both sets of rows together, or the reason why they cannot be merged.
     pub(super) fn merged(&self, other: &Self) -> Result<Self> {
         let pos_label = self.pos_label.clone();
         ensure!(

@@ -1,4 +1,7 @@
-//! Adds a tally that is in memory to one that streams past, so that the sum need not be in memory.
+//! Sums the tally of a store's pooled entries and the tally of its singles.
+//!
+//! The first is short, and is *held* in memory. The second may have a step for every row, so it is only
+//! seen *passing*, a stretch at a time. The sum is handed on in stretches too, and takes no memory.
 
 use crate::base::buffer;
 use crate::base::error::Result;
@@ -8,17 +11,20 @@ use crate::curve::points::Points;
 use crate::kernel::key::Key;
 use crate::kernel::tally::Steps;
 
-/// Steps passed on at a time: few enough to stay in the cache.
+/// The sum is handed on this many steps at a time, which is few enough to stay in the cache.
 const STRETCH: usize = 4096;
 
+/// Merges a held and a passing tally, both in descending order of key.
 pub(super) struct Interleaver<K> {
     held: Points,
-    /// The last row of `held` that has been passed on.
+    /// The last row of `held` that has gone into the sum.
     row: usize,
-    /// That of `held` and of the sum. The passing tally counts rows.
+    /// The scale of the weights in `held` and in the sum. The passing tally is unweighted, so its counts
+    /// are converted to this scale.
     scale: WeightScale,
     /// The passing tally's true and false positives so far.
     passed: [f64; 2],
+    // Room for one stretch of the sum.
     keys: Vec<K>,
     tp: Vec<f64>,
     fp: Vec<f64>,
@@ -31,7 +37,7 @@ impl<K: Key> Interleaver<K> {
         Ok(Self { held, row: 0, scale, passed: [0.0; 2], keys, tp: totals()?, fp: totals()? })
     }
 
-    /// Visits the sum of both tallies, down to the last key of `steps`.
+    /// Takes the next `steps` of the passing tally, and gives `visit` the sum down to their last key.
     pub(super) fn add(
         &mut self,
         steps: Steps<K>,
@@ -42,13 +48,13 @@ impl<K: Key> Interleaver<K> {
         self.sum(steps, self.held.keys[1..].partition_point(|&key| key >= last.into()), visit)
     }
 
-    /// Visits the rows of the held tally that lie below all that passed.
+    /// Gives `visit` the rest of the sum: the held keys that lie below every passing one.
     pub(super) fn finish(mut self, visit: impl FnMut(Steps<K>) -> Result<()>) -> Result<()> {
         let [tp, fp] = self.passed;
         self.sum(Steps { keys: &[], tp: &[tp], fp: &[fp] }, self.held.len() - 1, visit)
     }
 
-    /// Merges `steps` with the held tally up to row `last_row`.
+    /// Merges `steps` with the held tally up to row `last_row`, and gives `visit` the result.
     fn sum(
         &mut self,
         steps: Steps<K>,

@@ -1,4 +1,5 @@
-//! All of an accumulator's lists as one tally.
+//! One tally of all of an accumulator's rows: the distinct scores in descending order, with the
+//! cumulative weight of each class.
 
 use std::cmp::Ordering;
 
@@ -19,7 +20,8 @@ use crate::kernel::payload::NoPayloads;
 use crate::kernel::rows::Rows;
 use crate::kernel::tally::{Steps, Tallier};
 
-/// The tally, and the domain of its keys: `None` if no domain holds them all.
+/// Gives the tally of all `stores`, and the domain of its keys. If no domain holds all the scores, the
+/// domain is `None` and the keys mean nothing, but the cumulative weights are still right.
 pub(super) fn tally(stores: &[AnyStore], scale: WeightScale) -> Result<(Points, Option<Domain>)> {
     let mut tallies = Vec::new();
     for store in stores {
@@ -35,13 +37,14 @@ pub(super) fn tally(stores: &[AnyStore], scale: WeightScale) -> Result<(Points, 
 }
 
 impl<K: Key> Store<K> {
+    /// Gives the whole tally of this store.
     fn points(&self, scale: WeightScale) -> Result<Points> {
         let mut points = Points::with_capacity(self.entries())?;
         self.tally(scale, |steps| points.append(steps))?;
         Ok(points.trimmed())
     }
 
-    /// The pairs of a store without weights.
+    /// Counts the pairs that the positives win and tie, in a store whose rows had no weights.
     pub(super) fn pairs(&self) -> Result<Pairs> {
         if self.pooled().len() == 0 {
             return count(&self.singles(), 1);
@@ -54,7 +57,7 @@ impl<K: Key> Store<K> {
         Ok(pairs)
     }
 
-    /// Passes the tally of both lists to `visit`, a stretch at a time.
+    /// Passes the tally of the singles and the pooled entries together to `visit`, a stretch at a time.
     fn tally(
         &self,
         scale: WeightScale,
@@ -74,7 +77,8 @@ impl<K: Key> Store<K> {
     }
 }
 
-/// Merges tallies by the values of their keys.
+/// Merges the tallies of stores of different types, and gives the result as [`tally`] does. Their keys
+/// do not compare, as those of an [`Interleaver`] must, so this compares the exact numbers behind them.
 fn merge(tallies: &[(Points, Domain)]) -> Result<(Points, Option<Domain>)> {
     let holds_all = |target: &Domain| {
         let holds = |(points, domain): &(Points, Domain)| {

@@ -6,14 +6,15 @@ use crate::base::buffer;
 use crate::base::error::{Error, Result};
 use crate::base::label::Label;
 
+/// The name of each column, and an index to look them up by.
 #[derive(Clone, Debug)]
-pub(super) struct Names {
+pub(super) struct ColumnNames {
     pub(super) in_order: Vec<Label>,
-    /// The columns' positions, sorted by name. Those of one name ascend.
+    /// The columns' positions, sorted by name. Positions that share a name ascend.
     by_name: Vec<usize>,
 }
 
-/// A total order of labels: numbers, then NaN, then texts.
+/// Compares labels in a total order: numbers, then NaN, then texts.
 pub(super) fn order(a: &Label, b: &Label) -> Ordering {
     match (a, b) {
         (Label::Number(a), Label::Number(b)) => {
@@ -25,7 +26,7 @@ pub(super) fn order(a: &Label, b: &Label) -> Ordering {
     }
 }
 
-impl Names {
+impl ColumnNames {
     pub(super) fn new(in_order: Vec<Label>) -> Result<Self> {
         let mut by_name = buffer::collect(0..in_order.len())?;
         by_name.sort_unstable_by(|&a, &b| order(&in_order[a], &in_order[b]).then(a.cmp(&b)));

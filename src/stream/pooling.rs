@@ -1,7 +1,8 @@
-//! When and how a store's equal keys are pooled.
+//! When and how a store's equal keys are *pooled*: replaced by one key with the sum of their weights.
 //!
-//! Now and then a sample shows whether enough keys repeat to be worth it. If they are few, a hash
-//! table then pools new rows as they come. Otherwise a sort pools them all, from time to time.
+//! As a store grows, a sample now and then shows whether enough keys repeat to be worth it. If the
+//! distinct keys are few, a hash table then pools new rows as they come, which on 8- and 16-bit scores
+//! is 1.9 to 2.6 times as fast as sorting. Otherwise a sort pools all rows, from time to time.
 
 use super::distinct::estimate_distinct;
 use super::side::{Budget, Side};
@@ -16,17 +17,19 @@ use crate::kernel::tally::ranking::{Part, Ranking, Run};
 
 /// Below this many bytes, pooling is not worth looking into.
 const MIN_BYTES_TO_POOL: usize = 1 << 19;
-/// Up to this many columns of rounded scores share that, so that a thousand do not each wait for so much.
+/// Columns of rounded scores divide [`MIN_BYTES_TO_POOL`] by their number, up to this one. Otherwise a
+/// thousand columns would each grow that large before they were pooled.
 const MAX_SHARING: usize = 32;
-/// Pooling before the state is stored must shrink it to this share.
+/// A store is pooled for `to_bytes` if that shrinks it to this share of its size.
 const MAX_STORED_SHARE: f64 = 0.67;
-/// Pooling as rows come is done again and again, so it must save much more.
+/// A growing store is pooled if that shrinks it to this share. It is done again and again, so it must
+/// save much more than pooling for `to_bytes`.
 const MAX_POOLED_SHARE: f64 = 0.25;
 
 impl<K: Key> Store<K> {
     const POOLED_BYTES: usize = size_of::<K>() + size_of::<f64>();
 
-    /// What the entries take, without spare room.
+    /// The bytes that the entries take, without spare capacity.
     fn bytes(&self) -> usize {
         let bytes = |side: &Side<K>| {
             side.singles.len() * size_of::<K>() + side.pooled.len() * Self::POOLED_BYTES
@@ -40,7 +43,8 @@ impl<K: Key> Store<K> {
         self.bytes() >= self.next_look_at.max(MIN_BYTES_TO_POOL / sharing)
     }
 
-    /// Pools if it is time to look, and pooling would pay.
+    /// Estimates the distinct keys if the store has grown enough since the last look, and pools the rows
+    /// if that would pay. An error leaves the same rows in the store.
     pub(super) fn pool_if_due(&mut self, budget: Budget) -> Result<()> {
         if !self.is_pooling_due(budget) {
             return Ok(());
@@ -56,31 +60,32 @@ impl<K: Key> Store<K> {
         Ok(())
     }
 
-    /// False unless both classes now have a table.
+    /// Tries to give each class a hash table for so many `distinct` keys, and tells whether both got one.
     fn start_tables(&mut self, distinct: [usize; 2], budget: Budget) -> bool {
         self.sides.iter_mut().zip(distinct).all(|(side, keys)| side.start_table(keys, budget))
     }
 
-    /// Pools the latest rows, if there is a table for it. It reads no others and cannot fail.
+    /// Pools the latest rows of each class that has a hash table. It reads no other rows and cannot fail.
     pub(super) fn pool_latest(&mut self, budget: Budget) {
         self.sides.iter_mut().for_each(|side| side.pool_latest(budget));
     }
 
-    /// The same rows with equal keys pooled, if that pays.
+    /// Gives a pooled copy of the store to write as bytes, or `None` if that would save too little.
     pub(super) fn compacted(&self, scale: WeightScale) -> Result<Option<Self>> {
         let pays = (self.estimate_pooled()?.1 as f64) < self.bytes() as f64 * MAX_STORED_SHARE;
         pays.then(|| self.pool(scale)).transpose()
     }
 
-    /// About how many distinct keys each class has, and the bytes that all would take if pooled.
+    /// Estimates each class's distinct keys, and the bytes that the store would take if pooled.
     fn estimate_pooled(&self) -> Result<([usize; 2], usize)> {
         let of = |side: &Side<K>| estimate_distinct([&side.singles, &side.pooled]);
         let distinct = [of(&self.sides[0])?, of(&self.sides[1])?];
         Ok((distinct, (distinct[0] + distinct[1]) * Self::POOLED_BYTES))
     }
 
-    /// The same rows with equal keys pooled, and every list descending.
+    /// Gives a copy of the store in which equal keys are pooled by sorting, and every list descends.
     pub(super) fn pool(&self, scale: WeightScale) -> Result<Self> {
+        // First each repeated single becomes a pooled entry, beside those that there are already.
         let mut counted = Self::new(self.domain);
         for (copy, side) in counted.sides.iter_mut().zip(&self.sides) {
             buffer::extend(&mut copy.pooled, &side.pooled)?;
@@ -90,6 +95,8 @@ impl<K: Key> Store<K> {
             counted.extend(steps, WeightScale::Unweighted, scale)
         })?;
 
+        // Then the weights of each key are summed on their own. Differences of a tally's cumulative
+        // weights would lose a small weight that follows large ones.
         let mut pooled = Self::new(self.domain);
         let mut push = |class: usize, key, weight: f64| match weight > 0.0 {
             true => pooled.sides[class].push_pooled(key, weight),

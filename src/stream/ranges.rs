@@ -9,7 +9,7 @@ use crate::base::scale::WeightScale;
 use crate::kernel::key::Key;
 
 impl<K: Key> Store<K> {
-    /// One store for each range of scores between `edges`, ascending.
+    /// Gives a pooled store for each of the `edges.len() + 1` ranges of scores, in ascending order.
     pub(super) fn cut_into_ranges(
         &self,
         edges: &[f64],

@@ -18,6 +18,7 @@ const F64_MANTISSA_BITS: u32 = f64::MANTISSA_DIGITS - 1;
 /// The key of 2^53. From that magnitude on, an `f64` may stand for a neighbouring integer.
 const FIRST_INEXACT_INTEGER: u64 = ((1_u64 << f64::MANTISSA_DIGITS) as f64).to_bits();
 
+/// How far scores are rounded: the low bits of an `f64`'s mantissa that are dropped.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Rounding {
     dropped_bits: u32,
@@ -27,6 +28,7 @@ impl Rounding {
     /// The domain of every rounded score.
     pub(super) const DOMAIN: Domain = Domain::F64;
 
+    /// Makes the rounding that keeps so many bits, or refuses more than an `f64` has.
     pub(super) fn keeping(mantissa_bits: u32) -> Result<Self> {
         count_within("mantissa_bits", mantissa_bits as usize, 0..=F64_MANTISSA_BITS as usize)?;
         Ok(Self { dropped_bits: F64_MANTISSA_BITS - mantissa_bits })
@@ -36,7 +38,7 @@ impl Rounding {
         F64_MANTISSA_BITS - self.dropped_bits
     }
 
-    /// The key rounded down, without a mark. The lowest scores round up instead, since there is no
+    /// Rounds a key down, and leaves no mark. The lowest scores round up instead, since there is no
     /// finite value below them.
     #[inline(always)]
     pub(super) fn floor(self, key: i64) -> i64 {
@@ -44,14 +46,15 @@ impl Rounding {
         (key & kept).max(-(f64::MAX.to_bits().cast_signed() & kept))
     }
 
-    /// The key as it is stored. If all 52 bits are kept, there is no room for a mark.
+    /// Rounds a key down, and marks it if that loses bits or it `has_lost_bits` already. If all 52 bits
+    /// are kept, there is no room for a mark.
     #[inline(always)]
     pub(super) fn stored(self, key: i64, has_lost_bits: bool) -> i64 {
         let floor = self.floor(key);
         floor | i64::from((has_lost_bits | (floor != key)) & (self.dropped_bits > 0))
     }
 
-    /// Whether a stored key is sure to be the very score of its rows.
+    /// Whether a stored key is certain to equal the unrounded score of its rows.
     fn is_exact(self, key: i64) -> bool {
         match self.dropped_bits {
             0 => key.unsigned_abs() < FIRST_INEXACT_INTEGER,
@@ -59,7 +62,8 @@ impl Rounding {
         }
     }
 
-    /// Fills `out`, which holds at most a block of wide keys, with the picked scores as stored.
+    /// Fills `out` with the rounded and marked keys of the picked scores. `K` must be the 64-bit key, and
+    /// `out` at most a block long.
     pub(super) fn read<K: Key>(self, scores: &Array, pick: Pick, out: &mut [K]) -> Result<()> {
         let floats = &mut [0.0; BLOCK][..out.len()];
         read_floats(scores, pick, floats);
@@ -81,7 +85,8 @@ impl Rounding {
         Ok(())
     }
 
-    /// A tally of stored keys as one of rounded scores.
+    /// Turns a tally of stored keys into one of rounded scores, by joining each marked key with its
+    /// unmarked twin.
     pub(super) fn without_marks(self, mut points: Points) -> Points {
         let mut last = 0;
         for row in 1..points.len() {
@@ -96,8 +101,9 @@ impl Rounding {
         points
     }
 
-    /// The pairs in a tally of stored keys that tie only as far as is known: both scores round
-    /// alike, and at least one lost bits. They come as sets of negatives and positives, by weight.
+    /// Finds, in a tally of stored keys, the ties that rounding may have made: both scores round alike,
+    /// and at least one lost bits. Each item is the weight of some negatives and of some positives, all
+    /// of whose pairs are such ties.
     pub(super) fn doubtful_ties(self, points: &Points) -> impl Iterator<Item = (f64, f64)> {
         let mut first = 1;
         let scores = points.keys[1..].chunk_by(move |&a, &b| self.floor(a) == self.floor(b));

@@ -1,4 +1,4 @@
-//! One class's rows, and the table that pools them as they come while their keys are few.
+//! One class's rows, and the hash table that pools them as they come while their distinct keys are few.
 
 use super::MAX_ROWS_IN_PLACE;
 use crate::base::buffer;
@@ -8,25 +8,25 @@ use crate::kernel::key::Key;
 use crate::kernel::layout::table::Table;
 use crate::kernel::rows::{BLOCK, Lookahead};
 
-/// Rows wait until there are this many, so that the table is in the cache for most of them.
+/// Rows are pooled through the table once this many wait, so that it is in the cache for most of them.
 const MIN_WAITING: usize = 1 << 13;
-/// A table may take this many eighths of the memory that all rows would as singles. Both classes'
-/// tables and lists together then take about as much as those.
+/// A class's table may take this many eighths of the memory that all rows would take as singles. The
+/// tables and the lists of both classes together then take about as much as those singles.
 const TABLE_EIGHTHS: usize = 3;
-/// Pooling empties lists. They keep room for one in this many of the rows so far, for the next ones.
+/// A list that pooling has emptied keeps room for new rows: one entry for this many rows so far.
 const ROWS_PER_SPARE_ENTRY: usize = 8;
 
 /// What a store needs to know of its accumulator in order to pool.
 #[derive(Clone, Copy)]
 pub(super) struct Budget {
-    /// That of the pooled weights.
+    /// The scale in which pooled weights are stored.
     pub(super) scale: WeightScale,
     /// The rows so far, which bound the memory that the state may take.
     pub(super) rows: usize,
-    /// How many accumulators there are side by side. Together they take the tables and the spare room
-    /// that one would.
+    /// The number of columns that the accumulator is one of. Together their tables and spare room take
+    /// only what a single accumulator's would.
     pub(super) columns: usize,
-    /// Whether scores are rounded in order that they pool.
+    /// Whether `mantissa_bits` is set, in which case keys are expected to repeat.
     pub(super) is_rounded: bool,
 }
 
@@ -35,9 +35,9 @@ pub(super) struct Budget {
 pub(super) struct Side<K> {
     pub(super) singles: Vec<K>,
     pub(super) pooled: Vec<K>,
-    /// One for each of `pooled`.
+    /// The weight of each key in `pooled`.
     pub(super) weights: Vec<f64>,
-    /// Holds the first `table.len()` pooled keys, each with its position plus one. It is only a
+    /// A map from each of the first `table.len()` pooled keys to its position plus one. It is only a
     /// shortcut: the lists are complete without it.
     table: Option<Table<K, u32>>,
 }
@@ -69,18 +69,21 @@ impl<K: Key> Side<K> {
         self.table = None;
     }
 
-    /// Pools the rows through a table from now on. False if there is no room for one, or it gave up.
+    /// Starts to pool the rows through a table for about so many `distinct` keys. Gives false if the
+    /// budget has no room for the table, or the table gave up.
     pub(super) fn start_table(&mut self, distinct: usize, budget: Budget) -> bool {
         self.table = self.table.take().or_else(|| Table::new(distinct, Self::table_bytes(budget)));
         self.pool_latest(budget);
         self.table.is_some()
     }
 
+    /// The most memory that one class's table may take.
     fn table_bytes(budget: Budget) -> usize {
         (budget.rows / budget.columns / 8 * TABLE_EIGHTHS).saturating_mul(size_of::<K>())
     }
 
-    /// Pools the rows that are not in the table yet. If it gives up, the rest stay as they are.
+    /// Pools the rows that are not in the table yet, if enough of them wait. A table gives up if it
+    /// outgrows its budget or its keys collide. It is then dropped, and the other rows stay as they are.
     pub(super) fn pool_latest(&mut self, budget: Budget) {
         let entries = self.singles.len() + self.pooled.len();
         let Some(mut table) = self.table.take_if(|table| entries >= table.len() + MIN_WAITING)
@@ -95,7 +98,8 @@ impl<K: Key> Side<K> {
         self.shrink((budget.rows / ROWS_PER_SPARE_ENTRY).min(MAX_ROWS_IN_PLACE) / budget.columns);
     }
 
-    /// Moves each entry's weight to the first with its key, and closes the gaps.
+    /// Adds each new pooled entry's weight to the first entry with its key, and closes the gaps. Gives
+    /// false if the table gave up.
     fn pool_weighted(&mut self, table: &mut Table<K, u32>) -> bool {
         let (mut kept, mut read, mut places) = (table.len(), table.len(), [0; BLOCK]);
         while read < self.pooled.len() {
@@ -119,6 +123,8 @@ impl<K: Key> Side<K> {
         self.pooled.len() == kept
     }
 
+    /// Adds `row_weight` to the pooled entry of each single's key, and removes the single. Gives false
+    /// if the table gave up or memory ran out.
     fn pool_singles(&mut self, table: &mut Table<K, u32>, row_weight: f64) -> bool {
         let (mut read, mut places) = (0, [0; BLOCK]);
         for keys in self.singles.chunks(BLOCK) {
@@ -127,7 +133,7 @@ impl<K: Key> Side<K> {
             let found =
                 room.ok().and_then(|()| table.find(keys, &mut places, &mut Lookahead::default()));
             let Some(entries) = found else { break };
-            // Only a new key leaves the inner loop, which so keeps its lists in registers.
+            // Only a new key leaves the inner loop, so that loop can keep its slices in registers.
             let mut rest = &places[..keys.len()];
             while let Some(new) = add_known(rest, entries, &mut self.weights, row_weight) {
                 rest = &rest[new..];
@@ -143,7 +149,8 @@ impl<K: Key> Side<K> {
     }
 }
 
-/// Adds `row_weight` to the weight of each place's key, and stops at the first key that has none yet.
+/// Adds `row_weight` to the weight of the key at each of `places` among the table's `entries`. It stops
+/// at the first key that has no weight yet, and gives the index of that place.
 #[inline(never)]
 fn add_known<K>(
     places: &[u32],

@@ -12,10 +12,11 @@ use crate::kernel::key::{Domain, Key};
 use crate::kernel::rows::ByClass;
 use crate::kernel::tally::Steps;
 
+/// The rows whose scores have one domain, as keys of type `K`.
 #[derive(Clone, Debug)]
 pub(super) struct Store<K> {
     pub(super) domain: Domain,
-    /// Negatives, then positives.
+    /// The negative rows, and then the positive ones.
     pub(super) sides: [Side<K>; 2],
     /// The size in bytes at which to consider pooling again.
     pub(super) next_look_at: usize,
@@ -26,6 +27,7 @@ impl<K: Key> Store<K> {
         Self { domain, sides: Default::default(), next_look_at: 0 }
     }
 
+    /// The number of singles and pooled entries.
     pub(super) fn entries(&self) -> usize {
         self.sides.iter().map(|side| side.singles.len() + side.pooled.len()).sum()
     }
@@ -34,6 +36,7 @@ impl<K: Key> Store<K> {
         self.sides.iter().map(Side::memory).sum()
     }
 
+    /// The weight of all rows, in the `scale` that the pooled weights are stored in.
     pub(super) fn total_weight(&self, scale: WeightScale) -> f64 {
         self.sides
             .iter()
@@ -41,6 +44,7 @@ impl<K: Key> Store<K> {
             .sum()
     }
 
+    /// The singles of both classes, as rows for the kernel.
     pub(super) fn singles(&self) -> ByClass<'_, K> {
         ByClass {
             keys: self.sides.each_ref().map(|side| &side.singles[..]),
@@ -48,6 +52,7 @@ impl<K: Key> Store<K> {
         }
     }
 
+    /// The pooled keys of both classes, as rows for the kernel.
     pub(super) fn pooled(&self) -> ByClass<'_, K> {
         ByClass {
             keys: self.sides.each_ref().map(|side| &side.pooled[..]),
@@ -60,6 +65,7 @@ impl<K: Key> Store<K> {
         self.sides.each_ref().map(|side| &side.weights[..])
     }
 
+    /// Converts the pooled weights from one scale to another.
     pub(super) fn rescale(&mut self, from: WeightScale, to: WeightScale) {
         if from.one_row() != to.one_row() {
             self.sides
@@ -69,7 +75,8 @@ impl<K: Key> Store<K> {
         }
     }
 
-    /// Adds the steps of a tally, whose totals are in the scale `from`.
+    /// Adds an entry for each class at each of a tally's `steps`: a single if it weighs as much as one
+    /// row, and otherwise a pooled entry. The weights are converted from the scale `from` to `to`.
     pub(super) fn extend<S: Key>(
         &mut self,
         steps: Steps<S>,

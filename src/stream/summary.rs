@@ -17,16 +17,17 @@ const MAX_CLASS_ROWS: u64 = 1 << 60;
 pub struct Summary {
     /// Whether the negative and the positive label have been seen.
     pub(super) labels_seen: [bool; 2],
-    pub(super) totals: Totals,
+    pub(super) totals: RangePairs,
 }
 
+/// The pairs within one range of scores: exact counts, or with weights an AUC and each class's total.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Totals {
+pub(super) enum RangePairs {
     Counted(Pairs),
     Weighted(WeightedPairs, WeightScale),
 }
 
-impl Totals {
+impl RangePairs {
     fn scale(self) -> WeightScale {
         match self {
             Self::Counted(_) => WeightScale::Unweighted,
@@ -34,6 +35,7 @@ impl Totals {
         }
     }
 
+    /// Gives the AUC, and each class's total as a weight in `scale`.
     fn as_weights(self, scale: WeightScale) -> WeightedPairs {
         let (auc, totals) = match self {
             Self::Counted(pairs) => (pairs.auc(), [pairs.negatives as f64, pairs.positives as f64]),
@@ -43,7 +45,7 @@ impl Totals {
         WeightedPairs { auc, negatives, positives }
     }
 
-    /// These rows together with rows whose scores are all greater.
+    /// Joins this range with the range `above`, whose scores are all greater.
     fn below(self, above: Self) -> Result<Self> {
         let both = if let (Self::Counted(pairs), Self::Counted(above)) = (self, above) {
             Self::Counted(pairs.below(above))
@@ -55,6 +57,7 @@ impl Totals {
         Ok(both)
     }
 
+    /// Whether real rows could have given these numbers. Numbers read from bytes may be anything.
     fn is_possible(self) -> bool {
         match self {
             Self::Counted(Pairs { half_wins, negatives, positives }) => {
@@ -70,14 +73,15 @@ impl Totals {
 }
 
 impl Summary {
-    /// With no check and no warning. The totals are the negatives and the positives, as stored.
+    /// Gives the AUC, which is NaN with no warning if it is undefined, and the stored weights of the
+    /// negatives and of the positives.
     pub(super) fn auc_and_totals(self) -> (f64, [f64; 2]) {
         let WeightedPairs { auc, negatives, positives } =
             self.totals.as_weights(self.totals.scale());
         (auc, [negatives, positives])
     }
 
-    /// The AUC of ranges that do not overlap, given in ascending order of score.
+    /// Computes the AUC of ranges that do not overlap, given in ascending order of score.
     ///
     /// # Errors
     ///
@@ -87,12 +91,12 @@ impl Summary {
             return Ok(Answer::one_class());
         }
         match ranges[1..].iter().try_fold(ranges[0].totals, |all, next| all.below(next.totals))? {
-            Totals::Counted(pairs) if pairs.auc().is_nan() => Ok(Answer::one_class()),
-            Totals::Counted(pairs) => Ok(Answer::sure(pairs.auc())),
-            Totals::Weighted(pairs, _) if pairs.negatives + pairs.positives == 0.0 => {
+            RangePairs::Counted(pairs) if pairs.auc().is_nan() => Ok(Answer::one_class()),
+            RangePairs::Counted(pairs) => Ok(Answer::sure(pairs.auc())),
+            RangePairs::Weighted(pairs, _) if pairs.negatives + pairs.positives == 0.0 => {
                 Err(Error::AllWeightsZero)
             }
-            Totals::Weighted(pairs, _) => Ok(pairs.answer()),
+            RangePairs::Weighted(pairs, _) => Ok(pairs.answer()),
         }
     }
 
@@ -102,7 +106,7 @@ impl Summary {
         self.labels_seen == [false; 2]
     }
 
-    /// The summary as a few bytes, to send to another process.
+    /// Writes the summary as a few bytes, to send to another process.
     ///
     /// # Errors
     ///
@@ -112,11 +116,11 @@ impl Summary {
         out.extend(self.labels_seen.map(u8::from));
         out.push(code_of(&WeightScale::ALL, &self.totals.scale()));
         match self.totals {
-            Totals::Counted(Pairs { half_wins, negatives, positives }) => {
+            RangePairs::Counted(Pairs { half_wins, negatives, positives }) => {
                 out.extend(half_wins.to_le_bytes());
                 out.extend([negatives, positives].map(u64::to_le_bytes).as_flattened());
             }
-            Totals::Weighted(WeightedPairs { auc, negatives, positives }, _) => {
+            RangePairs::Weighted(WeightedPairs { auc, negatives, positives }, _) => {
                 out.extend([auc, negatives, positives].map(f64::to_le_bytes).as_flattened());
             }
         }
@@ -132,7 +136,7 @@ impl Summary {
         let mut reader = FORMAT.open(bytes)?;
         let labels_seen = [reader.flag()?, reader.flag()?];
         let totals = match reader.coded(&WeightScale::ALL)? {
-            WeightScale::Unweighted => Totals::Counted(Pairs {
+            WeightScale::Unweighted => RangePairs::Counted(Pairs {
                 half_wins: u128::from_le_bytes(reader.array()?),
                 negatives: u64::from_le_bytes(reader.array()?),
                 positives: u64::from_le_bytes(reader.array()?),
@@ -140,7 +144,7 @@ impl Summary {
             scale => {
                 let mut float = || reader.array().map(f64::from_le_bytes);
                 let (auc, negatives, positives) = (float()?, float()?, float()?);
-                Totals::Weighted(WeightedPairs { auc, negatives, positives }, scale)
+                RangePairs::Weighted(WeightedPairs { auc, negatives, positives }, scale)
             }
         };
         reader.finish(totals.is_possible()).map(|()| Self { labels_seen, totals })

@@ -1,4 +1,4 @@
-//! The states that only chosen keys reach.
+//! Tests of pooling with keys that are chosen to defeat the hash table.
 
 use std::collections::BTreeMap;
 
@@ -10,6 +10,7 @@ use crate::kernel::key::{Domain, Key};
 const BUDGET: Budget =
     Budget { scale: WeightScale::Unweighted, rows: 1_000_000, columns: 1, is_rounded: false };
 
+/// Gives the total weight of each key, however its rows are held.
 fn totals(side: &Side<i32>) -> BTreeMap<i32, f64> {
     let singles = side.singles.iter().map(|&key| (key, 1.0));
     let mut totals = BTreeMap::new();
@@ -21,7 +22,7 @@ fn totals(side: &Side<i32>) -> BTreeMap<i32, f64> {
     totals
 }
 
-/// Keys that all fall on the first entry of any table.
+/// Gives `count` keys that all fall on the first entry of any table.
 fn colliding(count: usize) -> Vec<i32> {
     (0..).filter(|key: &i32| key.hash() < 1 << 14).take(count).collect()
 }

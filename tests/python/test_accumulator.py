@@ -17,7 +17,7 @@ from rocauc import Accumulator
 
 
 def gathered(rng, batches, **settings):
-    """The batches in a random order, through random merges, bytes and pickles."""
+    """Accumulates the batches in a random order, through random merges, bytes and pickles."""
     accumulators = [Accumulator(**settings) for _ in range(rng.integers(1, 5))]
     for batch in rng.permutation(len(batches)):
         accumulators[rng.integers(len(accumulators))].update(*batches[batch])
@@ -31,6 +31,7 @@ def gathered(rng, batches, **settings):
 
 
 def cut(rng, *arrays):
+    """Cuts the arrays at the same random rows, and gives a tuple of pieces for each batch."""
     edges = np.sort(rng.integers(len(arrays[0]) + 1, size=rng.integers(8)))
     return list(zip(*(np.split(array, edges) for array in arrays), strict=True))
 
@@ -86,7 +87,7 @@ def test_large_inputs_through_pooling(shape, dtype):
 
 
 def stages(rng, *kinds):
-    """Rows whose scores change in kind as they come, to take the state from form to form."""
+    """Makes 400,000 rows of each kind in turn, so that the state changes how it pools them."""
     make = {
         "few": lambda rows: rng.integers(-150, 150, rows) / 64,
         "thousands": lambda rows: rng.integers(30_000, size=rows) / 4096,

@@ -18,7 +18,7 @@ DATA = Path(__file__).parents[1] / "data"
 
 
 def collected(rng, make, arrays, where):
-    """In random batches, over three accumulators that are then stored and merged."""
+    """Spreads random batches over three accumulators, and merges them through their bytes."""
     parts = [make() for _ in range(3)]
     for rows in np.split(np.arange(len(where)), np.sort(rng.integers(len(where), size=12))):
         batch = (None if each is None else each[rows] for each in arrays)
@@ -91,6 +91,7 @@ def test_tables_are_matched_by_name_in_every_batch():
 
 
 def spoiled(array, value):
+    """Copies a matrix, and puts `value` in its last cell."""
     array = np.array(array, float)
     array[-1, -1] = value
     return array

@@ -1,4 +1,4 @@
-//! Masks, columns and several keys.
+//! Tests of masks, of `by_column`'s refusals, and of groups with several keys.
 
 use rocauc::{Array, Error, MultiClassOptions, Options, Table, Values};
 
