@@ -1,11 +1,11 @@
-//! [`Accumulator`]: merging, and the results so far.
+//! [`Accumulator`]: its settings, merging and splitting, and the results on the rows so far.
 
-use super::any_store::{AnyStore, Stores, with_store};
+use super::addition::Addition;
+use super::any_store::{AnyStore, with_store};
 use super::header::Header;
 use super::merged;
 use super::rounding::Rounding;
-use super::side::Budget;
-use super::summary::{Summary, Totals};
+use super::summary::{RangePairs, Summary};
 use crate::base::answer::Answer;
 use crate::base::error::{Error, Result, ensure};
 use crate::base::label::Label;
@@ -38,19 +38,21 @@ use crate::kernel::key::Domain;
 #[derive(Clone, Debug)]
 pub struct Accumulator {
     pub(super) header: Header,
-    pub(super) stores: Stores,
-    /// As in [`Budget`].
-    columns: usize,
+    /// One store for each type of score, in ascending order of domain. Scores of different types stay
+    /// apart until a result is asked for.
+    pub(super) stores: Vec<AnyStore>,
 }
 
 impl Default for Accumulator {
-    /// An exact one, whose positive label is [unstated](crate::PosLabel::Unstated).
+    /// Makes an exact accumulator, whose positive label is [unstated](crate::PosLabel::Unstated).
     fn default() -> Self {
         Self::without_rows(Header::new(None, None))
     }
 }
 
 impl Accumulator {
+    /// Makes an empty accumulator in which `pos_label` counts as positive.
+    ///
     /// With `mantissa_bits`, each score is rounded down to that many bits of mantissa. Memory then
     /// stops growing with the rows, and [`bounds`](Self::bounds) tells what the rounding can cost.
     ///
@@ -66,8 +68,9 @@ impl Accumulator {
         Ok(Self::without_rows(Header::new(Some(pos_label), rounding)))
     }
 
-    /// As [`new`](Self::new), with the positive label [unstated](crate::PosLabel::Unstated). The
-    /// batch or merge that shows 1 to be the lesser of two labels is then refused.
+    /// Makes an empty accumulator like [`new`](Self::new), but leaves the positive label
+    /// [unstated](crate::PosLabel::Unstated). It is then 1, and a batch or merge that shows 1 to be the
+    /// lesser of two labels is refused.
     ///
     /// # Errors
     ///
@@ -77,16 +80,12 @@ impl Accumulator {
     }
 
     pub(super) fn without_rows(header: Header) -> Self {
-        Self { header, stores: Stores::new(), columns: 1 }
+        Self { header, stores: Vec::new() }
     }
 
-    pub(super) fn with_store(header: Header, domain: Domain, store: AnyStore) -> Self {
-        Self { stores: [(domain, store)].into(), ..Self::without_rows(header) }
-    }
-
-    /// As one of so many columns.
-    pub(super) fn one_of(self, columns: usize) -> Self {
-        Self { columns, ..self }
+    /// Gives the position of the store of this domain, or as an error the position where it belongs.
+    pub(super) fn find_store(&self, domain: Domain) -> std::result::Result<usize, usize> {
+        self.stores.binary_search_by_key(&domain, AnyStore::domain)
     }
 
     /// Forgets all rows.
@@ -94,7 +93,7 @@ impl Accumulator {
         *self = self.empty_like();
     }
 
-    /// An empty one with the same settings.
+    /// Makes an empty accumulator with the same settings.
     pub fn empty_like(&self) -> Self {
         Self::without_rows(self.header.emptied())
     }
@@ -126,7 +125,7 @@ impl Accumulator {
 
     /// The bytes of memory that the state holds.
     pub fn memory(&self) -> usize {
-        self.stores.values().map(|store| with_store!(store, store => store.memory())).sum()
+        self.stores.iter().map(|store| with_store!(store, store => store.memory())).sum()
     }
 
     /// Adds the rows of `other`. If either states that the positive label is 1, the result does.
@@ -136,66 +135,17 @@ impl Accumulator {
     /// If the settings differ, or the labels of the two would be refused in one batch. Nothing is
     /// then changed.
     pub fn merge(&mut self, other: &Self) -> Result<()> {
-        let header = self.header.merged(&other.header)?;
-        self.make_room_for(other)?;
-        self.append(other, header);
-        Ok(())
+        self.add(Addition::new(self, &other.header, &other.stores)?)
     }
 
-    /// The part of a merge that can fail. It changes only how the rows are held.
-    pub(super) fn make_room_for(&mut self, other: &Self) -> Result<()> {
-        let budget = self.budget();
-        for (&domain, theirs) in &other.stores {
-            let ours = self.stores.entry(domain).or_insert_with(|| AnyStore::new(domain));
-            ours.make_room_for(theirs, budget)?;
-        }
-        Ok(())
-    }
-
-    /// The rest of a merge. `header` is that of both.
-    pub(super) fn append(&mut self, other: &Self, header: Header) {
-        let scale = header.weight_scale;
-        for (domain, ours) in &mut self.stores {
-            with_store!(ours, ours => ours.rescale(self.header.weight_scale, scale));
-            if let Some(theirs) = other.stores.get(domain) {
-                ours.append(theirs, other.header.weight_scale, scale);
-            }
-        }
-        self.finish_adding(header);
-    }
-
-    pub(super) fn is_any_pooling_due(&self) -> bool {
-        self.stores.values().any(|store| store.is_pooling_due(self.budget()))
-    }
-
-    pub(super) fn pool_if_due(&mut self) -> Result<()> {
-        let budget = self.budget();
-        self.stores
-            .values_mut()
-            .try_for_each(|store| with_store!(store, store => store.pool_if_due(budget)))
-    }
-
-    /// The last step of adding rows, once they are in the stores. `header` counts them in.
-    pub(super) fn finish_adding(&mut self, header: Header) {
-        self.header = header;
-        let budget = self.budget();
-        for store in self.stores.values_mut() {
-            with_store!(store, store => store.pool_latest(budget));
-        }
-    }
-
-    /// As [`merge`](Self::merge), without a copy if this one is still empty.
+    /// Adds the rows of `other` like [`merge`](Self::merge), but without a copy if this accumulator is
+    /// still empty.
     ///
     /// # Errors
     ///
-    /// As `merge`.
-    pub fn absorb(&mut self, mut other: Self) -> Result<()> {
-        if self.rows() > 0 {
-            return self.merge(&other);
-        }
-        // Only so that a refusal names the two in this order.
-        self.header.merged(&other.header)?;
-        other.merge(self).map(|()| *self = other)
+    /// The errors are those of `merge`.
+    pub fn absorb(&mut self, other: Self) -> Result<()> {
+        self.add(Addition::new(self, &other.header, other.stores)?)
     }
 
     /// The AUC so far: NaN, with a warning, until both classes have come. Under `mantissa_bits`
@@ -208,13 +158,13 @@ impl Accumulator {
         Summary::auc(&[self.summary()?])
     }
 
-    /// A low and a high value that hold the AUC of the unrounded scores, and the
-    /// [`score`](Self::score). Pairs that round alike count as all lost and as all won, unless
-    /// neither score lost a bit. So without `mantissa_bits` both values are the score.
+    /// Gives a low and a high value between which lie both the AUC of the unrounded scores and the
+    /// [`score`](Self::score). Pairs that round alike count as all lost for the one and as all won for
+    /// the other, unless neither score lost a bit. So without `mantissa_bits` both values are the score.
     ///
     /// # Errors
     ///
-    /// As `score`.
+    /// The errors are those of `score`.
     pub fn bounds(&self) -> Result<Answer<(f64, f64)>> {
         let score = self.score()?;
         let Some(rounding) = self.header.rounding.filter(|_| !score.value.is_nan()) else {
@@ -231,7 +181,7 @@ impl Accumulator {
         }
         let tied: f64 =
             ties.map(|(fp, tp)| fp / points.negatives() * (tp / points.positives())).sum();
-        // No order of adding this many weights can err by more.
+        // This bounds the rounding error of summing so many weights, in whatever order.
         let sum_error = 4.0 * (self.rows() as f64 + 4.0) * f64::EPSILON;
         let reach = tied / 2.0 + sum_error;
         Ok(score.map(|auc| ((auc - reach).max(0.0), (auc + reach).min(1.0))))
@@ -267,11 +217,11 @@ impl Accumulator {
         ensure!(edges.is_sorted(), "The edges must ascend.");
         let Header { weight_scale, rounding, .. } = self.header;
         let mut parts = vec![Self::without_rows(self.header); edges.len() + 1];
-        for (domain, store) in self.stores {
-            let ranges = store.cut_into_ranges(edges, weight_scale, rounding)?;
-            for (part, range) in parts.iter_mut().zip(ranges) {
-                part.stores.insert(domain, range);
-            }
+        for store in self.stores {
+            with_store!(store, store => {
+                let ranges = store.cut_into_ranges(edges, weight_scale, rounding)?;
+                parts.iter_mut().zip(ranges).for_each(|(part, range)| part.stores.push(range.into()));
+            });
         }
         for part in &mut parts {
             // Pooled weights no longer tell how many rows they came from, so a weighted part that
@@ -283,7 +233,7 @@ impl Accumulator {
         Ok(parts)
     }
 
-    /// These rows as a [`Summary`].
+    /// Reduces the rows to a [`Summary`], which is all that a distributed AUC needs of them.
     ///
     /// # Errors
     ///
@@ -291,17 +241,18 @@ impl Accumulator {
     pub fn summary(&self) -> Result<Summary> {
         let Header { weight_scale, rounding, has_positive, .. } = self.header;
         let totals = if weight_scale.is_weighted() {
-            Totals::Weighted(WeightedPairs::of_points(&self.points()?.0), weight_scale)
-        } else if let ([store], None) = (&self.stores.values().collect::<Vec<_>>()[..], rounding) {
-            Totals::Counted(with_store!(store, store => store.pairs())?)
+            RangePairs::Weighted(WeightedPairs::of_points(&self.points()?.0), weight_scale)
+        } else if let ([store], None) = (&self.stores[..], rounding) {
+            RangePairs::Counted(with_store!(store, store => store.pairs())?)
         } else {
             let (points, _) = self.points()?;
-            Totals::Counted(counted_pairs(&points.fp, &points.tp))
+            RangePairs::Counted(counted_pairs(&points.fp, &points.tp))
         };
         Ok(Summary { labels_seen: [self.header.negative.is_some(), has_positive], totals })
     }
 
-    /// The tally of the scores as results see them, and the domain of its keys if they have one.
+    /// Gives the tally of all rows, without rounding marks, and the domain of its keys. The domain is
+    /// `None` if the scores mix types so that none holds them all.
     fn points(&self) -> Result<(Points, Option<Domain>)> {
         let (points, domain) = merged::tally(&self.stores, self.header.weight_scale)?;
         Ok(match self.header.rounding {
@@ -310,20 +261,9 @@ impl Accumulator {
         })
     }
 
+    /// The stored weight of all rows, which without weights is their number.
     pub(super) fn total_weight(&self) -> f64 {
         let scale = self.header.weight_scale;
-        self.stores
-            .values()
-            .map(|store| with_store!(store, store => store.total_weight(scale)))
-            .sum()
-    }
-
-    pub(super) fn budget(&self) -> Budget {
-        Budget {
-            scale: self.header.weight_scale,
-            rows: self.rows().try_into().unwrap_or(usize::MAX),
-            columns: self.columns,
-            is_rounded: self.header.rounding.is_some(),
-        }
+        self.stores.iter().map(|store| with_store!(store, store => store.total_weight(scale))).sum()
     }
 }

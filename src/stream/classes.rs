@@ -1,15 +1,15 @@
-//! [`MultiClassAccumulator`]: a column for each class, which holds its rows against the rest.
+//! [`MultiClassAccumulator`]: a column accumulator in which each column is one class against the rest.
 
 use std::cmp::Ordering;
 use std::sync::Arc;
 
 use super::accumulator::Accumulator;
-use super::batch::{Batch, Rounded, name_of};
+use super::batch::{Batch, name_of};
 use super::columns::ColumnAccumulator;
-use super::header::Header;
 use super::names::order;
 use super::summary::Summary;
 use crate::auc::average::{Average, Averaged, combine};
+use crate::auc::each_column::each_column;
 use crate::base::answer::{Answer, Warning};
 use crate::base::array::Array;
 use crate::base::error::{Error, Result, ensure};
@@ -35,11 +35,12 @@ pub const MAX_CLASSES: usize = 1_000_000;
 /// The settings of a [`MultiClassAccumulator`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct MultiClassSettings {
-    /// As in [`MultiClassOptions`](crate::MultiClassOptions). The keys then take 8 bytes.
+    /// Whether the scores are logits, as in [`MultiClassOptions`](crate::MultiClassOptions). Each
+    /// stored score then takes 8 bytes.
     pub from_logits: bool,
     /// Whether each row must sum to 1, as it must by default.
     pub require_probabilities: bool,
-    /// As in [`Accumulator::new`].
+    /// The bits of mantissa that scores are rounded down to, as in [`Accumulator::new`].
     pub mantissa_bits: Option<u32>,
 }
 
@@ -64,14 +65,14 @@ impl Default for MultiClassSettings {
 /// ```
 #[derive(Clone, Debug)]
 pub struct MultiClassAccumulator {
-    /// Shared, so that an empty copy needs no memory.
+    /// The label of each column. The list is shared, so that an empty copy needs no memory.
     pub(super) labels: Arc<Vec<Label>>,
     pub(super) settings: MultiClassSettings,
     pub(super) classes: ColumnAccumulator,
 }
 
 impl MultiClassAccumulator {
-    /// `labels` are those of the score columns, ascending.
+    /// Makes an empty accumulator. `labels` has the label of each score column, in ascending order.
     ///
     /// # Errors
     ///
@@ -113,7 +114,7 @@ impl MultiClassAccumulator {
         Ok(Self { labels: Arc::new(labels), settings, classes })
     }
 
-    /// An empty one with the same labels and settings.
+    /// Makes an empty accumulator with the same labels and settings.
     pub fn empty_like(&self) -> Self {
         Self { labels: self.labels.clone(), classes: self.classes.empty_like(), ..*self }
     }
@@ -128,7 +129,7 @@ impl MultiClassAccumulator {
         &self.labels
     }
 
-    /// What it was made with.
+    /// The settings that the accumulator was made with.
     pub fn settings(&self) -> MultiClassSettings {
         self.settings
     }
@@ -143,17 +144,21 @@ impl MultiClassAccumulator {
         size_of_val(self.labels()) + self.classes.memory()
     }
 
-    /// Each class's rows against the rest, labelled 1 and 0. It has no columns before the first row.
+    /// The accumulator that has a column for each class, in which that class is labelled 1 and the rest
+    /// 0. It has no columns before the first row.
     pub fn classes(&self) -> &ColumnAccumulator {
         &self.classes
     }
 
     /// Adds a batch: a label and a row of scores for each row. It may be empty or lack any class.
     ///
+    /// Score columns stand for the labels by position. But if their `column_names` are those of the
+    /// first named batch in another order, they are taken in the order of that batch.
+    ///
     /// # Errors
     ///
-    /// What [`multi_class`](crate::multi_class) refuses of its arrays, a negative weight, and the
-    /// first batch's `column_names` in another order. No class is then changed.
+    /// Arrays that [`multi_class`](crate::multi_class) refuses, and a negative weight. No class is
+    /// then changed.
     pub fn update<'a>(
         &mut self,
         y_true: impl Into<Array<'a>>,
@@ -183,30 +188,23 @@ impl MultiClassAccumulator {
         weights.iter().try_for_each(|weights| weights.finite().and(weights.not_negative()))?;
 
         let (labels, rows) = (inputs.labels, inputs.labels.rows());
-        self.classes.add(
-            [Some(scores.array().into())],
-            (rows, width),
-            self.names_to_keep(batch.column_names)?,
-            |class, [column], accumulator| {
-                let (positive, size) = codes[class];
+        let (places, names) = self.match_columns(batch.column_names)?;
+        let additions =
+            each_column([Some(scores.array().into())], width, 1, |column, [array], _| {
+                let class = places[column];
+                let (ours, (positive, size)) = (self.classes.column_or_blank(class), codes[class]);
                 let positives = Positives::Equal { labels, positive, only_other: None };
-                let problem = Binary::of_matrix(
-                    scores.column(column.expect("it was given")),
-                    positives,
-                    weights,
-                );
-                let header = accumulator.header.of_batch(
-                    &problem,
-                    size > 0,
-                    (size < rows).then(|| 0.into()),
-                );
-                let header = Header { score_order: batch.score_order, ..header };
-                checked(|_| accumulator.begin_adding(&header, &Rounded::new(problem, &header)))
-                    .map(Some)
-            },
-        )
+                let scores = scores.column(array.expect("the table was given"));
+                let problem = Binary::of_matrix(scores, positives, weights);
+                let negative = (size < rows).then(|| 0.into());
+                let header = ours.header.of_batch(&problem, size > 0, negative, batch.score_order);
+                // The arrays have passed every check, so only another thread can have spoiled them.
+                checked(|_| ours.stage(&problem, &header, width))
+            })?;
+        self.classes.add(&places, additions, rows as u64, names)
     }
 
+    /// Checks that the labels are a vector of classes, and that the scores suit the settings.
     fn check<'a>(&self, inputs: &Inputs<'a>) -> Result<FiniteScores<'a>> {
         let must_sum_to_one = self.settings.require_probabilities && !self.settings.from_logits;
         checked(|scrutiny| {
@@ -221,7 +219,7 @@ impl MultiClassAccumulator {
         })
     }
 
-    /// For each class, what stands for it in a batch, and its rows there.
+    /// Gives for each class the value that stands for it in `labels`, and how many rows have that value.
     fn codes(&self, labels: &Array, names: Option<&[Label]>) -> Result<Vec<(Number, usize)>> {
         // No label equals NaN, which suits a class that is absent.
         let mut codes = buffer::filled(self.labels.len(), (Number::Float(f64::NAN), 0))?;
@@ -233,19 +231,23 @@ impl MultiClassAccumulator {
         Ok(codes)
     }
 
-    /// Columns stand for classes by position. The first names are kept to notice a later change of order.
-    fn names_to_keep<'a>(&self, names: Option<&'a [Label]>) -> Result<Option<&'a [Label]>> {
-        let Some(first) = self.classes.names() else { return Ok(names) };
-        let are_reordered =
-            |names| names != first && self.classes.places_of(first.len(), Some(names)).is_ok();
-        ensure!(
-            !names.is_some_and(are_reordered),
-            "The score columns have the same names in another order, so they stood for other classes. \
-             Give every accumulator its columns in the order of the labels."
-        );
-        Ok(None)
+    /// Gives the class that each incoming score column stands for, and the columns' names unless they
+    /// are to be ignored. Names that are not the stored ones in some order say nothing about the
+    /// classes, so such columns stand for them by position.
+    fn match_columns<'a>(
+        &self,
+        names: Option<&'a [Label]>,
+    ) -> Result<(Vec<usize>, Option<&'a [Label]>)> {
+        let width = self.labels.len();
+        match self.classes.places_of(width, names) {
+            Err(error) if error.is_refusal() && self.classes.names().is_some() => {
+                Ok((buffer::collect(0..width)?, None))
+            }
+            places => Ok((places?, names)),
+        }
     }
 
+    /// Gives the position of `label` among the labels.
     fn class_of(&self, label: &Label) -> Option<usize> {
         self.labels.binary_search_by(|own| order(own, label)).ok()
     }
@@ -264,11 +266,17 @@ impl MultiClassAccumulator {
             self.settings == other.settings,
             "Cannot merge accumulators that differ in from_logits, require_probabilities or mantissa_bits."
         );
-        self.classes.merge_named(&other.classes, self.names_to_keep(other.classes.names())?)
+        let (places, names) = self.match_columns(other.classes.names())?;
+        ensure!(
+            places.is_sorted(),
+            "The score columns have the same names in another order, so they stood for other classes. \
+             Give every accumulator its columns in the order of the labels."
+        );
+        self.classes.merge_named(&other.classes, names)
     }
 
-    /// What one-vs-rest [`multi_class`](crate::multi_class) gives on all the rows, with these labels:
-    /// bit for bit without weights, and with them up to the rounding of their sums.
+    /// Computes what one-vs-rest [`multi_class`](crate::multi_class) gives on all the rows, with these
+    /// labels: bit for bit without weights, and with them up to the rounding of their sums.
     ///
     /// # Errors
     ///
@@ -280,15 +288,14 @@ impl MultiClassAccumulator {
             _ => {}
         }
         let (mut aucs, mut totals) = (Answer::sure(Vec::new()), Vec::new());
-        let (columns, blank) = (self.classes.columns(), self.classes.settings());
         for column in 0..self.labels.len() {
             interrupt::checkpoint()?;
-            let summary = columns.get(column).unwrap_or(blank).summary()?;
+            let summary = self.classes.column_or_blank(column).summary()?;
             let auc = Summary::auc(&[summary])?.located(Warning::OneClassColumn { column });
             buffer::push(&mut totals, summary.auc_and_totals().1[1])?;
             aucs.push(auc)?;
         }
-        let scale = columns.first().unwrap_or(blank).header.weight_scale;
+        let scale = self.classes.column_or_blank(0).header.weight_scale;
         let totals = (average == Average::Weighted && self.rows() > 0).then_some(totals);
         combine(average, totals, scale, || Ok(aucs))
     }
@@ -297,15 +304,15 @@ impl MultiClassAccumulator {
     ///
     /// # Errors
     ///
-    /// If there is no such label, and as [`Accumulator::roc`].
+    /// If there is no such label, or [`Accumulator::roc`] refuses the class's rows.
     pub fn roc(&self, label: impl Into<Label>) -> Result<Roc> {
         self.class(&label.into())?.roc()
     }
 
-    /// The rows of the class that has this label, against the rest.
+    /// Gives the accumulator of the class that has this label, against the rest.
     pub(crate) fn class(&self, label: &Label) -> Result<&Accumulator> {
         let unknown = || Error::bad_option("label", "one of the labels", label);
         let class = self.class_of(label).ok_or_else(unknown)?;
-        Ok(self.classes.columns().get(class).unwrap_or(self.classes.settings()))
+        Ok(self.classes.column_or_blank(class))
     }
 }

@@ -3,17 +3,18 @@
 use std::cmp::Ordering;
 
 use crate::base::buffer;
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::base::label::Label;
 
+/// The name of each column, and an index to look them up by.
 #[derive(Clone, Debug)]
-pub(super) struct Names {
+pub(super) struct ColumnNames {
     pub(super) in_order: Vec<Label>,
-    /// The columns' positions, sorted by name. Those of one name ascend.
+    /// The columns' positions, sorted by name. Positions that share a name ascend.
     by_name: Vec<usize>,
 }
 
-/// A total order of labels: numbers, then NaN, then texts.
+/// Compares labels in a total order: numbers, then NaN, then texts.
 pub(super) fn order(a: &Label, b: &Label) -> Ordering {
     match (a, b) {
         (Label::Number(a), Label::Number(b)) => {
@@ -25,7 +26,7 @@ pub(super) fn order(a: &Label, b: &Label) -> Ordering {
     }
 }
 
-impl Names {
+impl ColumnNames {
     pub(super) fn new(in_order: Vec<Label>) -> Result<Self> {
         let mut by_name = buffer::collect(0..in_order.len())?;
         by_name.sort_unstable_by(|&a, &b| order(&in_order[a], &in_order[b]).then(a.cmp(&b)));
@@ -36,5 +37,17 @@ impl Names {
     pub(super) fn position(&self, name: &Label) -> Option<usize> {
         let first = self.by_name.partition_point(|&at| order(&self.in_order[at], name).is_lt());
         self.by_name.get(first).copied().filter(|&at| self.in_order[at] == *name)
+    }
+
+    /// Gives our position of each of `names`, which are as many as ours. They are refused unless they
+    /// are our names in some order.
+    pub(super) fn positions(&self, names: &[Label]) -> Result<Vec<usize>> {
+        let mut is_taken = buffer::filled(names.len(), false)?;
+        buffer::try_collect(names.iter().map(|name| {
+            let free = self.position(name).filter(|&at| !std::mem::replace(&mut is_taken[at], true));
+            free.ok_or_else(|| Error::Invalid(format!(
+                "The columns must have the same names as before. Got {name}, which is new or repeated."
+            )))
+        }))
     }
 }
