@@ -1,4 +1,4 @@
-//! A result, with the reasons for any part of it being undefined.
+//! A result together with its warnings, which say why any part of it is undefined.
 
 use std::fmt;
 
@@ -11,26 +11,29 @@ use crate::base::number::Number;
 pub struct Answer<T> {
     /// The result.
     pub value: T,
-    /// Empty when the result is well defined.
+    /// The warnings. There are none when the result is well defined.
     pub warnings: Vec<Warning>,
 }
 
 impl<T> Answer<T> {
+    /// Wraps a value that has no warnings.
     pub(crate) fn sure(value: T) -> Self {
         Self { value, warnings: Vec::new() }
     }
 
+    /// Wraps a value that has one warning.
     pub(crate) fn warned(value: T, warning: Warning) -> Self {
         Self { value, warnings: vec![warning] }
     }
 
+    /// Applies `change` to the value, and keeps the warnings.
     pub(crate) fn map<U>(self, change: impl FnOnce(T) -> U) -> Answer<U> {
         Answer { value: change(self.value), warnings: self.warnings }
     }
 }
 
 impl<T> Answer<T> {
-    /// The next step's answer, with the warnings of both.
+    /// Passes the value to `next`, and returns its answer with this one's warnings put first.
     pub(crate) fn then<U>(
         mut self,
         next: impl FnOnce(T) -> Result<Answer<U>>,
@@ -42,6 +45,7 @@ impl<T> Answer<T> {
 }
 
 impl Answer<f64> {
+    /// Returns NaN, with the warning that the labels hold only one class.
     pub(crate) fn one_class() -> Self {
         Self::warned(f64::NAN, Warning::OneClass)
     }
@@ -51,9 +55,9 @@ impl Answer<f64> {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Warning {
-    /// The labels hold one class.
+    /// The labels hold only one class.
     OneClass,
-    /// The class or label of one score column is absent, or is all there is.
+    /// The class or label of one score column occurs in no row, or in every row.
     OneClassColumn {
         /// The column's position, from 0.
         column: usize,
@@ -77,29 +81,33 @@ pub enum Warning {
     CountsBelowOne,
     /// The estimated variance is zero, which understates the uncertainty.
     ZeroVariance,
-    /// A difference has zero variance, so it has no statistic. The robust bounds and p-value are defined.
+    /// A difference of AUCs has zero variance, so its test statistic is undefined. The robust bounds
+    /// and p-value are still defined.
     NoStatistic,
-    /// Unequal sampling weights leave a class with an effective size under 10.
+    /// Unequal sampling weights leave a class with an effective sample size under 10.
     SmallEffectiveSize,
-    /// The design leaves a mean over groups no variance to estimate.
+    /// The variance of a mean over groups cannot be estimated: one group has all the weight, or a
+    /// stratum has only one cluster or row.
     MeanWithoutVariance,
     /// A variance was asked for with all rows of a class in one cluster.
     OneCluster,
-    /// A stratum has one cluster, or without clusters one row.
+    /// A stratum has only one cluster, or only one row if there are no clusters.
     LonelyStratum {
         /// The stratum's id.
         id: Number,
     },
-    /// Some groups have an AUC, but their design leaves no variance to estimate.
+    /// Some groups have an AUC but no interval, because a class or a stratum of theirs has only one row
+    /// or cluster.
     GroupsWithoutVariance {
-        /// How many.
+        /// The number of such groups.
         count: usize,
     },
-    /// Some combination of the models' AUCs differs from zero, and yet has no variance.
+    /// The covariance matrix of the models' AUCs is singular: some contrast between them is not zero,
+    /// and yet has no variance.
     SingularCovariance,
-    /// A rate was asked for among no rows, as precision is where nothing is flagged.
+    /// A rate's denominator is zero, as that of precision is where nothing is flagged.
     RateOfNoRows,
-    /// A reading was NaN on some resamples.
+    /// A bootstrapped statistic was NaN on some resamples.
     UndefinedResamples,
     /// No group has both classes.
     NoScoredGroup,
@@ -108,15 +116,18 @@ pub enum Warning {
 }
 
 impl Warning {
-    /// For a class of at most one row, which counts may make a fraction.
+    /// Chooses the warning for a class that is too small to have a variance. Its size, `rows`, is at
+    /// most 1, and may be a fraction if the weights are counts.
     pub(crate) fn too_few_rows(rows: f64) -> Self {
         if rows < 1.0 { Self::CountsBelowOne } else { Self::OneRowClass }
     }
 }
 
-/// An id is never NaN.
+/// Equality is reflexive, because the only field that can hold a float is a stratum's id, which is
+/// never NaN.
 impl Eq for Warning {}
 
+/// Returns the text of [`Warning::LonelyStratum`], for an id in any printable form.
 pub(crate) fn lonely_stratum(id: impl fmt::Display) -> String {
     format!(
         "Stratum {id} has only one cluster or row, so the variance is not defined. Merge it with a stratum that is like it."
@@ -184,7 +195,8 @@ impl fmt::Display for Warning {
 }
 
 impl Answer<f64> {
-    /// With `place` saying where there was one class.
+    /// Replaces each [`Warning::OneClass`] with `place`, a warning that names the column or row
+    /// concerned.
     pub(crate) fn located(mut self, place: Warning) -> Self {
         for warning in self.warnings.iter_mut().filter(|warning| **warning == Warning::OneClass) {
             *warning = place;
@@ -194,6 +206,7 @@ impl Answer<f64> {
 }
 
 impl Answer<Vec<f64>> {
+    /// Appends the value and the warnings of `next`.
     pub(crate) fn push(&mut self, next: Answer<f64>) -> Result<()> {
         buffer::push(&mut self.value, next.value)?;
         buffer::extend(&mut self.warnings, &next.warnings)

@@ -8,7 +8,8 @@ use std::mem::needs_drop;
 use crate::base::error::{Error, Result};
 use crate::base::headroom;
 
-/// From this size on, page faults cost more than the work done on the memory.
+/// A buffer of at least this many bytes asks for huge pages. From this size on, page faults cost more
+/// than the work done on the memory.
 #[cfg(target_os = "linux")]
 const HUGE_PAGE_WORTHY: usize = 4 << 20;
 
@@ -17,15 +18,17 @@ const HUGE_PAGE_WORTHY: usize = 4 << 20;
 const PAGE_BYTES: usize = 4096;
 /// A full buffer grows by this many fifths, not twofold, to keep the slack small.
 const GROWTH_FIFTHS: usize = 2;
-/// Keeps a small buffer from being reallocated for every item.
+/// A full buffer grows by at least this many items, so that a small one is not reallocated for each.
 const MIN_GROWTH: usize = 16;
 
+/// Allocates an empty vector with room for `capacity` items.
 pub(crate) fn with_capacity<T>(capacity: usize) -> Result<Vec<T>> {
     let mut buffer = Vec::new();
     reserve_exact(&mut buffer, capacity)?;
     Ok(buffer)
 }
 
+/// Allocates a vector of `len` copies of `value`.
 pub(crate) fn filled<T: Clone>(len: usize, value: T) -> Result<Vec<T>> {
     if needs_drop::<T>() {
         return collect(std::iter::repeat_n(value, len));
@@ -35,6 +38,7 @@ pub(crate) fn filled<T: Clone>(len: usize, value: T) -> Result<Vec<T>> {
     Ok(buffer)
 }
 
+/// Collects an iterator of known length into a new vector.
 pub(crate) fn collect<T>(items: impl ExactSizeIterator<Item = T>) -> Result<Vec<T>> {
     if needs_drop::<T>() {
         return try_collect(items.map(Ok));
@@ -44,7 +48,8 @@ pub(crate) fn collect<T>(items: impl ExactSizeIterator<Item = T>) -> Result<Vec<
     Ok(buffer)
 }
 
-/// Collects items that may fail, or that may each allocate a little memory of their own.
+/// Collects results into a new vector, and stops at the first error. The [`headroom`] is checked once
+/// per item, so each item may make a small allocation of its own.
 pub(crate) fn try_collect<T, E: From<Error>>(
     items: impl Iterator<Item = std::result::Result<T, E>>,
 ) -> std::result::Result<Vec<T>, E> {
@@ -79,7 +84,8 @@ pub(crate) fn extend<T: Copy>(buffer: &mut Vec<T>, items: &[T]) -> Result<()> {
     Ok(())
 }
 
-/// `len` items of reusable space, holding whatever its last use left there.
+/// Returns the first `len` items of `buffer` as scratch space, growing it if need be. They hold
+/// whatever their last use left there.
 #[inline]
 pub(crate) fn scratch<T: Copy + Default>(buffer: &mut Vec<T>, len: usize) -> Result<&mut [T]> {
     if buffer.len() < len {
@@ -97,11 +103,12 @@ fn reserve_exact<T>(buffer: &mut Vec<T>, more: usize) -> Result<()> {
     Ok(())
 }
 
+/// Asks Linux to back a large allocation with transparent huge pages.
 #[cfg(target_os = "linux")]
 fn advise_huge_pages(start: *mut u8, bytes: usize) {
     if bytes >= HUGE_PAGE_WORTHY {
-        // Whole pages on both sides: advice on part of a mapping splits it, and `realloc` must
-        // then copy it.
+        // The range is widened to whole pages at both ends. Advice on only part of a mapping would
+        // split it, and `realloc` would then have to copy it.
         let before = start.addr() % PAGE_BYTES;
         // SAFETY: MADV_HUGEPAGE changes how pages are backed, never their contents or their
         // validity. On a range that it does not like it fails, and nothing changes.
@@ -111,8 +118,9 @@ fn advise_huge_pages(start: *mut u8, bytes: usize) {
     }
 }
 
-/// Lends `work` the buffers of this thread's last small call, if those were a `T`. Fresh ones would
-/// cost up to a third of such a call's time, in page faults. They should be at most a few MB.
+/// Runs `work` with a `T` of scratch buffers, and keeps them for this thread's next call. They are
+/// reused if the last call also asked for a `T`, since fresh ones would cost a small call up to a third
+/// of its time in page faults. Because the thread holds on to them, they should be at most a few MB.
 pub(crate) fn with_spare<T: Any + Default, R>(work: impl FnOnce(&mut T) -> Result<R>) -> Result<R> {
     thread_local! {
         static SPARE: Cell<Option<Box<dyn Any>>> = const { Cell::new(None) };

@@ -29,14 +29,14 @@ impl Dtype {
     }
 }
 
-/// The float type to which NumPy rounds a threshold before it compares scores with it. Scores of
-/// several types together have the greatest of theirs.
+/// The float type to which NumPy rounds a threshold before it compares scores with it. If batches of
+/// scores differ in type, the widest applies.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum FloatWidth {
     #[default]
     Half,
     Single,
-    /// Also that of integer scores.
+    /// `f64`, which also applies to integer and boolean scores.
     Double,
 }
 
@@ -49,7 +49,7 @@ impl FloatWidth {
         }
     }
 
-    /// The nearest value of this width, with ties to even.
+    /// Rounds `value` to the nearest float of this width, with ties to even.
     pub(crate) fn round(self, value: f64) -> f64 {
         match self {
             Self::Double => value,
@@ -86,7 +86,8 @@ pub(crate) use with_scalar;
 pub(crate) trait Scalar: Copy + PartialEq + Into<Number> {
     const DTYPE: Dtype;
 
-    /// Some value near `number`: equal to it if this type has one.
+    /// Converts `number` to this type: exactly if the type can hold it, and otherwise to some other
+    /// value.
     fn near(number: Number) -> Self;
 
     fn to_f64(self) -> f64;
@@ -149,6 +150,7 @@ scalars! {
 #[allow(private_bounds)]
 pub trait Element: Stored {}
 
+/// Names the [`Scalar`] that has the same layout as an [`Element`], and as which it is read.
 pub(crate) trait Stored: Sync {
     type As: Scalar;
 }

@@ -13,7 +13,7 @@ const INTEGER_SHIFT: f64 = (3_u64 << (MANTISSA_BITS - 1)) as f64;
 /// Below this, e^x is not a normal float.
 const LEAST_EXPONENT: f64 = -708.0;
 
-/// 1/n!, as far as it matters for |x| <= ln(2)/2.
+/// The Taylor coefficients of e^x, 1/n!, with as many terms as matter for |x| <= ln(2)/2.
 const EXP_SERIES: [f64; 14] = {
     let (mut terms, mut n) = ([1.0; 14], 1);
     while n < terms.len() {
@@ -23,7 +23,8 @@ const EXP_SERIES: [f64; 14] = {
     terms
 };
 
-/// 2/(2n + 1): the series of ln((1 + s)/(1 - s))/s in s^2, as far as it matters for |s| < 0.172.
+/// The coefficients 2/(2n + 1) of ln((1 + s)/(1 - s))/s as a series in s^2, with as many terms as
+/// matter for |s| < 0.172.
 const LN_SERIES: [f64; 11] = {
     let (mut terms, mut n) = ([0.0; 11], 0);
     while n < terms.len() {
@@ -33,6 +34,7 @@ const LN_SERIES: [f64; 11] = {
     terms
 };
 
+/// Evaluates a polynomial at `x` by Horner's rule. `terms` are its coefficients, the constant first.
 #[inline(always)]
 fn polynomial<const N: usize>(terms: &[f64; N], x: f64) -> f64 {
     let mut sum = terms[N - 1];

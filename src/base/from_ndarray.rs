@@ -5,7 +5,8 @@ use ndarray::{ArrayBase, ArrayRef, ArrayView, ArrayView1, ArrayView2, Data, Dime
 use crate::base::array::Array;
 use crate::base::dtype::{Element, Scalar};
 
-/// An axis's length, and its stride in bytes. That wraps only on an axis with no second element.
+/// Returns an axis's length, and its stride in bytes. The stride can overflow only on an axis of fewer
+/// than two elements, where it is never used.
 fn axis<T, D: Dimension>(view: &ArrayView<T, D>, axis: usize) -> (usize, isize) {
     (view.shape()[axis], view.strides()[axis].wrapping_mul(size_of::<T>() as isize))
 }

@@ -1,32 +1,36 @@
-//! Rows that do not lie at even steps: those that a mask keeps, and those of several chunks. An
-//! [`Array`](super::array::Array) reads through either, so no call has to copy its input for them.
+//! Indexes for rows that are not all one stride apart: the rows that a mask keeps, and rows that lie in
+//! several chunks. An [`Array`](super::array::Array) reads through either index, so masked or chunked
+//! input is never copied.
 
 use std::ops::Range;
 
 use crate::base::buffer;
 use crate::base::error::Result;
 
-/// A kept row is listed by its place in a stretch of this many rows, which takes two bytes.
+/// Rows are divided into *stretches* of this many, so that a row's offset within its stretch takes two
+/// bytes.
 const STRETCH: usize = 1 << u16::BITS;
 
-/// Some of the rows, ascending.
+/// The rows that a mask keeps, in ascending order, at two bytes each.
 #[derive(Debug, Default)]
 pub(crate) struct Kept {
-    /// Each kept row's place in its stretch. It names a row below `all`.
+    /// Each kept row's offset within its stretch. The row that it names is always below `all`.
     places: Vec<u16>,
-    /// For each whole stretch, how many rows are kept up to its end.
+    /// For each complete stretch, the number of rows kept in it and in all earlier ones.
     ends: Vec<usize>,
+    /// The number of rows seen so far, kept or not.
     all: usize,
 }
 
 impl Kept {
-    /// With room for `rows`. Pages that stay untouched cost nothing.
+    /// Creates an empty list with room for `rows` rows. Pages that stay untouched cost nothing.
     pub(crate) fn with_capacity(rows: usize) -> Result<Self> {
         let (places, ends) = (buffer::with_capacity(rows)?, buffer::with_capacity(rows / STRETCH)?);
         Ok(Self { places, ends, all: 0 })
     }
 
-    /// Takes the next rows, and keeps those that are marked 1. They are all in one stretch.
+    /// Appends one row for each of `marks`, and keeps those that are marked 1. The new rows must all
+    /// lie in one stretch.
     pub(crate) fn extend(&mut self, marks: &[u8]) -> Result<()> {
         let (first, before) = (self.all % STRETCH, self.places.len());
         assert!(first + marks.len() <= STRETCH);
@@ -44,6 +48,7 @@ impl Kept {
         Ok(())
     }
 
+    /// The number of rows that are kept.
     pub(crate) fn len(&self) -> usize {
         self.places.len()
     }
@@ -53,7 +58,8 @@ impl Kept {
         self.all
     }
 
-    /// The first row of the stretch of kept row number `kept`, and the places there from that one on.
+    /// Finds the stretch that holds kept row number `kept`. Returns the stretch's first row, and the
+    /// offsets of its kept rows from that one on.
     #[inline]
     pub(super) fn rest_of_stretch(&self, kept: usize) -> (usize, &[u16]) {
         let stretch = self.ends.partition_point(|&end| end <= kept);
@@ -63,7 +69,7 @@ impl Kept {
         )
     }
 
-    /// The position of a kept row among all.
+    /// The position of kept row number `kept` among all the rows.
     #[inline]
     pub(crate) fn row(&self, kept: usize) -> usize {
         let (first, places) = self.rest_of_stretch(kept);
@@ -71,10 +77,11 @@ impl Kept {
     }
 }
 
-/// Blocks of rows that are laid out alike.
+/// The chunks of one array: separate blocks of memory that share a dtype, a width and strides.
 #[derive(Debug)]
 pub(crate) struct Chunks {
-    /// Each chunk's rows among all, and where its first lies. They follow each other from row 0.
+    /// For each chunk, the rows of the array that it holds and the address of the first. The ranges
+    /// start at 0 and leave no gaps.
     pub(super) list: Vec<(Range<usize>, *const u8)>,
 }
 

@@ -7,9 +7,11 @@ use std::rc::Rc;
 use crate::base::error::{Error, Result};
 use crate::base::{buffer, headroom};
 
-/// About a millisecond of work: prompt to stop, and too long for the asking to cost anything.
+/// Loops check for an interrupt once per this many items. That is about a millisecond of work, so a
+/// call stops promptly and the checks cost next to nothing.
 const STRETCH: usize = 1 << 17;
 
+/// The `should_stop` of the innermost [`interruptible`] on a thread, if there is one.
 type Hook = Option<Rc<dyn Fn() -> bool>>;
 
 thread_local! {
@@ -26,6 +28,7 @@ thread_local! {
 /// assert_eq!(rocauc::interruptible(|| true, call), Err(Error::Interrupted));
 /// ```
 pub fn interruptible<T>(should_stop: impl Fn() -> bool + 'static, work: impl FnOnce() -> T) -> T {
+    /// Puts the previous hook back when it is dropped, even if `work` panics.
     struct Restore(Hook);
     impl Drop for Restore {
         fn drop(&mut self) {
@@ -36,7 +39,7 @@ pub fn interruptible<T>(should_stop: impl Fn() -> bool + 'static, work: impl FnO
     work()
 }
 
-/// Ends a call that has been asked to stop, or that is running out of memory.
+/// Returns an error if the call has been asked to stop, or is running out of memory.
 pub(crate) fn checkpoint() -> Result<()> {
     headroom::check()?;
     // Cloned out of the cell, since the hook may run a signal handler that calls this crate.
@@ -46,7 +49,8 @@ pub(crate) fn checkpoint() -> Result<()> {
     }
 }
 
-/// A checkpoint for loops: it asks only when `start..start + len` ends a stretch of items.
+/// Runs a [`checkpoint`] if the loop items `start..start + len` reach a multiple of [`STRETCH`]. It is
+/// cheap enough to call on every turn of most loops.
 #[inline]
 pub(crate) fn pace(start: usize, len: usize) -> Result<()> {
     if start / STRETCH == (start + len) / STRETCH { Ok(()) } else { checkpoint() }
@@ -67,7 +71,7 @@ pub(crate) fn in_stretches(
     Ok(())
 }
 
-/// `item(0)` to `item(len - 1)`.
+/// Collects `item(0)` to `item(len - 1)` into a new vector, with checkpoints along the way.
 pub(crate) fn collect_paced<T>(len: usize, item: impl Fn(usize) -> T + Copy) -> Result<Vec<T>> {
     let mut items = buffer::with_capacity(len)?;
     in_stretches(0..len, |stretch| {

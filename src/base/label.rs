@@ -7,15 +7,17 @@ use crate::base::number::Number;
 /// The label that counts as positive. Any number or boolean converts to one: `2.into()`.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum PosLabel {
-    /// 1, which is also `true`. Where 1 is the lesser of two labels, as in {1, 2}, either could be
-    /// meant, and the call gives [`Error::PosLabelNeeded`](crate::Error::PosLabelNeeded).
+    /// The caller names no label, so 1 or `true` is positive. Where 1 is the lesser of two labels, as
+    /// in {1, 2}, either could be meant, and the call gives
+    /// [`Error::PosLabelNeeded`](crate::Error::PosLabelNeeded).
     #[default]
     Unstated,
-    /// This label.
+    /// This label is the positive one.
     Stated(Number),
 }
 
 impl PosLabel {
+    /// The positive label, which is 1 if none was stated.
     pub(crate) fn number(self) -> Number {
         match self {
             Self::Unstated => Number::Int(1),

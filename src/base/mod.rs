@@ -1,4 +1,5 @@
-//! What every layer stands on: exact values, arrays, refusals, memory, threads and sums.
+//! The bottom layer, which all others use: exact numbers, borrowed arrays, errors and warnings,
+//! fallible allocation, interrupts, threads, and sums in a fixed order.
 
 pub(crate) mod answer;
 pub(crate) mod array;

@@ -100,10 +100,10 @@ impl From<usize> for Number {
 /// Thresholds or group ids, in a type that holds the caller's values exactly.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Values {
-    /// From any float type.
+    /// Values that were given in any float type.
     Float(Vec<f64>),
-    /// From booleans and every integer type but `u64`.
+    /// Values that were given as booleans, or in any integer type but `u64`.
     Int(Vec<i64>),
-    /// From `u64`.
+    /// Values that were given as `u64`.
     UInt(Vec<u64>),
 }

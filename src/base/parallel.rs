@@ -1,4 +1,5 @@
-//! Every decision about threads: how many, whose pool, and which error wins.
+//! Everything about threads: how many a call uses, the fork-safe pool that they come from, and which
+//! error is returned when several tasks fail.
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicUsize, Ordering};
@@ -10,7 +11,8 @@ use crate::base::buffer;
 use crate::base::error::{Error, Result};
 use crate::base::interrupt::{checkpoint, interruptible};
 
-/// Waking a thread costs about as much as this many values of work saves.
+/// A call uses at most one thread per this many values. With less work, waking the thread would cost
+/// about as much as it saves.
 const VALUES_PER_THREAD: usize = 1 << 16;
 
 /// How many threads a call may use, the caller's included. The result never depends on it.
@@ -48,20 +50,22 @@ fn openmp_limit() -> Option<usize> {
     setting.split(',').next()?.trim().parse().ok().filter(|&limit| limit > 0)
 }
 
-/// Share `part` of `0..len` cut into `parts` even shares.
+/// Cuts `0..len` into `parts` ranges of nearly equal length, and returns range number `part`.
 pub(crate) fn share(len: usize, parts: usize, part: usize) -> Range<usize> {
     let edge = |part: usize| part * (len / parts) + part.min(len % parts);
     edge(part)..edge(part + 1)
 }
 
-/// The threads to spread some problems over, and those for each. Threads take whole problems if
-/// there are enough to go round.
+/// Divides `threads` among independent problems. Returns how many problems to run at once, and how many
+/// threads each may use. If there are at least two problems per thread, each thread takes whole
+/// problems. Otherwise the problems run one at a time, on all the threads.
 pub(crate) fn across_and_within(threads: usize, problems: usize) -> (usize, usize) {
     if problems >= 2 * threads { (threads, 1) } else { (1, threads) }
 }
 
-/// Runs tasks `0..tasks` and returns their results in order, or the lowest-numbered failure.
-/// Each thread keeps one `Scratch` for all the tasks it takes.
+/// Runs `work` for each task in `0..tasks`, on up to `threads` threads. Returns the results in task
+/// order, or the error of the lowest-numbered task that failed. Each thread keeps one `Scratch` for all
+/// the tasks it takes.
 pub(crate) fn map<Scratch: Default, T: Send>(
     threads: usize,
     tasks: usize,
@@ -100,7 +104,8 @@ pub(crate) fn map<Scratch: Default, T: Send>(
     Ok(results)
 }
 
-/// As [`map`], with a task for each of `lens`, which is lent that many of `items`: the next ones.
+/// Like [`map`], but cuts `items` into consecutive parts with the lengths in `lens`, and runs one task
+/// on each part.
 pub(crate) fn map_parts<Scratch: Default, Item: Send, T: Send>(
     threads: usize,
     mut items: &mut [Item],
@@ -112,7 +117,7 @@ pub(crate) fn map_parts<Scratch: Default, Item: Send, T: Send>(
     map(threads, parts.len(), |scratch, task| work(scratch, task, &mut lock(&parts[task])))
 }
 
-/// Locks, whatever became of the last holder.
+/// Locks `mutex`, even if its last holder panicked.
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
@@ -120,8 +125,8 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 /// Runs `job` once on each of up to `threads` threads. The caller is one of them, so that its
 /// interrupt hook keeps being asked; the others watch `interrupted`.
 ///
-/// Only idle threads are asked to help. The caller would have to wait for a busy one to finish
-/// some other call.
+/// Only idle threads are asked to help, since the caller would otherwise have to wait for a busy one
+/// to finish some other call.
 fn on_threads(
     threads: usize,
     interrupted: &Arc<AtomicBool>,
@@ -145,10 +150,12 @@ fn on_threads(
 
 struct Pool {
     workers: ThreadPool,
+    /// The number of workers that no call is using.
     idle: AtomicUsize,
 }
 
-/// This process's pool, with at least `size` threads.
+/// Returns this process's pool, after replacing it with a larger one if it has fewer than `size`
+/// threads.
 ///
 /// A forked child inherits a pool without its threads, and perhaps a held lock. So both are
 /// tagged with the process id, and a child leaks them and starts afresh.

@@ -1,10 +1,11 @@
 //! The units in which sums of weights are held, so that they cannot overflow.
 
-/// This power of two rounds only weights below 1e-287, which are then 570 decades below the
-/// largest.
+/// The factor, 2^-70, by which weights are multiplied if their sum could overflow. Being a power of
+/// two, it rounds only weights below 1e-287, which are then 570 orders of magnitude below the largest.
 const SHRINK: f64 = 1.0 / (1_u128 << 70) as f64;
 
-/// What a stored total means. Totals of two scales are added in the greater one.
+/// The unit of a stored total of weights. To add totals of two scales, convert both to the one that is
+/// listed later.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum WeightScale {
     /// There are no weights: totals count rows, exactly.
@@ -17,9 +18,9 @@ pub(crate) enum WeightScale {
 }
 
 impl WeightScale {
-    /// Stored formats give a scale as its position here.
+    /// Every scale, in order. The byte formats store a scale as its position in this list.
     pub(crate) const ALL: [Self; 3] = [Self::Unweighted, Self::Plain, Self::Shrunk];
-    /// No stored weight is greater, so that even 2^64 of them sum to a finite number.
+    /// The greatest weight that is ever stored. Even 2^64 of them sum to a finite number.
     pub(crate) const MAX_STORED: f64 = f64::MAX * SHRINK;
 
     /// The scale for weights whose greatest magnitude is `largest`.
@@ -31,13 +32,13 @@ impl WeightScale {
         self != Self::Unweighted
     }
 
-    /// The caller's `weight` as it is stored.
+    /// Converts a weight from the caller's units to the stored ones.
     #[inline]
     pub(crate) fn stored(self, weight: f64) -> f64 {
         weight * self.one_row()
     }
 
-    /// A stored total in the caller's units, where it may overflow.
+    /// Converts a stored total back to the caller's units, in which it may overflow.
     #[inline]
     pub(crate) fn actual(self, stored: f64) -> f64 {
         stored * if self == Self::Shrunk { SHRINK.recip() } else { 1.0 }
@@ -49,7 +50,7 @@ impl WeightScale {
         if self == Self::Shrunk { SHRINK } else { 1.0 }
     }
 
-    /// A total of this scale in the scale `to`.
+    /// Converts a stored total from this scale to the scale `to`.
     #[inline]
     pub(crate) fn convert(self, stored: f64, to: Self) -> f64 {
         stored * (to.one_row() / self.one_row())

@@ -4,11 +4,12 @@ use std::ops::Add;
 
 use crate::base::error::{Error, Result};
 
-/// NumPy halves longer arrays, at a multiple of its eight running sums.
+/// NumPy adds up to this many values in eight running sums. It splits a longer array in two, at a
+/// multiple of eight.
 const NUMPY_BLOCK: usize = 128;
 
-/// The sum in the order that NumPy adds a contiguous array. Checks whose verdict turns on
-/// rounding need that very order.
+/// Adds `values` in the order that NumPy adds a contiguous array. A check whose verdict depends on
+/// rounding needs that same order to agree with scikit-learn's.
 #[inline(always)]
 pub(crate) fn pairwise<T: Copy + Default + Add<Output = T>>(values: &[T]) -> T {
     let (blocks, rest) = values.as_chunks::<8>();
@@ -25,12 +26,14 @@ pub(crate) fn pairwise<T: Copy + Default + Add<Output = T>>(values: &[T]) -> T {
     rest.iter().fold(((a + b) + (c + d)) + ((e + f) + (g + h)), |sum, &value| sum + value)
 }
 
+/// The recursive step of [`pairwise`]. It is a separate function so that `pairwise` can be inlined.
 fn by_halves<T: Copy + Default + Add<Output = T>>(values: &[T]) -> T {
     let (left, right) = values.split_at(values.len() / 2 / 8 * 8);
     pairwise(left) + pairwise(right)
 }
 
-/// As `numpy.average`, except that a value with no weight cannot spoil the mean.
+/// Returns the mean of `values`, weighted if there are `weights`. It matches `numpy.average`, except
+/// that a NaN or an infinity with zero weight is ignored.
 pub(crate) fn mean(mut values: Vec<f64>, weights: Option<&[f64]>) -> Result<f64> {
     let Some(weights) = weights else { return Ok(pairwise(&values) / values.len() as f64) };
     let total = pairwise(weights);
@@ -43,23 +46,28 @@ pub(crate) fn mean(mut values: Vec<f64>, weights: Option<&[f64]>) -> Result<f64>
     Ok(pairwise(&values) / total)
 }
 
-/// Two sums over the segments of a curve. The order of adding depends only on each segment's
-/// number, not on the pieces that the curve arrives in.
+/// Accumulates two sums, each with one term per segment of a curve. The order of addition depends only
+/// on each segment's position, so the result is the same however the curve is cut into pieces.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct SegmentSums {
+    /// The partial sums of each of the two. Segment `i` is added to lane `i % LANES`.
     lanes: [[f64; Self::LANES]; 2],
     /// How many segments the lanes hold.
     held: usize,
+    /// The two sums over the segments that have been moved out of the lanes.
     emptied: [f64; 2],
 }
 
 impl SegmentSums {
-    /// One 256-bit vector. It is the same on every CPU, so that the order of adding is too.
+    /// The number of lanes, which fill one 256-bit vector. It is the same on every CPU, so that the
+    /// order of addition is too.
     const LANES: usize = 4;
-    /// The lanes are emptied this often, which keeps the rounding error of a long sum small.
+    /// The lanes are emptied after this many segments, which keeps the rounding error of a long sum
+    /// small.
     const STRETCH: usize = 1024;
 
-    /// `terms` gets the x and the y at a segment's two ends.
+    /// Adds the segments between consecutive points of `x` and `y`. `terms` gets the x and the y at a
+    /// segment's two ends, and returns what it adds to each sum.
     #[inline(always)]
     pub(crate) fn add(
         &mut self,
@@ -94,12 +102,13 @@ impl SegmentSums {
         }
     }
 
+    /// The two sums over all segments so far.
     #[inline(always)]
     pub(crate) fn totals(&self) -> [f64; 2] {
         [0, 1].map(|sum| self.emptied[sum] + pairwise(&self.lanes[sum]))
     }
 
-    /// One sum over a whole curve.
+    /// Returns the sum of `term` over the segments of a whole curve.
     #[inline(always)]
     pub(crate) fn of(x: &[f64], y: &[f64], term: impl Fn([f64; 2], [f64; 2]) -> f64) -> f64 {
         let mut sums = Self::default();

@@ -42,7 +42,7 @@ impl<'a> Table<'a> {
         }
     }
 
-    /// The arrays that it is made of.
+    /// The underlying arrays: the one matrix, or the vector of each column.
     pub(crate) fn arrays(&self) -> &[Array<'a>] {
         match self {
             Self::Matrix(matrix) => std::slice::from_ref(matrix),

@@ -7,41 +7,50 @@ use crate::base::sums::SegmentSums;
 use crate::kernel::count::pairs::Pairs;
 use crate::kernel::cpu::vectorized;
 
-/// Within this range no product overflowed, and those that underflowed are too small to matter.
+/// If a total area lies in this range, none of its products overflowed, and those that underflowed are
+/// too small to matter.
 const SAFE_AREAS: std::ops::Range<f64> = 1e-200..1e300;
-/// A pair is worth up to two half wins, and floats hold every whole number up to 2^53.
+/// With fewer pairs than this, half wins add exactly as floats: a pair is worth up to two, and floats
+/// hold every whole number up to 2^53.
 const MAX_PAIRS_AS_FLOAT: u128 = 1 << 52;
 
-/// Twice the areas below and above a curve that rises from the origin. Taking the first as a
-/// share of both, not of a product of totals, makes a perfect ranking exactly 1.
+/// Accumulates twice the area below and twice the area above a curve that rises from the origin. The
+/// AUC is the first as a share of both. Unlike dividing by the product of the class totals, that makes
+/// a perfect ranking exactly 1.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Sides(SegmentSums);
 
 impl Sides {
+    /// Adds the segments between consecutive points of `x` and `y`.
     pub(crate) fn add(&mut self, x: &[f64], y: &[f64]) {
         vectorized!(_ => self.0.add(x, y, #[inline(always)] |x, y| {
             ((x[1] - x[0]) * (y[0] + y[1]), (y[1] - y[0]) * (x[0] + x[1]))
         }));
     }
 
-    /// The area below a curve that ends at (1, 1). Negative weights can make the two sides so
-    /// large that their sum, which should be 2, is lost.
+    /// Returns the area below a curve that ends at (1, 1). The two doubled areas should sum to 2.
+    /// Negative weights can make them so large that rounding spoils their sum, and then 2 is used in
+    /// its place.
     pub(crate) fn area_of_rates(self) -> f64 {
         let [below, above] = self.0.totals();
         below / if (below + above - 2.0).abs() < TOLERANCE { below + above } else { 2.0 }
     }
 
+    /// Returns the area below as a share of both areas, or `None` if they may have overflowed or
+    /// underflowed.
     pub(crate) fn share_below(self) -> Option<f64> {
         share_below(self.0.totals())
     }
 }
 
-/// The first area as a share of both, unless their products came near the limits of `f64`.
+/// Returns `below` as a share of both areas, or `None` if their sum is outside [`SAFE_AREAS`].
 pub(crate) fn share_below([below, above]: [f64; 2]) -> Option<f64> {
     SAFE_AREAS.contains(&(below + above)).then_some(below / (below + above))
 }
 
-/// The pairs within a stretch of an unweighted tally, which starts with the totals before it.
+/// Counts the (positive, negative) pairs within a stretch of an unweighted tally, and the positives'
+/// half wins among them. `fp` and `tp` are cumulative counts, and start with the totals before the
+/// stretch.
 pub(crate) fn counted_pairs(fp: &[f64], tp: &[f64]) -> Pairs {
     let whole = |count: f64| count as i64 as u64;
     let (first_tp, last) = (tp[0], fp.len() - 1);
@@ -81,12 +90,13 @@ pub(crate) fn mean_height(
     Ok(below / (below + above))
 }
 
-/// McClish's rescaling of a mean height: 0.5 where it is that of chance, and 1 at best.
+/// Rescales a curve's mean height as McClish does: to 0.5 where it equals `chance`, the diagonal's mean
+/// height, and to 1 where it is 1.
 pub(crate) fn standardized(height: f64, chance: f64) -> f64 {
     0.5 * (1.0 + (height - chance) / (1.0 - chance))
 }
 
-/// 1 if `x` never falls, -1 if it never rises.
+/// Returns 1 if `x` never falls, -1 if it falls and never rises, and an error if it does both.
 pub(crate) fn direction(x: &[f64]) -> Result<f64> {
     if !x.windows(2).any(|pair| pair[1] < pair[0]) {
         Ok(1.0)

@@ -1,4 +1,4 @@
-//! Whether scores are probabilities: the observed rate of positives, bin by bin.
+//! The calibration table, which compares the mean score with the observed rate of positives, bin by bin.
 
 use super::TOLERANCE;
 use super::roc::Roc;
@@ -44,8 +44,8 @@ pub struct CalibrationBin {
 }
 
 impl Roc {
-    /// The bins, by ascending score. A tie is never split and an empty bin is left out, so there
-    /// may be fewer than `bins`.
+    /// Cuts the scores into bins and returns the calibration table, by ascending score. A tie is never
+    /// split and an empty bin is left out, so there may be fewer than `bins`.
     ///
     /// # Errors
     ///
@@ -59,7 +59,8 @@ impl Roc {
             "Uniform bins need scores from 0 to 1, and these run from {lowest} to {highest}. Quantile bins take any scores."
         );
         let mut table = Vec::new();
-        // Each bin holds the rows after `above`, up to and including `lowest_row`.
+        // Each bin holds the table's rows after `above`, up to and including `lowest_row`. The table
+        // is by descending score, so the bins are taken from its end.
         let mut lowest_row = last;
         for bin in 0..bins {
             let (low, high) = (bin as f64 / bins as f64, (bin + 1) as f64 / bins as f64);
@@ -86,11 +87,13 @@ impl Roc {
         Ok(table)
     }
 
+    /// The stored weight of all samples that are flagged at `row` of the table.
     fn flagged(&self, row: usize) -> f64 {
         self.points.tp[row] + self.points.fp[row]
     }
 
-    /// The row that flags the weight nearest to `weight`. Of two as near, it is the first.
+    /// Finds the row of the table whose flagged weight is nearest to `weight`. If two are equally near,
+    /// it returns the earlier.
     fn row_nearest(&self, weight: f64) -> usize {
         let under = self.rows_while(|row| self.flagged(row) <= weight) - 1;
         let over = (under + 1).min(self.len() - 1);
@@ -98,6 +101,8 @@ impl Roc {
         if excess < shortfall - TOLERANCE * weight { over } else { under }
     }
 
+    /// Summarizes the table's rows `above + 1..=lowest_row` as one bin, whose edges are its lowest and
+    /// highest scores.
     fn bin(&self, above: usize, lowest_row: usize) -> Result<CalibrationBin> {
         let between = |counts: &[f64]| counts[lowest_row] - counts[above];
         let positives = between(&self.points.tp);
@@ -118,6 +123,8 @@ impl Roc {
     }
 }
 
+/// Returns the ends of Wilson's score interval for a proportion `rate` out of `count` trials, at the
+/// normal quantile `z`.
 pub(crate) fn wilson(rate: f64, count: f64, z: f64) -> (f64, f64) {
     let pull = z * z / count;
     let centre = (rate + pull / 2.0) / (1.0 + pull);

@@ -6,12 +6,13 @@ use crate::base::buffer;
 use crate::base::error::Result;
 
 impl Roc {
-    /// The height of the drawn curve at a false-positive rate, as pROC gives it. Where the curve is
-    /// upright there, it is its top. No threshold need reach it.
+    /// The true-positive rate of the drawn curve at a false-positive rate, interpolated as in pROC.
+    /// Where the curve is vertical, the top is taken. The point may lie between two thresholds, so that
+    /// none reaches it.
     ///
     /// # Errors
     ///
-    /// Unless `fpr` is from 0 to 1.
+    /// If `fpr` is not between 0 and 1.
     pub fn tpr_at(&self, fpr: f64) -> Result<f64> {
         let limit = loose_limit(rate("fpr", fpr)?);
         let row = self.rows_while(|row| self.fpr(row) <= limit) - 1;
@@ -30,27 +31,31 @@ impl Roc {
         self.fpr(row) + along * (self.fpr(row + 1) - self.fpr(row))
     }
 
-    /// Some of the table's rows, ascending, that draw both curves as all of them would: between
-    /// two that are kept, neither a rate nor the precision moves by more than `tolerance`.
+    /// Thins the [`table`](Self::table) for plotting, and returns the positions of the rows to keep,
+    /// ascending. Wherever rows are left out, neither a rate nor the precision moves by more than
+    /// `tolerance` between the kept rows on either side, so both the ROC and the precision-recall curve
+    /// keep their shape.
     ///
     /// # Errors
     ///
-    /// Only for lack of memory.
+    /// Only if memory runs out.
     pub fn outline(&self, tolerance: f64) -> Result<Vec<usize>> {
         self.outline_within(|_| tolerance)
     }
 
-    /// As [`outline`](Self::outline), for a log or a probit axis: a rate moves by no more than this share
-    /// of its distance from 0 or 1.
+    /// Like [`outline`](Self::outline), but for a log or a probit axis. Wherever rows are left out, a
+    /// rate moves by no more than `share` of its distance from 0 or 1, whichever is nearer. The
+    /// precision may move freely.
     ///
     /// # Errors
     ///
-    /// Only for lack of memory.
+    /// Only if memory runs out.
     pub fn outline_of_tails(&self, share: f64) -> Result<Vec<usize>> {
         self.outline_within(|rate| rate.map_or(1.0, |rate| share * rate.min(1.0 - rate)))
     }
 
-    /// `tolerance` is given the rate that moves, or `None` for the precision.
+    /// Returns the rows of an outline. `tolerance` says how far a value may move from the last kept
+    /// row: it is called with each rate at that row, and with `None` for the precision.
     fn outline_within(&self, tolerance: impl Fn(Option<f64>) -> f64) -> Result<Vec<usize>> {
         let mut kept = vec![0, 1];
         let mut row = 1;
@@ -71,7 +76,8 @@ impl Roc {
         Ok(kept)
     }
 
-    /// The curve through some ascending rows of the table, from the first to the last.
+    /// Returns a thinned curve that has only these rows of the table. They must ascend, and include the
+    /// first and the last.
     #[cfg(feature = "python")]
     pub(crate) fn through(&self, rows: &[usize]) -> Result<Self> {
         let super::points::Points { keys, tp, fp } = &self.points;

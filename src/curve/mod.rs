@@ -1,4 +1,9 @@
-//! The curves, and everything that is read off them. All of it starts from the tally.
+//! The ROC and precision-recall curves, and everything that is read off them.
+//!
+//! All of it starts from the kernel's *tally*: the distinct scores in descending order, with the
+//! cumulative weight of the positives (`tp`) and of the negatives (`fp`) at each. A threshold *flags*
+//! the samples whose score is at least that high. In the methods of `Roc`, a parameter named `row`
+//! is a row of its table, which is one threshold, and not a sample.
 
 pub(crate) mod area;
 pub(crate) mod calibration;
@@ -14,8 +19,9 @@ pub(crate) mod weighted;
 /// It is far above the rounding of a sum of weights, and only one row among a billion.
 const TOLERANCE: f64 = 1e-9;
 
-/// How many of `0..len` pass `test`, if it passes some first ones and no others. It looks where
-/// NumPy's `searchsorted` does.
+/// Returns the first index in `0..len` that fails `test`, or `len`, by binary search. All that pass
+/// should come first. It probes the same indices as NumPy's `searchsorted`, so the two also agree on
+/// unsorted data.
 pub(crate) fn bisect(len: usize, test: impl Fn(usize) -> bool) -> usize {
     let (mut passed, mut end) = (0, len);
     while passed < end {

@@ -5,37 +5,38 @@ use super::roc::Roc;
 use crate::base::error::{Error, Result};
 use crate::base::number::Number;
 
-/// What happens at one threshold. With weights, the counts are sums of weights.
+/// The confusion matrix and the rates at one threshold. With weights, the counts are sums of weights.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct OperatingPoint {
     /// The lowest score that is flagged, or infinity if none is.
     pub threshold: Number,
-    /// Positives flagged.
+    /// The true positives: positives that are flagged.
     pub tp: f64,
-    /// Negatives flagged.
+    /// The false positives: negatives that are flagged.
     pub fp: f64,
-    /// Negatives not flagged.
+    /// The true negatives: negatives that are not flagged.
     pub tn: f64,
-    /// Positives not flagged.
+    /// The false negatives: positives that are not flagged.
     pub fn_: f64,
-    /// Rows flagged: `tp + fp`.
+    /// The rows that are flagged: `tp + fp`.
     pub alerts: f64,
-    /// The share of positives flagged.
+    /// The true-positive rate: the share of positives that are flagged.
     pub tpr: f64,
-    /// The share of negatives flagged.
+    /// The false-positive rate: the share of negatives that are flagged.
     pub fpr: f64,
     /// `tp / alerts`, which is NaN if nothing is flagged.
     pub precision: f64,
     pub(crate) origin: Origin,
 }
 
-/// How a point was found. It is no part of the point's value, so all compare equal.
+/// How a point's threshold was found, which decides whether its rates have a binomial interval. It is
+/// no part of the point's value, so all origins compare equal.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Origin {
     /// The caller gave the threshold.
     FixedThreshold { is_weighted: bool },
-    /// The rows decided it.
+    /// The threshold was chosen from the data, as by a goal or a criterion.
     Chosen,
 }
 
@@ -51,7 +52,8 @@ impl OperatingPoint {
         self.tn / (self.tn + self.fp)
     }
 
-    /// The share of the rows not flagged that are negative. NaN if all are flagged.
+    /// The negative predictive value: the share of unflagged rows that are negative. It is NaN if all
+    /// rows are flagged.
     pub fn npv(&self) -> f64 {
         self.tn / (self.tn + self.fn_)
     }
@@ -64,8 +66,9 @@ impl OperatingPoint {
 
 /// What [`Roc::at`] looks for. Among equally good points it takes the one with the fewest alerts.
 ///
-/// Rounding never moves a point: a rate or a weight that is met to within 1e-9 of its size is met.
-/// Without weights, `Alerts` and `Tp` count rows and must be whole numbers.
+/// A goal for a rate or a weight counts as met if it is missed by at most 1e-9 of its size, so that
+/// rounding never changes the point. Without weights, `Alerts` and `Tp` count rows and must be whole
+/// numbers.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Goal {
@@ -106,23 +109,28 @@ pub enum Criterion {
     },
 }
 
-/// A power of two that brings `value` near 1, so that products of scaled values cannot overflow.
+/// Returns a power of two that brings `value` near 1 when multiplied by it. Products of values that are
+/// scaled this way cannot overflow.
 fn normalizer(value: f64) -> f64 {
     /// Keeps the power itself a normal float.
     const MAX_EXPONENT: f64 = 1000.0;
     2_f64.powi(-(value.log2().clamp(-MAX_EXPONENT, MAX_EXPONENT) as i32))
 }
 
-/// The greatest value that still keeps to `limit`, which is not negative.
+/// Raises an upper limit by [`TOLERANCE`], so that a value that exceeds it only by rounding still
+/// passes. `limit` must not be negative.
 pub(super) fn loose_limit(limit: f64) -> f64 {
     limit * (1.0 + TOLERANCE)
 }
 
-/// The least value that still reaches `target`, which is not negative.
+/// Lowers a target by [`TOLERANCE`], so that a value that misses it only by rounding still reaches it.
+/// `target` must not be negative.
 pub(super) fn loose_target(target: f64) -> f64 {
     target * (1.0 - TOLERANCE)
 }
 
+/// Returns `rate` if it is between 0 and 1, allowing for rounding at 1, and otherwise an error about
+/// the option `name`.
 pub(super) fn rate(name: &'static str, rate: f64) -> Result<f64> {
     match rate >= 0.0 && loose_target(rate) <= 1.0 {
         true => Ok(rate),
@@ -131,12 +139,13 @@ pub(super) fn rate(name: &'static str, rate: f64) -> Result<f64> {
 }
 
 impl Roc {
-    /// One row per distinct score, descending, after a first row where nothing is flagged.
+    /// Lists every operating point: first the one where nothing is flagged, then one per distinct
+    /// score, descending.
     pub fn table(&self) -> impl ExactSizeIterator<Item = OperatingPoint> + Clone {
         (0..self.len()).map(|row| self.point(row))
     }
 
-    /// Row `row` of the [`table`](Self::table).
+    /// Returns one row of the [`table`](Self::table).
     ///
     /// # Panics
     ///
@@ -146,8 +155,9 @@ impl Roc {
         self.table_reader()(row)
     }
 
-    /// [`point`](Self::point) for a loop. It holds copies of what all rows share, which the compiler
-    /// would otherwise read again after each write.
+    /// Returns a closure that does what [`point`](Self::point) does, but faster in a loop. It holds
+    /// copies of the values that all rows share, which the compiler would otherwise load again after
+    /// each write.
     #[inline(always)]
     pub(crate) fn table_reader(&self) -> impl Fn(usize) -> OperatingPoint + Copy + Send {
         let (negatives, positives) = (self.points.negatives(), self.points.positives());
@@ -171,8 +181,8 @@ impl Roc {
         }
     }
 
-    /// The point that meets `goal`. It is one that a threshold really reaches. Every goal but
-    /// precision takes logarithmic time.
+    /// Finds the operating point that meets `goal`. It is always a row of the table, never an
+    /// interpolation. Every goal but precision takes logarithmic time.
     ///
     /// # Errors
     ///
@@ -208,7 +218,8 @@ impl Roc {
             }
             Goal::Fpr(fpr) => last_within(loose_limit(rate("fpr", fpr)?), |point| point.fpr),
             Goal::Specificity(specificity) => {
-                // Loose as a specificity and as a false-positive rate, so that the two goals agree.
+                // The tolerance is applied both to the specificity and to the false-positive rate, and
+                // the looser limit is used, so that this goal agrees with `Goal::Fpr`.
                 let fpr = 1.0 - rate("specificity", specificity)?;
                 let limit = loose_limit(fpr).max(1.0 - loose_target(specificity));
                 last_within(limit, |point| point.fpr)
@@ -226,7 +237,8 @@ impl Roc {
         }))
     }
 
-    /// A goal that is a count, as it is compared: a weight is loosened, and rows are exact.
+    /// Returns the number to compare with, for a goal that is a count. With weights, that is
+    /// `loosen(asked)`. Without, it is `asked` as a whole number, and a fraction is refused.
     fn count(&self, name: &'static str, asked: f64, loosen: fn(f64) -> f64) -> Result<f64> {
         if self.is_weighted() {
             return Ok(loosen(asked));
@@ -242,6 +254,8 @@ impl Roc {
         self.points.tp.partition_point(|&tp| tp < self.points.tp[row])
     }
 
+    /// Finds the row that catches the most positives, with the fewest alerts, at a precision of at
+    /// least `asked`.
     fn most_caught_at(&self, asked: f64) -> Result<usize> {
         let precisions = (1..self.len()).map(|row| self.point(row).precision);
         let Some(last) = precisions.clone().rposition(|reached| reached >= loose_target(asked))
@@ -252,7 +266,7 @@ impl Roc {
         Ok(self.fewest_alerts(last + 1))
     }
 
-    /// The best point by `criterion`.
+    /// Finds the operating point that is best by `criterion`.
     ///
     /// # Errors
     ///
@@ -289,7 +303,8 @@ impl Roc {
         Ok(self.point(row))
     }
 
-    /// The first row whose merit is the greatest, to within the tolerance of `size(greatest)`.
+    /// Finds the first row whose `merit(tp, fp)` is the greatest. A row that falls short by at most
+    /// `TOLERANCE * size(greatest)` counts as equally good.
     fn first_best(&self, merit: impl Fn(f64, f64) -> f64, size: impl Fn(f64) -> f64) -> usize {
         let mut merits = self.points.tp.iter().zip(&self.points.fp).map(|(&tp, &fp)| merit(tp, fp));
         let greatest = merits.clone().fold(f64::NEG_INFINITY, f64::max);

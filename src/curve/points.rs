@@ -9,18 +9,20 @@ use crate::kernel::payload::{NoPayloads, Payload, Payloads};
 use crate::kernel::rows::{BLOCK, Rows, for_blocks};
 use crate::kernel::tally::{Steps, Tallier};
 
-/// Which points to keep. The first and the last always stay.
+/// Which points of a curve to keep, as for scikit-learn's `drop_intermediate`. Those of the highest and
+/// the lowest score always stay.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Keep {
     All,
-    /// Those where the ROC curve's step changes.
+    /// Keep a point if the steps into it and out of it differ, in true or in false positives.
     RocCorners,
-    /// Those next to a change in recall.
+    /// Keep a point if the true positives change in the step into it or out of it.
     RecallChanges,
 }
 
-/// One row per distinct score, descending, after a first row where nothing is flagged. The first
-/// key means nothing.
+/// The cumulative true and false positives at each distinct score, descending, after a first row where
+/// nothing is flagged. `keys` holds the scores as the kernel's keys, and its first entry is a
+/// placeholder.
 #[derive(Clone, Debug)]
 pub(crate) struct Points {
     pub(crate) keys: Vec<i64>,
@@ -29,7 +31,7 @@ pub(crate) struct Points {
 }
 
 impl Points {
-    /// The first row alone, with room for `rows` more.
+    /// Creates a curve that has only the first row, with room for `rows` more.
     pub(crate) fn with_capacity(rows: usize) -> Result<Self> {
         let start = |value| {
             buffer::with_capacity(rows + 1).map(|mut column: Vec<f64>| {
@@ -42,6 +44,7 @@ impl Points {
         Ok(Self { keys, tp: start(0.0)?, fp: start(0.0)? })
     }
 
+    /// Tallies a checked binary problem, and returns the points that `keep` selects.
     pub(crate) fn of(problem: &Binary, keep: Keep, threads: usize) -> Result<Self> {
         with_key!(problem.domain(), K => match &problem.weights {
             Some(weights) => Self::of_rows::<K, _>(problem, weights, keep, threads),
@@ -49,6 +52,7 @@ impl Points {
         })
     }
 
+    /// Tallies `rows` with their `weights`, and returns the points that `keep` selects.
     pub(crate) fn of_rows<K: Key, P: Payload>(
         rows: &dyn Rows<K>,
         weights: &dyn Payloads<P>,
@@ -74,9 +78,12 @@ impl Points {
         Ok(points.trimmed())
     }
 
-    /// scikit-learn adds `0 * weight` to the false positives for each positive row. So they are
-    /// -0.0 for as long as all rows are positives of negative weight, and its refusal of a rate that
-    /// turns back prints them so.
+    /// Turns the leading zeros of `fp` into -0.0 where scikit-learn has that, so that error messages
+    /// match.
+    ///
+    /// scikit-learn adds `0 * weight` to the false positives for each positive row. So they are -0.0
+    /// for as long as all rows are positives of negative weight, and its error about a rate that is not
+    /// monotonic prints them that way.
     fn sign_leading_zeros<K: Key, P: Payload>(
         &mut self,
         rows: &dyn Rows<K>,
@@ -103,9 +110,9 @@ impl Points {
         Ok(())
     }
 
-    /// Without its spare room, if that is much.
+    /// Frees the unused capacity, if there is enough of it to matter.
     pub(crate) fn trimmed(mut self) -> Self {
-        /// Giving back less than this fraction is not worth the copy that it may take.
+        /// Freeing less than one part in this many is not worth the copy that it may take.
         const WORTH_FREEING: usize = 8;
         if self.len() < self.keys.capacity() / WORTH_FREEING * (WORTH_FREEING - 1) {
             self.keys.shrink_to_fit();
@@ -115,6 +122,7 @@ impl Points {
         self
     }
 
+    /// Appends the points of a stretch of the tally.
     pub(crate) fn append<K: Key>(&mut self, steps: Steps<K>) -> Result<()> {
         buffer::reserve(&mut self.keys, steps.keys.len())?;
         self.keys.extend(steps.keys.iter().map(|&key| key.into()));
@@ -150,7 +158,9 @@ struct Thinner<K> {
 }
 
 impl<K: Key> Thinner<K> {
-    /// The points that are now known to stay. The totals before them mean nothing.
+    /// Takes the next stretch of the tally, and returns the points that are now known to stay. `keeps`
+    /// gets the steps into and out of a point. The result's leading totals, `tp[0]` and `fp[0]`, are
+    /// not meaningful.
     #[inline(never)]
     fn thin(
         &mut self,

@@ -9,25 +9,30 @@ use crate::kernel::key::with_key;
 use crate::kernel::payload::NoPayloads;
 use crate::kernel::tally::Tallier;
 
-/// Weights below this are multiplied by 2^`GAIN_EXPONENT`. That lifts even the least float far
-/// above the subnormal ones, and being a power of two it changes no bit of the result.
+/// If even the largest weight is below this, all are multiplied by 2^`GAIN_EXPONENT`. That lifts even
+/// the least float far above the subnormal ones, and being a power of two it changes no bit of the
+/// result.
 const TINY_WEIGHT: f64 = 1e-200;
 const GAIN_EXPONENT: i32 = 300;
 
-/// 0 where nothing is flagged, as in scikit-learn.
+/// Returns `tp / (tp + fp)`, or 0 where nothing is flagged, as in scikit-learn.
 #[inline(always)]
 pub(crate) fn precision(tp: f64, fp: f64) -> f64 {
     let (alerts, share) = (tp + fp, tp / (tp + fp));
     if alerts == 0.0 { 0.0 } else { share }
 }
 
-/// Each step's precision, weighted by the positives that it adds.
+/// Accumulates the average precision over a tally: the mean of each threshold's precision, weighted by
+/// the positives that it adds.
 pub(crate) struct AveragePrecision {
-    /// Keeps the products of tiny weights from underflowing.
+    /// A factor on the weights, which keeps the products of tiny ones from underflowing.
     gain: f64,
-    /// The weighted precisions, and the weights. Adding both alike makes a perfect ranking exactly 1.
+    /// The sum of the weighted precisions, and the sum of the weights. Adding both in the same order
+    /// makes a perfect ranking exactly 1.
     sums: SegmentSums,
+    /// The precision at the highest threshold, which is the result if the positives total zero.
     first: Option<f64>,
+    /// The total weight of the positives so far.
     positives: f64,
 }
 
@@ -37,7 +42,8 @@ impl AveragePrecision {
         Self { gain, sums: SegmentSums::default(), first: None, positives: 0.0 }
     }
 
-    /// Takes a stretch of a tally, starting with the totals before it.
+    /// Adds a stretch of a tally. `tp` and `fp` are cumulative, and start with the totals before the
+    /// stretch.
     pub(crate) fn add(&mut self, tp: &[f64], fp: &[f64]) {
         let gain = self.gain;
         vectorized!(_ => self.sums.add(tp, fp, #[inline(always)] |tp, fp| {
@@ -48,6 +54,7 @@ impl AveragePrecision {
         self.positives = tp[tp.len() - 1];
     }
 
+    /// Returns the average precision, with a warning if there were no positives.
     pub(crate) fn finish(self) -> Answer<f64> {
         if self.positives == 0.0 {
             // Recall is then 1 from the first threshold on.
@@ -61,6 +68,8 @@ impl AveragePrecision {
     }
 }
 
+/// Computes the average precision of a binary problem as the tally streams past, without storing the
+/// curve.
 pub(crate) fn average_precision(problem: &Binary, threads: usize) -> Result<Answer<f64>> {
     let mut average = AveragePrecision::new(problem.weights.map_or(1.0, |weights| weights.largest));
     let mut add = |tp: &[f64], fp: &[f64]| {

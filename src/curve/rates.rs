@@ -8,7 +8,8 @@ use crate::base::error::Result;
 use crate::kernel::cpu::vectorized;
 
 impl Points {
-    /// Turns `tp` and `fp` into rates. Those of a class that totals zero or less are NaN.
+    /// Divides `tp` and `fp` by their totals, which makes them rates. If a class totals zero or less,
+    /// its rates are NaN, with a warning.
     pub(crate) fn into_rates(mut self) -> Answer<Self> {
         let mut warnings = Vec::new();
         let totals =
@@ -24,7 +25,7 @@ impl Points {
         Answer { value: self, warnings }
     }
 
-    /// The standardized area up to `max_fpr`, which is less than 1.
+    /// Returns McClish's standardized partial AUC up to `max_fpr`, which must be less than 1.
     pub(crate) fn into_partial_auc(self, max_fpr: f64) -> Result<Answer<f64>> {
         let Answer { value: Self { mut fp, tp, .. }, warnings } = self.into_rates();
         if fp[0].is_nan() {

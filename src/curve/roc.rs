@@ -33,9 +33,11 @@ use crate::kernel::key::Domain;
 #[derive(Clone, Debug)]
 pub struct Roc {
     pub(crate) points: Points,
+    /// How to turn the keys in `points` back into scores.
     pub(crate) domain: Domain,
-    /// That of the scores as they were given. `domain` may be wider or narrower.
+    /// The float width of the scores as they were given. `domain` may be wider or narrower.
     pub(crate) float_width: FloatWidth,
+    /// The unit of the counts in `points`.
     pub(crate) weight_scale: WeightScale,
     auc: OnceLock<f64>,
 }
@@ -50,11 +52,12 @@ pub enum RateRange {
 }
 
 impl Roc {
-    /// Ranks the rows.
+    /// Ranks the rows by score, and builds their curve.
     ///
     /// # Errors
     ///
-    /// What [`score`](crate::score) refuses, negative weights, and data with one class.
+    /// If [`score`](crate::score) would refuse the input, a weight is negative, or there is only one
+    /// class.
     pub fn new<'a>(
         y_true: impl Into<Array<'a>>,
         y_score: impl Into<Array<'a>>,
@@ -72,6 +75,7 @@ impl Roc {
         })
     }
 
+    /// Wraps a finished tally. Returns an error unless both classes weigh more than zero.
     pub(crate) fn of_points(
         points: Points,
         domain: Domain,
@@ -84,8 +88,8 @@ impl Roc {
         }
     }
 
-    /// The area under the curve. It is what [`score`](crate::score) gives, with weights up to the
-    /// rounding of their running sums.
+    /// The area under the curve. It equals what [`score`](crate::score) gives, except that with weights
+    /// the two may differ by the rounding of the weights' running sums.
     pub fn auc(&self) -> f64 {
         *self.auc.get_or_init(|| match self.is_weighted() {
             true => WeightedPairs::of_points(&self.points).auc,
@@ -93,7 +97,7 @@ impl Roc {
         })
     }
 
-    /// `2 * auc - 1`.
+    /// The Gini coefficient, `2 * auc - 1`.
     pub fn gini(&self) -> f64 {
         2.0 * self.auc() - 1.0
     }
@@ -125,9 +129,9 @@ impl Roc {
         self.weight_scale.is_weighted()
     }
 
-    /// `value` rounded to the scores' own float type, or as it is for `f64` and integer scores.
-    /// That is what [`Goal::Threshold`](crate::Goal::Threshold) compares them with. Batches of
-    /// several types count as the widest.
+    /// Rounds `value` to the scores' own float type, as [`Goal::Threshold`](crate::Goal::Threshold)
+    /// does before it compares. For `f64` and integer scores it is unchanged. Batches of several types
+    /// count as the widest.
     ///
     /// ```
     /// let roc = rocauc::Roc::new(&[0, 1], &[0.1_f32, 0.7], &Default::default())?;
@@ -144,7 +148,7 @@ impl Roc {
     ///
     /// # Errors
     ///
-    /// Unless `0 <= low < high <= 1`.
+    /// If the range does not satisfy `0 <= low < high <= 1`.
     pub fn partial_auc(&self, range: RateRange, standardized: bool) -> Result<Answer<f64>> {
         let (RateRange::Fpr(low, high) | RateRange::Tpr(low, high)) = range;
         if !(0.0 <= low && low < high && high <= 1.0) {
@@ -173,16 +177,17 @@ impl Roc {
         })
     }
 
-    /// Rows of the table, the one at an infinite threshold included.
+    /// The number of rows in the table, including the first, whose threshold is infinite.
     pub(crate) fn len(&self) -> usize {
         self.points.len()
     }
 
-    /// How many rows pass `test`, which passes some first rows and no others.
+    /// Counts the leading rows of the table that pass `test`, by binary search. No later row may pass.
     pub(crate) fn rows_while(&self, test: impl Fn(usize) -> bool) -> usize {
         super::bisect(self.len(), test)
     }
 
+    /// The lowest score that is flagged at `row`, or infinity at row 0.
     #[inline(always)]
     pub(crate) fn threshold(&self, row: usize) -> Number {
         if row == 0 { f64::INFINITY.into() } else { self.domain.number(self.points.keys[row]) }
@@ -198,6 +203,7 @@ impl Roc {
         self.points.fp[row] / self.points.negatives()
     }
 
+    /// Converts a stored count to the caller's units of weight.
     #[inline]
     pub(crate) fn unscaled(&self, weight: f64) -> f64 {
         self.weight_scale.actual(weight)

@@ -1,4 +1,4 @@
-//! The AUC of weighted rows. Every call that gives one finishes it here.
+//! The AUC of weighted rows: from the rows themselves, from a tally, or from two ranges of scores.
 
 use super::area::{self, Sides};
 use super::points::{Keep, Points};
@@ -10,21 +10,23 @@ use crate::kernel::place::place;
 use crate::kernel::place::units::InUnits;
 use crate::kernel::rows::Rows;
 
-/// Steps turned into rates at a time, on the stack.
+/// This many steps of a curve are turned into rates at a time, in a buffer on the stack.
 const RATES_AT_ONCE: usize = 256;
 
-/// What the kernel's `Pairs` is for counted rows: a range of scores, reduced to what the AUC of it
-/// and other ranges needs. It holds the share of pairs won, since their weight could overflow.
+/// The AUC and the class totals of the weighted rows in one range of scores, which is enough to combine
+/// it with other ranges. It is the weighted counterpart of the kernel's `Pairs`, but holds the share of
+/// pairs won, since their total weight could overflow.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct WeightedPairs {
-    /// NaN unless both classes weigh more than zero.
+    /// The AUC within the range. It is NaN unless both classes weigh more than zero.
     pub(crate) auc: f64,
     pub(crate) negatives: f64,
     pub(crate) positives: f64,
 }
 
 impl WeightedPairs {
-    /// For weights of any size and sign.
+    /// Summarizes `rows`, whose weights may have any size and sign. With negative weights, it returns
+    /// an error if the false-positive rate is not monotonic, as scikit-learn does.
     pub(crate) fn of_rows<K: Key>(
         rows: &dyn Rows<K>,
         weights: &dyn Payloads<Weight>,
@@ -43,7 +45,7 @@ impl WeightedPairs {
         Ok(Self { auc: pairs.auc(), negatives, positives })
     }
 
-    /// For a tally without negative weights.
+    /// Summarizes a tally that has no negative weights.
     pub(crate) fn of_points(points: &Points) -> Self {
         let mut sides = Sides::default();
         sides.add(&points.fp, &points.tp);
@@ -53,7 +55,8 @@ impl WeightedPairs {
         }
     }
 
-    /// The slower way, which no size or sign of weight upsets.
+    /// Summarizes a tally by dividing its counts into rates first. That is slower than multiplying the
+    /// counts, but is right for weights of any size and sign.
     fn from_rates(points: &Points) -> Self {
         let (negatives, positives) = (points.negatives(), points.positives());
         let mut sides = Sides::default();
@@ -72,7 +75,7 @@ impl WeightedPairs {
         }
     }
 
-    /// These rows together with rows whose scores are all greater. No weight is negative.
+    /// Combines this range with `above`, whose scores are all greater. No weight may be negative.
     pub(crate) fn below(self, above: Self) -> Self {
         let (negatives, positives) =
             (self.negatives + above.negatives, self.positives + above.positives);

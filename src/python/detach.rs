@@ -8,13 +8,16 @@ use pyo3::prelude::*;
 
 use crate::interruptible;
 
-/// Smaller calls keep the GIL: they finish sooner than a busy interpreter would hand it back.
+/// A call on at most this many values keeps the GIL, since it finishes sooner than a busy interpreter
+/// would hand the GIL back.
 const MAX_VALUES_UNDER_GIL: usize = 2048;
-/// Often enough to feel prompt, and seldom enough that waiting for the GIL costs nothing.
+/// The time between checks for signals. It is short enough to feel prompt, and long enough that waiting
+/// for the GIL costs next to nothing.
 const SIGNAL_INTERVAL: Duration = Duration::from_millis(100);
 
-/// Runs `work` on about `values` values. Unless that is tiny, other threads run meanwhile and
-/// signal handlers get their turn. The outer error is what a handler raised.
+/// Runs `work`, which reads about `values` values, and returns its result. Unless there are very few,
+/// it releases the GIL, and takes it back now and then to run Python's signal handlers. If a handler
+/// raises, `work` is interrupted and that exception is returned.
 pub(super) fn detached<T: Send>(
     py: Python,
     values: usize,

@@ -1,4 +1,5 @@
-//! Strings as *codes*, their ranks among the distinct ones, with no Python object made for a row.
+//! Factorizes a column of strings. Each row gets a *code*: its string's rank among the distinct strings.
+//! A Python object is made only for each distinct string, and not for each row.
 
 use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
@@ -10,29 +11,35 @@ use pyo3::types::PyString;
 use super::results::{Object, array};
 use crate::internal::{AT_ONCE, Numbering, buffer, prefetch};
 
-/// Hashing this many strings takes some hundredths of a second.
+/// Signal handlers run once per this many rows. Hashing that many strings takes some hundredths of a
+/// second.
 const ROWS_PER_SIGNAL_CHECK: usize = 1 << 20;
 /// The code of a null.
 pub(super) const MISSING: i32 = -1;
 
-/// Each row's code, and the distinct strings.
+/// A factorized column, as two NumPy arrays: each row's code, and the distinct strings in sorted order.
 pub(super) type Coded<'py> = (Object<'py>, Object<'py>);
 
-/// Any bytes, or UTF-8, whose bytes order as Python's strings do. Most labels and ids are short.
-/// They are hashed and compared as one number, with no branch on their length.
+/// A borrowed string or byte string. Strings are UTF-8, whose bytes sort as Python's strings do. Most
+/// labels and ids are short, and those are hashed and compared as one 128-bit number, with no branch on
+/// their length.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Text<'a> {
-    /// The first bytes from the high end, then zeros, and in the last byte the length or `LONG`.
+    /// That number, high half first. From the top it holds up to 15 leading bytes, padded with zeros,
+    /// and then one byte of length, capped at `LONG`.
     head: [u64; 2],
     bytes: &'a [u8],
 }
 
+/// A string of at least this many bytes does not fit in its `head`.
 const LONG: usize = size_of::<u128>();
 
 impl<'a> Text<'a> {
-    /// The first `len` bytes.
+    /// Views the first `len` bytes of `buffer`. Pass a buffer that runs on past the string if there is
+    /// one, so that the head can be loaded in one piece.
     #[inline(always)]
     pub(super) fn at_start_of(buffer: &'a [u8], len: usize) -> Self {
+        /// For each length, a mask of the head's bits that belong to the string.
         const KEPT_BITS: [u128; LONG + 1] = {
             let (mut masks, mut len) = ([u128::MAX << 8; LONG + 1], 0);
             while len < LONG {
@@ -90,6 +97,8 @@ impl PartialOrd for Text<'_> {
     }
 }
 
+/// Builds the NumPy arrays of a factorized column. `object` makes the Python object for each distinct
+/// string.
 pub(super) fn as_objects<'py>(
     py: Python<'py>,
     codes: Vec<i32>,
@@ -98,18 +107,20 @@ pub(super) fn as_objects<'py>(
 ) -> PyResult<Coded<'py>> {
     let mut objects = buffer::with_capacity(distinct.len())?;
     for (i, text) in distinct.iter().enumerate() {
-        pause(py, i)?;
-        // The head is at hand, and the bytes may be anywhere in the column.
+        check_signals_at(py, i)?;
+        // A short string is read from its head, which is in the cache. Its bytes may be anywhere in the
+        // column.
         let head = text.head.map(u64::to_be_bytes);
         let bytes = head.as_flattened()[..LONG - 1].get(..text.bytes.len()).unwrap_or(text.bytes);
         objects.push(object(bytes)?.unbind());
     }
-    Ok((narrowed(py, codes, distinct.len())?, array(py, objects)))
+    Ok((codes_array(py, codes, distinct.len())?, array(py, objects)))
 }
 
-/// Few codes take a byte each, which every later pass reads faster.
-fn narrowed(py: Python<'_>, codes: Vec<i32>, distinct: usize) -> PyResult<Object<'_>> {
-    /// With room to spare, since Python shifts them.
+/// Turns `codes` into a NumPy array: of int8 if there are few `distinct` strings, which every later
+/// pass reads faster, and otherwise of int32.
+fn codes_array(py: Python<'_>, codes: Vec<i32>, distinct: usize) -> PyResult<Object<'_>> {
+    /// This is below `i8::MAX` with room to spare, since the Python layer may add to the codes.
     const MAX_IN_A_BYTE: usize = 100;
     Ok(match distinct <= MAX_IN_A_BYTE {
         true => array(py, buffer::collect(codes.into_iter().map(|code| code as i8))?),
@@ -117,12 +128,14 @@ fn narrowed(py: Python<'_>, codes: Vec<i32>, distinct: usize) -> PyResult<Object
     })
 }
 
+/// Runs Python's signal handlers if `row` is a multiple of [`ROWS_PER_SIGNAL_CHECK`].
 #[inline(always)]
-fn pause(py: Python, row: usize) -> PyResult<()> {
+fn check_signals_at(py: Python, row: usize) -> PyResult<()> {
     if row.is_multiple_of(ROWS_PER_SIGNAL_CHECK) { py.check_signals() } else { Ok(()) }
 }
 
-/// NumPy's strings of `width` code points each. In place of the distinct ones it gives a row of each.
+/// Factorizes NumPy's fixed-width strings, given as `width` code points per row. Returns each row's
+/// code and, in place of the distinct strings, one row at which each occurs.
 #[pyfunction]
 pub(super) fn code_fixed_strings<'py>(
     points: PyReadonlyArray1<'py, u32>,
@@ -135,7 +148,7 @@ pub(super) fn code_fixed_strings<'py>(
     for (block, (points, codes)) in
         points.chunks(AT_ONCE * width).zip(codes.chunks_mut(AT_ONCE)).enumerate()
     {
-        pause(py, block * AT_ONCE)?;
+        check_signals_at(py, block * AT_ONCE)?;
         strings.clear();
         strings.extend(points.chunks_exact(width));
         numbering.number(&strings, codes)?;
@@ -143,15 +156,17 @@ pub(super) fn code_fixed_strings<'py>(
     let row =
         |string: &[u32]| (string.as_ptr().addr() - points.as_ptr().addr()) / size_of_val(string);
     let rows = buffer::collect(numbering.rank(&mut codes)?.into_iter().map(row))?;
-    Ok((narrowed(py, codes, rows.len())?, array(py, rows)))
+    Ok((codes_array(py, codes, rows.len())?, array(py, rows)))
 }
 
-/// An array of objects, if each is a `str` that is valid Unicode.
+/// Factorizes a NumPy array of objects. Returns `None` unless each is exactly a `str`, and valid
+/// Unicode.
 #[pyfunction]
 pub(super) fn code_objects<'py>(
     objects: &Bound<'py, PyArray1<Py<PyAny>>>,
 ) -> PyResult<Option<Coded<'py>>> {
-    /// Rows often share a few objects, which are then known by their address.
+    /// The size of a cache from an object's address to its number. Rows often share a few objects,
+    /// which then need no hashing.
     const RECENT: usize = 256;
     /// Python aligns its objects to this, so the lower bits of an address say nothing.
     const ALIGNMENT: usize = 16;
@@ -166,7 +181,7 @@ pub(super) fn code_objects<'py>(
     for (block, (objects, codes)) in
         objects.chunks(AT_ONCE).zip(codes.chunks_mut(AT_ONCE)).enumerate()
     {
-        pause(py, block * AT_ONCE)?;
+        check_signals_at(py, block * AT_ONCE)?;
         let address = |row: usize| objects[row].as_ptr().addr();
         let mut unknown = 0;
         for (row, code) in codes.iter_mut().enumerate() {

@@ -22,7 +22,8 @@ use crate::kernel::key::Domain;
 /// The options of [`roc_curve`] and [`precision_recall_curve`].
 #[derive(Clone, Copy, Debug, Default)]
 pub struct CurveOptions<'a> {
-    /// Needed unless the labels are from {0, 1} or {-1, 1}. Every other label is negative.
+    /// The positive label. It is needed unless the labels are from {0, 1} or {-1, 1}. Every other label
+    /// is negative.
     pub pos_label: Option<Number>,
     /// One weight per row.
     pub sample_weight: Option<Array<'a>>,
@@ -33,7 +34,7 @@ pub struct CurveOptions<'a> {
     pub threads: Threads,
 }
 
-/// Rates by descending threshold, starting at an infinite one.
+/// The result of [`roc_curve`]: the rates by descending threshold, starting at an infinite one.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct RocCurve {
@@ -45,7 +46,8 @@ pub struct RocCurve {
     pub thresholds: Vec<f64>,
 }
 
-/// Precision and recall by ascending threshold, then a last point (1, 0) that has no threshold.
+/// The result of [`precision_recall_curve`]: precision and recall by ascending threshold, then a last
+/// point of precision 1 and recall 0 that has no threshold.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct PrecisionRecallCurve {
@@ -57,7 +59,8 @@ pub struct PrecisionRecallCurve {
     pub thresholds: Values,
 }
 
-/// Error rates by ascending threshold, from the last with no miss to the first with no false alarm.
+/// The result of [`det_curve`]: the error rates by ascending threshold, from the last threshold with no
+/// false negative to the first with no false positive.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct DetCurve {
@@ -69,13 +72,16 @@ pub struct DetCurve {
     pub thresholds: Vec<f64>,
 }
 
+/// Checks the inputs as scikit-learn's curve functions do, and returns the points of their tally that
+/// `keep` selects.
 fn points(inputs: &Inputs, options: &CurveOptions, keep: Keep) -> Result<Points> {
     checked(|scrutiny| {
         let positives = match (inputs.target(scrutiny)?, options.pos_label) {
             (Target::Binary(pair), given) => {
                 let positive = given.map_or_else(|| pair.implied_positive(), Ok)?;
-                // If neither label is the positive one, the kernel's pass could not notice a third.
-                // This refusal only sends the call on to its thorough run, which accepts them.
+                // The hopeful run assumes two labels, and leaves the kernel's pass to notice a third.
+                // It cannot do so if neither label is the positive one. The caller never sees this
+                // error: it only makes `checked` start the thorough run, which accepts such labels.
                 if scrutiny == Scrutiny::Hopeful {
                     pair.require(positive)?;
                 }
@@ -95,7 +101,7 @@ fn points(inputs: &Inputs, options: &CurveOptions, keep: Keep) -> Result<Points>
 ///
 /// # Errors
 ///
-/// What scikit-learn refuses, in its order.
+/// If scikit-learn would refuse the input. Of several faults, the one that it finds first is reported.
 pub fn roc_curve<'a>(
     y_true: impl Into<Array<'a>>,
     y_score: impl Into<Array<'a>>,
@@ -115,7 +121,7 @@ pub fn roc_curve<'a>(
 ///
 /// # Errors
 ///
-/// What scikit-learn refuses, in its order.
+/// If scikit-learn would refuse the input. Of several faults, the one that it finds first is reported.
 pub fn precision_recall_curve<'a>(
     y_true: impl Into<Array<'a>>,
     y_score: impl Into<Array<'a>>,
@@ -148,7 +154,7 @@ pub fn precision_recall_curve<'a>(
 ///
 /// # Errors
 ///
-/// What scikit-learn refuses, in its order.
+/// If scikit-learn would refuse the input. Of several faults, the one that it finds first is reported.
 pub fn det_curve<'a>(
     y_true: impl Into<Array<'a>>,
     y_score: impl Into<Array<'a>>,

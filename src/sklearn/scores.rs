@@ -26,13 +26,14 @@ use crate::input::shape;
 /// The options of [`roc_auc_score`], named as in scikit-learn.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct RocAucOptions<'a> {
-    /// Ignored for binary labels.
+    /// How to average over classes or labels. It is ignored for binary labels.
     pub average: Average,
     /// One weight per row.
     pub sample_weight: Option<Array<'a>>,
-    /// Gives the standardized partial AUC up to this false-positive rate, in (0, 1].
+    /// If set, the result is the standardized partial AUC up to this false-positive rate, which must be
+    /// in (0, 1].
     pub max_fpr: Option<Number>,
-    /// Multiclass labels are refused without it.
+    /// One-vs-rest or one-vs-one. Multiclass labels are refused if this is not set.
     pub multi_class: Option<Strategy>,
     /// Each column's label, for multiclass input.
     pub labels: Option<Array<'a>>,
@@ -44,7 +45,8 @@ pub struct RocAucOptions<'a> {
 ///
 /// # Errors
 ///
-/// What scikit-learn refuses, in its order, and multilabel input with too few score columns.
+/// If scikit-learn would refuse the input, or multilabel input has too few score columns. Of several
+/// faults, the one that scikit-learn finds first is reported.
 pub fn roc_auc_score<'a>(
     y_true: impl Into<Array<'a>>,
     y_score: impl Into<Array<'a>>,
@@ -81,7 +83,8 @@ pub fn roc_auc_score<'a>(
 ///
 /// # Errors
 ///
-/// What scikit-learn refuses, in its order, and multilabel input with too few score columns.
+/// If scikit-learn would refuse the input, or multilabel input has too few score columns. Of several
+/// faults, the one that scikit-learn finds first is reported.
 pub fn average_precision_score<'a>(
     y_true: impl Into<Array<'a>>,
     y_score: impl Into<Array<'a>>,

@@ -19,9 +19,10 @@ use crate::base::indirect::{Chunks, Kept};
 /// ```
 #[derive(Clone, Copy, Debug)]
 pub struct Array<'a> {
-    /// For every `row < rows` and `column < columns`, a `dtype` can be read at
-    /// `data + row * row_stride + column * column_stride` during `'a`. With `kept`, a row is first
-    /// looked up in that. With `chunks`, `data` lies in the first, and stands for the same place in each.
+    /// For every `row < rows` and `column < columns`, a `dtype` can be read during `'a` at the address
+    /// `data + row * row_stride + column * column_stride`. If `kept` is set, `row` is first mapped
+    /// through it to a row of the unmasked array. If `chunks` is set, `data` points into the first
+    /// chunk, and the same offset from the chunk's start applies in every other.
     data: *const u8,
     dtype: Dtype,
     rows: usize,
@@ -29,9 +30,12 @@ pub struct Array<'a> {
     is_matrix: bool,
     row_stride: isize,
     column_stride: isize,
-    /// Set when the elements are ranks, which stand for values too fine for any `Dtype`.
+    /// If the elements are ranks of values that no `Dtype` holds exactly, this is the nearest float for
+    /// each rank.
     rank_values: Option<&'a [f64]>,
+    /// The rows that a mask keeps, if there is a mask. `rows` then counts only those.
     kept: Option<&'a Kept>,
+    /// The chunks that hold the rows, if they are not in one allocation.
     chunks: Option<&'a Chunks>,
     borrow: PhantomData<&'a [u8]>,
 }
@@ -95,7 +99,8 @@ impl<'a> Array<'a> {
         }
     }
 
-    /// A vector read as a row-major matrix. `None` unless it holds a whole number of rows.
+    /// Views a vector as a row-major matrix of `columns` columns. Returns `None` if this is already a
+    /// matrix, or if its length is not a whole number of rows.
     pub fn with_columns(self, columns: usize) -> Option<Self> {
         assert!(self.is_even());
         if self.is_matrix || self.rows.checked_rem(columns)? != 0 {
@@ -112,7 +117,8 @@ impl<'a> Array<'a> {
         })
     }
 
-    /// Rows and columns swapped. This is how a column-major matrix is described.
+    /// Swaps the rows and the columns, with no copy. To view a column-major buffer, call
+    /// [`with_columns`](Self::with_columns) with its number of rows, and transpose the result.
     pub fn transposed(self) -> Self {
         assert!(self.is_even());
         let (row_stride, column_stride) = (self.column_stride, self.row_stride);
@@ -120,7 +126,7 @@ impl<'a> Array<'a> {
         Self { rows, columns, is_matrix: true, row_stride, column_stride, ..self }
     }
 
-    /// One column of a matrix, as a vector.
+    /// Views one column of a matrix as a vector.
     ///
     /// # Panics
     ///
@@ -131,7 +137,7 @@ impl<'a> Array<'a> {
         Self { data, columns: 1, is_matrix: false, ..self }
     }
 
-    /// One row of a matrix, as a vector.
+    /// Views one row of a matrix as a vector.
     pub(crate) fn row(self, row: usize) -> Self {
         assert!(row < self.rows);
         let (data, rows, row_stride) = (self.row_address(row), self.columns, self.column_stride);
@@ -147,20 +153,22 @@ impl<'a> Array<'a> {
         }
     }
 
-    /// A matrix in the order that is quickest to read, and whether that is along its rows.
+    /// Returns the matrix or its transpose, whichever is quicker to read in row-major order. The flag
+    /// is `true` if it was not transposed.
     pub(crate) fn as_it_lies(self) -> (Self, bool) {
         let by_row = self.columns == 1 || self.is_row_major() || !self.is_even();
         (if by_row { self } else { self.transposed() }, by_row)
     }
 
-    /// Only these of its rows.
+    /// Views only the rows that `kept` lists.
     pub(crate) fn only(self, kept: &'a Kept) -> Self {
         assert!(self.kept.is_none() && kept.all() == self.rows);
         Self { kept: Some(kept), rows: kept.len(), ..self }
     }
 
-    /// Where the rows of some arrays lie, for [`in_chunks`](Self::in_chunks). `None` unless they are laid
-    /// out alike.
+    /// Records where the rows of each of `parts` lie, for [`in_chunks`](Self::in_chunks). Returns
+    /// `None` if there are no parts, if one is itself masked or chunked, or if they differ in dtype,
+    /// width or strides.
     #[cfg(feature = "python")]
     pub(crate) fn chunks(parts: &[Self]) -> crate::Result<Option<Chunks>> {
         let layout = |part: &Self| (part.dtype, part.columns, part.row_stride, part.column_stride);
@@ -176,7 +184,7 @@ impl<'a> Array<'a> {
         Ok(Some(Chunks { list }))
     }
 
-    /// The rows of all the parts, one after another.
+    /// Views the rows of all the chunks as one array, in order.
     ///
     /// # Safety
     ///
@@ -188,7 +196,7 @@ impl<'a> Array<'a> {
         Self { chunks: Some(chunks), rows, ..self }
     }
 
-    /// The same bytes as another type of the same size.
+    /// Reinterprets the elements as another type of the same size.
     pub(crate) fn bits_as(self, dtype: Dtype) -> Self {
         assert_eq!(
             with_scalar!(dtype, T => size_of::<T>()),
@@ -205,7 +213,8 @@ impl<'a> Array<'a> {
         Self { rank_values: Some(values), ..self }
     }
 
-    /// Replaces elements of this array with the values that they stand for.
+    /// If this array holds ranks, replaces each of `elements`, which were read from it, with the value
+    /// that the rank stands for. See `ranks_of`.
     pub(crate) fn resolve_ranks(&self, elements: &mut [f64]) {
         let Some(values) = self.rank_values else { return };
         for element in elements {
@@ -229,6 +238,7 @@ impl<'a> Array<'a> {
         self.is_matrix
     }
 
+    /// The number of elements, in all rows and columns.
     pub(crate) fn len(&self) -> usize {
         self.rows * self.columns
     }
@@ -242,7 +252,7 @@ impl<'a> Array<'a> {
         self.column_stride.unsigned_abs() < self.row_stride.unsigned_abs()
     }
 
-    /// Whether the rows lie at even steps.
+    /// Whether all rows are one stride apart, as they are unless the array is masked or chunked.
     #[inline(always)]
     fn is_even(&self) -> bool {
         self.kept.is_none() && self.chunks.is_none()
@@ -252,6 +262,8 @@ impl<'a> Array<'a> {
 /// Which elements of an array to read, counted in row-major order.
 #[derive(Clone, Copy)]
 pub(crate) enum Pick<'a> {
+    /// Consecutive elements, starting at this index.
     From(usize),
+    /// The elements at these indices.
     At(&'a [usize]),
 }

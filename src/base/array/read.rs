@@ -7,8 +7,8 @@ use crate::base::dtype::{Scalar, with_scalar};
 use crate::base::number::Number;
 
 impl<'a> Array<'a> {
-    /// The bytes from one element to the next in row-major order, if that is constant as far as the
-    /// rows lie evenly.
+    /// The distance in bytes from one element to the next in row-major order, or `None` if it changes
+    /// at the end of a row. Masks and chunks are not taken into account.
     #[inline(always)]
     fn step(&self) -> Option<isize> {
         if self.columns == 1 {
@@ -18,7 +18,8 @@ impl<'a> Array<'a> {
         (self.row_stride == row_bytes).then_some(self.column_stride)
     }
 
-    /// The chunk that holds a row of all: where row 0 would lie if it began there, and its end.
+    /// Finds the chunk that holds `row`, which is counted before any mask. Returns the address that row
+    /// 0 would have if the chunk reached back that far, and the first row after the chunk.
     #[inline(always)]
     fn chunk(&self, row: usize) -> (*const u8, usize) {
         let Some(chunks) = self.chunks else { return (self.data, usize::MAX) };
@@ -30,13 +31,14 @@ impl<'a> Array<'a> {
         )
     }
 
+    /// The address of the first element of `row`, allowing for the mask and the chunks.
     #[inline(always)]
     pub(super) fn row_address(&self, row: usize) -> *const u8 {
         let row = self.kept.map_or(row, |kept| kept.row(row));
         self.chunk(row).0.wrapping_offset(row as isize * self.row_stride)
     }
 
-    /// Where element `index` lies, in row-major order. It exists.
+    /// The address of element `index`, in row-major order. The element must exist.
     #[inline(always)]
     fn element(&self, index: usize) -> *const u8 {
         match self.step() {
@@ -45,14 +47,15 @@ impl<'a> Array<'a> {
         }
     }
 
+    /// The slow path of `element`, which works for every layout.
     #[inline(never)]
     fn element_by_row(&self, index: usize) -> *const u8 {
         let (row, column) = (index / self.columns, index % self.columns);
         self.row_address(row).wrapping_offset(column as isize * self.column_stride)
     }
 
-    /// Where `len` elements from `start` on begin, if no gap in the rows and no end of a chunk is
-    /// among them.
+    /// The address of element `start`, if the `len` elements from there on lie in one chunk and the
+    /// mask leaves out no row between them.
     #[inline(never)]
     fn unbroken(&self, start: usize, len: usize) -> Option<*const u8> {
         let (first, last) = (start / self.columns, (start + len.checked_sub(1)?) / self.columns);
@@ -60,7 +63,7 @@ impl<'a> Array<'a> {
         (to - from == last - first && to < self.chunk(from).1).then(|| self.element_by_row(start))
     }
 
-    /// Element `index`, in row-major order.
+    /// Reads element `index`, in row-major order.
     pub(crate) fn number(&self, index: usize) -> Number {
         with_scalar!(self.dtype, T => {
             self.check::<T>(index, 1);
@@ -69,13 +72,14 @@ impl<'a> Array<'a> {
         })
     }
 
-    /// Where element `index` would be. It is only good for prefetching.
+    /// The address of element `index`, or of the last element if `index` is past the end. An empty
+    /// array has no valid address, so other modules use this only for prefetching.
     #[inline(always)]
     pub(crate) fn address(&self, index: usize) -> *const u8 {
         self.len().checked_sub(1).map_or(self.data, |last| self.element(index.min(last)))
     }
 
-    /// Fills `out` with `convert` of the picked elements.
+    /// Fills `out` with the elements that `pick` selects, each passed through `convert`.
     #[inline(always)]
     pub(crate) fn read<T: Scalar, O>(
         &self,
@@ -83,7 +87,8 @@ impl<'a> Array<'a> {
         out: &mut [O],
         mut convert: impl FnMut(T) -> O,
     ) {
-        /// Scattered elements are copied together first, so that `convert` still vectorizes.
+        /// Elements that are not adjacent are first copied to a buffer of this length, so that
+        /// `convert` still vectorizes.
         const STAGE: usize = 256;
         let mut stage = [MaybeUninit::<T>::uninit(); STAGE];
         let in_place = match pick {
@@ -111,11 +116,12 @@ impl<'a> Array<'a> {
         }
     }
 
-    /// As `read`, for runs of `len` elements from each of `firsts` on, until `out` is full. A run stops
-    /// short at the end of the array. `len` is a multiple of four.
+    /// Like `read`, but fills `out` with runs of `len` consecutive elements, one starting at each of
+    /// `firsts`. A run stops short at the end of the array. `len` must be a multiple of four.
     ///
-    /// The hardware does not foresee the jump from one run to the next, so with each run, `fetch` is
-    /// told where a later one lies. Many prefetches in one burst would be dropped.
+    /// The hardware cannot predict the jump from one run to the next, so `fetch` is called with the
+    /// address of a later run, to prefetch it. There is one call per run, because the CPU would drop
+    /// prefetches that came in a burst.
     #[inline(always)]
     pub(crate) fn read_runs<T: Scalar, O>(
         &self,
@@ -124,6 +130,7 @@ impl<'a> Array<'a> {
         mut convert: impl FnMut(T) -> O,
         fetch: impl Fn(*const u8),
     ) {
+        /// The run that is prefetched is this many after the one being read.
         const AHEAD: usize = 24;
         self.check::<T>(0, len.min(self.len()));
         let (data, total) = (self.data.cast::<T>(), self.len());
@@ -145,12 +152,14 @@ impl<'a> Array<'a> {
         }
     }
 
+    /// Panics unless the elements have type `T`, and the `len` of them from `start` on all exist.
     #[inline(always)]
     fn check<T: Scalar>(&self, start: usize, len: usize) {
         assert!(T::DTYPE == self.dtype && start <= self.len() && len <= self.len() - start);
     }
 
-    /// Writes all of `out`, with the picked elements after the first `skip`.
+    /// Initializes all of `out` with the elements that `pick` selects, leaving out the first `skip` of
+    /// them.
     #[inline(never)]
     fn copy<T: Scalar>(&self, pick: Pick, skip: usize, out: &mut [MaybeUninit<T>]) {
         let load = |address: *const u8| {
@@ -185,11 +194,11 @@ impl<'a> Array<'a> {
                     let (first, step, steps) = self.stretch(index, rest.len());
                     let at = |steps: usize| load(first.wrapping_offset(steps as isize * step));
                     let len = match steps {
-                        Steps::Even(len) => {
+                        Offsets::Even(len) => {
                             rest[..len].iter_mut().zip(0..).for_each(|(out, i)| *out = at(i));
                             len
                         }
-                        Steps::Listed(places) => {
+                        Offsets::Listed(places) => {
                             rest.iter_mut().zip(places).for_each(|(out, &i)| *out = at(i.into()));
                             places.len()
                         }
@@ -200,33 +209,37 @@ impl<'a> Array<'a> {
         }
     }
 
-    /// Up to `most` elements from `index` on, which exist, that lie whole steps from one address.
+    /// Describes the next elements from `index` on that can be reached from one base address with one
+    /// stride: at least one, and at most `most`, all of which must exist. Returns the base, the stride
+    /// in bytes, and the elements' offsets in strides.
     #[inline(always)]
-    fn stretch(&self, index: usize, most: usize) -> (*const u8, isize, Steps<'a>) {
+    fn stretch(&self, index: usize, most: usize) -> (*const u8, isize, Offsets<'a>) {
         match (self.step(), self.kept) {
-            (Some(step), _) if self.is_even() => (self.element(index), step, Steps::Even(most)),
+            (Some(step), _) if self.is_even() => (self.element(index), step, Offsets::Even(most)),
             (_, Some(kept)) if self.columns == 1 => {
                 let (first, places) = kept.rest_of_stretch(index);
                 let (origin, end) = self.chunk(first + usize::from(places[0]));
                 let places = &places[..most.min(places.len())];
                 let places = &places[..places.partition_point(|&i| first + usize::from(i) < end)];
                 let first = origin.wrapping_offset(first as isize * self.row_stride);
-                (first, self.row_stride, Steps::Listed(places))
+                (first, self.row_stride, Offsets::Listed(places))
             }
             (Some(step), None) => {
                 let in_chunk = self.chunk(index / self.columns).1 * self.columns - index;
-                (self.element(index), step, Steps::Even(most.min(in_chunk)))
+                (self.element(index), step, Offsets::Even(most.min(in_chunk)))
             }
             _ => {
                 let in_row = self.columns - index % self.columns;
-                (self.element(index), self.column_stride, Steps::Even(most.min(in_row)))
+                (self.element(index), self.column_stride, Offsets::Even(most.min(in_row)))
             }
         }
     }
 }
 
-/// How many steps from an address some elements lie: 0, 1 and so on, or as listed.
-enum Steps<'a> {
+/// The offsets of some elements from a base address, counted in strides.
+enum Offsets<'a> {
+    /// The offsets are 0, 1, 2 and so on, for this many elements.
     Even(usize),
+    /// The offsets are these, which a mask has kept.
     Listed(&'a [u16]),
 }

@@ -1,4 +1,5 @@
-//! Arrow's strings and bytes, in any of their layouts, as codes.
+//! Factorizes Arrow's strings and bytes, in any of their layouts. Each distinct value first gets a
+//! *number* as it is met, and at the end the numbers are replaced by *codes*, the values' ranks.
 
 use arrow_array::cast::AsArray;
 use arrow_array::types::{ArrowDictionaryKeyType, ByteArrayType, ByteViewType};
@@ -19,6 +20,7 @@ use crate::internal::{AT_ONCE, Numbering, buffer, pace};
 /// A string view holds a string of up to this many bytes itself, after its length.
 const MAX_INLINE_BYTES: usize = 12;
 const VIEW_BYTES: usize = size_of::<u128>();
+/// This marks a dictionary entry that no row has referred to yet.
 const UNSEEN: i32 = MISSING - 1;
 
 pub(super) fn is_string(kind: &DataType) -> bool {
@@ -30,7 +32,8 @@ pub(super) fn is_binary(kind: &DataType) -> bool {
     matches!(kind, Binary | LargeBinary | BinaryView | FixedSizeBinary(_))
 }
 
-/// Evaluates `$body` with `$text(row)` giving the strings or the bytes of an array.
+/// Evaluates `$body` with `$text` bound to a closure that returns the [`Text`] at a row of `$array`.
+/// The body is compiled once for each layout.
 macro_rules! with_texts {
     ($array:expr, $text:ident => $body:expr) => {
         match Layout::of($array.as_ref()) {
@@ -54,7 +57,7 @@ macro_rules! with_texts {
     };
 }
 
-/// Strings and bytes share these.
+/// The buffers of an Arrow array of strings or bytes. Both kinds use the same layouts.
 enum Layout<'a> {
     Offsets((&'a [i32], &'a [u8])),
     LargeOffsets((&'a [i64], &'a [u8])),
@@ -84,6 +87,7 @@ impl<'a> Layout<'a> {
     }
 }
 
+/// Returns a reader of rows for the layout in which row `i` is `bytes[offsets[i]..offsets[i + 1]]`.
 fn between_offsets<'a>(
     offsets: &'a [impl ArrowNativeType],
     bytes: &'a [u8],
@@ -95,6 +99,8 @@ fn between_offsets<'a>(
     }
 }
 
+/// Returns a reader of rows for the view layout, in which a short string lies in its view and a long
+/// one in one of `buffers`.
 fn in_views<'a>(
     views: &'a ScalarBuffer<u128>,
     buffers: &'a [Buffer],
@@ -112,13 +118,15 @@ fn in_views<'a>(
     }
 }
 
+/// Returns a reader of rows for the fixed-size layout.
 fn of_one_length<'a>(array: &'a FixedSizeBinaryArray) -> impl Fn(usize) -> Text<'a> {
     let (bytes, len) = (array.value_data(), array.value_length().as_usize());
     #[inline(always)]
     move |row| Text::at_start_of(&bytes[row * len..], len)
 }
 
-/// Writes the number of each of `rows`, unless it is null.
+/// Numbers the strings at `rows`, and writes the results to `numbers` in the same order. A null gets
+/// [`MISSING`].
 fn number_rows<'a>(
     numbering: &mut Numbering<Text<'a>>,
     strings: &'a ArrayRef,
@@ -148,14 +156,19 @@ fn number_rows<'a>(
     Ok(())
 }
 
-/// The numbers of a dictionary's entries. Only those that occur are ever read.
+/// The numbers of a dictionary's entries, kept from chunk to chunk while they share that dictionary.
+/// Only the entries that some row refers to are ever read.
 #[derive(Default)]
-struct Entries<'a> {
+struct DictionaryNumbers<'a> {
+    /// The dictionary of the last chunk.
     strings: Option<&'a ArrayRef>,
+    /// The number of each entry, or [`UNSEEN`].
     numbers: Vec<i32>,
 }
 
-impl<'a> Entries<'a> {
+impl<'a> DictionaryNumbers<'a> {
+    /// Writes the number of each row of a dictionary-encoded chunk to `numbers`. A null gets
+    /// [`MISSING`].
     fn number_chunk<K: ArrowDictionaryKeyType>(
         &mut self,
         numbering: &mut Numbering<Text<'a>>,
@@ -192,6 +205,8 @@ impl<'a> Entries<'a> {
     }
 }
 
+/// Factorizes a column of `rows` strings or bytes, of type `kind`, whose chunks may be
+/// dictionary-encoded. Returns each row's code, and the distinct values as `str` or `bytes`.
 pub(super) fn coded<'py>(
     py: Python<'py>,
     kind: &DataType,
@@ -199,7 +214,7 @@ pub(super) fn coded<'py>(
     rows: usize,
 ) -> PyResult<Coded<'py>> {
     let (codes, distinct) = detached(py, rows, || {
-        let (mut numbering, mut entries) = (Numbering::default(), Entries::default());
+        let (mut numbering, mut entries) = (Numbering::default(), DictionaryNumbers::default());
         let mut numbers = buffer::filled(rows, 0)?;
         let mut rest = &mut numbers[..];
         for chunk in chunks {
