@@ -37,6 +37,7 @@ struct Data {
     groups: Vec<i64>,
 }
 
+/// Generates rows of which about the share `positives` are positive, with scores of the given shape.
 fn binary(rows: usize, positives: f64, shape: Shape, random: &mut Random) -> Data {
     let labels: Vec<i64> = (0..rows).map(|_| random.random_bool(positives).into()).collect();
     let scores = labels
@@ -52,7 +53,8 @@ fn binary(rows: usize, positives: f64, shape: Shape, random: &mut Random) -> Dat
     }
 }
 
-/// Rotates over many inputs, since one small input would train the branch predictor.
+/// Times `call` on inputs from `make`, each of `values` values. It rotates over many inputs, since one
+/// small input would train the branch predictor.
 fn measure<I, O>(
     criterion: &mut Criterion,
     name: &str,

@@ -9,7 +9,10 @@ import numpy as np
 
 @numba.njit(nogil=True)
 def _merge(negatives, positives):
-    """A merge without branches measured no faster on even classes, and slower on others."""
+    """Returns the AUC from the sorted scores of each class.
+
+    A merge without branches measured no faster on balanced classes, and slower on others.
+    """
     below = not_above = total = 0
     for score in positives:
         while below < len(negatives) and negatives[below] < score:
@@ -22,7 +25,7 @@ def _merge(negatives, positives):
 
 
 def _for_numba(y_score):
-    """It has no half floats."""
+    """Widens float16 scores to float32, since numba has no half floats."""
     return y_score.astype(np.float32) if y_score.dtype == np.float16 else y_score
 
 
@@ -36,7 +39,10 @@ def score(y_true, y_score):
 
 
 def _columns(matrix):
-    """Transposes in blocks that stay in the cache: up to three times as fast as all at once."""
+    """Returns a contiguous transpose of `matrix`.
+
+    It copies in blocks that stay in the cache, which is up to three times as fast as all at once.
+    """
     step = max(256, 32_768 // matrix.shape[1])
     if matrix.flags.f_contiguous or len(matrix) <= step:
         return np.ascontiguousarray(matrix.T)
@@ -59,6 +65,10 @@ def multilabel(y_true, y_score):
 
 @numba.njit(nogil=True)
 def _merge_pairs(columns, edges):
+    """Returns the mean AUC over ordered pairs of classes.
+
+    In each column, the scores of class `a` lie sorted at `edges[a] : edges[a + 1]`.
+    """
     total, classes = 0.0, len(columns)
     for a in range(classes):
         own = columns[a, edges[a] : edges[a + 1]]

@@ -21,7 +21,7 @@ PANELS = {"Typical output (geometric mean)": statistics.geometric_mean, "Worst o
 
 
 def speed_ups(rows, rival):
-    """For each size, the speed-up on every output."""
+    """Returns, for each number of rows, rocauc's speed-up over `rival` on every output."""
     by_size = defaultdict(list)
     for row in rows:
         if row["suite"] == "real_score" and rival in row["ratios"]:

@@ -35,6 +35,7 @@ def times_as_long(ratio):
 
 
 def report(rows, arguments, name, make, size, contestants, group=None):
+    """Races one row of a suite, prints it, and appends its result to `rows`."""
     if arguments.only not in name:
         return
     if arguments.baseline_only:
@@ -58,6 +59,7 @@ def report(rows, arguments, name, make, size, contestants, group=None):
 
 
 def summarize(title, rows):
+    """Prints each rival's geometric mean and worst ratio over `rows`."""
     for rival in sorted({rival for row in rows for rival in row["ratios"]}):
         ratios = {row["name"]: row["ratios"][rival] for row in rows if rival in row["ratios"]}
         if len(ratios) > 1:

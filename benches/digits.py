@@ -10,12 +10,15 @@ import numpy as np
 import scipy.ndimage
 from sklearn.datasets import load_digits
 
-#: In pixels, along each axis. An image is eight pixels wide.
+#: The distances, in pixels, by which images are shifted along each axis. An image is 8 pixels wide.
 SHIFTS = (-0.3, -0.15, 0, 0.15, 0.3)
 
 
 def split(half):
-    """The training and the held-out digits of half 0 or 1. No two of the four share an original."""
+    """Returns the training and the held-out `Digits` of half 0 or 1 of the data set.
+
+    No two of the four parts share an original image.
+    """
     digits = load_digits()
     chosen = np.random.default_rng(0).permutation(len(digits.target))[half::2]
     parts = np.split(chosen, [len(chosen) * 2 // 3])
@@ -32,7 +35,7 @@ class Digits:
         self.digits = np.tile(digits, len(shifted))
 
     def draw(self, rows, noise, rng, *, frequencies=None):
-        """Noisy images and their digits. `frequencies` says how common each digit is."""
+        """Returns noisy images and their digits. `frequencies` says how common each digit is."""
         chances = None
         if frequencies is not None:
             chances = (frequencies / np.bincount(self.digits))[self.digits]

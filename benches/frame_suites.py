@@ -21,12 +21,13 @@ def suite(function):
 
 
 def in_chunks(array, count=8):
-    """As Parquet's row groups arrive."""
+    """Cuts an array into `count` chunks, as Parquet's row groups would arrive."""
     step = -(-len(array) // count)
     return [array[start : start + step] for start in range(0, len(array), step)]
 
 
 def string_columns(strings):
+    """Returns, by name, a function that builds each kind of dataframe column from `strings`."""
     arrow = pa.array(strings)
     return {
         "pandas str": lambda: pd.Series(strings, dtype="string[pyarrow]"),

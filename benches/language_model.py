@@ -19,7 +19,7 @@ ROWS, CLASSES = 25_000, 1000
 
 
 def _text(which):
-    """Python's language reference for tuning, and scikit-learn's own prose for the report."""
+    """Returns Python's language reference for "tuning", and scikit-learn's prose for "report"."""
     if which == "tuning":
         pages = dict.fromkeys(pydoc_data.topics.topics.values())
     else:
@@ -38,6 +38,8 @@ def _estimator_descriptions():
 
 
 def _hidden_states(weights, tokens):
+    """Runs the transformer on one passage, and returns the final hidden state at each token."""
+
     def normalized(states, name):
         centred = states - states.mean(axis=1, keepdims=True)
         scaled = centred / np.sqrt(centred.var(axis=1, keepdims=True) + 1e-5)
@@ -70,7 +72,10 @@ def _softmax(logits):
 
 
 def _shortest_prefix(tokens):
-    """As many tokens as give `ROWS` rows, and the commonest among them. Each of those occurs."""
+    """Returns a prefix of `tokens` just long enough for `ROWS` rows, and its commonest tokens.
+
+    Those `CLASSES` tokens are counted within the prefix, so that every class occurs.
+    """
     for length in range(ROWS, len(tokens), CONTEXT):
         counts = np.bincount(tokens[1:length])
         commonest = np.sort(np.argsort(-counts, kind="stable")[:CLASSES])
@@ -80,7 +85,11 @@ def _shortest_prefix(tokens):
 
 
 def next_token(which):
-    """A row for each position whose next token is among the commonest, renormalised over those."""
+    """Returns the output "next-token", as `{name: (labels, scores)}`.
+
+    It has a row for each position whose next token is among the commonest, with the probabilities
+    renormalised over those tokens.
+    """
     tokenizer = Tokenizer.from_file(hf_hub_download(MODEL, "tokenizer.json")).compile()
     tokens, commonest = _shortest_prefix(np.array(tokenizer.encode(_text(which)).ids))
     stored = load_file(hf_hub_download(MODEL, "model.safetensors"))

@@ -15,12 +15,13 @@ BATCH = 10**6
 
 
 def timed(call):
+    """Returns what `call` returns, and the seconds that it took."""
     started = time.perf_counter()
     return call(), time.perf_counter() - started
 
 
 def accumulate(rows, dtype, mantissa_bits=None):
-    """The accumulator, its greatest size, and the seconds spent inside it. No batch repeats."""
+    """Feeds distinct batches to an accumulator, and prints its peak size and its time per row."""
     accumulator, peak, seconds = rocauc.Accumulator(mantissa_bits=mantissa_bits), 0, 0
     for seed in range(rows // BATCH):
         batch = patterns.binary(BATCH, dtype=dtype, label_dtype=bool, seed=seed)
@@ -41,7 +42,7 @@ def state():
 
 
 def growth():
-    """Both sizes in turn, next to `score` and to the cost of the memory alone."""
+    """Times an accumulator at two sizes, interleaved with `score` and with a plain copy."""
 
     def in_batches(y_true, y_score):
         accumulator = rocauc.Accumulator()

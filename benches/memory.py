@@ -53,7 +53,7 @@ def masked_score(rows, shape):
 
 
 def arrow_score(rows, shape, *, names):
-    """In chunks."""
+    """Returns a call of `score` on chunked Arrow columns, whose two labels are `names`."""
     labels, scores = binary(rows, shape)
     columns = pa.array(names).take(labels), pa.array(scores)
     chunked = [
@@ -89,6 +89,7 @@ def roc(rows, shape):
 
 
 def on_a_roc(call):
+    """Returns a case that builds a `Roc` beforehand, and measures only `call` on it."""
     return lambda rows, shape: partial(call, roc(rows, shape)())
 
 

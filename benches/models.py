@@ -25,7 +25,7 @@ BATCH_ROWS = 10_000
 
 @dataclass(frozen=True)
 class Recipe:
-    """What differs between the two sets of outputs."""
+    """The settings that differ between the "tuning" and the "report" outputs."""
 
     seed: int
     half_of_digits: int
@@ -66,7 +66,7 @@ RECIPES = {
 
 
 class Task:
-    """Telling the recipe's positive digits from the rest, with one model's share of positives."""
+    """The task of telling a recipe's positive digits from the rest, at one model's base rate."""
 
     def __init__(self, recipe, model):
         self.rng = np.random.default_rng([recipe.seed, *model.encode()])
@@ -92,6 +92,7 @@ def _fit(model, inputs, labels):
 
 
 def classic(recipe, name):
+    """Trains the scikit-learn model `name`, and returns its held-out probabilities."""
     model = {
         "logistic": LogisticRegression(max_iter=300),
         "boosting": HistGradientBoostingClassifier(
@@ -112,7 +113,10 @@ def classic(recipe, name):
 
 
 def _logits(network, images, dtype):
-    """Weights and activations are held in `dtype`. Half floats add up in float32, as on a GPU."""
+    """Runs a network with its weights and activations held in `dtype`, and returns its logits.
+
+    Half floats are summed in float32, as on a GPU.
+    """
     sums = np.promote_types(dtype, np.float32)
 
     def rounded(values):
@@ -140,7 +144,7 @@ def _softmax(logits):
 
 
 def networks(recipe):
-    """One network with a sigmoid and one with a softmax, each run at three precisions.
+    """Trains one network with a sigmoid and one with a softmax, and runs each at three precisions.
 
     They are overconfident for the usual reasons: long training, no weight decay, and cleaner
     inputs in training than afterwards.
@@ -182,7 +186,7 @@ def networks(recipe):
 
 
 def tagger(recipe):
-    """A network that tags generated bags of words, about four tags to each."""
+    """Trains a multilabel network on generated bags of words, which have about four tags each."""
     training_rows = 3 * TRAINING_ROWS
     words, tags = make_multilabel_classification(
         training_rows + MULTILABEL_ROWS,

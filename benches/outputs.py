@@ -26,7 +26,7 @@ ALL = (*BINARY, *SOFTMAX, "tags", "next-token")
 
 
 def load(which, name):
-    """An output's labels and scores, mapped from disk. Trains the model if they are missing."""
+    """Returns an output's labels and scores, mapped from disk. Trains the model if need be."""
     paths = _paths(which, name)
     if not all(path.exists() for path in paths):
         _store(which, _predict(which, name))
@@ -34,7 +34,10 @@ def load(which, name):
 
 
 def slices(which, name, rows=None):
-    """A `make(seed)` for `race`: the seed-th of the disjoint slices that hold every class."""
+    """Returns a `make(seed)` for `race`, which gives a different slice of an output for each seed.
+
+    The slices have `rows` rows each, do not overlap, and hold every class.
+    """
 
     def complete_slices():
         labels, scores = load(which, name)
@@ -42,7 +45,7 @@ def slices(which, name, rows=None):
         for start in range(0, len(labels) - length + 1, length):
             part = slice(start, start + length)
             if np.bincount(labels[part].ravel(), minlength=classes).all():
-                # Copies, since a user's arrays are ordinary memory.
+                # The slices are copied out of the mapped file, as a user's arrays are in memory.
                 yield np.array(labels[part]), np.array(scores[part])
 
     remaining, found = complete_slices(), []
@@ -60,7 +63,8 @@ def _paths(which, name):
 
 
 def _predict(which, name):
-    # Imported late, so that a full cache needs none of their packages.
+    """Runs the model behind the output `name`, and returns all of that model's outputs."""
+    # The models are imported late, so that a full cache needs none of their packages.
     if name == "next-token":
         import language_model
 
@@ -90,7 +94,7 @@ def _store(which, outputs):
 
 
 def _save(path, array):
-    """An interrupted run leaves no half-written file under the real name."""
+    """Saves through a temporary file, so that an interrupted run leaves no half-written output."""
     unfinished = path.with_suffix(".unfinished")
     with unfinished.open("wb") as file:
         np.save(file, np.ascontiguousarray(array))

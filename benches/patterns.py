@@ -23,7 +23,7 @@ def _outliers(margin, rng):
 
 
 def _zipf(margin, rng):
-    """Counts, as a popularity score is: a few huge ties, ever smaller ones, and a long tail."""
+    """Returns counts like a popularity score's: a few huge ties, smaller ones, and a long tail."""
     scores = np.empty_like(margin)
     scores[np.argsort(margin)] = np.sort(rng.zipf(1.2, len(margin)))
     return scores
@@ -46,7 +46,7 @@ SHAPES = {
 
 
 def binary(rows, shape="smooth", *, positives=0.5, dtype=np.float64, label_dtype=np.int64, seed=0):
-    """Labels and scores. Both classes are present."""
+    """Returns labels, and scores of the named shape. Both classes are present."""
     rng = np.random.default_rng(seed)
     labels = rng.random(rows) < positives
     labels[:2] = False, True
@@ -60,7 +60,7 @@ def binary(rows, shape="smooth", *, positives=0.5, dtype=np.float64, label_dtype
 
 
 def multiclass(rows, classes, *, dtype=np.float64, order="C", seed=0):
-    """Labels, and softmax probabilities that favour the right class. Every class is present."""
+    """Returns labels, and softmax probabilities that favour the right class. Every class occurs."""
     rng = np.random.default_rng(seed)
     labels = rng.permutation(np.r_[np.arange(classes), rng.integers(classes, size=rows - classes)])
     logits = rng.normal(size=(rows, classes))

@@ -13,7 +13,11 @@ ROWS_PER_TURN = 300_000
 
 @dataclass
 class Contestant:
-    """`prepare` converts an input to the library's own containers, outside the timing."""
+    """One way to compute a row's result.
+
+    Only `call` is timed. `prepare` converts an input to the library's own containers beforehand.
+    `answer` extracts numbers from the result, which must be within `tolerance` of the reference.
+    """
 
     call: object
     prepare: object = lambda *arguments: arguments
@@ -22,7 +26,11 @@ class Contestant:
 
 
 def race(make, size, contestants, seconds):
-    """Median seconds per call. The first contestant's answers are the reference."""
+    """Returns each contestant's median seconds per call, by name.
+
+    `make(seed)` builds an input of `size` values, and `seconds` is about how long to spend. The
+    first contestant's answers are the reference.
+    """
     inputs = [make(seed) for seed in range(min(200, max(1, ROWS_PER_TURN // size)))]
     entrants = {
         name: entrant if isinstance(entrant, Contestant) else Contestant(entrant)

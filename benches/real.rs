@@ -1,4 +1,4 @@
-//! Trained models' outputs through Rust. `python benches/outputs.py report` makes them.
+//! Times the Rust API on trained models' outputs. `python benches/outputs.py report` makes them.
 
 use std::fs::File;
 use std::hint::black_box;
@@ -21,7 +21,7 @@ fn open(name: &str, part: &str) -> NpyFile<BufReader<File>> {
     NpyFile::new(BufReader::new(file)).unwrap()
 }
 
-/// Up to `rows` rows of an array, and how many columns it has.
+/// Reads up to `rows` rows of a stored array, and returns their values and the number of columns.
 fn load<T: Deserialize>(name: &str, part: &str, rows: usize) -> (Vec<T>, usize) {
     let file = open(name, part);
     let columns = file.shape().get(1).map_or(1, |&columns| columns as usize);
@@ -35,6 +35,7 @@ fn shaped(array: Array, columns: usize) -> Array {
 /// A call on labels and scores.
 type Call = fn(Array, Array) -> f64;
 
+/// Times each of `calls` on the output `name`, at each number of rows in `sizes`.
 fn measure<T: Deserialize + Element>(
     criterion: &mut Criterion,
     name: &str,
@@ -74,7 +75,8 @@ fn multi_class(
     rocauc::multi_class(labels, scores, &options).unwrap().value.one().unwrap()
 }
 
-/// Half-precision rows do not sum to 1 closely enough, so they are not `CHECKED`.
+/// Times a network's outputs in one dtype. `CHECKED` says whether softmax rows must sum to 1, which in
+/// half precision they do not do closely enough.
 fn network<T: Deserialize + Element, const CHECKED: bool>(criterion: &mut Criterion, dtype: &str) {
     for output in ["probability", "logit", "confidence"] {
         measure::<T>(criterion, &format!("{output}-{dtype}"), &BINARY_SIZES, &[SCORE]);

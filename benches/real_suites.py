@@ -87,7 +87,7 @@ def real_wide(run, which):
 
 @suite
 def real_calls(run, which):
-    """Calls that do more than the baseline, against its plain AUC of the same rows."""
+    """Races calls that do more than an AUC against the baseline's plain AUC of the same rows."""
 
     def plain_auc(tolerance):
         return {
@@ -101,7 +101,10 @@ def real_calls(run, which):
         return outputs.slices(which, name, MILLION)
 
     def with_second_model(name):
-        """The second model's scores are the first one's on later inputs of the same class."""
+        """Returns a `make` whose inputs have a second model's scores, for `compare`.
+
+        Those are the first model's scores on later inputs of the same class.
+        """
 
         def make(seed):
             labels, scores = (array[MILLION:] for array in outputs.load(which, name))

@@ -14,7 +14,7 @@ PUBLISHED = (*LIBRARIES, "scikit-learn", "MLstatkit")
 
 
 def _for_scors(y_true, y_score, weights=None):
-    # It takes neither float labels nor other scores than these, and weights of the scores' type.
+    # scors needs float32 or float64 scores, weights of the same type, and non-float labels.
     y_score = y_score if y_score.dtype in (np.float32, np.float64) else y_score.astype(np.float32)
     y_true = y_true.astype(np.uint8) if y_true.dtype.kind == "f" else y_true
     return y_true, y_score, weights if weights is None else weights.astype(y_score.dtype)
@@ -30,7 +30,7 @@ def _frame(y_true, y_score):
 
 
 def auc(*, weighted=False, with_sklearn=True):
-    """Contestants for a binary AUC. Some compute in float32, so their answers get more room."""
+    """Returns the rivals for a binary AUC. Some compute in float32, and get a wider tolerance."""
     contestants = {
         "scors": Contestant(scors.roc_auc, _for_scors, tolerance=1e-4),
         "rapidstats": Contestant(rapidstats.metrics.roc_auc, _for_polars, tolerance=1e-4),

@@ -36,7 +36,7 @@ def binary(rows, *shape, **options):
 
 
 def extended(make, extra):
-    """Adds `extra(rows, rng)` to an input."""
+    """Returns a `make` whose inputs have one more array, which `extra(rows, rng)` generates."""
 
     def make_more(seed):
         arrays = make(seed)
@@ -248,7 +248,7 @@ def inference(run):
     }
     run("2,000 resamples of 10,000 rows", binary(10_000), 2000 * 10_000, contestants)
 
-    # In the rest, the yardstick is another call of ours, whose answer differs.
+    # The remaining rows are timed against another rocauc call, so their answers are not compared.
     def any_answer(call):
         return Contestant(call, answer=lambda _: 0)
 

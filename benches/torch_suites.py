@@ -8,7 +8,7 @@ from race import Contestant
 
 
 def epochs(run, which):
-    # Slow to import, and no other suite needs them.
+    # These are slow to import, and no other suite needs them.
     import torch
     import torchmetrics
 

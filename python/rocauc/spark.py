@@ -10,10 +10,11 @@ from rocauc._types import Label
 
 __all__ = ["score"]
 
-#: Between stages every row is a number and some bytes.
+#: Between stages, every row is a number and some bytes, such as a range's number and a part of it.
 _Rows: TypeAlias = Iterable[tuple[int, bytes]]
 _SCHEMA = "range long, part binary"
-#: The number of a row that carries a refusal, which Spark would retry and then bury in a trace.
+#: A row with this number carries a pickled `ValueError`. If a worker raised the error instead,
+#: Spark would retry the task and then bury the message in a stack trace.
 _REFUSED = -1
 _VECTOR_LABELS = "A vector of scores needs labels 0 and 1. For others, pass one of its elements."
 
@@ -26,12 +27,34 @@ def score(
     pos_label: Label | None = None,
     weight_col: str | None = None,
 ) -> float:
-    """What `rocauc.score` gives on all the rows of `frame`.
+    """The exact ROC AUC of the rows of a Spark DataFrame.
 
-    `score_col` is numeric, or an ML vector of the scores of labels 0 and 1, of which that of
-    `pos_label` is used. Every row's vector must have the same sum, as probabilities do. Nulls, NaN
-    and negative weights raise `ValueError`. The frame is computed twice, so cache it if it is
-    costly. No rows come to the driver.
+    The frame is computed twice, so cache it if it is costly. No rows come to the driver.
+
+    Parameters
+    ----------
+    frame : pyspark.sql.DataFrame
+        The rows to score.
+    label_col : str
+        The name of the column of labels, which has two distinct values.
+    score_col : str
+        The name of the column of scores. It is numeric, or an ML vector of the scores of labels 0
+        and 1, in which case the element for `pos_label` is used. Every row's vector must have the
+        same sum, as probabilities do.
+    pos_label : optional
+        The label that counts as positive, as for `rocauc.score`.
+    weight_col : str, optional
+        The name of the column of weights.
+
+    Returns
+    -------
+    float
+        What `rocauc.score` gives on all the rows.
+
+    Raises
+    ------
+    ValueError
+        If a column holds a null or a NaN, a weight is negative, or the vectors' sums differ.
     """
     names = label_col, score_col, "" if weight_col is None else weight_col
     if not hasattr(frame, "mapInArrow") or not all(isinstance(name, str) for name in names):
@@ -49,6 +72,11 @@ def score(
 def _columns(
     frame: Any, label_col: str, score_col: str, pos_label: Label | None, weight_col: str | None
 ) -> Any:
+    """Selects the columns "label", "score" and, if there are weights, "weight".
+
+    For vectors, "score" is the positive label's element. The other element and the vector's length
+    are added as "other" and "size", for `spark_vectors` to check.
+    """
     from pyspark.ml.functions import vector_to_array
     from pyspark.sql import functions
 
@@ -65,6 +93,11 @@ def _columns(
 
 
 def _stage(frame: Any, work: Callable[[Iterator[Any]], _Rows]) -> Any:
+    """Maps `work` over each partition's Arrow batches, and returns its rows as a new frame.
+
+    A `ValueError` that `work` raises becomes a row numbered `_REFUSED`.
+    """
+
     def run(batches: Iterator[Any]) -> Iterator[Any]:
         import pyarrow as pa
 
@@ -79,7 +112,8 @@ def _stage(frame: Any, work: Callable[[Iterator[Any]], _Rows]) -> Any:
     return frame.mapInArrow(run, _SCHEMA)
 
 
-def _passed(rows: _Rows) -> Iterator[tuple[int, bytes]]:
+def _raising_refusals(rows: _Rows) -> Iterator[tuple[int, bytes]]:
+    """Yields the rows of a stage, but raises the error that a `_REFUSED` row carries."""
     for number, part in rows:
         if number == _REFUSED:
             raise pickle.loads(part)
@@ -87,16 +121,19 @@ def _passed(rows: _Rows) -> Iterator[tuple[int, bytes]]:
 
 
 def _rows(batches: Iterator[Any]) -> _Rows:
-    return _passed(
+    """Yields the rows of the previous stage from their Arrow batches."""
+    return _raising_refusals(
         row for batch in batches for row in zip(*batch.to_pydict().values(), strict=True)
     )
 
 
 def _results(frame: Any) -> list[Any]:
-    return [pickle.loads(part) for _, part in _passed(frame.collect())]
+    """Collects a stage's rows on the driver, and returns their unpickled contents."""
+    return [pickle.loads(part) for _, part in _raising_refusals(frame.collect())]
 
 
 def _sketch(batches: Iterator[Any]) -> _Rows:
+    """Yields one row per partition: a sample of its scores, and the range of its vectors' sums."""
     sketches, sums = [], spark_vectors.ANY_SUM
     for batch in batches:
         sketches.append(ranges.sketch(batch["score"]))
@@ -105,12 +142,14 @@ def _sketch(batches: Iterator[Any]) -> _Rows:
 
 
 def _edges(batches: Iterator[Any]) -> _Rows:
+    """Checks the vectors' sums across partitions, and yields one row: the edges of the ranges."""
     partitions = [pickle.loads(part) for _, part in _rows(batches)]
     spark_vectors.common_sum(sums for _, sums in partitions)
     yield 0, pickle.dumps(ranges.edges(sketch for sketch, _ in partitions))
 
 
 def _batch(batch: Any) -> ranges.Batch:
+    """Turns an Arrow batch into the arguments of `Accumulator.update`."""
     if "size" in batch.schema.names and set(batch["label"].unique().to_pylist()) - {0, 1, None}:
         raise ValueError(_VECTOR_LABELS)
     weights = batch["weight"] if "weight" in batch.schema.names else None
@@ -122,4 +161,5 @@ def _split(batches: Iterator[Any], cuts: list[float], pos_label: Label | None) -
 
 
 def _summarize(batches: Iterator[Any]) -> _Rows:
+    """Yields one row for a shuffled partition: the summaries of its ranges."""
     yield 0, pickle.dumps(ranges.summarize(_rows(batches)))

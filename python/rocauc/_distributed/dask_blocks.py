@@ -1,4 +1,4 @@
-"""One computed block of a Dask argument: an array of any shape, or a pandas partition."""
+"""Tasks on one computed block of a Dask argument: an array of any shape, or a pandas partition."""
 
 from typing import Any, NamedTuple, TypeAlias
 
@@ -20,17 +20,19 @@ class Seen(NamedTuple):
 
 
 def flat(block: Any) -> Any:
+    """Returns a block as one dimension: an array raveled, or a one-column frame as its Series."""
     if isinstance(block, np.ndarray):
         return np.ravel(block)
     return block.iloc[:, 0] if is_pandas(block) and block.ndim == 2 else block
 
 
 def seen(block: Any, with_checksum: bool) -> Seen:
+    """Records a block's length, and its checksum if asked, for the second pass to compare."""
     return Seen(len(block), checksum(block) if with_checksum else None)
 
 
 def unchanged(block: Any, name: str, size: int, checksum: int | None) -> Any:
-    """The block, if the second pass finds what the first did."""
+    """Returns the block, or raises if its size or checksum differs from the first pass's."""
     if seen(block, checksum is not None) != (size, checksum):
         raise changed_between_runs(name)
     return block
@@ -41,11 +43,12 @@ def rows(block: Any, start: int, end: int) -> Any:
 
 
 def is_ordered(block: Any) -> bool:
+    """Whether a block is an ordered pandas categorical."""
     return is_pandas(block) and block.ndim == 1 and getattr(block.dtype, "ordered", False) is True
 
 
 def orders(scores: Any) -> set[Order]:
-    """The order of these scores, or none at all if there are no rows to rank."""
+    """Returns a set that holds the `Order` of these scores, or is empty if they have no rows."""
     if not len(scores):
         return set()
     if not is_ordered(scores):
@@ -56,6 +59,7 @@ def orders(scores: Any) -> set[Order]:
 
 
 def common_order(name: str, found: list[set[Order]]) -> Order:
+    """Returns the one order among the blocks' `orders`, and refuses the argument if they differ."""
     distinct = set[Order]().union(*found)
     if len(distinct) > 1:
         raise refusal(
@@ -67,7 +71,11 @@ def common_order(name: str, found: list[set[Order]]) -> Order:
 
 
 def comparable(scores: Any) -> Any:
-    """Scores as numbers that compare rightly with those of any block in the same order."""
+    """Converts a block of scores to numbers that can be compared with those of other blocks.
+
+    Categoricals become their values, or their codes if the categories define another order. A
+    missing code becomes NaN.
+    """
     if not hasattr(scores.dtype, "categories"):
         return scores
     if not any(orders(scores)):

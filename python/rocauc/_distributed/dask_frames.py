@@ -1,8 +1,9 @@
 """Columns of one Dask frame, rebuilt so that they share one computation of it.
 
-Dask optimizes each collection apart. It then joins Parquet files by how many columns are read, and
-repeats shuffles and random steps, so two Series of one frame can list different rows. Here the
-frame is optimized once, and what the columns do to it is not optimized at all.
+Dask optimizes each collection on its own. How it then groups Parquet files into partitions depends
+on how many columns are read, and each collection repeats any shuffle or random step. So two Series
+of one frame can list different rows. Here the frame is optimized once, and the steps that derive
+the columns from it are not optimized at all.
 
 Dask does not export its expression classes, so this file alone imports them.
 """
@@ -18,7 +19,10 @@ def is_frame(value: object) -> bool:
 
 
 def on_one_frame(columns: dict[str, Any]) -> dict[str, Any] | None:
-    """The same columns, never to be optimized again. None if they are not of one frame."""
+    """Rebuilds the columns on one optimized copy of their frame. Returns None if they share none.
+
+    The results must not be optimized again.
+    """
     if not all(map(is_frame, columns.values())):
         return None
     from dask.dataframe.dask_expr import new_collection
@@ -36,7 +40,10 @@ def on_one_frame(columns: dict[str, Any]) -> dict[str, Any] | None:
 
 
 def _shared_ancestors(steps: list[Any], known: dict[str, dict[str, Any]]) -> dict[str, Any]:
-    """The steps that all rows of all `steps` pass through and keep the order of, nearest first."""
+    """Finds the expressions from which all of `steps` get their rows, with the order unchanged.
+
+    Returns them by name, nearest first. `known` caches the result for each step.
+    """
     for step in steps:
         if step._name not in known:
             known[step._name] = {step._name: step} | _shared_ancestors(_row_inputs(step), known)
@@ -45,7 +52,10 @@ def _shared_ancestors(steps: list[Any], known: dict[str, dict[str, Any]]) -> dic
 
 
 def _row_inputs(step: Any) -> list[Any]:
-    """The inputs whose order of rows `step` keeps. A kind that is not listed may reorder them."""
+    """Returns the inputs whose order of rows `step` keeps.
+
+    Any kind of step that is not listed here is assumed to reorder its rows.
+    """
     from dask.dataframe.dask_expr._cumulative import CumulativeAggregations
     from dask.dataframe.dask_expr._expr import Blockwise, MapOverlap
     from dask.dataframe.dask_expr._repartition import Repartition
@@ -56,14 +66,15 @@ def _row_inputs(step: Any) -> list[Any]:
         return [] if is_grouped else [step.frame]
     if not isinstance(step, Blockwise):
         return []
-    # The rest are scalars and lookup tables, of which every partition gets the whole.
+    # Inputs with no dimension or with fewer partitions are scalars and lookup tables. Every
+    # partition gets the whole of those, so they do not supply its rows.
     inputs = [each for each in step.dependencies() if each.ndim > 0]
     most = max((each.npartitions for each in inputs), default=0)
     return [each for each in inputs if each.npartitions == most]
 
 
 def _needed_part(frame: Any, expressions: list[Any]) -> Any:
-    """`frame` without the columns that nothing reads, so that they need not be loaded."""
+    """Returns `frame` without the columns that no expression reads, so that they are not loaded."""
     from dask.dataframe.dask_expr._expr import Projection
 
     readers = [

@@ -9,7 +9,7 @@ _Inputs: TypeAlias = Mapping[Hashable, set[Hashable]]
 
 
 def layered_graph(collection: Any) -> Any:
-    """The collection's `HighLevelGraph`. A frame's tasks make a single layer."""
+    """Returns the collection's `HighLevelGraph`. A frame's tasks make a single layer."""
     from dask.base import tokenize
     from dask.highlevelgraph import HighLevelGraph
 
@@ -20,10 +20,10 @@ def layered_graph(collection: Any) -> Any:
 
 
 def sources(collection: Any) -> dict[str, Tasks]:
-    """The layers that depend on no other, by name.
+    """Returns the collection's *sources*, the layers that depend on no other, by name.
 
-    Array operations define where each element goes, so only a source can leave the order open.
-    An array that was made from a frame has all of that frame's tasks as one source.
+    Array operations define where each element goes, so only a source can leave the order of the
+    rows undefined. An array that was made from a frame has all of that frame's tasks as one source.
     """
     graph = layered_graph(collection)
     return {name: layer for name, layer in graph.layers.items() if not graph.dependencies[name]}
@@ -32,23 +32,25 @@ def sources(collection: Any) -> dict[str, Tasks]:
 class Flow(NamedTuple):
     """How rows move through a source."""
 
-    #: Rows cross between partitions, as in a shuffle, a sort or a merge.
+    #: Whether rows cross between partitions, as in a shuffle, a sort or a merge.
     crosses: bool
-    #: Partitions are folded into one, or each meets a whole table, as in a group-by or a small
-    #: merge. The order of the rows can then depend on where the input was cut.
+    #: Whether partitions are folded into one, or each meets a whole table, as in a group-by or a
+    #: merge with a small table. The order of the rows can then depend on where the input was cut.
     combines: bool
-    #: The most partitions that any step of the rows has. It tells how the input was cut.
+    #: The greatest number of partitions at any step. It shows how the input was cut.
     width: int
 
 
 def flow(tasks: Tasks) -> Flow:
+    """Works out from the dependencies among a source's tasks how its rows move."""
     from dask.core import get_dependencies
 
     tasks = dict(tasks)
     needs = {key: (get_dependencies(tasks, key) & tasks.keys()) - {key} for key in tasks}
     partition_counts = Counter(map(_step, tasks))
     single = {key for key in tasks if partition_counts[_step(key)] == 1}
-    # Beside a partition, the single result of a step is a scalar or a lookup table.
+    # If a task reads both a partition and the only result of some step, that result is a scalar
+    # or a lookup table, and supplies no rows.
     row_inputs = {key: own - single or own for key, own in needs.items()}
     with_rows = _upstream(tasks.keys() - set().union(*needs.values()), row_inputs)
     steps = defaultdict(list)
@@ -66,9 +68,10 @@ def flow(tasks: Tasks) -> Flow:
 
 
 def _cross(partitions: list[Hashable], row_inputs: _Inputs) -> bool:
-    """Links each partition to the original ones that its rows can come from.
+    """Whether rows cross between partitions on their way to these, the partitions of one step.
 
-    If m partitions only cut n originals at other places, there are at most m + n - 1 links.
+    It links each partition to the original ones that its rows can come from. If m partitions merely
+    cut n originals at other places, there are at most m + n - 1 links, so more mean crossing.
     """
     links = 0
     originals: set[Hashable] = set()
@@ -82,7 +85,7 @@ def _cross(partitions: list[Hashable], row_inputs: _Inputs) -> bool:
 
 
 def _upstream(keys: set[Hashable], inputs: _Inputs) -> set[Hashable]:
-    """These tasks, and all that lead to them."""
+    """Returns these tasks, and all that they depend on through `inputs`."""
     reached = set(keys)
     while keys := {each for key in keys for each in inputs[key]} - reached:
         reached |= keys
@@ -90,5 +93,5 @@ def _upstream(keys: set[Hashable], inputs: _Inputs) -> set[Hashable]:
 
 
 def _step(key: Hashable) -> Hashable:
-    """A partition's key is that of its step, followed by its position."""
+    """Returns the name of a task's step. A partition's key is that name and then its position."""
     return key[0] if isinstance(key, tuple) else key

@@ -21,30 +21,39 @@ _USE_ONE_FRAME = (
 
 
 class LinedUp(NamedTuple):
-    #: To be computed in one graph, with no further optimization.
+    """Dask collections whose rows can be matched with each other."""
+
+    #: The collections by name. They must be computed in one graph, with no further optimization.
     collections: dict[str, Any]
-    #: Whether a random step would be shared. If not, the first must be shown to have none.
+    #: Whether every collection is computed from the first one's sources, so that they would share
+    #: any random step. If not, the caller must check that the first gives the same rows twice.
     share_their_rows: bool
 
 
 def line_up(collections: dict[str, Any], *, beside_plain_arrays: bool = False) -> LinedUp:
-    """Refuses collections whose rows have no common order."""
+    """Prepares collections to be computed together, and refuses them if their rows may not match.
+
+    `beside_plain_arrays` says that the call has other arguments that are not from Dask. The rows
+    must then have a defined order even if the collections are all of one frame.
+    """
     if not beside_plain_arrays and (columns := on_one_frame(collections)):
         return LinedUp(columns, share_their_rows=True)
-    # An array of a frame was optimized when it was made. A Series must match it.
+    # An array that was made from a frame holds that frame's optimized tasks. A Series is optimized
+    # here so that its tasks can be recognized as the same ones.
     collections = {
         name: each.optimize() if is_frame(each) else each for name, each in collections.items()
     }
     own = {name: sources(each) for name, each in collections.items()}
     first, *others = own.values()
     shared = set() if beside_plain_arrays else set(first).intersection(*others)
-    _refuse_open_orders(
+    _refuse_undefined_orders(
         [(name, flow(own[name][layer])) for name in own for layer in own[name].keys() - shared]
     )
     return LinedUp(collections, share_their_rows=first.keys() <= shared)
 
 
-def _refuse_open_orders(flows: list[tuple[str, Flow]]) -> None:
+def _refuse_undefined_orders(flows: list[tuple[str, Flow]]) -> None:
+    """Raises if Dask may reorder a source. Each is given as its argument's name and its flow."""
     # The optimizer may have cut one frame's files differently for each argument.
     are_cut_apart = len({each.width for _, each in flows if each.combines}) > 1
     for name, each in flows:
@@ -57,12 +66,13 @@ def _refuse_open_orders(flows: list[tuple[str, Flow]]) -> None:
 
 
 def checksum(values: Any) -> int:
-    """Tells whether two runs gave the same values in the same order."""
+    """Returns a checksum that shows whether two runs gave the same values in the same order."""
     array = np.asarray(values)
     return zlib.crc32((array.astype(str) if array.dtype.hasobject else array).tobytes())
 
 
 def changed_between_runs(name: str) -> ValueError:
+    """Returns the error for an argument whose rows differed between two computations."""
     return refusal(
         f"{name} has other rows each time that Dask computes it, so they cannot be matched with "
         "those of the other arguments.",

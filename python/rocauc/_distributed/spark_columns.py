@@ -3,14 +3,17 @@
 import math
 from typing import Any
 
-#: Distinct decimals of this many digits have distinct nearest floats.
+#: Distinct decimals of up to this many digits have distinct nearest floats.
 _FLOAT_DIGITS = 15
-#: Spark's ranks are 32-bit integers.
+#: Spark's ranks are 32-bit integers, so the ranks within one range are all below this.
 _RANKS_PER_RANGE = 2**31
 
 
 def named(frame: Any, name: str) -> Any:
-    """The column or the nested field. Spark alone would read "p 0.5" as a field of "p 0"."""
+    """Returns the column or the nested field called `name`.
+
+    A column's name is quoted, since Spark would otherwise read "p 0.5" as the field "5" of "p 0".
+    """
     is_nested = "." in name and _has_field(frame.schema, name.split("."))
     if name in frame.columns and not is_nested:
         name = "`" + name.replace("`", "``") + "`"
@@ -18,6 +21,7 @@ def named(frame: Any, name: str) -> Any:
 
 
 def _has_field(kind: Any, path: list[str]) -> bool:
+    """Whether the Spark type `kind` has a nested field at `path`."""
     from pyspark.sql.types import StructType
 
     for name in path:
@@ -28,7 +32,10 @@ def _has_field(kind: Any, path: list[str]) -> bool:
 
 
 def rough_scores(columns: Any) -> Any:
-    """What the first pass reads: no labels or weights, and scores good enough to cut ranges by."""
+    """Returns the columns that the first pass reads, which leave out the labels and weights.
+
+    Decimal scores are rounded to floats, which is precise enough to choose the ranges.
+    """
     scores = columns.drop("label", "weight")
     if _digits(scores):
         return scores.withColumn("score", scores["score"].cast("double"))
@@ -36,7 +43,7 @@ def rough_scores(columns: Any) -> Any:
 
 
 def without_decimal_scores(columns: Any, cuts: list[float]) -> tuple[Any, list[float]]:
-    """`columns` with decimal scores replaced by numbers in the same order, and `cuts` to match.
+    """Replaces decimal scores by numbers in the same order. Returns the frame and matching cuts.
 
     No 64-bit type keeps wide decimals apart. Rounding never reverses two of them, so their floats
     can pick their ranges, and Spark then ranks the decimals themselves within each range.
@@ -61,7 +68,7 @@ def without_decimal_scores(columns: Any, cuts: list[float]) -> tuple[Any, list[f
 
 
 def _digits(columns: Any) -> int | None:
-    """The precision of the scores, if they are decimals."""
+    """Returns the precision of the scores if they are decimals, and otherwise None."""
     from pyspark.sql.types import DecimalType
 
     kind = columns.schema["score"].dataType

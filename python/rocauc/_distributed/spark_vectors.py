@@ -12,7 +12,8 @@ import numpy as np
 
 from rocauc._errors import refusal
 
-#: The least and the greatest sum that all the rows so far could have had before rounding.
+#: The least and the greatest value that a sum shared by all rows so far could have, allowing for
+#: rounding. If the least is the greater, the rows share no sum.
 SumRange: TypeAlias = tuple[float, float]
 ANY_SUM: SumRange = (-math.inf, math.inf)
 #: The share of its size by which an element may be off. Some models compute in float32.
@@ -20,13 +21,16 @@ _ROUNDING = 1e-6
 
 
 def sum_of(batch: Any) -> SumRange:
-    """The range of a batch that has the columns "score", "other" and "size" if it is of vectors."""
+    """Returns the range in which the common sum of a batch's vectors must lie.
+
+    A batch of vectors has the columns "score", "other" and "size". Any other batch gives `ANY_SUM`.
+    """
     if "size" not in batch.schema.names:
         return ANY_SUM
     if set(batch["size"].unique().to_pylist()) - {2, None}:
         raise ValueError("A vector of scores must have two elements, one per class.")
     own, other = (batch[name].to_numpy(zero_copy_only=False) for name in ("score", "other"))
-    # The second pass refuses a score that is not finite, in better words.
+    # The second pass refuses a score that is not finite, with a clearer message.
     own, other = own[np.isfinite(own)], other[np.isfinite(own)]
     if not np.isfinite(other).all():
         return math.inf, -math.inf
@@ -35,7 +39,7 @@ def sum_of(batch: Any) -> SumRange:
 
 
 def common_sum(ranges: Iterable[SumRange]) -> SumRange:
-    """The overlap of some ranges. Refuses the vectors if there is none."""
+    """Returns the overlap of the ranges, and refuses the vectors if there is none."""
     lows, highs = zip(ANY_SUM, *ranges, strict=True)
     if max(lows) > min(highs):
         raise refusal(

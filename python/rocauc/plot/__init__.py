@@ -35,15 +35,16 @@ _Models: TypeAlias = Roc | Mapping[str, Roc]
 _Points: TypeAlias = OperatingPoint | Sequence[OperatingPoint]
 _Marks: TypeAlias = _Points | Mapping[str, Any] | float
 
-#: A thinned curve strays from the full one by less than this: a pixel in 5,000.
+#: A thinned curve strays from the full one by less than this rate, which is one pixel in 5,000.
 _TOLERANCE = 2e-4
-#: The same on a log or probit axis, as a share of a rate's distance from 0 or 1.
+#: The tolerance on a log or probit axis, as a share of a rate's distance from 0 or 1.
 _TOLERANCE_IN_TAILS = 2e-3
-#: A band is far less sure than a curve, and is resampled from one that is thinned this much more.
+#: A confidence band needs less precision than a curve, so it is resampled from a curve that is
+#: thinned with this many times the tolerance.
 _COARSER_FOR_BAND = 5
 _BAND_POINTS = 401
 #: A log or probit axis reaches down to this rate, however few rows there are.
-_MOST_LEAST_RATE = 0.01
+_HIGHEST_LOWER_LIMIT = 0.01
 _DASHES = ("--", "-.", ":")
 #: More groups than this are drawn in order of their AUC, without their names.
 _MAX_NAMED_GROUPS = 60
@@ -58,18 +59,31 @@ def roc(
     log_fpr: bool = False,
     ax: Axes | None = None,
 ) -> Axes:
-    """ROC curves, with each AUC in the legend and the chance line.
+    """Draws ROC curves and the chance line, with each AUC in the legend.
 
     Parameters
     ----------
-    mark
-        Operating points: a threshold, a goal for `Roc.at` such as `{"alerts": 120}`, one or more
-        `OperatingPoint`, or a dict of those by model name.
-    band
-        A confidence level. It shades the bootstrap interval of `tpr_at` at each rate, with a fixed
-        seed, and puts `Roc.interval` in the legend. Weighted curves need `weights_are` for it.
-    log_fpr
-        A log axis, for a rare class. A mark with no false positives sits on its left edge.
+    models : Roc, or dict of str to Roc
+        One model, or several by the names to show in the legend.
+    mark : optional
+        The operating points to mark and caption. It may be a threshold, a goal for `Roc.at` such as
+        `{"alerts": 120}`, an `OperatingPoint`, or a list of those. A dict of any of these by model
+        name gives each model its own.
+    band : float, optional
+        A confidence level, such as 0.95. It shades the pointwise bootstrap interval of
+        `Roc.tpr_at`, with a fixed seed, and adds `Roc.interval` to the legend.
+    weights_are : "counts", optional
+        Declares that the weights count repeated rows. A weighted curve needs it for `band`.
+    log_fpr : bool
+        Whether the false-positive rate has a log axis, which suits a rare class. A mark with no
+        false positives then sits on the left edge.
+    ax : matplotlib.axes.Axes, optional
+        The Axes to draw on. By default a new figure is made.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The Axes that was drawn on.
     """
     named = _named(models)
     marks, curves = marks_of(named, mark), {n: _drawn(m, log_fpr) for n, m in named.items()}
@@ -92,15 +106,29 @@ def roc(
 
 
 def det(models: _Models, *, mark: _Marks | None = None, ax: Axes | None = None) -> Axes:
-    """Misses against false alarms on probit axes, with each equal error rate in the legend.
+    """Draws detection error tradeoff curves, with each equal error rate in the legend.
 
-    `mark` is as for `roc`. One with a rate of 0 or 1 sits on the edge.
+    The false-negative rate is drawn against the false-positive rate, both on probit axes.
+
+    Parameters
+    ----------
+    models : Roc, or dict of str to Roc
+        One model, or several by the names to show in the legend.
+    mark : optional
+        The operating points to mark, as for `roc`. A point with a rate of 0 or 1 sits on the edge.
+    ax : matplotlib.axes.Axes, optional
+        The Axes to draw on. By default a new figure is made.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The Axes that was drawn on.
     """
     named = _named(models)
     marks, curves = marks_of(named, mark), {n: _drawn(m, True) for n, m in named.items()}
     errors = np.hstack([[fpr, 1 - tpr] for fpr, tpr, _ in curves.values()])
     lows = np.min([curve.least for curve in curves.values()], axis=0)
-    # Up to where the curves leave the picture, and at least so far as to show chance.
+    # Each axis runs up to where the curves leave the picture, and far enough to show chance.
     highs = np.clip(errors[:, (lows <= errors.T).all(axis=1)].max(axis=1, initial=0), 0.6, 1 - lows)
     ax = axes(ax, "False-positive rate", "False-negative rate")
     for name, model in named.items():
@@ -119,9 +147,21 @@ def det(models: _Models, *, mark: _Marks | None = None, ax: Axes | None = None) 
 def precision_recall(
     models: _Models, *, mark: _Marks | None = None, ax: Axes | None = None
 ) -> Axes:
-    """Precision against recall, with each average precision in the legend and the base rate.
+    """Draws precision-recall curves and the base rate, with each average precision in the legend.
 
-    `mark` is as for `roc`.
+    Parameters
+    ----------
+    models : Roc, or dict of str to Roc
+        One model, or several by the names to show in the legend.
+    mark : optional
+        The operating points to mark, as for `roc`.
+    ax : matplotlib.axes.Axes, optional
+        The Axes to draw on. By default a new figure is made.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The Axes that was drawn on.
     """
     named = _named(models)
     marks = marks_of(named, mark)
@@ -157,10 +197,28 @@ def calibration(
     mark: _Marks | None = None,
     ax: Axes | None = None,
 ) -> Axes:
-    """Each bin's rate of positives, with its 95% interval, against its mean score.
+    """Draws each bin's rate of positives against its mean score.
 
-    Scores from 0 to 1 also get the line of perfect calibration. `mark` is as for `roc`, and shows
-    the points' thresholds.
+    Unweighted rates get Wilson's 95% interval as an error bar. If all scores lie from 0 to 1, the
+    line of perfect calibration is drawn too.
+
+    Parameters
+    ----------
+    models : Roc, or dict of str to Roc
+        One model, or several by the names to show in the legend.
+    bins : int
+        The number of bins. Ties and empty bins can leave fewer.
+    strategy : {"quantile", "uniform"}
+        Whether the bins hold about equal counts, or cut 0 to 1 into equal widths.
+    mark : optional
+        Operating points, as for `roc`. The threshold of each is drawn as a vertical line.
+    ax : matplotlib.axes.Axes, optional
+        The Axes to draw on. By default a new figure is made.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The Axes that was drawn on.
     """
     marks = marks_of(_named(models), mark)
     tables = {name: model.calibration(bins, strategy) for name, model in _named(models).items()}
@@ -188,9 +246,22 @@ def calibration(
 
 
 def groups(found: Groups, *, ax: Axes | None = None) -> Axes:
-    """The AUC of each group or column, with its interval if the call was given a `level`.
+    """Draws the AUC of each group or column as a dot, with its interval if it has one.
 
-    Beyond 60 of them, they are drawn from the best to the worst, without their names.
+    If there are more than 60, they are drawn from the best to the worst without their names, and
+    those with no AUC are left out.
+
+    Parameters
+    ----------
+    found : Groups
+        The result of `by_group` or `by_column`. It has intervals if that call was given a `level`.
+    ax : matplotlib.axes.Axes, optional
+        The Axes to draw on. By default a new figure is made.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The Axes that was drawn on.
     """
     if not isinstance(found, Groups):
         raise ValueError("Pass what by_group or by_column returned.")
@@ -220,10 +291,12 @@ def groups(found: Groups, *, ax: Axes | None = None) -> Axes:
 
 
 def _key_text(key: object) -> str:
+    """Formats one key of a group, with a datetime in the coarsest unit that is exact."""
     return str(np.datetime_as_string(key, "auto") if isinstance(key, np.datetime64) else key)
 
 
 def _named(models: _Models) -> dict[str, Roc]:
+    """Checks `models` and returns them as a dict. A lone `Roc` gets the name ""."""
     named = dict(models) if isinstance(models, Mapping) else {"": models}
     if not named or not all(isinstance(model, Roc) for model in named.values()):
         raise ValueError("Pass a Roc, or a dict of them by name.")
@@ -231,26 +304,34 @@ def _named(models: _Models) -> dict[str, Roc]:
 
 
 class _Drawn(NamedTuple):
+    """The points through which a ROC curve is drawn."""
+
     fpr: Floats
     tpr: Floats
-    #: Half the least false-positive and false-negative rates that are not zero.
+    #: Where a log or probit axis should start, for the false-positive and the false-negative rate.
+    #: It is half the least such rate above zero, and at most `_HIGHEST_LOWER_LIMIT`.
     least: Floats
 
 
 def _drawn(model: Roc, in_tails: bool) -> _Drawn:
-    """Points on the curve that are close enough for straight lines between them."""
+    """Returns points on the curve that are close enough to join with straight lines.
+
+    `in_tails` asks for the finer spacing near 0 and 1 that a log or probit axis needs.
+    """
     outline = model._curve.outline(_TOLERANCE_IN_TAILS if in_tails else _TOLERANCE, in_tails)
     fpr, tpr = outline["fpr"], outline["tpr"]
     least = np.array(
-        [min(rates[rates > 0].min() / 2, _MOST_LEAST_RATE) for rates in (fpr, 1 - tpr)]
+        [min(rates[rates > 0].min() / 2, _HIGHEST_LOWER_LIMIT) for rates in (fpr, 1 - tpr)]
     )
     if in_tails:
-        # A tie is a slanted line, which such an axis bends. Both rates only ever rise.
+        # A tie is a slanted line, which such an axis bends, so points are added along it. Both
+        # rates only ever rise, so sorting each on its own keeps the pairs together.
         fpr, tpr = np.sort(np.hstack([[fpr, tpr], [CROWDED_RATES, model.tpr_at(CROWDED_RATES)]]))
     return _Drawn(fpr, tpr, least)
 
 
 def _auc_text(model: Roc, level: float | None, weights_are: Literal["counts"] | None) -> str:
+    """Formats the AUC for the legend, with its interval if there is a `level`."""
     if level is None:
         return f"AUC {model.auc:.3f}"
     _, low, high, _, level, _ = model.interval(level, weights_are=weights_are)
@@ -260,12 +341,14 @@ def _auc_text(model: Roc, level: float | None, weights_are: Literal["counts"] | 
 def _band(
     model: Roc, rates: Floats, level: float, weights_are: Literal["counts"] | None, in_tails: bool
 ) -> tuple[Any, Any]:
+    """Returns the low and the high ends of the bootstrap interval of the TPR at each of `rates`."""
     tolerance = _COARSER_FOR_BAND * (_TOLERANCE_IN_TAILS if in_tails else _TOLERANCE)
     thinned = Roc._of(model._curve.thinned(tolerance, in_tails))
     return thinned.bootstrap(lambda r: r.tpr_at(rates), level, seed=0, weights_are=weights_are)[1:3]
 
 
 def _draw_mark(ax: Axes, model: Roc, mark: Mark, at: tuple[float, float], line: Any) -> None:
+    """Draws a dot at the position `at`, and its caption, in the colour of `line`."""
     from rocauc.plot._caption import Caption
 
     ax.plot(*at, "o", color=line.get_color(), markeredgecolor="white", zorder=3, clip_on=False)

@@ -12,7 +12,8 @@ from rocauc._types import Floats
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-#: Rates from 0 to 1 that crowd toward both ends, where a log or probit axis bends a straight line.
+#: Rates from 0 to 1 that are dense near both ends. A straight line is drawn through these, because
+#: a log or probit axis bends it there.
 CROWDED_RATES = np.concatenate([[0], 1 / (1 + np.exp(np.linspace(30, -30, 1201))), [1]])
 #: A probit axis draws 0 and 1 as if they were this far inside, which is out of sight.
 _LEAST_RATE = 1e-15
@@ -21,6 +22,7 @@ _NORMAL = NormalDist()
 
 
 def axes(ax: Axes | None, x_label: str, y_label: str, height: float = 5) -> Axes:
+    """Labels `ax` and returns it. If it is None, makes a new figure `height` inches high."""
     if ax is None:
         from matplotlib import pyplot
 
@@ -30,6 +32,7 @@ def axes(ax: Axes | None, x_label: str, y_label: str, height: float = 5) -> Axes
 
 
 def axes_of_rates(ax: Axes | None, x_label: str, y_label: str) -> Axes:
+    """Like `axes`, but makes both axes cover 0 to 1."""
     ax = axes(ax, x_label, y_label)
     # Fixed limits would stay below 0 if the caller then chose a log scale.
     ax.update_datalim([(0, 0), (1, 1)])
@@ -38,7 +41,10 @@ def axes_of_rates(ax: Axes | None, x_label: str, y_label: str) -> Axes:
 
 
 def shown(name: object) -> str:
-    """matplotlib reads dollar signs as mathematics, and hides a label that starts with `_`."""
+    """Escapes a name so that matplotlib shows it as it is.
+
+    matplotlib reads dollar signs as mathematics, and hides a label that starts with `_`.
+    """
     from matplotlib import rcParams
 
     text = str(name).replace("$", r"\$") if rcParams["text.parse_math"] else str(name)
@@ -46,17 +52,24 @@ def shown(name: object) -> str:
 
 
 def label(name: str, figure: str) -> str:
+    """Returns a legend entry such as "A (AUC 0.853)", or only `figure` if there is no name."""
     return figure if name == "" else f"{shown(name)} ({figure})"
 
 
 def percent(rate: float, digits: int = 3) -> str:
-    """Never with an exponent, and never rounded up to 100%."""
+    """Formats a rate as a percentage with `digits` significant digits, and no exponent.
+
+    More digits are used if a rate below 1 would otherwise be shown as 100%.
+    """
     text = np.format_float_positional(100 * rate, digits, fractional=False, trim="-")
     return percent(rate, digits + 1) if text == "100" and rate < 1 - _LEAST_RATE else f"{text}%"
 
 
 def guide(ax: Axes, text: str, x: list[float], y: list[float], **style: Any) -> None:
-    """The line between two points, on any scale. Once, however often the Axes is drawn on."""
+    """Draws a dashed reference line from (x[0], y[0]) to (x[1], y[1]), labelled `text`.
+
+    The line is right on any scale. It is not drawn again if `ax` already has one with that label.
+    """
     from matplotlib.lines import Line2D
 
     if any(line.get_label() == text for line in ax.get_lines()):
@@ -71,7 +84,10 @@ def guide(ax: Axes, text: str, x: list[float], y: list[float], **style: Any) -> 
 
 
 def show_rates(ax: Axes, axis: str, scale: str, low: float, high: float) -> None:
-    """Gives "x" or "y" a "log" or "probit" scale in percent, wide enough for earlier curves too."""
+    """Gives the "x" or "y" axis a "log" or "probit" scale, labelled in percent.
+
+    It runs from `low` to `high`, or further if an earlier call on the same Axes needed more.
+    """
     line = getattr(ax, f"{axis}axis")
     if line.get_scale() != "linear" and not getattr(ax, f"get_autoscale{axis}_on")():
         before = line.get_view_interval()

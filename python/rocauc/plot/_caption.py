@@ -1,4 +1,7 @@
-"""A text by a point that keeps clear of all else. Importing this imports matplotlib."""
+"""A caption for a marked point, which places itself clear of the curves and of other text.
+
+Importing this module imports matplotlib.
+"""
 
 from collections.abc import Iterator
 from typing import Any
@@ -8,19 +11,23 @@ from matplotlib.path import Path
 from matplotlib.text import Annotation, Text
 from matplotlib.transforms import Bbox
 
-#: In points from the mark, nearest first.
+#: The distances from the mark to try, in typographic points, nearest first.
 _DISTANCES = (7, 16, 28, 44, 64, 90, 120, 160, 200, 250)
-#: Below and to the right first, which is where a ROC plot has room.
+#: The directions to try. Below and to the right comes first, since a ROC plot has room there.
 _ANGLES = np.radians(-45 + 11.25 * np.array(sorted(range(-15, 17), key=abs)))
 _PADDING = 2
-#: What it costs for a thin line to cross a text is 1. A curve is worse, and worst is a text that is
-#: cut off or lies on another.
+#: A position costs 1 for each guide or leader line that crosses the text. A curve costs more, and
+#: the most is charged for text that leaves the Axes or covers other text.
 _COST_OF_CURVE = 4
 _COST_OF_COVERING = 20
 
 
 class Caption(Annotation):
-    """It finds its place each time it is drawn, so later curves and scales are allowed for."""
+    """An annotation of the point `at`, joined to it by a leader line.
+
+    It moves to the cheapest position each time it is drawn, so it allows for curves and scales that
+    are added later.
+    """
 
     def __init__(self, text: str, at: tuple[float, float], color: Any) -> None:
         leader = {"arrowstyle": "-", "color": color, "linewidth": 0.6, "shrinkA": 1, "shrinkB": 3}
@@ -76,7 +83,11 @@ class Caption(Annotation):
 
 
 def _offsets(reach: Any, scale: float) -> Iterator[Any]:
-    """Of the text's centre, for its nearest side or corner to lie at each distance and angle."""
+    """Yields the positions to try for the text's centre, as offsets in pixels from the mark.
+
+    Each puts the text's nearest side or corner at one of the distances and angles. `reach` is half
+    the text's padded width and height, and `scale` is the pixels per point.
+    """
     for distance in _DISTANCES:
         for way in np.transpose([np.cos(_ANGLES), np.sin(_ANGLES)]):
             yield way * distance * scale + np.clip(3 * way, -1, 1) * reach

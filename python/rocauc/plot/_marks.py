@@ -13,12 +13,14 @@ _GOALS = {"threshold", "alerts", "fpr", "specificity", "tp", "tpr", "precision"}
 
 
 class Mark(NamedTuple):
+    """An operating point, with the goal of `Roc.at` and the value that it was found by."""
+
     point: OperatingPoint
     goal: str = "threshold"
     value: Any = None
 
     def text(self, model: Roc) -> str:
-        """What was asked and what it gets, and then the threshold."""
+        """Returns the caption, which gives the goal, what it achieves, and the threshold."""
         point, rule = self.point, f"score ≥ {_threshold_text(model, self.point)}"
         caught, alerts = f"{_amount(point.tp)} caught", _alerts(point.alerts)
         if self.goal == "threshold":
@@ -42,10 +44,11 @@ class Mark(NamedTuple):
 
 
 def marks_of(models: dict[str, Roc], mark: Any) -> dict[str, list[Mark]]:
+    """Resolves a plot's `mark` argument into the list of marks for each model, by name."""
     if isinstance(mark, Mapping) and mark.keys() <= models.keys():
         return {name: _of_model(model, mark.get(name)) for name, model in models.items()}
     marks = {name: _of_model(model, mark) for name, model in models.items()}
-    # A point that was given outright belongs to the models that reach it.
+    # An `OperatingPoint` that the caller gave is marked only on the curves that pass through it.
     own = {
         name: [m for m in every if _is_on(models[name], m.point)] for name, every in marks.items()
     }
@@ -56,10 +59,12 @@ def marks_of(models: dict[str, Roc], mark: Any) -> dict[str, list[Mark]]:
 
 
 def _is_on(model: Roc, point: OperatingPoint) -> bool:
+    """Whether `model` has the same threshold and counts as `point` at that threshold."""
     return model.at(threshold=point.threshold)[:6] == point[:6]
 
 
 def _of_model(model: Roc, mark: Any) -> list[Mark]:
+    """Returns the marks on one model for None, a point, a goal, a threshold or a list of those."""
     if mark is None:
         return []
     if isinstance(mark, OperatingPoint):
@@ -83,7 +88,7 @@ def _alerts(count: float) -> str:
 
 
 def _threshold_text(model: Roc, point: OperatingPoint) -> str:
-    """The shortest number that flags the same rows."""
+    """Formats the point's threshold with the fewest digits, from 3, that flag the same rows."""
     if isinstance(point.threshold, int):
         return str(point.threshold)
     shorter = (f"{point.threshold:.{digits}g}" for digits in range(3, 18))

@@ -1,6 +1,7 @@
-"""torchmetrics' AUROC and average precision: exact, and faster. It needs the `torch` extra.
+"""Exact, faster replacements for torchmetrics' AUROC and average precision.
 
-The arguments are torchmetrics' own. The manual's page on training loops lists what differs.
+They need the `torch` extra, and take torchmetrics' own arguments. The manual's page on training
+loops lists what differs.
 """
 
 from typing import Any, Literal, TypeAlias
@@ -77,17 +78,31 @@ class _Multilabel(RankingMetric):
 
 
 def _two_or_more(value: object, name: str) -> int:
+    """Returns the option `name` as an integer, and refuses it if it is less than 2."""
     if (count := _options.count(value, name, "an integer above 1")) < 2:
         raise _options.refused(name, "an integer above 1", value)
     return count
 
 
 def _average(value: object, choices: Any) -> str | None:
+    """Returns the option `average`, and refuses it unless it is None or one of `choices`."""
     return None if value is None else _options.choice(value, "average", choices)
 
 
 class BinaryAUROC(_Binary):
-    """`preds` and `target` have one shape. `max_fpr` gives McClish's standardized partial AUC."""
+    """The ROC AUC of a binary task.
+
+    `update` takes `preds`, which are scores on any scale, and `target`, which is 0 or 1, in the
+    same shape. `compute` returns a scalar tensor, which is NaN unless both classes occur.
+
+    Parameters
+    ----------
+    max_fpr : float, optional
+        If given, the result is McClish's standardized partial AUC up to this false-positive rate,
+        which must be above 0 and at most 1.
+    thresholds, ignore_index, validate_args, **kwargs
+        As for `AUROC`.
+    """
 
     def __init__(
         self,
@@ -104,33 +119,128 @@ class BinaryAUROC(_Binary):
 
 
 class MulticlassAUROC(_Multiclass):
-    """One-vs-rest. `preds` is (N, C, ...) probabilities or logits, and `target` is (N, ...)."""
+    """The one-vs-rest ROC AUC of a multiclass task.
+
+    `update` takes `preds`, which are probabilities or logits of shape (N, C, ...), and `target`,
+    which holds class indices in the shape (N, ...). `compute` returns a scalar tensor, or one value
+    per class.
+
+    Parameters
+    ----------
+    num_classes : int
+        The number of classes, C, which is at least 2.
+    average : {"macro", "weighted", "none"} or None
+        How to combine the classes, as for `AUROC`.
+    thresholds, ignore_index, validate_args, **kwargs
+        As for `AUROC`.
+    """
 
 
 class MultilabelAUROC(_Multilabel):
-    """`preds` and `target` are (N, L, ...)."""
+    """The ROC AUC of a multilabel task.
+
+    `update` takes `preds`, which are scores on any scale, and `target`, which is 0 or 1, both of
+    shape (N, L, ...). `compute` returns a scalar tensor, or one value per label.
+
+    Parameters
+    ----------
+    num_labels : int
+        The number of labels, L, which is at least 2.
+    average : {"macro", "weighted", "micro", "none"} or None
+        How to combine the labels, as for `AUROC`.
+    thresholds, ignore_index, validate_args, **kwargs
+        As for `AUROC`.
+    """
 
 
 class BinaryAveragePrecision(_Binary):
-    """As `BinaryAUROC`, for the average precision."""
+    """The average precision of a binary task.
+
+    `update` takes `preds`, which are scores on any scale, and `target`, which is 0 or 1, in the
+    same shape. `compute` returns a scalar tensor, which is NaN unless both classes occur.
+
+    Parameters
+    ----------
+    thresholds, ignore_index, validate_args, **kwargs
+        As for `AUROC`.
+    """
 
     is_average_precision = True
 
 
 class MulticlassAveragePrecision(_Multiclass):
-    """As `MulticlassAUROC`, for the average precision."""
+    """The one-vs-rest average precision of a multiclass task.
+
+    `update` takes `preds`, which are probabilities or logits of shape (N, C, ...), and `target`,
+    which holds class indices in the shape (N, ...). `compute` returns a scalar tensor, or one value
+    per class.
+
+    Parameters
+    ----------
+    num_classes : int
+        The number of classes, C, which is at least 2.
+    average : {"macro", "weighted", "none"} or None
+        How to combine the classes, as for `AUROC`.
+    thresholds, ignore_index, validate_args, **kwargs
+        As for `AUROC`.
+    """
 
     is_average_precision = True
 
 
 class MultilabelAveragePrecision(_Multilabel):
-    """As `MultilabelAUROC`, for the average precision."""
+    """The average precision of a multilabel task.
+
+    `update` takes `preds`, which are scores on any scale, and `target`, which is 0 or 1, both of
+    shape (N, L, ...). `compute` returns a scalar tensor, or one value per label.
+
+    Parameters
+    ----------
+    num_labels : int
+        The number of labels, L, which is at least 2.
+    average : {"macro", "weighted", "micro", "none"} or None
+        How to combine the labels, as for `AUROC`.
+    thresholds, ignore_index, validate_args, **kwargs
+        As for `AUROC`.
+    """
 
     is_average_precision = True
 
 
 class AUROC(Metric):
-    """Makes the `BinaryAUROC`, `MulticlassAUROC` or `MultilabelAUROC` that `task` names."""
+    """Creates the ROC AUC metric for `task`.
+
+    Parameters
+    ----------
+    task : {"binary", "multiclass", "multilabel"}
+        The kind of problem. Arguments that apply only to another kind are ignored.
+    thresholds : int, list of float or Tensor, optional
+        A number of evenly spaced thresholds, or their values from 0 to 1. It bounds the memory:
+        scores are rounded, but so finely that no two a bin apart tie, and to at least 12 bits. By
+        default they are kept exactly.
+    num_classes : int, optional
+        The number of classes, which a multiclass task needs.
+    num_labels : int, optional
+        The number of labels, which a multilabel task needs.
+    average : {"macro", "weighted", "micro", "none"} or None
+        How to combine the classes or labels. "macro" takes their plain mean, and "weighted" weights
+        each by its positives. "micro", for multilabel tasks only, pools all labels into one binary
+        problem. "none" and None give one value for each. A class or label with no positives or no
+        negatives is NaN and is left out of a mean, with a warning.
+    max_fpr : float, optional
+        For a binary task, gives McClish's standardized partial AUC up to this false-positive rate.
+    ignore_index : int, optional
+        A value of `target` that marks the entries to leave out.
+    validate_args : bool
+        Accepted for compatibility, and ignored. The inputs are always checked.
+    **kwargs
+        Passed on to `torchmetrics.Metric`.
+
+    Returns
+    -------
+    BinaryAUROC, MulticlassAUROC or MultilabelAUROC
+        A new metric with no rows.
+    """
 
     def __new__(
         cls,
@@ -154,7 +264,20 @@ class AUROC(Metric):
 
 
 class AveragePrecision(Metric):
-    """Makes the class of average precision that `task` names."""
+    """Creates the average precision metric for `task`.
+
+    Parameters
+    ----------
+    task : {"binary", "multiclass", "multilabel"}
+        The kind of problem.
+    thresholds, num_classes, num_labels, average, ignore_index, validate_args, **kwargs
+        As for `AUROC`.
+
+    Returns
+    -------
+    BinaryAveragePrecision, MulticlassAveragePrecision or MultilabelAveragePrecision
+        A new metric with no rows.
+    """
 
     def __new__(
         cls,
@@ -177,5 +300,6 @@ class AveragePrecision(Metric):
 
 
 def _by_task(task: object, **choices: tuple[Any, list[Any]]) -> tuple[Any, list[Any]]:
-    # torchmetrics takes any case, and its own enum.
+    """Returns the entry of `choices` that `task` names: a class, and its leading arguments."""
+    # torchmetrics accepts the task in upper or lower case, or as a member of its own string enum.
     return choices[_options.choice(task.lower() if isinstance(task, str) else task, "task", _Task)]

@@ -1,7 +1,8 @@
-"""What a `torchmetrics.Metric` must do, for a state that is no tensor.
+"""The base class of the metrics, which adapts `torchmetrics.Metric` to a state that is no tensor.
 
-It has two states. `rows` is a `Rows`. `settings` is there for `MetricCollection`, which has metrics
-share their states if those look equal, and can compare only tensors.
+A metric registers two states. `rows` is a `Rows`, which holds the data. `settings` exists for
+`MetricCollection`, which makes metrics share their states if those look equal, and can compare only
+tensors.
 """
 
 import threading
@@ -18,11 +19,17 @@ from torchmetrics.utilities.exceptions import TorchMetricsUserError
 from rocauc.torch._results import Reading, partial_auc, result
 from rocauc.torch._rows import Rows, Settings, as_bytes, as_tensor
 
-#: The first byte that a rank sends. If one refused a batch in silence, the rest would hang.
+#: The first byte that a rank sends says whether its rows or an error message follow. A rank that
+#: has refused a batch must still send something, or the others would hang.
 _SENDS_ROWS, _SENDS_REFUSAL = b"R", b"!"
 
 
 class RankingMetric(Metric):
+    """A `Metric` that collects its batches in a `Rows`, and computes an AUC or average precision.
+
+    Most of its overrides handle the `rows` state themselves, and leave any others to torchmetrics.
+    """
+
     # TorchScript would otherwise compile these with any model that holds the metric.
     __jit_ignored_attributes__ = (*Metric.__jit_ignored_attributes__, "_rows")
     __jit_unused_properties__ = (*Metric.__jit_unused_properties__, "settings", "rows")
@@ -57,13 +64,17 @@ class RankingMetric(Metric):
         super().__setstate__(defaults | state)
 
     def _replicate_for_data_parallel(self) -> Any:
-        """A replica's `update` and `compute` are the original's, so its `forward` must be too."""
+        """Makes a replica for `DataParallel` whose `forward` is the original's.
+
+        Its `update` and `compute` already are, so all replicas then add to the one metric.
+        """
         replica = super()._replicate_for_data_parallel()
         replica.forward = self.forward
         return replica
 
     def __setattr__(self, name: str, value: Any) -> None:
-        # torchmetrics sets these on each update, and a module's checks take longer than a batch.
+        # torchmetrics sets these on each update, and the checks in `Module.__setattr__` take longer
+        # than adding a batch does.
         if name in ("_computed", "_update_count"):
             object.__setattr__(self, name, value)
         else:
@@ -71,14 +82,19 @@ class RankingMetric(Metric):
 
     @property
     def settings(self) -> Any:
-        """Equal for metrics that hold the same rows. A collection asks after its first batch."""
-        # Earlier rows may be any, and a subclass's `update` may keep anything.
+        """A tensor that is equal only for metrics that hold the same rows.
+
+        A `MetricCollection` compares it after its first batch, to decide which metrics can share a
+        state.
+        """
+        # Equal settings imply equal rows only if that batch is the first, and no subclass has
+        # changed `update`. Otherwise the metric's id makes the tensor unique.
         is_usual = self._rows.additions <= 1 and type(self).update is RankingMetric.update
         return as_tensor(repr((*self._rows.settings, None if is_usual else id(self))).encode())
 
     @settings.setter
     def settings(self, _: Any) -> None:
-        """torchmetrics assigns every state, and this one follows from the rest."""
+        """Ignores the value. torchmetrics assigns every state, but this one is derived."""
 
     @property
     def rows(self) -> Rows:
@@ -86,18 +102,19 @@ class RankingMetric(Metric):
 
     @rows.setter
     def rows(self, rows: Rows | list[Any]) -> None:
-        """A collection hands over another metric's rows. torchmetrics' own default is a list."""
+        """Takes the rows that a collection shares, and ignores torchmetrics' default list."""
         if isinstance(rows, Rows) and rows is not self._rows:
             rows.is_shared, self._rows = True, rows
 
     def _own_rows(self) -> Rows:
+        """Returns rows that are safe to change, forking them first if they are shared."""
         if self._rows.is_shared:
             self._rows = self._rows.fork()
         return self._rows
 
     @contextmanager
     def _other_states(self) -> Iterator[None]:
-        """Within this, torchmetrics' own methods see only the states that a subclass has added."""
+        """Hides `rows` and `settings`, so that torchmetrics sees only a subclass's own states."""
         every: list[dict[str, Any]] = [self._defaults, self._reductions]  # type: ignore[has-type]
         self._defaults, self._reductions = (
             {name: each for name, each in states.items() if name not in ("rows", "settings")}
@@ -109,12 +126,23 @@ class RankingMetric(Metric):
             self._defaults, self._reductions = every
 
     def update(self, preds: Any, target: Any) -> None:
-        """Adds a batch."""
+        """Adds a batch, without waiting for its device.
+
+        Parameters
+        ----------
+        preds : Tensor
+            The scores, in the shape that the metric's class describes.
+        target : Tensor
+            The true labels.
+        """
         with self._lock:
             self._rows.add(preds, target)
 
     def compute(self) -> Any:
-        """The value on all the rows so far, as a float32 tensor."""
+        """Returns the metric on all rows so far, as a float32 tensor on the metric's device.
+
+        It is a scalar, or has one value per class or label if `average` is "none" or None.
+        """
         reading: Reading = attrgetter("average_precision") if self.is_average_precision else None
         if self.max_fpr is not None and self.max_fpr < 1:
             reading = partial(partial_auc, max_fpr=self.max_fpr)
@@ -123,11 +151,15 @@ class RankingMetric(Metric):
 
     @torch.jit.unused  # type: ignore[untyped-decorator]
     def forward(self, *args: Any, **kwargs: Any) -> Any:
-        """Adds a batch, and gives the value on that batch alone. So it waits for the device."""
+        """Adds a batch, and returns the metric on that batch alone.
+
+        It takes the arguments of `update`. Unlike `update`, it waits for the device.
+        """
         with self._lock:
             return self._add_and_compute(*args, **kwargs)
 
     def _add_and_compute(self, *args: Any, **kwargs: Any) -> Any:
+        """Does the work of `forward`: scores the batch in an empty state, then merges it in."""
         if self._is_synced:
             raise TorchMetricsUserError(
                 "A metric that is synced takes no batch. Call unsync first."
@@ -162,10 +194,24 @@ class RankingMetric(Metric):
         super().reset()
 
     def plot(self, val: Any = None, ax: Any = None) -> Any:
-        """Plots one value or several, as torchmetrics does."""
+        """Plots values of the metric, as torchmetrics does.
+
+        Parameters
+        ----------
+        val : Tensor or sequence of Tensor, optional
+            Results of `compute` or `forward`. By default the metric is computed now.
+        ax : matplotlib.axes.Axes, optional
+            The Axes to draw on. By default a new figure is made.
+
+        Returns
+        -------
+        tuple
+            The Figure and the Axes.
+        """
         return self._plot(val, ax)
 
     def _reduce_states(self, incoming_state: dict[str, Any]) -> None:
+        """Merges another metric's states into this one's."""
         if isinstance(incoming := incoming_state["rows"], Rows):
             self._own_rows().merge(incoming)
         else:
@@ -182,6 +228,7 @@ class RankingMetric(Metric):
             return {**super()._copy_state_dict(), "rows": self._rows}
 
     def _sync_dist(self, dist_sync_fn: Callable[..., Any], process_group: Any = None) -> None:
+        """Replaces the rows with those of all ranks, or raises if any rank refused a batch."""
         try:
             message = _SENDS_ROWS + self._rows.to_bytes()
         except ValueError as error:
@@ -205,7 +252,10 @@ class RankingMetric(Metric):
         return super()._apply(fn, exclude_state=("rows", "settings", *exclude_state))
 
     def state_dict(self, destination: Any = None, prefix: str = "", keep_vars: bool = False) -> Any:
-        """With the rows as a tensor of bytes, if the metric is `persistent`."""
+        """Returns the module's state, with the rows as a tensor of bytes if it is `persistent`.
+
+        The arguments are those of `torch.nn.Module.state_dict`.
+        """
         with self._other_states():
             states = super().state_dict(destination, prefix, keep_vars)
         if self._persistent["rows"]:

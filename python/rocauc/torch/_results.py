@@ -1,4 +1,4 @@
-"""From an accumulator to a metric's value."""
+"""Computes a metric's value from the rows that it has collected."""
 
 import math
 from collections.abc import Callable
@@ -13,17 +13,22 @@ from rocauc._types import Array
 from rocauc._warnings import warn
 from rocauc.torch._rows import Rows
 
+#: The function that reads a metric off a curve. None stands for the AUC, which needs no curve.
 Reading = Callable[[Roc], float] | None
 
 
 def partial_auc(roc: Roc, max_fpr: float) -> float:
-    """McClish's scale, continued below chance as torchmetrics and scikit-learn continue it."""
+    """Returns the partial AUC up to `max_fpr`, on McClish's scale.
+
+    Unlike `Roc.partial_auc`, it continues the scale below chance, as torchmetrics and scikit-learn
+    do.
+    """
     chance = max_fpr**2 / 2
     return (1 + (roc.partial_auc(fpr=(0, max_fpr)) - chance) / (max_fpr - chance)) / 2
 
 
 def result(rows: Rows, average: str | None, reading: Reading) -> float | Array:
-    """A `reading` of each curve, or the AUC if that is None."""
+    """Applies `reading` to the curve of each class or label, and averages as `average` says."""
     accumulator, (task, width, *_) = rows.accumulator(), rows.settings
     if average == "micro":
         if task != "binary" and accumulator is not None:
@@ -49,12 +54,13 @@ def result(rows: Rows, average: str | None, reading: Reading) -> float | Array:
 
 
 def _of_one(accumulator: Accumulator, reading: Reading) -> float:
+    """Returns the metric of one binary problem, or NaN if it lacks a class."""
     auc = accumulator.score()
     return auc if reading is None or math.isnan(auc) else reading(accumulator.roc())
 
 
 def _of_each(accumulator: Any, width: int, reading: Reading) -> tuple[Array, Array]:
-    """Each column's value, and its positives."""
+    """Returns two arrays: each column's metric, which may be NaN, and its number of positives."""
     if accumulator is None:
         return np.full(width, np.nan), np.zeros(width)
     groups = accumulator._groups()

@@ -22,14 +22,15 @@ MAX_WAITING_BATCHES = 64
 MAX_WAITING_BYTES = 64 << 20
 #: Under `thresholds`, scores keep at least this many bits: one part in 4,096.
 _LEAST_BITS = 12
-#: A float64 has no more than this.
+#: A float64 has this many bits of mantissa.
 _MOST_BITS = 52
-#: One row of logits in 150 may pass for probabilities. This many rows together hardly ever do.
-_TELLING_ROWS = 4
+#: Scores count as probabilities for good once this many rows have looked like them. One row of
+#: logits in 150 may pass for probabilities, but this many together hardly ever do.
+_ROWS_TO_SETTLE = 4
 _HOST = torch.device("cpu")
-#: NumPy has these, so they need no look.
+#: NumPy has these dtypes, so tensors of them need no conversion.
 _USUAL_DTYPES = frozenset((torch.float32, torch.float64, torch.int64, torch.bool))
-_ON_SHARES = (
+_RANKED_AS_LOGITS = (
     "These preds lie from 0 to 1 but their rows do not sum to 1, so they are ranked as logits, by "
     "their softmax. If each class has a probability of its own, use the multilabel metric with "
     "one-hot targets."
@@ -37,22 +38,24 @@ _ON_SHARES = (
 
 
 class Settings(NamedTuple):
-    """All that decides what `update` keeps."""
+    """The options that decide what `update` stores. Metrics with equal ones can share rows."""
 
     task: str
+    #: The number of classes or labels, or 1 for a binary task.
     width: int
     mantissa_bits: int | None
     ignore_index: int | None
 
     @classmethod
     def of(cls, task: str, width: int, thresholds: object, ignore_index: object) -> Self:
+        """Checks torchmetrics' arguments, and turns `thresholds` into bits of mantissa."""
         if ignore_index is not None and not isinstance(ignore_index, int):
             raise _options.refused("ignore_index", "an integer or None", ignore_index)
         return cls(task, width, None if thresholds is None else _bits_for(thresholds), ignore_index)
 
 
 def _bits_for(thresholds: Any) -> int:
-    """The bits of mantissa that keep apart any two scores that torchmetrics' bins would.
+    """Returns the bits of mantissa that keep apart any two scores that torchmetrics' bins would.
 
     `thresholds` is a number of even steps from 0 to 1, or a list of them. Rounding to b bits moves
     a probability p by at most p / 2**b. If it is applied to the logit, that grows by up to -log(p).
@@ -69,16 +72,20 @@ def _bits_for(thresholds: Any) -> int:
 
 
 class Rows(list[Any]):
-    """The rows of one metric, or of several that a collection has share them.
+    """The rows of one metric, or of several that share them in a collection.
 
     torchmetrics moves, compares and checkpoints only tensors and lists of tensors. So to it this is
     a list of one tensor, which holds the accumulator's bytes and is made when it is asked for.
+
+    Multiclass scores are of one *kind*, logits or probabilities. The first rows *settle* which, and
+    a later batch of the other kind is refused.
     """
 
-    # Stored pickles may lack these three.
-    #: The same rows as logits, while they are too few to show that they are probabilities.
+    # These three have defaults on the class, because stored pickles may lack them.
+    #: A second accumulator that reads the same rows as logits. It is kept while the rows look like
+    #: probabilities, but are too few to settle that.
     _as_logits: Any = None
-    #: Accumulators of earlier rows, largest first. Copies share them, so they never change.
+    #: Accumulators of earlier rows, largest first. Forks share them, so they never change.
     _frozen: tuple[Any, ...] = ()
     #: The CUDA streams on which the waiting batches were copied.
     _streams: frozenset[Any] = frozenset()
@@ -86,24 +93,25 @@ class Rows(list[Any]):
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.is_shared = False
-        #: How many batches or other states have gone into it.
+        #: The number of batches that have gone in, directly or through a merge.
         self.additions = 0
-        #: None until there are rows, which for a multiclass task settle the kind of scores.
+        #: It is None until there are rows, since a multiclass accumulator must be told their kind.
         self._accumulator: Any = None
         self._as_logits, self._frozen, self._streams = None, (), frozenset()
-        #: The kind that frozen rows, or those of another state, have settled.
+        #: Whether the scores are logits, if frozen rows or another state's have settled that.
         self._from_logits: bool | None = None
         self._waiting: list[tuple[Any, Any]] = []
         self._waiting_bytes = 0
 
     def empty_like(self) -> "Rows":
-        """A state with no rows, which takes only the same kind of scores."""
+        """Returns a state with no rows, which accepts only the same kind of scores as this one."""
         empty = Rows(self.settings)
         self._flush()
         empty._from_logits = self._settled_kind()
         return empty
 
     def add(self, preds: Any, target: Any) -> None:
+        """Adds a batch: at once if it is on the host, and otherwise when it is next flushed."""
         for each in (preds, target):
             if not isinstance(each, torch.Tensor) or each.layout is not torch.strided:
                 raise _options.refused("preds and target", "dense tensors", type(each))
@@ -118,7 +126,7 @@ class Rows(list[Any]):
         if preds.device == target.device == _HOST:
             self._flush()
             return self._add_arrays(preds.numpy(), target.numpy())
-        # Copies, since the caller may reuse its tensors. Making them does not wait for the device.
+        # The caller may reuse its tensors, so they are cloned. That does not wait for the device.
         self._waiting.append((preds.clone(), target.clone()))
         self._streams |= {torch.cuda.current_stream(t.device) for t in (preds, target) if t.is_cuda}
         self._waiting_bytes += preds.nbytes + target.nbytes
@@ -126,7 +134,7 @@ class Rows(list[Any]):
             self._flush()
 
     def accumulator(self) -> Any:
-        """With every batch so far, or None if they held no rows."""
+        """Returns one accumulator with every batch so far, or None if they held no rows."""
         self._flush()
         if self._frozen:
             latest = () if self._accumulator is None else (self._accumulator,)
@@ -134,6 +142,7 @@ class Rows(list[Any]):
         return self._accumulator
 
     def merge(self, other: "Rows") -> None:
+        """Adds the rows of `other`, which must have the same settings and kind of scores."""
         _refuse_unless_alike(self.settings, other.settings)
         if (theirs := other.accumulator()) is None:
             return
@@ -150,13 +159,13 @@ class Rows(list[Any]):
                 raise _of_another_kind(theirs.from_logits)
         ours.merge(theirs)
         self._accumulator = ours
-        if self._as_logits and other._as_logits and ours.rows < _TELLING_ROWS:
+        if self._as_logits and other._as_logits and ours.rows < _ROWS_TO_SETTLE:
             self._as_logits.merge(other._as_logits)
         else:
             self._as_logits = None
 
     def fork(self) -> "Rows":
-        """A state with the same rows, to which a metric can add without changing this one.
+        """Returns a state with the same rows, to which a metric can add without changing this one.
 
         A collection shares its members' states anew before every call, so a fork must not copy all
         the rows. It shares them frozen instead. Frozen accumulators are joined whenever one is half
@@ -179,6 +188,7 @@ class Rows(list[Any]):
 
     @classmethod
     def from_bytes(cls, settings: Settings, data: bytes) -> Self:
+        """Restores a state from `to_bytes`, and refuses one that does not fit `settings`."""
         kind: Any = {"binary": Accumulator, "multiclass": MultiClassAccumulator}.get(
             settings.task, ColumnAccumulator
         )
@@ -187,7 +197,8 @@ class Rows(list[Any]):
             stored = rows._accumulator = kind.from_bytes(data)
             width = settings.width if kind is Accumulator else len(stored._groups())
             if settings.mantissa_bits and stored.mantissa_bits == _LEAST_BITS:
-                # A checkpoint may have these bits whatever its thresholds. Its epoch keeps them.
+                # A checkpoint of 12 bits loads under any `thresholds`, and the state then keeps
+                # those bits until the metric is reset.
                 rows.settings = settings._replace(mantissa_bits=_LEAST_BITS)
             _refuse_unless_alike(
                 rows.settings, Settings(settings.task, width, stored.mantissa_bits, None)
@@ -196,7 +207,7 @@ class Rows(list[Any]):
         return rows
 
     def clear(self) -> None:
-        """torchmetrics resets a state that is no tensor as it does a list."""
+        """Forgets all rows. torchmetrics calls this to reset a state that is a list."""
         vars(self).update(vars(Rows(self.settings)))
 
     def __len__(self) -> int:
@@ -231,10 +242,14 @@ class Rows(list[Any]):
             )
 
     def _flush(self) -> None:
-        """A batch that is refused is dropped, and the others are kept."""
+        """Copies the waiting batches to the host, and adds them to the accumulator.
+
+        If any are refused, the others are still added, and then the first error is raised.
+        """
         if not self._waiting:
             return
-        # The copies were made on the streams of their time, and are joined on the current one.
+        # The batches were cloned on whichever streams were current then. Those must finish before
+        # the clones are concatenated on the stream that is current now.
         for stream in self._streams:
             stream.synchronize()
         self._streams = frozenset()
@@ -252,6 +267,7 @@ class Rows(list[Any]):
             raise refusals[0]
 
     def _add_arrays(self, preds: Array, target: Array) -> None:
+        """Checks the targets of a batch that is on the host, and adds it to the accumulator."""
         task, width, mantissa_bits, ignore_index = self.settings
         if task == "binary":
             preds, target = preds.ravel(), target.ravel()
@@ -274,9 +290,9 @@ class Rows(list[Any]):
             if from_logits:
                 accumulator = self._as_logits or accumulator
             elif self._settled_kind() is None:
-                is_telling = kept.size + getattr(accumulator, "rows", 0) >= _TELLING_ROWS
-                as_logits = None if is_telling else self._as_logits or self._of_classes(True)
-            accumulator = accumulator or self._of_classes(from_logits)
+                is_settled = kept.size + getattr(accumulator, "rows", 0) >= _ROWS_TO_SETTLE
+                as_logits = None if is_settled else self._as_logits or self._new_multiclass(True)
+            accumulator = accumulator or self._new_multiclass(from_logits)
         elif accumulator is None:
             accumulator = (Accumulator if task == "binary" else ColumnAccumulator)(
                 mantissa_bits=mantissa_bits
@@ -292,11 +308,12 @@ class Rows(list[Any]):
         self._accumulator, self._as_logits = accumulator, as_logits
 
     def _settled_kind(self) -> bool | None:
+        """Returns True for logits, False for probabilities, and None if that is not settled."""
         if self._accumulator is None:
             return self._from_logits
         return None if self._as_logits else getattr(self._accumulator, "from_logits", None)
 
-    def _of_classes(self, from_logits: bool) -> MultiClassAccumulator:
+    def _new_multiclass(self, from_logits: bool) -> MultiClassAccumulator:
         return MultiClassAccumulator(
             self.settings.width,
             from_logits=from_logits,
@@ -305,6 +322,7 @@ class Rows(list[Any]):
         )
 
     def _are_logits(self, preds: Array, where: Array | None) -> bool:
+        """Whether to read a multiclass batch as logits. Refuses one that is of the wrong kind."""
         first = 0 if where is None else where.argmax()
         # One row is nearly always enough to tell logits.
         are_logits = abs(
@@ -315,17 +333,18 @@ class Rows(list[Any]):
             return are_logits
         rows = preds if where is None else preds[where]
         if settled is None:
-            if are_logits and len(rows) >= _TELLING_ROWS and 0 <= rows.min() < rows.max() <= 1:
-                warn(_ON_SHARES, is_undefined=False)
+            if are_logits and len(rows) >= _ROWS_TO_SETTLE and 0 <= rows.min() < rows.max() <= 1:
+                warn(_RANKED_AS_LOGITS, is_undefined=False)
             return are_logits
-        # The accumulator has the words for a NaN or an infinity.
-        if not rows.max() < np.inf or (settled and len(rows) < _TELLING_ROWS):
+        # A NaN or an infinity is left for the accumulator to refuse, in a clearer message. And a
+        # few rows of logits may look like probabilities by chance.
+        if not rows.max() < np.inf or (settled and len(rows) < _ROWS_TO_SETTLE):
             return settled
         raise _of_another_kind(are_logits)
 
 
 def _joined(first: Any, *others: Any) -> Any:
-    """A new accumulator with the rows of all these."""
+    """Returns a new accumulator with the rows of all the given ones."""
     joined = copy.copy(first)
     for other in others:
         joined.merge(other)
@@ -342,6 +361,7 @@ def as_bytes(tensor: Any) -> bytes:
 
 
 def _refuse_unless_alike(ours: Settings, theirs: Settings) -> None:
+    """Raises if two states differ in task, width or rounding. `ignore_index` may differ."""
     if ours[:3] != theirs[:3]:
         raise ValueError(
             "That state is of a metric with another task, other thresholds, or another number of "
@@ -350,13 +370,15 @@ def _refuse_unless_alike(ours: Settings, theirs: Settings) -> None:
 
 
 def _are_within(target: Array, most: int) -> bool:
-    """From 0 to `most`. Seen as unsigned, a negative integer is huge, which saves a pass."""
+    """Whether every target is from 0 to `most`."""
     if target.dtype == np.int64:
+        # Viewed as unsigned, a negative integer is huge, so one pass checks both ends.
         return bool(np.maximum.reduce(target.view(np.uint64), None) <= most)
     return bool(0 <= target.min() <= target.max() <= most)
 
 
 def _are_probabilities(preds: Array, where: Array | None) -> bool:
+    """Whether every row that `where` keeps has no negative score and sums to about 1."""
     rows = preds if where is None else preds[where]
     return bool(
         rows.min() >= 0
@@ -366,6 +388,7 @@ def _are_probabilities(preds: Array, where: Array | None) -> bool:
 
 
 def _of_another_kind(are_logits: bool) -> ValueError:
+    """Returns the error for logits that follow probabilities, or the reverse."""
     now, before = ("logits", "probabilities")[:: 1 if are_logits else -1]
     return refusal(
         f"These preds are {now}, and the first ones were {before}. The two do not rank alike.",
@@ -374,12 +397,12 @@ def _of_another_kind(are_logits: bool) -> ValueError:
 
 
 def _by_row(array: Array) -> Array:
-    """(N, C, ...) as a matrix of C columns."""
+    """Reshapes an array of shape (N, C, ...) to a matrix of C columns."""
     return array if array.ndim == 2 else np.moveaxis(array, 1, -1).reshape(-1, array.shape[1])
 
 
 def _on_host(tensors: tuple[Any, ...]) -> Iterator[Array]:
-    """With one copy for each run of tensors that are alike."""
+    """Yields the tensors as NumPy arrays, with one copy for each run of one dtype and device."""
     for _, alike in groupby(tensors, lambda tensor: (tensor.dtype, tensor.device)):
         run = list(alike)
         flat = torch.cat([tensor.reshape(-1) for tensor in run]).cpu().numpy()
