@@ -5,6 +5,7 @@ use arbitrary::Arbitrary;
 use rocauc::metrics::{self, CurveOptions, RocAucOptions};
 use rocauc::*;
 
+/// The values of one argument, in a type of the fuzzer's choice.
 #[derive(Arbitrary, Debug)]
 enum Column {
     Bools(Vec<bool>),
@@ -17,7 +18,7 @@ enum Column {
 }
 
 impl Column {
-    /// Cycles the values to `len`, so that a short input reaches the paths for large ones.
+    /// Repeats the values until there are `len`, so that a short input reaches the code for large ones.
     fn stretched(&self, len: usize) -> Self {
         fn cycle<T: Copy>(values: &[T], len: usize) -> Vec<T> {
             values.iter().copied().cycle().take(len).collect()
@@ -49,6 +50,8 @@ impl Column {
     }
 }
 
+/// The arguments of all the calls. The bits of `choice` select their options, and `other` serves as
+/// the weights, the group ids and the second model's scores.
 #[derive(Arbitrary, Debug)]
 struct Case {
     rows: u16,
@@ -146,10 +149,11 @@ libfuzzer_sys::fuzz_target!(|case: Case| {
     }
 });
 
+/// Takes every reading of `roc`, at the fuzzer's rates and number of bins. None may panic.
 fn look_around(roc: &Roc, [a, b]: [f64; 2], count: u8) {
     for goal in [
         Goal::Threshold(a.into()),
-        Goal::Threshold(a.into()),
+        Goal::ExactThreshold(a.into()),
         Goal::Alerts(a),
         Goal::Fpr(a),
         Goal::Specificity(a),

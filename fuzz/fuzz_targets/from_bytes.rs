@@ -5,6 +5,7 @@ use rocauc::{
     Accumulator, Average, Binning, ColumnAccumulator, MultiClassAccumulator, Study, Summary,
 };
 
+/// Joins `start`, `body` and their checksum, so that the reader gets as far as parsing `body`.
 fn sealed(start: &[u8], body: &[u8]) -> Vec<u8> {
     let mut bytes = [start, body].concat();
     bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
@@ -31,6 +32,7 @@ libfuzzer_sys::fuzz_target!(|body: &[u8]| {
     }
 });
 
+/// Uses an accumulator that was read from the fuzzer's bytes. No call may panic.
 fn look_around(mut read: Accumulator) {
     let copy = Accumulator::from_bytes(&read.to_bytes().unwrap()).unwrap();
     _ = read.merge(&copy);

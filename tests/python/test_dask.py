@@ -74,6 +74,11 @@ def _in_process():
 in_process = pytest.mark.usefixtures("_in_process")
 
 
+def mostly_slow(*cases):
+    """Marks all but the first two cases of a test as slow, since each runs several Dask graphs."""
+    return [*cases[:2], *(pytest.param(case, marks=pytest.mark.slow) for case in cases[2:])]
+
+
 def wide_table(rows=6000):
     rng = np.random.default_rng(0)
     y = rng.integers(2, size=rows)
@@ -83,7 +88,7 @@ def wide_table(rows=6000):
 
 
 def total(frame):
-    """It reads more columns than the labels do, so Dask joins fewer files for it."""
+    """A score that reads more columns than the labels do, so Dask fuses fewer files for it."""
     return frame.a + frame.b + frame.c + frame.d + frame.e + frame.f
 
 
@@ -118,7 +123,9 @@ REORDERINGS = {
     "default shuffle": lambda f: f.shuffle("key"),
     "random order": lambda f: f.map_partitions(permuted),
 }
-reorderings = pytest.mark.parametrize("reorder", REORDERINGS.values(), ids=REORDERINGS)
+reorderings = pytest.mark.parametrize(
+    "reorder", mostly_slow(*REORDERINGS.values()), ids=REORDERINGS
+)
 
 
 @in_process
@@ -129,6 +136,7 @@ def test_columns_of_one_frame_stay_together(score, files, reorder):
 
 
 @pytest.mark.parametrize("name", ["default shuffle", "drop_duplicates"])
+@pytest.mark.slow
 def test_columns_of_one_frame_stay_together_on_a_cluster(score, files, name):
     frame = REORDERINGS[name](dd.read_parquet(files)).merge(lookup(), on="key", broadcast=False)
     predicted = frame.map_partitions(lambda part: total(part) * part.factor)
@@ -140,7 +148,7 @@ def test_columns_of_one_frame_stay_together_on_a_cluster(score, files, name):
 @in_process
 @pytest.mark.parametrize(
     "columns",
-    [
+    mostly_slow(
         lambda f: (f[["y"]], total(f).to_frame()),
         lambda f: (f.y == 1, total(f) / f.key.value_counts().max()),
         lambda f: (f.y, total(f) * f.key.map(dict.fromkeys(range(50), 2), meta=("key", int))),
@@ -152,7 +160,7 @@ def test_columns_of_one_frame_stay_together_on_a_cluster(score, files, name):
         lambda f: (f.y.astype("category"), total(f)),
         lambda f: (f.categorize(["y"]).y, total(f)),
         lambda f: (f.values[:, 0], total_of_array(f.values)),
-    ],
+    ),
 )
 def test_columns_may_be_computed_from_the_frame(score, files, columns):
     assert score(*columns(dd.read_parquet(files).shuffle("id"))) == AUC
@@ -256,7 +264,7 @@ def test_a_shuffled_column_beside_a_plain_array(files):
 @in_process
 @pytest.mark.parametrize(
     "scores",
-    [
+    mostly_slow(
         lambda f: total(f).values,
         lambda f: total(f).values.compute_chunk_sizes().rechunk(700),
         lambda f: total(f.repartition(npartitions=5)).values,
@@ -266,7 +274,7 @@ def test_a_shuffled_column_beside_a_plain_array(files):
         lambda f: total(dd.from_pandas(TABLE, 7).repartition(npartitions=3)),
         lambda f: total(dd.concat([dd.from_pandas(t, 2) for t in (TABLE[:99], TABLE[99:])])),
         lambda f: total_of_array(da.from_array(TABLE.to_numpy(), (900, 5)).rechunk((2000, 2))),
-    ],
+    ),
 )
 def test_rows_in_their_stored_order_are_matched_by_position(score, files, scores):
     frame = dd.read_parquet(files)
@@ -395,6 +403,7 @@ def test_a_heavy_tie_does_not_pile_up():
     assert max(sizes) < 8 * len(y_score) / 5
 
 
+@pytest.mark.slow
 def test_a_lost_worker(client, tmp_path):
     y_true, y_score = patterns.binary(400_000)
     marker = tmp_path / "killed"
@@ -414,6 +423,7 @@ def test_a_lost_worker(client, tmp_path):
     client.wait_for_workers(2)
 
 
+@pytest.mark.slow
 def test_more_data_than_the_workers_may_hold():
     # 1.6 GB of scores, and as much of labels, against 1.2 GB for both workers together.
     rows, multiplier = 200_000_000, 7_654_321

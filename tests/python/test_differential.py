@@ -19,7 +19,7 @@ def pick(rng, *choices):
 
 
 def spoil(rng, array, rate):
-    """Each fault strikes with a chance of about `rate`."""
+    """Gives `array` a NaN, an infinity or a wrong length, each with a chance of about `rate`."""
     for value in (np.nan, np.inf, -np.inf):
         if array.dtype.kind == "f" and array.size and rng.random() < rate / 2:
             array.flat[rng.integers(array.size)] = value
@@ -134,14 +134,14 @@ def kind(result):
 
 def reference_of(name, y_true, y_score, **options):
     reference = outcome(getattr(theirs, name), y_true, y_score, **options)
-    # Its one-vs-one trips over a column of labels.
+    # scikit-learn's one-vs-one fails on labels of shape (n, 1), so it gets them flat.
     if "too many indices" in str(reference.error) or "unhashable" in str(reference.error):
         return reference_of(name, y_true.ravel(), y_score, **options)
     return reference
 
 
 def is_documented_difference(name, y_true, y_score, reference):
-    """Where scikit-learn stumbles, and does not refuse. docs/scikit-learn.md lists these."""
+    """Whether this is a case that docs/scikit-learn.md lists, where scikit-learn goes wrong."""
     if y_true.size == 0 and name != "roc_auc_score":
         return True
     if "At least 2 points" in str(reference.error):  # max_fpr, and negatives with no weight
@@ -177,6 +177,7 @@ def test_score():
     assert len(seen) >= 12
 
 
+@pytest.mark.slow
 def test_multi_class():
     seen = Counter()
     for case, rng in cases(3500, 2):

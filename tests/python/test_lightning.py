@@ -14,6 +14,7 @@ from sklearn.metrics import average_precision_score, roc_auc_score
 pytest.importorskip("lightning", reason="the Lightning fit needs PyTorch: run scripts/test-torch")
 
 
+@pytest.mark.slow
 def test_a_fit_on_two_processes(tmp_path):
     script = Path(__file__).with_name("lightning_fit.py")
     on_loopback = {"MASTER_ADDR": "127.0.0.1", "GLOO_SOCKET_IFNAME": "lo"}

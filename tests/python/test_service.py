@@ -79,7 +79,7 @@ def calls(y, s, **threads):
 
 
 def run(script, *, prefix=(), **environment):
-    """The output of a script that runs after the prelude. A hang ends in a timeout."""
+    """Runs PRELUDE and `script` in a new process, and returns its output. A hang times out."""
     start = "import os, numpy\nthreads_at_start = len(os.listdir('/proc/self/task'))\n"
     inherited = {name: value for name, value in os.environ.items() if name != "OMP_NUM_THREADS"}
     paths = os.pathsep.join([str(ROOT / "benches"), str(ROOT / "tests" / "python")])
@@ -204,7 +204,7 @@ def test_a_containers_quota_is_respected(tmp_path, quota, threads):
     )
 
 
-#: Freed memory goes straight back, so that each call really has to ask for more.
+#: Makes glibc return freed memory to the system at once, so that each call has to ask for more.
 NO_SLACK = {"MALLOC_MMAP_THRESHOLD_": "65536", "MALLOC_ARENA_MAX": "1"}
 
 
@@ -216,6 +216,7 @@ def test_every_public_call_is_among_those_tested_here():
 
 
 @pytest.mark.parametrize("threads", [1, 2])
+@pytest.mark.slow
 def test_an_address_space_cap_raises_memory_error(threads):
     script = f"""
     for name, call in long_calls(*data(1_000_000), threads={threads}).items():
@@ -236,6 +237,7 @@ def test_an_address_space_cap_raises_memory_error(threads):
     assert run(script, **NO_SLACK) == ""
 
 
+@pytest.mark.slow
 def test_a_cap_that_falls_on_a_small_table_raises_memory_error_too():
     script = """
     def starved(call, kilobytes):
@@ -260,6 +262,7 @@ def test_a_cap_that_falls_on_a_small_table_raises_memory_error_too():
     assert run(script, **NO_SLACK) == ""
 
 
+@pytest.mark.slow
 def test_a_cap_that_falls_among_many_columns_raises_memory_error():
     script = """
     import warnings
@@ -475,6 +478,7 @@ def test_writing_to_the_ids_of_a_design_cannot_crash():
     assert run(script) == "200"
 
 
+@pytest.mark.slow
 def test_a_million_calls_leak_nothing():
     script = """
     y, s = data(12)
@@ -520,6 +524,7 @@ def test_score_takes_one_key_per_row(dtype):
     assert max(map(int, run(script).split())) < 6 << 20
 
 
+@pytest.mark.slow
 def test_ties_and_large_groups_take_no_more_memory():
     script = """
     import memory

@@ -1,8 +1,5 @@
 """`rocauc.spark.score` in a real local Spark session."""
 
-import os
-import shutil
-import sys
 from decimal import Decimal
 
 import numpy as np
@@ -10,20 +7,9 @@ import pandas as pd
 import patterns
 import pytest
 from pyspark.ml.linalg import Vectors
-from pyspark.sql import SparkSession
 from pyspark.sql import functions as f
 
 import rocauc
-
-pytestmark = pytest.mark.skipif(not shutil.which("java"), reason="Spark needs Java 17 or later")
-
-
-@pytest.fixture(scope="module")
-def spark():
-    os.environ |= {"SPARK_LOCAL_IP": "127.0.0.1", "PYSPARK_PYTHON": sys.executable}
-    builder = SparkSession.builder.master("local[2]").config("spark.ui.enabled", "false")
-    with builder.config("spark.ui.showConsoleProgress", "false").getOrCreate() as session:
-        yield session
 
 
 def test_skewed_partitions(spark):
