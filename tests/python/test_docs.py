@@ -4,7 +4,6 @@ import doctest
 import re
 import runpy
 import shutil
-import sys
 from pathlib import Path
 
 import matplotlib
@@ -15,6 +14,8 @@ import rocauc
 matplotlib.use("agg")
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+#: The reference is generated from the docstrings, whose examples `test_docstrings` runs.
+WRITTEN_PAGES = [page for page in PAGES if page.name != "reference.md"]
 FLAGS = doctest.NORMALIZE_WHITESPACE | doctest.ELLIPSIS
 
 
@@ -30,11 +31,9 @@ def test_docstrings():
     assert runner.tries >= 30
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_pages(page, monkeypatch):
+@pytest.mark.parametrize("page", WRITTEN_PAGES, ids=lambda page: page.name)
+def test_pages(page, monkeypatch, request):
     monkeypatch.syspath_prepend(ROOT / "examples")
-    monkeypatch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
-    monkeypatch.setenv("PYSPARK_PYTHON", sys.executable)
     text = page.read_text(encoding="utf-8")
     if "import lightning" in text:
         pytest.importorskip(
@@ -43,12 +42,32 @@ def test_pages(page, monkeypatch):
     assert "```python" not in text, "Write examples as pycon, so that they run here."
     blocks = re.findall(r"```pycon\n(.*?)```", text, re.DOTALL)
     runnable = [block for block in blocks if "pyspark" not in block or shutil.which("java")]
+    if any("pyspark" in block for block in runnable):
+        # The example's `getOrCreate()` then finds the shared session.
+        request.getfixturevalue("spark")
     examples = doctest.DocTestParser().get_doctest("\n".join(runnable), {}, page.name, None, 0)
     assert doctest.DocTestRunner(optionflags=FLAGS).run(examples).failed == 0
-    for target in re.findall(r"\]\((?!http)([^)#]+)", text):
-        assert (page.parent / target).exists(), target
     if len(runnable) < len(blocks):
         pytest.skip("ran all but the Spark example, which needs Java")
+
+
+def prose(page):
+    """The text of a page without its blocks of code."""
+    return re.sub(r"```.*?```", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
+
+
+def anchors(page):
+    """The anchors that GitHub gives to the headings of a page."""
+    headings = re.findall(r"^#+ (.*)", prose(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
+def test_links(page):
+    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose(page)):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
 
 
 def test_the_quickstart(capsys):
