@@ -23,7 +23,7 @@ import rocauc
 #: this many times as much fresh data, and the second figure counts.
 RECHECK_BELOW, RECHECK_TIMES = 0.935, 4
 #: These outcomes are for comparison, or have no level to hold.
-NEVER_RECHECKED = ("delong", "warned")
+NEVER_RECHECKED = ("delong", "warned", "KS")
 
 AUCS = (0.6, 0.8, 0.93, 0.98)
 SOME = ("normal", "wide", "exponential", "missed")
@@ -41,6 +41,7 @@ LABELLED = ("row", "cluster")
 WAYS = ("ovr macro", "ovr weighted", "ovr micro", "ovo macro", "ovo weighted")
 DIFFICULTIES = ("even", "two confused", "one at chance")
 CURVES = ("normal", "very wide", "exponential", "missed")
+CURVE_AUCS = (0.6, 0.8, 0.95)
 
 
 class Study(NamedTuple):
@@ -66,12 +67,16 @@ STUDIES = {
         trials.multiclass, 1000, [(20, 67), [30], [3], [True], (1, 3.5), DIFFICULTIES, WAYS]
     ),
     "folds": Study(trials.folds, 1000, [(4, 20, 85), (1, 10), FAMILIES, AUCS]),
+    "repeated-folds": Study(trials.repeated_folds, 500, [(20, 50), (5, 10, 20), SOME, AUCS]),
+    "segments": Study(
+        trials.segments, 1000, [(100, 400), (1, 30), SOME, ((0.6, 0.98), (0.7, 0.9), (0.8, 0.8))]
+    ),
     "users": Study(trials.users, 1000, [(5, 20, 200), (1, 4, 30), (0.1, 0.4), SOME[:3], AUCS]),
     "readers": Study(trials.readers, 1000, [(20, 85), (1, 4), (0.3, 0.9), FAMILIES, AUCS]),
     "domains": Study(trials.domains, 1000, [(20, 60), (0.1, 0.95), SOME, AUCS]),
-    "bootstrap": Study(trials.bootstrap, 400, [(20, 85, 300), (1, 10), CURVES, (0.8, 0.95)]),
+    "bootstrap": Study(trials.bootstrap, 200, [(20, 85, 300), (1, 10), CURVES, CURVE_AUCS]),
     "percentile": Study(
-        trials.bootstrap, 200, [(20, 85), (1, 10), CURVES, (0.8, 0.95), ["percentile"]], False
+        trials.bootstrap, 100, [[20], (1, 10), CURVES, CURVE_AUCS, ["percentile"]], False
     ),
     "threshold": Study(trials.fixed_threshold, 2000, [(20, 85, 300), (1, 10), SOME, AUCS]),
     "compare": Study(trials.true_null, 2000, [(20, 50, 200), (1, 10), PAIRS, (0, 0.8), AUCS]),

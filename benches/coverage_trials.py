@@ -127,6 +127,27 @@ def folds(rng, positives, ratio, family, auc):
     return {"over rows": holds(found.mean_interval("uniform"), auc)}
 
 
+def repeated_folds(rng, positives, count, family, auc):
+    """Ten splits of the same rows into `count` stratified folds, all scored by one fixed model."""
+    y = np.arange(8 * positives) < positives
+    y_score = scores(family, rng.normal(size=len(y)), y, auc)
+    row = np.concatenate([np.lexsort([rng.random(len(y)), y]) for _ in range(10)])
+    repeat, place = np.divmod(np.arange(len(row)), len(y))
+    keys = {"repeat": repeat, "fold": place % count}
+    found = rocauc.by_group(y[row], y_score[row], keys, level=0.95, cluster=row)
+    return {"over rows": holds(found.mean_interval(), auc)}
+
+
+def segments(rng, count, size, family, aucs):
+    """Clusters of `size` rows that each fall in one of two segments, so their shares are random."""
+    segment = np.repeat(rng.integers(2, size=count), size)
+    y = rng.random(len(segment)) < 0.4
+    y_score = scores(family, rng.normal(size=len(y)), y, np.array(aucs)[segment])
+    cluster = np.arange(len(y)) // size if size > 1 else None
+    found = rocauc.by_group(y, y_score, segment, level=0.95, cluster=cluster)
+    return {by: holds(found.mean_interval(by), np.mean(aucs)) for by in ("rows", "positives")}
+
+
 def users(rng, count, clicks, unalike, family, auc):
     """Users or sites of varying sizes, whose own AUCs vary by `unalike` on the probit scale."""
     activity = rng.lognormal(0, 0.7, count)
@@ -172,7 +193,8 @@ READINGS = {
     "tpr_at(1e-4)": lambda roc, _: roc.tpr_at(1e-4),
     "tpr at specificity 0.95": lambda roc, _: roc.at(specificity=0.95).tpr,
     "EER": lambda roc, _: roc.eer,
-    "precision at a threshold": lambda roc, threshold: roc.at(threshold=threshold).precision,
+    "precision at a threshold": lambda roc, cuts: roc.at(threshold=cuts[0]).precision,
+    "tpr at a high threshold": lambda roc, cuts: roc.at(threshold=cuts[1]).tpr,
     "average precision": lambda roc, _: roc.average_precision,
     "KS": lambda roc, _: roc.ks,
 }
@@ -180,18 +202,21 @@ READINGS = {
 
 @cache
 def _population(ratio, family, auc):
-    """The threshold that catches half the positives, its point, and each true reading."""
+    """The point that catches half the positives, the thresholds that catch 50% and 1%, and each
+    true reading.
+    """
     noise = np.tile(ndtri((np.arange(POPULATION // 2) + 0.5) / (POPULATION // 2)), 2)
     y = np.arange(POPULATION) < POPULATION // 2
     roc = rocauc.Roc(y, scores(family, noise, y, auc), sample_weight=np.where(y, 1, ratio))
     point = roc.at(tpr=0.5)
-    return point, np.array([read(roc, point.threshold) for read in READINGS.values()])
+    cuts = point.threshold, roc.at(tpr=0.01).threshold
+    return point, cuts, np.array([read(roc, cuts) for read in READINGS.values()])
 
 
 def bootstrap(rng, positives, ratio, family, auc, method="robust"):
-    y, (point, truths) = cohort(rng, positives, ratio), _population(ratio, family, auc)
+    y, (_, cuts, truths) = cohort(rng, positives, ratio), _population(ratio, family, auc)
     found = rocauc.Roc(y, scores(family, rng.normal(size=len(y)), y, auc)).bootstrap(
-        lambda roc: [read(roc, point.threshold) for read in READINGS.values()],
+        lambda roc: [read(roc, cuts) for read in READINGS.values()],
         method=method,
         resamples=RESAMPLES,
         seed=int(rng.integers(2**63)),
@@ -200,7 +225,7 @@ def bootstrap(rng, positives, ratio, family, auc, method="robust"):
 
 
 def fixed_threshold(rng, positives, ratio, family, auc):
-    y, (true, _) = cohort(rng, positives, ratio), _population(ratio, family, auc)
+    y, (true, *_) = cohort(rng, positives, ratio), _population(ratio, family, auc)
     roc = rocauc.Roc(y, scores(family, rng.normal(size=len(y)), y, auc))
     point = roc.at(threshold=true.threshold)
     rates = ("tpr", "fpr", "precision", "npv")

@@ -20,5 +20,6 @@ pub(crate) use crate::inference::bootstrap::Resamples;
 pub(crate) use crate::inference::group_means::{Mean, MeanSpread};
 pub(crate) use crate::input::numbering::{AT_ONCE, Numbering};
 pub(crate) use crate::input::options::check_max_fpr;
-pub(crate) use crate::kernel::cpu::{level_asked_for, prefetch};
-pub(crate) use crate::stream::MAX_ROWS_IN_PLACE;
+pub(crate) use crate::input::shape::same_lengths;
+pub(crate) use crate::kernel::{level_asked_for, prefetch};
+pub(crate) use crate::stream::MAX_UNPOOLED_SCORES;

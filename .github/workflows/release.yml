@@ -38,7 +38,7 @@ jobs:
       - name: Test the wheel
         run: |
           python -m pip install dist/*.whl pytest scikit-learn==1.9.1 pandas polars pyarrow
-          python -m pytest tests/python/test_{auc,refusals,differential,roc,groups,accumulator}.py
+          python -m pytest --slow tests/python/test_{auc,refusals,differential,roc,groups,accumulator}.py
       - uses: actions/upload-artifact@v7
         with:
           name: wheel-${{ matrix.runner }}
@@ -96,7 +96,7 @@ jobs:
         run: |
           python -m pip install dist/*-cp314t-*.whl pytest scikit-learn==1.9.1 pandas pyarrow
           python -c 'import sys, rocauc; assert not sys._is_gil_enabled()'
-          python -m pytest tests/python/test_{auc,refusals,differential,roc,groups,inference}.py
+          python -m pytest --slow tests/python/test_{auc,refusals,differential,roc,groups,inference}.py
       - uses: actions/upload-artifact@v7
         with:
           name: free-threaded-${{ matrix.target }}

@@ -115,7 +115,7 @@ def _scored(
         groups.level = float(level)
         groups.std_error, groups.low, groups.high = found["std_error"], found["low"], found["high"]
         groups._sizes = found["sizes"]
-        groups._joint_spreads = dict(zip(get_args(Weighting), found["joint_spreads"], strict=False))
+        groups._mean_spreads = dict(zip(get_args(Weighting), found["mean_spreads"], strict=False))
         return groups
 
     return call(signature, with_intervals, arguments, finish=finish)  # type: ignore[no-any-return]

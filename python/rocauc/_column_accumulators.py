@@ -115,9 +115,6 @@ class MultiClassAccumulator(Collector):
         if scores.names:
             scores = in_order_of(scores, self.labels)
             names = [*map(_stored_name, scores.names or ())]
-            first = self._state.names or names
-            if names != first and len({*names}) == len(first) and {*names} == {*first}:
-                scores, names = in_order_of(scores._replace(names=names), first), first
             arrays["y_score"] = scores
         return {
             "y_score": scores.for_core(),

@@ -51,8 +51,8 @@ class Groups(_Arrays):
     high: Floats | None = None
     #: Each group's two effective sizes. A stored result lacks them if its clusters spanned groups.
     _sizes: Floats | None = None
-    #: If the groups share clusters or strata, their joint part of the mean under each weighting.
-    _joint_spreads: dict[str, tuple[float, ...]] | None = None
+    #: The sums that give the mean's variance and effective sizes, under each weighting.
+    _mean_spreads: dict[str, tuple[float, ...]] | None = None
     #: The columns of keys by their names, unless there is just `groups`, unnamed.
     _keys: dict[str, Array] | None = None
     #: Columns share their rows, and count alike in a mean.
@@ -143,7 +143,7 @@ class Groups(_Arrays):
                 **columns,
                 std_error=self.std_error,
                 sizes=self._sizes,
-                joint=(self._joint_spreads or {}).get(columns["weighting"]),
+                spread=(self._mean_spreads or {}).get(columns["weighting"]),
                 level=level,
             )
         return Interval(**found, method="robust")

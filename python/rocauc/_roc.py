@@ -300,7 +300,8 @@ class Roc:
 
         "robust" gives the rows random weights, and allows for badly ranked cases that the sample
         missed. Its resamples are weighted curves whose base rate varies. "percentile" draws rows
-        within each class, as pROC does.
+        within each class, as pROC does. On a resample, a `precision` that no threshold reaches
+        gives the point that flags nothing, and a standardized partial AUC may be below 0.5.
 
         >>> roc = rocauc.Roc([0, 0, 0, 1, 1, 1], [1, 2, 5, 3, 4, 6])
         >>> found = roc.bootstrap(lambda r: r.average_precision, seed=0)

@@ -1,6 +1,6 @@
 //! Averages a binary metric over the columns, the rows or the cells of a matrix.
 
-use super::columns::Columns;
+use super::columns::ScoreMatrix;
 use super::each_column::each_column;
 use crate::base::answer::{Answer, Warning};
 use crate::base::error::{Error, Result};
@@ -52,7 +52,7 @@ impl Averaged {
 /// weights are not yet checked.
 pub(crate) type Metric<'m> = &'m (dyn Fn(&Binary, usize) -> Result<Answer<f64>> + Sync);
 
-impl Columns<'_> {
+impl ScoreMatrix<'_> {
     /// Applies `metric` to the binary problems that `average` calls for, and averages the values.
     pub(crate) fn average(
         &self,

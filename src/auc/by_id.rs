@@ -16,13 +16,10 @@ use crate::base::interrupt::pace;
 use crate::base::{buffer, parallel};
 use crate::input::binary::Binary;
 use crate::input::weights::Weights;
-use crate::kernel::count::Counter;
-use crate::kernel::count::pairs::Pairs;
-use crate::kernel::key::{Bounds, Key, read_keys, with_key};
-use crate::kernel::payload::{Payload, Payloads, RowNumber, RowNumbers, ScoreKey, Weight};
-use crate::kernel::rows::{BLOCK, ByClass, Rows, mark_by_class};
-use crate::kernel::tally::ranking::{Part, Ranking, Run};
-use crate::kernel::tally::tie::{Listed, Tie};
+use crate::kernel::{
+    BLOCK, Bounds, ByClass, Counter, Key, Pairs, Part, Payload, Payloads, Ranking, RowNumber,
+    RowNumbers, Rows, Run, ScoreKey, Tie, TiePayloads, Weight, mark_by_class, read_keys, with_key,
+};
 
 /// A binary problem, shown to the kernel with each row's group id as its key.
 pub(super) struct ById<'a> {
@@ -144,7 +141,7 @@ fn picking<T>(rows: &[RowNumber], read: impl FnOnce(Pick) -> T) -> T {
 /// keys.
 struct LargeGroup<'a, P> {
     problem: &'a Binary<'a>,
-    payloads: Listed<'a, P>,
+    payloads: TiePayloads<'a, P>,
     sizes: [usize; 2],
 }
 

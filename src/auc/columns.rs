@@ -25,14 +25,14 @@ enum Truth<'a> {
 }
 
 /// A checked matrix of scores, with its labels and weights.
-pub(crate) struct Columns<'a> {
+pub(crate) struct ScoreMatrix<'a> {
     truth: Truth<'a>,
     pub(super) labels: Array<'a>,
     scores: FiniteScores<'a>,
     pub(crate) weights: Option<Weights<'a>>,
 }
 
-impl<'a> Columns<'a> {
+impl<'a> ScoreMatrix<'a> {
     /// Makes the problems of a multiclass input. Class `c` is scored by column `column_of[c]`.
     pub(crate) fn of_classes(
         inputs: &Inputs<'a>,

@@ -3,10 +3,7 @@
 use crate::base::error::Result;
 use crate::curve::weighted::WeightedPairs;
 use crate::input::weights::Weights;
-use crate::kernel::count::pairs::Pairs;
-use crate::kernel::key::Key;
-use crate::kernel::payload::{Payloads, Weight};
-use crate::kernel::rows::Rows;
+use crate::kernel::{Key, Pairs, Payloads, Rows, Weight};
 
 /// One row of a [`Groups`](crate::Groups).
 #[derive(Clone, Copy)]

@@ -19,7 +19,7 @@ use crate::input::mask::Mask;
 use crate::input::options::Options;
 use crate::input::scrutiny::{Scrutiny, checked};
 use crate::input::{shape, values};
-use crate::kernel::key::{Domain, with_key};
+use crate::kernel::{Domain, with_key};
 
 /// The AUC of each group, by ascending id.
 #[derive(Clone, Debug, PartialEq)]

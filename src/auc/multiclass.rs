@@ -1,7 +1,7 @@
 //! The AUC of more than two classes.
 
 use super::average::{Average, Averaged};
-use super::columns::Columns;
+use super::columns::ScoreMatrix;
 use super::strategy::Strategy;
 use crate::auc::binary::{self, auc_of_label};
 use crate::base::answer::{Answer, Warning};
@@ -19,8 +19,10 @@ use crate::input::mask::Mask;
 use crate::input::matrix::FiniteScores;
 use crate::input::scrutiny::{Scrutiny, checked};
 use crate::input::shape;
-use crate::kernel::{ClassTile, MAX_OWN_ROWS, OneVsOneCounts, OwnRows, Pairs};
-use crate::kernel::{pairs_by_column, weighted_pairs_by_column};
+use crate::kernel::{
+    ClassTile, MAX_OWN_ROWS, OneVsOneCounts, OwnRows, Pairs, pairs_by_column,
+    weighted_pairs_by_column,
+};
 
 /// More classes than this have over 2^31 pairs.
 const MAX_PAIRED_CLASSES: usize = 1 << 16;
@@ -240,7 +242,7 @@ fn one_vs_rest(
     average: Average,
     threads: usize,
 ) -> Result<Answer<Averaged>> {
-    let columns = Columns::of_classes(inputs, scores, classes, column_of)?;
+    let columns = ScoreMatrix::of_classes(inputs, scores, classes, column_of)?;
     let are_too_large_to_sweep = classes.rows() / classes.len() > MAX_OWN_ROWS;
     if average == Average::Micro || are_too_large_to_sweep {
         return columns.average(average, &plain_auc, threads);
@@ -271,7 +273,7 @@ fn plain_auc(column: &Binary, threads: usize) -> Result<Answer<f64>> {
 /// Gives each column's AUC of its own rows against the rest, and a warning for each column that has
 /// none. One sweep does the work, apart from any weighted columns that it cannot take.
 pub(super) fn against_rest(
-    columns: &Columns,
+    columns: &ScoreMatrix,
     own: &impl OwnRows,
     threads: usize,
 ) -> Result<Answer<Vec<f64>>> {

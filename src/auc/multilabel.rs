@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::u8x64;
 
 use super::average::{Average, Averaged};
-use super::columns::Columns;
+use super::columns::ScoreMatrix;
 use super::multiclass::{against_rest, column_auc};
 use crate::base::answer::Answer;
 use crate::base::array::{Array, Pick};
@@ -32,7 +32,7 @@ pub(crate) fn multilabel(
     // Labels that imply no positive are refused, but only by a column that has both.
     let implied = pair.implied_positive();
     let positive = *implied.as_ref().unwrap_or(&pair.high);
-    let columns = Columns::of_indicators(inputs, positive)?;
+    let columns = ScoreMatrix::of_indicators(inputs, positive)?;
     let is_plain = implied.is_ok() && max_fpr.is_none();
     if is_plain
         && !matches!(average, Average::Micro | Average::Samples)

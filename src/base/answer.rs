@@ -84,7 +84,8 @@ pub enum Warning {
     /// A difference of AUCs has zero variance, so its test statistic is undefined. The robust bounds
     /// and p-value are still defined.
     NoStatistic,
-    /// Unequal sampling weights leave a class with an effective sample size under 10.
+    /// Unequal sampling weights leave a class with an effective sample size under 10, or would if it
+    /// had drawn one of the heaviest rows.
     SmallEffectiveSize,
     /// The variance of a mean over groups cannot be estimated: one group has all the weight, or a
     /// stratum has only one cluster or row.
@@ -169,7 +170,7 @@ impl fmt::Display for Warning {
                 "The estimated variance is zero, so DeLong's statistic is not defined. The robust bounds and p-value do not need it."
             }
             Self::SmallEffectiveSize => {
-                "The weights leave a class with an effective sample size under 10. A few heavy rows then decide the result, and a sample often has none of them, so no interval or test holds its level. Sample more of the rows that weigh the most."
+                "The weights leave a class with an effective sample size under 10, or would if it had drawn one of the heaviest rows. A few heavy rows then decide the result, and a sample often has none of them, so no interval or test holds its level. Sample more of the rows that weigh the most."
             }
             Self::MeanWithoutVariance => {
                 "The variance of the mean is not defined: one group has all the weight, or a stratum has only one cluster or row."

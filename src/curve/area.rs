@@ -4,8 +4,7 @@ use super::TOLERANCE;
 use crate::base::error::{Error, Result};
 use crate::base::interrupt::pace;
 use crate::base::sums::SegmentSums;
-use crate::kernel::count::pairs::Pairs;
-use crate::kernel::cpu::vectorized;
+use crate::kernel::{Pairs, vectorized};
 
 /// If a total area lies in this range, none of its products overflowed, and those that underflowed are
 /// too small to matter.
@@ -36,16 +35,12 @@ impl Sides {
         below / if (below + above - 2.0).abs() < TOLERANCE { below + above } else { 2.0 }
     }
 
-    /// Returns the area below as a share of both areas, or `None` if they may have overflowed or
-    /// underflowed.
+    /// Returns the area below as a share of both areas, or `None` if their sum is outside
+    /// [`SAFE_AREAS`], and so may have overflowed or underflowed.
     pub(crate) fn share_below(self) -> Option<f64> {
-        share_below(self.0.totals())
+        let [below, above] = self.0.totals();
+        SAFE_AREAS.contains(&(below + above)).then_some(below / (below + above))
     }
-}
-
-/// Returns `below` as a share of both areas, or `None` if their sum is outside [`SAFE_AREAS`].
-pub(crate) fn share_below([below, above]: [f64; 2]) -> Option<f64> {
-    SAFE_AREAS.contains(&(below + above)).then_some(below / (below + above))
 }
 
 /// Counts the (positive, negative) pairs within a stretch of an unweighted tally, and the positives'

@@ -1,7 +1,7 @@
 //! Operating points: rows of a [`Roc`]'s table, and finding the one that meets a goal.
 
 use super::TOLERANCE;
-use super::roc::Roc;
+use super::roc::{Roc, Source};
 use crate::base::error::{Error, Result};
 use crate::base::number::Number;
 
@@ -206,7 +206,10 @@ impl Roc {
                 if threshold.to_f64().is_nan() {
                     return Err(Error::bad_option("threshold", "a number", threshold));
                 }
-                let row = self.rows_while(|row| self.threshold(row) >= threshold) - 1;
+                let mut row = self.rows_while(|row| self.threshold(row) >= threshold) - 1;
+                if self.source == Source::Reweighted && threshold.to_f64().is_finite() {
+                    row = row.clamp(1, self.len() - 2);
+                }
                 let origin = Origin::FixedThreshold { is_weighted: self.is_weighted() };
                 return Ok(OperatingPoint { origin, ..self.point(row) });
             }
@@ -258,12 +261,14 @@ impl Roc {
     /// least `asked`.
     fn most_caught_at(&self, asked: f64) -> Result<usize> {
         let precisions = (1..self.len()).map(|row| self.point(row).precision);
-        let Some(last) = precisions.clone().rposition(|reached| reached >= loose_target(asked))
-        else {
-            let limit = precisions.fold(0.0, f64::max);
-            return Err(Error::Unreachable { goal: "precision", asked, limit });
-        };
-        Ok(self.fewest_alerts(last + 1))
+        match precisions.clone().rposition(|reached| reached >= loose_target(asked)) {
+            Some(last) => Ok(self.fewest_alerts(last + 1)),
+            None if self.source != Source::Sample => Ok(0),
+            None => {
+                let limit = precisions.fold(0.0, f64::max);
+                Err(Error::Unreachable { goal: "precision", asked, limit })
+            }
+        }
     }
 
     /// Finds the operating point that is best by `criterion`.

@@ -4,10 +4,9 @@ use crate::base::array::Pick;
 use crate::base::buffer;
 use crate::base::error::Result;
 use crate::input::binary::Binary;
-use crate::kernel::key::{Key, with_key};
-use crate::kernel::payload::{NoPayloads, Payload, Payloads};
-use crate::kernel::rows::{BLOCK, Rows, for_blocks};
-use crate::kernel::tally::{Steps, Tallier};
+use crate::kernel::{
+    BLOCK, Key, NoPayloads, Payload, Payloads, Rows, Tallier, TallySteps, for_blocks, with_key,
+};
 
 /// Which points of a curve to keep, as for scikit-learn's `drop_intermediate`. Those of the highest and
 /// the lowest score always stay.
@@ -70,7 +69,7 @@ impl Points {
             })
         })?;
         if let Some((key, (tp, fp), _)) = thinner.last {
-            points.append(Steps { keys: &[key], tp: &[0.0, tp], fp: &[0.0, fp] })?;
+            points.append(TallySteps { keys: &[key], tp: &[0.0, tp], fp: &[0.0, fp] })?;
         }
         if points.tp.get(1).is_some_and(|&tp| tp < 0.0) {
             points.sign_leading_zeros(rows, weights)?;
@@ -123,7 +122,7 @@ impl Points {
     }
 
     /// Appends the points of a stretch of the tally.
-    pub(crate) fn append<K: Key>(&mut self, steps: Steps<K>) -> Result<()> {
+    pub(crate) fn append<K: Key>(&mut self, steps: TallySteps<K>) -> Result<()> {
         buffer::reserve(&mut self.keys, steps.keys.len())?;
         self.keys.extend(steps.keys.iter().map(|&key| key.into()));
         buffer::extend(&mut self.tp, &steps.tp[1..])?;
@@ -164,9 +163,9 @@ impl<K: Key> Thinner<K> {
     #[inline(never)]
     fn thin(
         &mut self,
-        steps: Steps<K>,
+        steps: TallySteps<K>,
         keeps: impl Fn(Counts, Counts) -> bool,
-    ) -> Result<Steps<'_, K>> {
+    ) -> Result<TallySteps<'_, K>> {
         let len = steps.keys.len();
         let keys = buffer::scratch(&mut self.keys, len)?;
         let (all_tp, all_fp) =
@@ -191,6 +190,6 @@ impl<K: Key> Thinner<K> {
             }
             self.last = Some((key, at, into));
         }
-        Ok(Steps { keys: &keys[..kept], tp: &all_tp[..=kept], fp: &all_fp[..=kept] })
+        Ok(TallySteps { keys: &keys[..kept], tp: &all_tp[..=kept], fp: &all_fp[..=kept] })
     }
 }

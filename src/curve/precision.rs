@@ -4,10 +4,7 @@ use crate::base::answer::{Answer, Warning};
 use crate::base::error::Result;
 use crate::base::sums::SegmentSums;
 use crate::input::binary::Binary;
-use crate::kernel::cpu::vectorized;
-use crate::kernel::key::with_key;
-use crate::kernel::payload::NoPayloads;
-use crate::kernel::tally::Tallier;
+use crate::kernel::{NoPayloads, Tallier, vectorized, with_key};
 
 /// If even the largest weight is below this, all are multiplied by 2^`GAIN_EXPONENT`. That lifts even
 /// the least float far above the subnormal ones, and being a power of two it changes no bit of the

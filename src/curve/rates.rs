@@ -5,7 +5,7 @@ use super::bisect;
 use super::points::Points;
 use crate::base::answer::{Answer, Warning};
 use crate::base::error::Result;
-use crate::kernel::cpu::vectorized;
+use crate::kernel::vectorized;
 
 impl Points {
     /// Divides `tp` and `fp` by their totals, which makes them rates. If a class totals zero or less,

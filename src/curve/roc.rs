@@ -17,7 +17,7 @@ use crate::input::binary::Binary;
 use crate::input::mask::Mask;
 use crate::input::options::Options;
 use crate::input::scrutiny::checked;
-use crate::kernel::key::Domain;
+use crate::kernel::Domain;
 
 /// The ROC curve of one model, ranked once. Everything else is read off it.
 ///
@@ -39,7 +39,23 @@ pub struct Roc {
     pub(crate) float_width: FloatWidth,
     /// The unit of the counts in `points`.
     pub(crate) weight_scale: WeightScale,
+    pub(crate) source: Source,
     auc: OnceLock<f64>,
+}
+
+/// Where the rows of a curve come from.
+///
+/// A bootstrap needs a value from every resample. So on one, a precision that no threshold reaches gives
+/// the point that flags nothing, and a standardized partial AUC may be below chance.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Source {
+    /// The rows are the caller's.
+    Sample,
+    /// A bootstrap drew the rows.
+    Drawn,
+    /// The robust bootstrap weighted the rows. The first and the last threshold are those of rows that
+    /// it added, which stand above and below every finite threshold.
+    Reweighted,
 }
 
 /// A stretch of the curve for [`Roc::partial_auc`], from the lower rate to the higher.
@@ -83,9 +99,21 @@ impl Roc {
         weight_scale: WeightScale,
     ) -> Result<Self> {
         match points.positives() > 0.0 && points.negatives() > 0.0 {
-            true => Ok(Self { points, domain, float_width, weight_scale, auc: OnceLock::new() }),
+            true => Ok(Self {
+                points,
+                domain,
+                float_width,
+                weight_scale,
+                source: Source::Sample,
+                auc: OnceLock::new(),
+            }),
             false => Err(Error::WeightlessClass),
         }
+    }
+
+    /// Marks a curve as one of a bootstrap's resamples.
+    pub(crate) fn into_resample(self, source: Source) -> Self {
+        Self { source, ..self }
     }
 
     /// The area under the curve. It equals what [`score`](crate::score) gives, except that with weights
@@ -172,6 +200,7 @@ impl Roc {
         const CHANCE: f64 = 0.5;
         let diagonal = if by_fpr { low.midpoint(high) } else { 1.0 - low.midpoint(high) };
         Ok(match area::standardized(height, diagonal) {
+            area if self.source != Source::Sample => Answer::sure(area),
             area if area < CHANCE - TOLERANCE => Answer::warned(f64::NAN, Warning::BelowChance),
             area => Answer::sure(if area < CHANCE { CHANCE } else { area }),
         })

@@ -4,11 +4,7 @@ use super::area::{self, Sides};
 use super::points::{Keep, Points};
 use crate::base::answer::{Answer, Warning};
 use crate::base::error::Result;
-use crate::kernel::key::Key;
-use crate::kernel::payload::{Amount, Payloads, Weight};
-use crate::kernel::place::place;
-use crate::kernel::place::units::InUnits;
-use crate::kernel::rows::Rows;
+use crate::kernel::{Amount, InUnits, Key, Payloads, Rows, Weight, place};
 
 /// This many steps of a curve are turned into rates at a time, in a buffer on the stack.
 const RATES_AT_ONCE: usize = 256;

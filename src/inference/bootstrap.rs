@@ -16,9 +16,9 @@ use crate::base::parallel;
 use crate::base::scale::WeightScale;
 use crate::base::sums::pairwise;
 use crate::curve::points::Points;
-use crate::curve::roc::Roc;
+use crate::curve::roc::{Roc, Source};
 use crate::input::options::{count_within, tail_of_level};
-use crate::kernel::count::pairs::Pairs;
+use crate::kernel::Pairs;
 
 /// The most resamples that a bootstrap takes.
 pub const MAX_RESAMPLES: usize = 10_000_000;
@@ -68,7 +68,12 @@ impl Study<'_> {
         };
         let mean = pairwise(values) / values.len() as f64;
         let squares: f64 = values.iter().map(|value| (value - mean).powi(2)).sum();
-        let std_error = (squares / (values.len() - 1) as f64).sqrt();
+        // No value is NaN, so only infinite ones can make the squares so.
+        let std_error = if squares.is_nan() {
+            f64::INFINITY
+        } else {
+            (squares / (values.len() - 1) as f64).sqrt()
+        };
         let (low, high) = if method == Method::Robust && !estimate.is_nan() {
             // This is Efron's bias correction, which adds twice `bias` to each normal quantile. Here it is
             // applied only to the bound that it moves outward.
@@ -185,6 +190,7 @@ impl Resamples {
             roc.float_width,
             WeightScale::Unweighted,
         )
+        .map(|roc| roc.into_resample(Source::Drawn))
     }
 }
 

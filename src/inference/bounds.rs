@@ -2,7 +2,7 @@
 
 use super::quantiles;
 use super::size::Size;
-pub use super::study::Method;
+use super::study::Method;
 use crate::base::answer::{Answer, Warning};
 use crate::base::error::Result;
 use crate::input::options::tail_of_level;
@@ -124,7 +124,7 @@ fn score_interval(estimate: f64, positives: f64, negatives: f64, z: f64) -> (f64
 }
 
 /// Finds by bisection the last point on the way from `inside` to `outside` at which `holds` is true.
-fn boundary(mut inside: f64, mut outside: f64, holds: impl Fn(f64) -> bool) -> f64 {
+pub(super) fn boundary(mut inside: f64, mut outside: f64, holds: impl Fn(f64) -> bool) -> f64 {
     /// This many halvings narrow a range of 2^57 down to 2^-63.
     const HALVINGS: usize = 120;
     for _ in 0..HALVINGS {

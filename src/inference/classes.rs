@@ -8,7 +8,7 @@ use super::row_classes::{Estimand, RowClasses};
 use super::sampling::Sampling;
 use super::study::Study;
 use crate::auc::average::Average;
-use crate::auc::columns::Columns;
+use crate::auc::columns::ScoreMatrix;
 use crate::auc::multiclass::{MultiClassOptions, with_class_scores};
 use crate::auc::strategy::Strategy;
 use crate::base::answer::{Answer, Warning};
@@ -25,8 +25,7 @@ use crate::input::matrix::FiniteScores;
 use crate::input::scrutiny::Scrutiny;
 use crate::input::shape;
 use crate::input::weights::Weights;
-use crate::kernel::key::{Domain, Key, read_keys, with_key};
-use crate::kernel::rows::ByClass;
+use crate::kernel::{ByClass, Domain, Key, read_keys, with_key};
 
 /// A confidence interval for what [`multi_class`](crate::multi_class) gives. The classes' sizes count
 /// as random. If they were fixed by design, pass the labels as the study's `strata`.
@@ -88,7 +87,7 @@ fn of_average(
     let column_of = classes.columns(options.labels, inputs.scores.columns())?;
     shape::vector(&inputs.labels)?;
     let columns =
-        Columns::of_classes(inputs, FiniteScores::check(inputs.scores)?, &classes, &column_of)?;
+        ScoreMatrix::of_classes(inputs, FiniteScores::check(inputs.scores)?, &classes, &column_of)?;
     let sampling = Sampling::new(study, inputs.labels, columns.weights)?;
     let (mut class_of, mut rows_of) =
         (buffer::filled(classes.rows(), 0_u32)?, buffer::filled(classes.len(), Vec::new())?);

@@ -13,8 +13,7 @@ use super::size::SharePowers;
 use crate::base::buffer;
 use crate::base::error::{Error, Result};
 use crate::base::interrupt::{collect_paced, in_stretches};
-use crate::kernel::cpu::{LOADS_AHEAD, prefetch, vectorized};
-use crate::kernel::rows::{BLOCK, for_blocks};
+use crate::kernel::{BLOCK, LOADS_AHEAD, for_blocks, prefetch, vectorized};
 
 /// The lanes of a [`Cell`] that hold the cluster's share of each side's weight. An average over
 /// classes uses only the first.

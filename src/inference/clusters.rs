@@ -14,7 +14,7 @@ use crate::base::buffer;
 use crate::base::error::Result;
 use crate::base::interrupt::pace;
 use crate::input::ids::Ids;
-use crate::kernel::rows::BLOCK;
+use crate::kernel::BLOCK;
 
 /// Returns the covariance of the estimates in `terms`, with each cluster as an independent unit.
 pub(super) fn sum<C: Copy + Into<u32>>(

@@ -15,8 +15,7 @@ use fearless_simd::prelude::*;
 use crate::base::buffer;
 use crate::base::error::Result;
 use crate::base::sums::pairwise;
-use crate::kernel::cpu::vectorized;
-use crate::kernel::rows::{BLOCK, for_blocks};
+use crate::kernel::{BLOCK, for_blocks, vectorized};
 
 /// Up to a block of units, as a [`UnitReader`] reads them.
 pub(super) struct Units {

@@ -161,7 +161,8 @@ impl Test {
         let is_certain = std_error == 0.0 && !is_robust;
         let warning = match std_error == 0.0 {
             true if is_robust => (gap != 0.0).then_some(Warning::NoStatistic),
-            // Any two models that separate the classes look alike, so their equality is warned of too.
+            // Two models that both separate the classes have equal placements, however they differ on
+            // other rows. Their difference of 0 then only looks certain, so it is warned of too.
             true => (gap != 0.0 || auc_a == 0.0 || auc_a == 1.0).then_some(Warning::ZeroVariance),
             false => None,
         };

@@ -9,7 +9,7 @@ use super::{clusters, rows};
 use crate::base::answer::{Answer, Warning};
 use crate::base::buffer;
 use crate::base::error::{Result, ensure};
-use crate::kernel::rows::{BLOCK, for_blocks};
+use crate::kernel::{BLOCK, for_blocks};
 
 /// Under this effective size, a few heavy rows decide the result, and none of the intervals and tests
 /// that were simulated holds its level.

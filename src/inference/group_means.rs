@@ -7,7 +7,6 @@ use crate::auc::groups::{Groups, Weighting};
 use crate::base::answer::{Answer, Warning};
 use crate::base::buffer;
 use crate::base::error::{Result, ensure};
-use crate::input::shape;
 
 /// In the effective size for rare cases, a group that was drawn from many counts as at most this many
 /// rows, because the sample may have missed a whole kind of group. With 20 groups whose AUCs were
@@ -50,6 +49,7 @@ impl MeanSpread {
 
 /// A weighted mean over the groups that have an AUC.
 pub(crate) struct Mean<'a> {
+    weighting: Weighting,
     auc: &'a [f64],
     positives: &'a [f64],
     negatives: &'a [f64],
@@ -68,38 +68,67 @@ impl<'a> Mean<'a> {
         let mut shares = buffer::with_capacity(weights.len())?;
         shares.extend(scored.zip(weights).map(|(group, weight)| (group, weight / total)));
         let mean = weighting.mean(auc, positives, negatives)?;
-        Ok(Self { auc, positives, negatives, mean, shares })
+        Ok(Self { weighting, auc, positives, negatives, mean, shares })
     }
 
-    fn squared_distance(&self, group: usize) -> f64 {
-        (self.auc[group] - self.mean.value).powi(2)
+    /// Returns how far a group's AUC is above the mean.
+    pub(super) fn distance(&self, group: usize) -> f64 {
+        self.auc[group] - self.mean.value
     }
 
-    /// Returns the interval for fixed groups whose rows were sampled.
+    /// Returns the elasticities of a group's weight in the mean: by how many percent it grows if the
+    /// group's negatives, or its positives, grow by one percent. Those totals are random too, so a
+    /// mean varies with the shares of groups whose AUCs differ.
+    pub(super) fn elasticities(&self, group: usize) -> [f64; 2] {
+        match self.weighting {
+            Weighting::Rows => {
+                let odds = self.positives[group] / self.negatives[group];
+                [odds, odds.recip()].map(|odds| (1.0 + odds).recip())
+            }
+            Weighting::Uniform => [0.0, 0.0],
+            Weighting::Positives => [0.0, 1.0],
+            Weighting::Pairs => [1.0, 1.0],
+        }
+    }
+
+    /// Returns the spread of the mean for groups of independent rows.
     ///
-    /// `errors` and `sizes` hold each group's standard error and effective sizes. Groups that share
-    /// clusters or strata are not independent, and `joint` then replaces the terms of all groups that
-    /// have a variance. For a group that has none, such as a user with one click, its squared distance
-    /// from the mean is used.
+    /// `errors` and `sizes` are each group's own. `relative_variances` gives the squared coefficient
+    /// of variation of a group's negatives' and positives' totals. A group that has no variance, such
+    /// as a user with one click, counts with its squared distance from the mean.
+    pub(crate) fn spread_of_independent(
+        &self,
+        errors: &[f64],
+        sizes: &[[f64; 2]],
+        relative_variances: impl Fn(usize) -> [f64; 2],
+    ) -> MeanSpread {
+        let part = |&(group, share): &(usize, f64)| {
+            let (own, squared_distance) = (errors[group].powi(2), self.distance(group).powi(2));
+            let by_class = self.elasticities(group).into_iter().zip(relative_variances(group));
+            let of_share: f64 =
+                by_class.map(|(elasticity, total)| elasticity.powi(2) * total).sum();
+            let variance = match own.is_nan() {
+                true => squared_distance,
+                // Part of the distance is only the group's own error.
+                false => own + of_share * (squared_distance - own).max(0.0),
+            };
+            let [for_variance, for_rare_cases] = sizes[group];
+            MeanSpread::of_part(share, variance, Size { for_variance, for_rare_cases })
+        };
+        self.shares.iter().map(part).fold(MeanSpread::default(), MeanSpread::plus)
+    }
+
+    /// Returns the interval for groups that are fixed and whose rows were sampled. `errors` are the
+    /// groups' own standard errors.
     pub(crate) fn interval_over_rows(
         self,
         errors: &[f64],
-        sizes: &[[f64; 2]],
-        joint: Option<MeanSpread>,
+        mut spread: MeanSpread,
         level: f64,
     ) -> Result<Answer<Interval>> {
-        shape::same_lengths([self.auc.len(), errors.len(), sizes.len()].into_iter())?;
-        let mut spread = joint.unwrap_or_default();
-        for &(group, share) in &self.shares {
-            let variance = match errors[group] {
-                // A lone group is at no distance from the mean, so its missing variance stays NaN.
-                error if error.is_nan() && self.shares.len() > 1 => self.squared_distance(group),
-                error if error.is_nan() || joint.is_none() => error * error,
-                _ => continue,
-            };
-            let [for_variance, for_rare_cases] = sizes[group];
-            let size = Size { for_variance, for_rare_cases };
-            spread = spread.plus(MeanSpread::of_part(share, variance, size));
+        // A lone group is at no distance from the mean, however unsure it is.
+        if matches!(self.shares[..], [(only, _)] if errors[only].is_nan()) {
+            spread.variance = f64::NAN;
         }
         let size = Size {
             for_variance: 1.0 + spread.per_freedom.recip(),
@@ -124,7 +153,7 @@ impl<'a> Mean<'a> {
             let square = share * share;
             // A group draws the mean toward itself, which `1 - share` corrects for. With n equal shares
             // this is the usual division by n - 1.
-            variance += square * self.squared_distance(group) / (1.0 - share);
+            variance += square * self.distance(group).powi(2) / (1.0 - share);
             (squares, cubes) = (squares + square, cubes + square * share);
             // Sums of weights do not tell how many rows a group has, so it may have just one of a class.
             let rows =

@@ -1,17 +1,17 @@
 //! A confidence interval for the AUC of each group or column.
 
 use super::bounds::{Estimate, Interval};
-use super::group_means::MeanSpread;
+use super::group_means::{Mean, MeanSpread};
 use super::models::Models;
 use super::sampling::Sampling;
 use super::study::Study;
-use super::survey::{Standings, Survey};
+use super::survey::{GroupStandings, Standings, Survey};
 use crate::auc::by_column::by_column;
 use crate::auc::each_column::each_column;
 use crate::auc::groups::{Group, Groups, Weighting, check_grouped};
 use crate::base::answer::{Answer, Warning};
 use crate::base::array::Array;
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::base::table::Table;
 use crate::base::{buffer, interrupt};
 use crate::input::arrays::Inputs;
@@ -24,7 +24,7 @@ use crate::input::scrutiny::{Scrutiny, checked};
 use crate::input::tasks::Tasks;
 use crate::input::weights::Weights;
 use crate::input::{shape, values};
-use crate::kernel::key::Domain;
+use crate::kernel::Domain;
 
 /// [`Groups`] with an interval for each.
 #[derive(Clone, Debug, PartialEq)]
@@ -38,9 +38,8 @@ pub struct GroupIntervals {
     /// first says how well the variance is estimated, and the second how likely rare cases are to have
     /// been missed.
     pub sizes: Vec<[f64; 2]>,
-    /// If the groups share clusters or strata, this holds their joint part of the mean's variance
-    /// under each of [`Weighting::ALL`]. Otherwise it is empty.
-    pub(crate) joint_spreads: Vec<MeanSpread>,
+    /// The spread of the mean under each of [`Weighting::ALL`]. For columns it is empty.
+    pub(crate) mean_spreads: Vec<MeanSpread>,
 }
 
 impl GroupIntervals {
@@ -62,13 +61,12 @@ impl GroupIntervals {
         warnings.extend((count > 0).then_some(Warning::GroupsWithoutVariance { count }));
         let sizes = estimates.iter().map(|each| each.value.size);
         let sizes = buffer::collect(sizes.map(|size| [size.for_variance, size.for_rare_cases]))?;
-        let value = Self { groups, intervals, sizes, joint_spreads: Vec::new() };
+        let value = Self { groups, intervals, sizes, mean_spreads: Vec::new() };
         Ok(Answer { value, warnings })
     }
 
     /// Returns the robust interval of [`Groups::mean`], for groups that are fixed and whose rows were
-    /// sampled. A cluster may span groups. For a group that has an AUC but no variance, its squared
-    /// distance from the mean is used as its variance.
+    /// sampled. It allows for the groups' sizes being random, and for clusters that span groups.
     ///
     /// If the groups are a sample of many, see [`Groups::mean_interval`].
     ///
@@ -76,9 +74,12 @@ impl GroupIntervals {
     ///
     /// For columns, a `level` out of range, and as [`Groups::mean`].
     pub fn mean_interval(&self, weighting: Weighting, level: f64) -> Result<Answer<Interval>> {
-        let errors = buffer::collect(self.intervals.iter().map(|interval| interval.std_error))?;
-        let joint = self.joint_spreads.get(weighting as usize).copied();
-        self.groups.as_mean(weighting)?.interval_over_rows(&errors, &self.sizes, joint, level)
+        let mean = self.groups.as_mean(weighting)?;
+        mean.interval_over_rows(&self.errors()?, self.mean_spreads[weighting as usize], level)
+    }
+
+    fn errors(&self) -> Result<Vec<f64>> {
+        buffer::collect(self.intervals.iter().map(|interval| interval.std_error))
     }
 }
 
@@ -121,14 +122,16 @@ pub fn group_intervals<'a>(
 
     let (mut groups, mut estimates) =
         (buffer::with_capacity(index.len())?, buffer::with_capacity(index.len())?);
+    let mut relative_variances = buffer::with_capacity(index.len())?;
     let mut standings =
         all.survey.as_ref().map(|_| Standings::new(all.marks.len(), index.len())).transpose()?;
-    for (at, GroupEstimate { group, estimate, deviations }) in found.enumerate() {
+    for (at, own) in found.enumerate() {
         interrupt::pace(at, 1)?;
-        groups.push(group);
-        estimates.push(estimate);
+        groups.push(own.group);
+        estimates.push(own.estimate);
+        relative_variances.push(own.relative_variances);
         if let Some(standings) = &mut standings {
-            standings.record(at, index.rows_of(at), &all.marks, &deviations)?;
+            standings.push(index.rows_of(at), &all.marks, own.standings)?;
         }
     }
     let mut keys = index.into_keys();
@@ -140,12 +143,21 @@ pub fn group_intervals<'a>(
         ..Groups::of_parts(vec![groups], Domain::I64)?
     };
     let mut found = GroupIntervals::new(groups, &estimates, &study)?;
-    if let Some((survey, standings)) = all.survey.zip(standings) {
-        let has_variance =
-            buffer::collect(estimates.iter().map(|each| !each.value.variance.is_nan()))?;
-        let means = Weighting::ALL.into_iter().map(|each| found.value.groups.as_mean(each));
-        found.value.joint_spreads = survey.joint_spreads(&standings, &has_variance, means)?;
-    }
+    let GroupIntervals { groups, sizes, .. } = &found.value;
+    // Weights that overflow leave a weighting with no mean, which is refused when it is asked for.
+    let mean = |weighting| match groups.as_mean(weighting) {
+        Err(Error::Invalid(_)) => groups.as_mean(Weighting::Uniform),
+        mean => mean,
+    };
+    let means = Weighting::ALL.into_iter().map(mean);
+    found.value.mean_spreads = match all.survey.zip(standings) {
+        Some((survey, standings)) => survey.spreads(standings, means)?,
+        None => {
+            let (errors, of_group) = (found.value.errors()?, |at: usize| relative_variances[at]);
+            let spread = |mean: Mean| mean.spread_of_independent(&errors, sizes, of_group);
+            buffer::try_collect(means.map(|mean| mean.map(spread)))?
+        }
+    };
     Ok(found)
 }
 
@@ -164,8 +176,11 @@ struct GroupEstimate {
     /// The AUC and the class totals. The id is not used, since the index has the keys.
     group: Group,
     estimate: Answer<Estimate>,
-    /// Each row's deviation for the [`Standings`] of a survey. Without a survey or an AUC it is empty.
-    deviations: Vec<f64>,
+    /// The squared coefficients of variation of the negatives' and the positives' totals, for
+    /// independent rows.
+    relative_variances: [f64; 2],
+    /// These are empty without a survey or an AUC.
+    standings: GroupStandings,
 }
 
 impl AllRows<'_> {
@@ -174,7 +189,8 @@ impl AllRows<'_> {
         let without_auc = |[negatives, positives]: [f64; 2]| GroupEstimate {
             group: Group { id: 0, auc: f64::NAN, negatives, positives },
             estimate: Answer::sure(Estimate::UNDEFINED),
-            deviations: Vec::new(),
+            relative_variances: [0.0; 2],
+            standings: GroupStandings::default(),
         };
         let marks = buffer::collect(rows.iter().map(|&row| self.marks[row] == 1))?;
         let weights = self.inputs.weights.map(|all| gather_floats(all, rows)).transpose()?;
@@ -208,17 +224,21 @@ impl AllRows<'_> {
             ..self.study
         };
         let mut model = Models::new(&[inputs], true.into(), &study, threads)?;
-        let (influences, mut deviations) = (&model.influences[0], Vec::new());
+        let (influences, mut standings) = (&model.influences[0], GroupStandings::default());
         if let Some(survey) = &self.survey {
             survey.enclose(&mut model.sampling, rows)?;
-            let terms = influences.terms();
-            deviations = buffer::collect(marks.iter().enumerate().map(|(row, &mark)| {
-                terms.of(row, mark.into()) * influences.weights[usize::from(mark)]
-            }))?;
+            standings = GroupStandings::new(&model.sampling, influences, &marks)?;
+        }
+        let mut relative_variances = influences.totals.map(f64::recip);
+        if let Some(weights) = weights.as_ref().filter(|_| !model.sampling.are_counts) {
+            relative_variances = [0.0; 2];
+            for (weight, side) in weights.iter().zip(marks.iter().map(|&mark| usize::from(mark))) {
+                relative_variances[side] += (weight / influences.totals[side]).powi(2);
+            }
         }
         let [negatives, positives] = influences.totals;
         let group = Group { id: 0, auc: influences.auc, negatives, positives };
-        Ok(GroupEstimate { group, estimate: model.estimate()?, deviations })
+        Ok(GroupEstimate { group, estimate: model.estimate()?, relative_variances, standings })
     }
 }
 

@@ -8,13 +8,9 @@
 use crate::base::error::{Error, Result};
 use crate::base::interrupt::collect_paced;
 use crate::input::binary::Binary;
-use crate::kernel::count::pairs::Pairs;
-use crate::kernel::cpu::vectorized;
-use crate::kernel::key::{Key, with_key};
-use crate::kernel::payload::{Amount, NoPayloads, Payloads, Weight};
-use crate::kernel::place::place;
-use crate::kernel::place::units::InUnits;
-use crate::kernel::rows::Rows;
+use crate::kernel::{
+    Amount, InUnits, Key, NoPayloads, Pairs, Payloads, Rows, Weight, place, vectorized, with_key,
+};
 
 /// The influences on one model's AUC, or on the difference of two that scored the same rows.
 ///

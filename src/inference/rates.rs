@@ -2,10 +2,9 @@
 
 use statrs::distribution::{Beta, ContinuousCDF};
 
-use super::boundary;
-use super::bounds::{Interval, Method};
+use super::bounds::{Interval, boundary};
 use super::quantiles;
-use super::study::Study;
+use super::study::{Method, Study};
 use crate::base::answer::{Answer, Warning};
 use crate::base::error::{Error, Result};
 use crate::curve::calibration::wilson;

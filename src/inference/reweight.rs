@@ -12,7 +12,7 @@ use crate::base::error::Result;
 use crate::base::interrupt::in_stretches;
 use crate::base::scale::WeightScale;
 use crate::curve::points::Points;
-use crate::curve::roc::Roc;
+use crate::curve::roc::{Roc, Source};
 
 /// How many rows each of the four added ones counts as.
 const PRIOR_ROWS: f64 = 0.5;
@@ -57,4 +57,5 @@ pub(super) fn reweighted(roc: &Roc, random: &mut Generator) -> Result<Roc> {
         totals.iter_mut().for_each(|total| *total *= scale);
     }
     Roc::of_points(Points { keys, tp, fp }, roc.domain, roc.float_width, WeightScale::Plain)
+        .map(|roc| roc.into_resample(Source::Reweighted))
 }

@@ -11,8 +11,7 @@ use super::variance::{ClassPart, Summed, Variance};
 use crate::base::answer::Warning;
 use crate::base::buffer;
 use crate::base::error::Result;
-use crate::kernel::cpu::vectorized;
-use crate::kernel::rows::{BLOCK, for_blocks};
+use crate::kernel::{BLOCK, for_blocks, vectorized};
 
 /// From this size of the smaller class on, Welch's degrees of freedom would narrow a 95% interval by
 /// about one part in 10,000. That does not repay summing each class apart.

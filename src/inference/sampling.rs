@@ -6,7 +6,7 @@ use crate::base::array::{Array, Pick};
 use crate::base::error::Result;
 use crate::input::ids::Ids;
 use crate::input::weights::Weights;
-use crate::kernel::cpu::vectorized;
+use crate::kernel::vectorized;
 
 /// The cluster of each row. A cluster id that occurs in two strata counts as two clusters.
 pub(super) struct Clusters<'a> {

@@ -6,13 +6,13 @@
 
 use super::estimator;
 use super::group_means::{Mean, MeanSpread};
-use super::influence::Terms;
+use super::influence::{Influences, Terms};
 use super::row_classes::{Estimand, RowClasses};
 use super::sampling::Sampling;
 use crate::base::buffer;
 use crate::base::error::{Error, Result, ensure};
 use crate::base::interrupt::{collect_paced, pace};
-use crate::kernel::rows::{BLOCK, for_blocks};
+use crate::kernel::{BLOCK, for_blocks};
 
 /// The design of all the rows, from which each group's design takes the sizes of its strata.
 pub(super) struct Survey<'a> {
@@ -21,37 +21,64 @@ pub(super) struct Survey<'a> {
     stratum_units: Vec<f64>,
 }
 
-/// Each row's class and its term in the AUC of its own group. The variance of a mean over groups is
-/// summed from these.
-pub(super) struct Standings {
-    /// For each row, twice its group's position, plus 1 if the row is positive.
-    classes: Vec<u32>,
-    /// For each row, `V - A`: the share of its group's other class that it is ranked rightly against,
-    /// less the group's AUC.
+/// Where the rows of one group stand in its AUC.
+#[derive(Default)]
+pub(super) struct GroupStandings {
+    /// Each row's *deviation*: the share of the other class that it is ranked rightly against, less
+    /// the group's AUC without the row's unit. The list is empty if the group has no AUC.
     deviations: Vec<f64>,
+    /// The class that lies in a single unit, if one does: 1 for the positives, or else 0.
+    lone_side: Option<usize>,
+}
+
+impl GroupStandings {
+    /// Takes the standings from the `influences` on the AUC of a group, whose design is `domain`.
+    ///
+    /// A unit draws its group's AUC toward itself, and a jackknife undoes that. Without it, a mean over
+    /// repeated folds of two positives each covered 85% of the time.
+    pub(super) fn new(domain: &Sampling, influences: &Influences, marks: &[bool]) -> Result<Self> {
+        /// From this leverage on, a unit has its whole class, up to rounding.
+        const WHOLE: f64 = 1.0 - 1e-12;
+        let (terms, mut lone_side) = (influences.terms(), None);
+        let mut deviations = leverages(domain, |row| marks[row].into())?;
+        for (row, (each, &mark)) in deviations.iter_mut().zip(marks).enumerate() {
+            pace(row, 1)?;
+            let (leverage, side) = (*each, usize::from(mark));
+            *each = if leverage < WHOLE {
+                terms.of(row, side) * influences.weights[side] / (1.0 - leverage)
+            } else {
+                lone_side = lone_side.max(Some(side));
+                0.0
+            };
+        }
+        Ok(Self { deviations, lone_side })
+    }
+}
+
+/// The [`GroupStandings`] of all groups, in the order of the survey's rows.
+pub(super) struct Standings {
+    /// Twice each row's group, plus 1 if the row is positive.
+    classes: Vec<u32>,
+    deviations: Vec<f64>,
+    lone_sides: Vec<Option<usize>>,
 }
 
 impl Standings {
     /// Makes room for `rows` rows, which lie in `groups` groups.
     pub(super) fn new(rows: usize, groups: usize) -> Result<Self> {
         ensure!(groups <= i32::MAX as usize, "A survey takes at most 2^31 groups.");
-        Ok(Self { classes: buffer::filled(rows, 0)?, deviations: buffer::filled(rows, 0.0)? })
+        let (classes, deviations) = (buffer::filled(rows, 0)?, buffer::filled(rows, 0.0)?);
+        Ok(Self { classes, deviations, lone_sides: buffer::with_capacity(groups)? })
     }
 
-    /// Records the `rows` of one group. `marks` are the classes of all rows of the survey. `deviations`
-    /// has one for each of `rows`, or is empty if the group has no AUC.
-    pub(super) fn record(
-        &mut self,
-        group: usize,
-        rows: &[usize],
-        marks: &[u8],
-        deviations: &[f64],
-    ) -> Result<()> {
+    /// Records the next group, which has these `rows`. `marks` are the classes of all the survey's rows.
+    pub(super) fn push(&mut self, rows: &[usize], marks: &[u8], own: GroupStandings) -> Result<()> {
         for (at, &row) in rows.iter().enumerate() {
             pace(row, 1)?;
-            self.classes[row] = 2 * group as u32 + u32::from(marks[row]);
-            self.deviations[row] = deviations.get(at).copied().unwrap_or(0.0);
+            self.classes[row] = 2 * self.lone_sides.len() as u32 + u32::from(marks[row]);
+            self.deviations[row] = own.deviations.get(at).copied().unwrap_or(0.0);
         }
+        self.lone_sides.push(own.lone_side);
         Ok(())
     }
 }
@@ -98,39 +125,78 @@ impl<'a> Survey<'a> {
         Ok(())
     }
 
-    /// Returns, for each of the `means`, the joint part of its variance: the part that is due to the
-    /// groups for which `has_variance` is true, with the covariances among them.
-    pub(super) fn joint_spreads<'m>(
+    /// Returns the spread of each of the `means`, with the covariances among its groups.
+    pub(super) fn spreads<'m>(
         &self,
-        standings: &Standings,
-        has_variance: &[bool],
+        standings: Standings,
         means: impl Iterator<Item = Result<Mean<'m>>>,
     ) -> Result<Vec<MeanSpread>> {
-        let Standings { classes: of_rows, deviations } = standings;
-        let (mut weights, mut block) = (buffer::filled(2 * has_variance.len(), 0.0)?, [0.0; BLOCK]);
+        let Standings { classes: of_rows, mut deviations, lone_sides } = standings;
+        let (mut weights, mut block) = (buffer::filled(2 * lone_sides.len(), 0.0)?, [0.0; BLOCK]);
+        let leverages = leverages(&self.sampling, |row| of_rows[row] as usize & 1)?;
         for_blocks(0..of_rows.len(), |start, len| {
             self.sampling.read_weights(start, &mut block[..len]);
-            let rows = of_rows[start..].iter().zip(&block[..len]);
-            rows.for_each(|(&class, weight)| weights[class as usize] += weight);
+            for (row, weight) in (start..).zip(&block[..len]) {
+                weights[of_rows[row] as usize] += weight;
+                // The estimator's n / (n - 1) already makes up for this much of the leverage.
+                deviations[row] *= 1.0 - leverages[row].min(1.0);
+            }
             Ok(())
         })?;
         buffer::try_collect::<_, Error>(means.map(|mean| {
-            let mut parts = mean?.shares;
-            parts.retain(|&(group, _)| has_variance[group]);
-            let total: f64 = parts.iter().map(|&(_, share)| share).sum();
-            if total == 0.0 {
+            let mean = mean?;
+            if mean.shares.is_empty() {
                 return Ok(MeanSpread::default());
             }
             let mut shares = buffer::filled(weights.len(), 0.0)?;
-            parts.iter().for_each(|&(group, share)| shares[2 * group..][..2].fill(share / total));
-            let estimand = Estimand::MeanOverGroups;
+            let mut offsets = buffer::filled(weights.len(), 0.0)?;
+            for &(group, share) in &mean.shares {
+                // A class in one unit has no deviations, so the group's whole distance is put on it.
+                let by_side = lone_sides[group].map_or(mean.elasticities(group), |lone| {
+                    [0, 1].map(|side| f64::from(side == lone))
+                });
+                shares[2 * group..][..2].fill(share);
+                offsets[2 * group..][..2]
+                    .copy_from_slice(&by_side.map(|part| part * mean.distance(group)));
+            }
+            let (estimand, of_rows) = (Estimand::MeanOverGroups, &of_rows[..]);
             let classes = RowClasses { estimand, of_rows, shares: &shares, weights: &weights };
             let influences = collect_paced(of_rows.len(), |row| {
-                classes.share(classes.of(row)) * classes.gain(classes.of(row)) * deviations[row]
+                let class = classes.of(row);
+                classes.share(class) * classes.gain(class) * (deviations[row] + offsets[class])
             })?;
             let variance =
                 estimator::variance(&self.sampling, &[Terms::plain(&influences)], &classes)?.value;
-            Ok(MeanSpread::of_part(total, variance.covariance[0], variance.sizes[0]))
+            Ok(MeanSpread::of_part(1.0, variance.covariance[0], variance.sizes[0]))
         }))
     }
+}
+
+/// Returns each row's *leverage*: the share of its class's weight that its independent unit has. `side`
+/// gives 0 for a negative row and 1 for a positive one.
+fn leverages(sampling: &Sampling, side: impl Fn(usize) -> usize) -> Result<Vec<f64>> {
+    let clusters = sampling.clusters.as_ref().map(|clusters| &clusters.ids);
+    let mut weights = buffer::filled(sampling.rows, 0.0)?;
+    let mut ids = buffer::filled(clusters.map_or(0, |_| sampling.rows), 0)?;
+    let mut by_cluster = buffer::filled(clusters.map_or(0, |ids| ids.count), [0.0; 2])?;
+    let mut totals = [f64::MIN_POSITIVE; 2];
+    for_blocks(0..sampling.rows, |start, len| {
+        sampling.read_weights(start, &mut weights[start..][..len]);
+        clusters.iter().try_for_each(|clusters| clusters.read(start, &mut ids[start..][..len]))?;
+        for row in start..start + len {
+            totals[side(row)] += weights[row];
+            if let Some(&id) = ids.get(row) {
+                by_cluster[id as usize][side(row)] += weights[row];
+            }
+        }
+        Ok(())
+    })?;
+    collect_paced(sampling.rows, |row| {
+        let of_unit = match ids.get(row) {
+            Some(&id) => by_cluster[id as usize][side(row)],
+            None if sampling.are_counts => sampling.one_row(),
+            None => weights[row],
+        };
+        of_unit / totals[side(row)]
+    })
 }

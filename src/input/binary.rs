@@ -11,8 +11,7 @@ use crate::base::error::{Error, Result};
 use crate::base::label::PosLabel;
 use crate::base::number::Number;
 use crate::base::scale::WeightScale;
-use crate::kernel::key::{Bounds, Domain, Key, read_keys};
-use crate::kernel::rows::Rows;
+use crate::kernel::{Bounds, Domain, Key, Rows, read_keys};
 
 /// The classes, the scores and the weights of a binary problem. Row `i` is element `i` of `scores`, in
 /// row-major order.

@@ -7,9 +7,9 @@ use crate::base::array::{Array, Pick};
 use crate::base::error::{Error, Result};
 use crate::base::number::Number;
 use crate::base::{buffer, parallel};
-use crate::kernel::cpu::{unrolled, vectorized};
-use crate::kernel::key::{Bounds, Domain, Key, extremes, read_keys, with_key};
-use crate::kernel::layout::sort::Sorter;
+use crate::kernel::{
+    Bounds, Domain, Key, Sorter, extremes, read_keys, unrolled, vectorized, with_key,
+};
 
 /// A tile has at most this many rows. Rows are sorted by class only within a tile, so that reading
 /// them in that order stays in the cache.

@@ -8,9 +8,7 @@ use crate::base::array::{Array, Pick};
 use crate::base::buffer;
 use crate::base::error::Result;
 use crate::base::interrupt::pace;
-use crate::kernel::cpu::vectorized;
-use crate::kernel::key::{Domain, Key, extremes, read_keys, with_key};
-use crate::kernel::rows::{BLOCK, for_blocks};
+use crate::kernel::{BLOCK, Domain, Key, extremes, for_blocks, read_keys, vectorized, with_key};
 
 /// The way in which a key becomes a digit.
 pub(super) enum Encoding {

@@ -11,7 +11,7 @@ use crate::base::error::{Error, Result};
 use crate::base::interrupt::pace;
 use crate::base::number::Values;
 use crate::base::{buffer, parallel};
-use crate::kernel::key::{Domain, Key, read_keys, with_key};
+use crate::kernel::{Domain, Key, read_keys, with_key};
 
 /// This many tasks are more than any machine needs to balance its threads. If there are more groups,
 /// neighbours share a task.

@@ -13,8 +13,7 @@ use crate::base::buffer;
 use crate::base::error::{Error, Result};
 use crate::base::interrupt::{collect_paced, pace};
 use crate::base::number::Values;
-use crate::kernel::key::Domain;
-use crate::kernel::rows::{BLOCK, for_blocks};
+use crate::kernel::{BLOCK, Domain, for_blocks};
 
 /// Among ids that will be sorted, a key is factorized if it spans more than this many values for each
 /// row, as days in nanoseconds do. Its offsets would put the ids in tight clumps, which are slow to sort.

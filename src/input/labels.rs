@@ -9,8 +9,7 @@ use crate::base::error::{Argument, Error, Result};
 use crate::base::interrupt::pace;
 use crate::base::label::PosLabel;
 use crate::base::number::Number;
-use crate::kernel::cpu::vectorized;
-use crate::kernel::rows::{BLOCK, for_blocks};
+use crate::kernel::{BLOCK, for_blocks, vectorized};
 
 /// A search for a label starts with this few rows, since it usually ends there.
 const FIRST_LOOK: usize = 32;

@@ -19,7 +19,7 @@ use crate::base::array::{Array, Pick};
 use crate::base::elementary::{exp, ln};
 use crate::base::error::{Argument, Error, Result};
 use crate::base::{buffer, parallel};
-use crate::kernel::cpu::vectorized;
+use crate::kernel::vectorized;
 
 /// This many cells go through all the steps together, unless one row has more. They fit the first
 /// cache.

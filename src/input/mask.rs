@@ -7,7 +7,7 @@ use crate::base::array::{Array, Pick};
 use crate::base::dtype::Dtype;
 use crate::base::error::{Error, Result};
 use crate::base::indirect::Kept;
-use crate::kernel::rows::{BLOCK, for_blocks};
+use crate::kernel::{BLOCK, for_blocks};
 
 /// The rows that a call keeps. The default mask keeps every row.
 #[derive(Default)]

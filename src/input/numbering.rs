@@ -11,7 +11,7 @@ use foldhash::fast::RandomState;
 use crate::base::buffer;
 use crate::base::error::{Error, Result};
 use crate::base::interrupt::{in_stretches, pace};
-use crate::kernel::cpu::prefetch;
+use crate::kernel::prefetch;
 
 /// This many values are factorized at a time, so that what they prefetch stays in the first cache.
 pub(crate) const AT_ONCE: usize = 128;

@@ -8,7 +8,7 @@ use crate::base::dtype::{Dtype, Scalar};
 use crate::base::error::{Error, Result};
 use crate::base::sums::pairwise;
 use crate::base::{buffer, parallel};
-use crate::kernel::cpu::{CACHE_LINE_BYTES, prefetch, vectorized};
+use crate::kernel::{CACHE_LINE_BYTES, prefetch, vectorized};
 
 /// This many values are read at a time, unless one row has more. They fit the first cache.
 const BLOCK_VALUES: usize = 2048;

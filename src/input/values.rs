@@ -3,8 +3,7 @@
 use crate::base::array::{Array, Pick};
 use crate::base::dtype::{Dtype, Scalar, with_scalar};
 use crate::base::error::{Argument, Error, Result};
-use crate::kernel::cpu::vectorized;
-use crate::kernel::rows::{BLOCK, for_blocks};
+use crate::kernel::{BLOCK, for_blocks, vectorized};
 
 /// Writes the picked elements as floats. Ranks are replaced by the values that they stand for.
 pub(crate) fn read_floats(array: &Array, pick: Pick, out: &mut [f64]) {

@@ -4,8 +4,7 @@ use super::values::{self, read_floats};
 use crate::base::array::{Array, Pick};
 use crate::base::error::{Argument, Error, Result};
 use crate::base::scale::WeightScale;
-use crate::kernel::cpu::vectorized;
-use crate::kernel::payload::{Payloads, Weight};
+use crate::kernel::{Payloads, Weight, vectorized};
 
 /// An array of sample weights, with the range of its values.
 #[derive(Clone, Copy)]

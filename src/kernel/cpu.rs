@@ -37,7 +37,7 @@ fn at_most(name: &str) -> Option<Level> {
 /// `#[inline(always)]` to be compiled with it.
 macro_rules! vectorized {
     ($simd:pat => $body:expr) => {
-        fearless_simd::dispatch!(*$crate::kernel::cpu::LEVEL, $simd => $body)
+        fearless_simd::dispatch!(*$crate::kernel::LEVEL, $simd => $body)
     };
 }
 pub(crate) use vectorized;

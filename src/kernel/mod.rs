@@ -78,46 +78,41 @@
 //! | band | Neighbouring columns of a matrix, read together | [`band`] |
 //! | own rows | The rows of a column's class or label. The others are its *rest* | [`sweep`] |
 
-pub(crate) mod band;
-pub(crate) mod count;
-pub(crate) mod cpu;
-pub(crate) mod key;
-pub(crate) mod layout;
-pub(crate) mod payload;
-pub(crate) mod place;
-pub(crate) mod rows;
-pub(crate) mod sweep;
-pub(crate) mod tally;
+mod band;
+mod count;
+mod cpu;
+mod key;
+mod layout;
+mod payload;
+mod place;
+mod rows;
+mod sweep;
+mod tally;
 #[cfg(test)]
 mod testing;
 
 // The rest of the crate uses only what follows.
 
 // Scores become keys, and keys become values again.
-#[allow(unused_imports)]
 pub(crate) use self::key::{Bounds, Domain, Key, extremes, read_keys, with_key};
 
 // A primitive reads its rows, and whatever travels with them, a block at a time.
-#[allow(unused_imports)]
 pub(crate) use self::{
     payload::{Amount, NoPayloads, Payload, Payloads, RowNumber, RowNumbers, ScoreKey, Weight},
     rows::{BLOCK, ByClass, Rows, for_blocks, mark_by_class},
 };
 
 // A count gives the pairs of unweighted rows. A `Counter` keeps its buffers from one to the next.
-#[allow(unused_imports)]
 pub(crate) use self::count::{Counter, count, pairs::Pairs};
 
 // Placing gives the pairs of weighted rows, and each row's placement.
-#[allow(unused_imports)]
 pub(crate) use self::place::{place, units::InUnits};
 
 // A tally gives the curve. The ranking under it also serves to sort rows by an id, and to pool them.
-#[allow(unused_imports)]
 pub(crate) use self::tally::{
-    Steps as TallySteps, Tallier,
+    Tallier, TallySteps,
     ranking::{Part, Ranking, Run},
-    tie::{Listed as TiePayloads, Tie},
+    tie::{Tie, TiePayloads},
 };
 
 // A sweep gives the pairs of every column of a matrix. A band reads some columns for other work.
@@ -129,17 +124,14 @@ pub(crate) use self::{
 };
 
 // The accumulator splits and pools its rows, and labels are sorted, with the kernel's own tools.
-#[allow(unused_imports)]
 pub(crate) use self::{
-    layout::{by_class::append_by_class, sort::Sorter, table::Table as KeyTable},
+    layout::{by_class::append_by_class, sort::Sorter, table::KeyTable},
     rows::Lookahead,
 };
 
 // Any loop in the crate may use vector instructions and prefetch.
 #[cfg(feature = "python")]
-#[allow(unused_imports)]
 pub(crate) use self::cpu::level_asked_for;
-#[allow(unused_imports)]
 pub(crate) use self::cpu::{
-    CACHE_LINE_BYTES, LOADS_AHEAD, prefetch, set_bits, unrolled, vectorized,
+    CACHE_LINE_BYTES, LEVEL, LOADS_AHEAD, prefetch, set_bits, unrolled, vectorized,
 };

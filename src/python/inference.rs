@@ -10,7 +10,7 @@ use super::inputs::{ClassOptions, Design, Inputs, RowOptions, TableInputs};
 use super::metrics::Keys;
 use super::results::{Object, fields, of_each};
 use super::roc::Roc;
-use crate::internal::{Mean, MeanSpread, Resamples, buffer};
+use crate::internal::{Mean, MeanSpread, Resamples, buffer, same_lengths};
 use crate::{
     Answer, Comparison, GroupIntervals, Interval, ManyComparison, Number, Rate, Study, Warning,
     Weighting,
@@ -111,7 +111,8 @@ pub(super) fn column_intervals(arguments: Arguments) -> PyResult<Answer<GroupInt
     })??)
 }
 
-/// The interval of a mean over fixed groups. `joint` is one of the `joint_spreads` that `group_intervals` gave, if it gave any.
+/// Gives the interval of a mean over fixed groups. `spread` is one of the `mean_spreads` that
+/// `group_intervals` gave. A stored result may lack them, and then has only independent groups.
 #[pyfunction]
 #[expect(clippy::too_many_arguments, reason = "Python holds the groups as separate arrays")]
 pub(super) fn mean_interval_over_rows(
@@ -121,22 +122,20 @@ pub(super) fn mean_interval_over_rows(
     negatives: PyReadonlyArray1<f64>,
     std_error: PyReadonlyArray1<f64>,
     sizes: PyReadonlyArray1<f64>,
-    joint: Option<[f64; 3]>,
+    spread: Option<[f64; 3]>,
     level: f64,
 ) -> PyResult<Answer<Interval>> {
     let mean =
         Mean::new(weighting, [auc.as_slice()?, positives.as_slice()?, negatives.as_slice()?])?;
-    let joint = joint.map(|[variance, per_freedom, per_rare_case]| MeanSpread {
-        variance,
-        per_freedom,
-        per_rare_case,
-    });
-    Ok(mean.interval_over_rows(
-        std_error.as_slice()?,
-        sizes.as_slice()?.as_chunks().0,
-        joint,
-        level,
-    )?)
+    let (errors, sizes) = (std_error.as_slice()?, sizes.as_slice()?.as_chunks().0);
+    same_lengths([auc.as_slice()?.len(), errors.len(), sizes.len()].into_iter())?;
+    let spread = match spread {
+        Some([variance, per_freedom, per_rare_case]) => {
+            MeanSpread { variance, per_freedom, per_rare_case }
+        }
+        None => mean.spread_of_independent(errors, sizes, |_| [0.0; 2]),
+    };
+    Ok(mean.interval_over_rows(errors, spread, level)?)
 }
 
 #[pyfunction]

@@ -103,7 +103,7 @@ into_python! {
         low: of_each(py, &found.intervals, |each| each.low)?,
         high: of_each(py, &found.intervals, |each| each.high)?,
         sizes: array(py, found.sizes.into_flattened()),
-        joint_spreads: found.joint_spreads.iter()
+        mean_spreads: found.mean_spreads.iter()
             .map(|each| (each.variance, each.per_freedom, each.per_rare_case))
             .collect::<Vec<_>>(),
         groups: found.groups,

@@ -10,7 +10,7 @@ use super::inputs::Inputs;
 use super::results::bytes;
 use super::roc::Roc;
 use super::shared::{Shared, State, refusal, with_shared_methods};
-use crate::internal::MAX_ROWS_IN_PLACE;
+use crate::internal::MAX_UNPOOLED_SCORES;
 use crate::{Answer, Batch, Label, Result, Summary};
 
 keywords! {
@@ -94,7 +94,7 @@ with_shared_methods! { Accumulator holds crate::Accumulator, {
             updated.map_err(|error| refusal(error, &self.pos_label))
         };
         // Such a batch is gathered apart in any case, so other threads need not wait for that.
-        if values > MAX_ROWS_IN_PLACE {
+        if values > MAX_UNPOOLED_SCORES {
             let mut apart = self.state.locked(py, |state| Ok(state.empty_like()))?;
             update(&mut apart, 0)?;
             return self.absorb(py, apart);

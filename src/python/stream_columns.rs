@@ -144,11 +144,6 @@ with_shared_methods! { MultiClassAccumulator holds crate::MultiClassAccumulator,
         self.state.read(py, |state| state.score(average.unwrap_or(Average::None)))
     }
 
-    #[getter]
-    fn names<'py>(&self, py: Python<'py>) -> PyResult<Names<'py>> {
-        self.state.locked(py, |state| names_of(py, state.classes()))
-    }
-
     /// The AUC and the totals of each class against the rest.
     fn groups(&self, py: Python) -> PyResult<Groups> {
         self.state.read(py, |state| state.classes().groups())

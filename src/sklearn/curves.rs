@@ -17,7 +17,7 @@ use crate::input::labels::{Positives, Target};
 use crate::input::scrutiny::{Scrutiny, checked};
 use crate::input::shape;
 use crate::input::values::read_floats;
-use crate::kernel::key::Domain;
+use crate::kernel::Domain;
 
 /// The options of [`roc_curve`] and [`precision_recall_curve`].
 #[derive(Clone, Copy, Debug, Default)]

@@ -2,7 +2,7 @@
 
 use crate::auc::average::{Average, Averaged};
 use crate::auc::binary::auc_of_label;
-use crate::auc::columns::Columns;
+use crate::auc::columns::ScoreMatrix;
 use crate::auc::multiclass::{self, MultiClassOptions};
 use crate::auc::multilabel::multilabel;
 use crate::auc::strategy::Strategy;
@@ -110,7 +110,7 @@ pub fn average_precision_score<'a>(
         target @ Target::Unsupported(_) => Err(target.unsupported()),
         target if pos_label != Number::Int(1) => Err(Error::PosLabelFixed(target.name())),
         Target::Multilabel(_) => {
-            Columns::of_indicators(&inputs, pos_label)?.average(average, &metric, threads)
+            ScoreMatrix::of_indicators(&inputs, pos_label)?.average(average, &metric, threads)
         }
         Target::Multiclass => {
             let classes = Classes::of(&inputs.labels, threads)?;
@@ -120,7 +120,7 @@ pub fn average_precision_score<'a>(
             let column_of = buffer::collect(0..classes.len())?;
             inputs.same_rows()?;
             let scores = FiniteScores::check(inputs.scores)?;
-            let columns = Columns::of_classes(&inputs, scores, &classes, &column_of)?;
+            let columns = ScoreMatrix::of_classes(&inputs, scores, &classes, &column_of)?;
             columns.average(average, &metric, threads)
         }
     })

@@ -13,8 +13,7 @@ use crate::curve::area::counted_pairs;
 use crate::curve::points::Points;
 use crate::curve::roc::Roc;
 use crate::curve::weighted::WeightedPairs;
-use crate::kernel::count::pairs::Pairs;
-use crate::kernel::key::Domain;
+use crate::kernel::{Domain, Pairs};
 
 /// Collects rows batch by batch, and merges with others. However the rows were batched or
 /// merged, the AUC is that of [`score`](crate::score): bit for bit without weights, and with them up

@@ -1,7 +1,7 @@
 //! One type for stores of 32-bit and of 64-bit keys.
 
 use super::store::Store;
-use crate::kernel::key::Domain;
+use crate::kernel::Domain;
 
 /// A [`Store`] of either key width. It is boxed, since a `Vec` of them makes room for several at once.
 #[derive(Clone, Debug)]
@@ -48,7 +48,7 @@ impl From<Store<i64>> for AnyStore {
 impl AnyStore {
     /// Makes an empty store whose keys are as wide as `domain` needs.
     pub(super) fn new(domain: Domain) -> Self {
-        crate::kernel::key::with_key!(domain, K => Store::<K>::new(domain).into())
+        crate::kernel::with_key!(domain, K => Store::<K>::new(domain).into())
     }
 
     pub(super) fn domain(&self) -> Domain {

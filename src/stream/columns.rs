@@ -14,7 +14,7 @@ use crate::base::table::Table;
 use crate::base::{buffer, interrupt};
 use crate::curve::roc::Roc;
 use crate::input::tasks::Tasks;
-use crate::kernel::key::Domain;
+use crate::kernel::Domain;
 
 /// Collects the rows of [`by_column`](crate::by_column) batch by batch, and merges with others. The
 /// first batch settles the number of columns.

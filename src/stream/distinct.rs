@@ -3,8 +3,7 @@
 use foldhash::HashSet;
 
 use crate::base::error::{Error, Result};
-use crate::kernel::cpu::vectorized;
-use crate::kernel::key::Key;
+use crate::kernel::{Key, vectorized};
 
 /// About this many keys are sampled if all are distinct. The estimate is then good to about 3%.
 const SAMPLED: usize = 1024;

@@ -15,8 +15,7 @@ use crate::base::label::Label;
 use crate::base::number::Number;
 use crate::base::scale::WeightScale;
 use crate::curve::roc::Roc;
-use crate::kernel::key::{Domain, Key};
-use crate::kernel::tally::Steps;
+use crate::kernel::{Domain, Key, TallySteps};
 
 const FORMAT: Format = Format { magic: b"ROCAUC", version: 2, noun: "accumulator" };
 /// The byte that stands for `mantissa_bits` if scores are not rounded.
@@ -250,7 +249,7 @@ impl Roc {
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
         let Self { domain, float_width, weight_scale, ref points, .. } = *self;
         let mut store = AnyStore::new(domain);
-        let steps = Steps { keys: &points.keys[1..], tp: &points.tp, fp: &points.fp };
+        let steps = TallySteps { keys: &points.keys[1..], tp: &points.tp, fp: &points.fp };
         with_store!(&mut store, store => store.extend(steps, weight_scale, weight_scale))?;
         // Weights do not tell how many rows they came from.
         let rows = if self.is_weighted() {

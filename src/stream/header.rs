@@ -9,7 +9,7 @@ use crate::base::label::{Label, PosLabel};
 use crate::base::scale::WeightScale;
 use crate::input::binary::Binary;
 use crate::input::labels::LabelPair;
-use crate::kernel::key::Domain;
+use crate::kernel::Domain;
 
 /// Counts are held as `f64`, which is exact up to here.
 pub(super) const MAX_ROWS: u64 = 1 << 53;

@@ -8,8 +8,7 @@ use crate::base::error::Result;
 use crate::base::interrupt::checkpoint;
 use crate::base::scale::WeightScale;
 use crate::curve::points::Points;
-use crate::kernel::key::Key;
-use crate::kernel::tally::Steps;
+use crate::kernel::{Key, TallySteps};
 
 /// The sum is handed on this many steps at a time, which is few enough to stay in the cache.
 const STRETCH: usize = 4096;
@@ -40,8 +39,8 @@ impl<K: Key> Interleaver<K> {
     /// Takes the next `steps` of the passing tally, and gives `visit` the sum down to their last key.
     pub(super) fn add(
         &mut self,
-        steps: Steps<K>,
-        visit: impl FnMut(Steps<K>) -> Result<()>,
+        steps: TallySteps<K>,
+        visit: impl FnMut(TallySteps<K>) -> Result<()>,
     ) -> Result<()> {
         let Some(&last) = steps.keys.last() else { return Ok(()) };
         self.passed = [steps.tp, steps.fp].map(|totals| totals[steps.keys.len()]);
@@ -49,17 +48,17 @@ impl<K: Key> Interleaver<K> {
     }
 
     /// Gives `visit` the rest of the sum: the held keys that lie below every passing one.
-    pub(super) fn finish(mut self, visit: impl FnMut(Steps<K>) -> Result<()>) -> Result<()> {
+    pub(super) fn finish(mut self, visit: impl FnMut(TallySteps<K>) -> Result<()>) -> Result<()> {
         let [tp, fp] = self.passed;
-        self.sum(Steps { keys: &[], tp: &[tp], fp: &[fp] }, self.held.len() - 1, visit)
+        self.sum(TallySteps { keys: &[], tp: &[tp], fp: &[fp] }, self.held.len() - 1, visit)
     }
 
     /// Merges `steps` with the held tally up to row `last_row`, and gives `visit` the result.
     fn sum(
         &mut self,
-        steps: Steps<K>,
+        steps: TallySteps<K>,
         last_row: usize,
-        mut visit: impl FnMut(Steps<K>) -> Result<()>,
+        mut visit: impl FnMut(TallySteps<K>) -> Result<()>,
     ) -> Result<()> {
         let (held, row_weight) = (&self.held, self.scale.one_row());
         let (keys, tp, fp) = (&mut self.keys[..], &mut self.tp[..], &mut self.fp[..]);
@@ -79,7 +78,7 @@ impl<K: Key> Interleaver<K> {
                 keys[len] = key;
                 len += 1;
             }
-            visit(Steps { keys: &keys[..len], tp: &tp[..=len], fp: &fp[..=len] })?;
+            visit(TallySteps { keys: &keys[..len], tp: &tp[..=len], fp: &fp[..=len] })?;
         }
         self.row = row;
         Ok(())

@@ -13,12 +13,7 @@ use crate::base::number::Number;
 use crate::base::scale::WeightScale;
 use crate::curve::area::counted_pairs;
 use crate::curve::points::{Keep, Points};
-use crate::kernel::count::count;
-use crate::kernel::count::pairs::Pairs;
-use crate::kernel::key::{Domain, Key};
-use crate::kernel::payload::NoPayloads;
-use crate::kernel::rows::Rows;
-use crate::kernel::tally::{Steps, Tallier};
+use crate::kernel::{Domain, Key, NoPayloads, Pairs, Rows, Tallier, TallySteps, count};
 
 /// Gives the tally of all `stores`, and the domain of its keys. If no domain holds all the scores, the
 /// domain is `None` and the keys mean nothing, but the cumulative weights are still right.
@@ -61,7 +56,7 @@ impl<K: Key> Store<K> {
     fn tally(
         &self,
         scale: WeightScale,
-        mut visit: impl FnMut(Steps<K>) -> Result<()>,
+        mut visit: impl FnMut(TallySteps<K>) -> Result<()>,
     ) -> Result<()> {
         let (singles, pooled) = (self.singles(), self.pooled());
         if singles.len() == 0 {

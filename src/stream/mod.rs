@@ -40,4 +40,4 @@ mod tests;
 
 /// A batch of more scores than this is pooled while it is read, which bounds the memory that its
 /// repeated scores take. A smaller one is left to the accumulator, whose hash table is already built.
-pub(crate) const MAX_ROWS_IN_PLACE: usize = 1 << 20;
+pub(crate) const MAX_UNPOOLED_SCORES: usize = 1 << 20;

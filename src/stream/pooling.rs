@@ -10,10 +10,7 @@ use super::store::Store;
 use crate::base::buffer;
 use crate::base::error::Result;
 use crate::base::scale::WeightScale;
-use crate::kernel::key::Key;
-use crate::kernel::payload::NoPayloads;
-use crate::kernel::tally::Tallier;
-use crate::kernel::tally::ranking::{Part, Ranking, Run};
+use crate::kernel::{Key, NoPayloads, Part, Ranking, Run, Tallier};
 
 /// Below this many bytes, pooling is not worth looking into.
 const MIN_BYTES_TO_POOL: usize = 1 << 19;

@@ -6,7 +6,7 @@ use crate::base::buffer;
 use crate::base::error::Result;
 use crate::base::number::Number;
 use crate::base::scale::WeightScale;
-use crate::kernel::key::Key;
+use crate::kernel::Key;
 
 impl<K: Key> Store<K> {
     /// Gives a pooled store for each of the `edges.len() + 1` ranges of scores, in ascending order.

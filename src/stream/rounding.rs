@@ -11,8 +11,7 @@ use crate::base::number::Number;
 use crate::curve::points::Points;
 use crate::input::options::count_within;
 use crate::input::values::read_floats;
-use crate::kernel::key::{Domain, Key, read_keys};
-use crate::kernel::rows::BLOCK;
+use crate::kernel::{BLOCK, Domain, Key, read_keys};
 
 const F64_MANTISSA_BITS: u32 = f64::MANTISSA_DIGITS - 1;
 /// The key of 2^53. From that magnitude on, an `f64` may stand for a neighbouring integer.

@@ -1,12 +1,10 @@
 //! One class's rows, and the hash table that pools them as they come while their distinct keys are few.
 
-use super::MAX_ROWS_IN_PLACE;
+use super::MAX_UNPOOLED_SCORES;
 use crate::base::buffer;
 use crate::base::error::Result;
 use crate::base::scale::WeightScale;
-use crate::kernel::key::Key;
-use crate::kernel::layout::table::Table;
-use crate::kernel::rows::{BLOCK, Lookahead};
+use crate::kernel::{BLOCK, Key, KeyTable, Lookahead};
 
 /// Rows are pooled through the table once this many wait, so that it is in the cache for most of them.
 const MIN_WAITING: usize = 1 << 13;
@@ -39,14 +37,14 @@ pub(super) struct Side<K> {
     pub(super) weights: Vec<f64>,
     /// A map from each of the first `table.len()` pooled keys to its position plus one. It is only a
     /// shortcut: the lists are complete without it.
-    table: Option<Table<K, u32>>,
+    table: Option<KeyTable<K, u32>>,
 }
 
 impl<K: Key> Side<K> {
     pub(super) fn memory(&self) -> usize {
         (self.singles.capacity() + self.pooled.capacity()) * size_of::<K>()
             + self.weights.capacity() * size_of::<f64>()
-            + self.table.as_ref().map_or(0, Table::memory)
+            + self.table.as_ref().map_or(0, KeyTable::memory)
     }
 
     pub(super) fn push_pooled(&mut self, key: K, weight: f64) -> Result<()> {
@@ -72,7 +70,8 @@ impl<K: Key> Side<K> {
     /// Starts to pool the rows through a table for about so many `distinct` keys. Gives false if the
     /// budget has no room for the table, or the table gave up.
     pub(super) fn start_table(&mut self, distinct: usize, budget: Budget) -> bool {
-        self.table = self.table.take().or_else(|| Table::new(distinct, Self::table_bytes(budget)));
+        self.table =
+            self.table.take().or_else(|| KeyTable::new(distinct, Self::table_bytes(budget)));
         self.pool_latest(budget);
         self.table.is_some()
     }
@@ -95,12 +94,12 @@ impl<K: Key> Side<K> {
             self.pool_weighted(&mut table) && self.pool_singles(&mut table, budget.scale.one_row());
         self.table = is_whole.then_some(table);
 
-        self.shrink((budget.rows / ROWS_PER_SPARE_ENTRY).min(MAX_ROWS_IN_PLACE) / budget.columns);
+        self.shrink((budget.rows / ROWS_PER_SPARE_ENTRY).min(MAX_UNPOOLED_SCORES) / budget.columns);
     }
 
     /// Adds each new pooled entry's weight to the first entry with its key, and closes the gaps. Gives
     /// false if the table gave up.
-    fn pool_weighted(&mut self, table: &mut Table<K, u32>) -> bool {
+    fn pool_weighted(&mut self, table: &mut KeyTable<K, u32>) -> bool {
         let (mut kept, mut read, mut places) = (table.len(), table.len(), [0; BLOCK]);
         while read < self.pooled.len() {
             let keys = &self.pooled[read..self.pooled.len().min(read + BLOCK)];
@@ -125,7 +124,7 @@ impl<K: Key> Side<K> {
 
     /// Adds `row_weight` to the pooled entry of each single's key, and removes the single. Gives false
     /// if the table gave up or memory ran out.
-    fn pool_singles(&mut self, table: &mut Table<K, u32>, row_weight: f64) -> bool {
+    fn pool_singles(&mut self, table: &mut KeyTable<K, u32>, row_weight: f64) -> bool {
         let (mut read, mut places) = (0, [0; BLOCK]);
         for keys in self.singles.chunks(BLOCK) {
             let room = buffer::reserve(&mut self.pooled, BLOCK)

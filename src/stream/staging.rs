@@ -7,7 +7,7 @@
 use std::cell::RefCell;
 use std::ops::Range;
 
-use super::MAX_ROWS_IN_PLACE;
+use super::MAX_UNPOOLED_SCORES;
 use super::accumulator::Accumulator;
 use super::addition::Addition;
 use super::any_store::{AnyStore, with_store};
@@ -19,9 +19,7 @@ use crate::base::array::{Array, Pick};
 use crate::base::buffer;
 use crate::base::error::Result;
 use crate::input::binary::Binary;
-use crate::kernel::key::{Bounds, Domain, Key};
-use crate::kernel::layout::by_class::append_by_class;
-use crate::kernel::rows::{BLOCK, Rows, for_blocks};
+use crate::kernel::{BLOCK, Bounds, Domain, Key, Rows, append_by_class, for_blocks};
 
 /// Rows read between two chances to pool, so that one huge batch takes no more memory than many.
 const ROWS_PER_STRETCH: usize = 1 << 15;
@@ -76,7 +74,7 @@ impl Accumulator {
             (StoredKeys { problem, rounding: header.rounding }, problem.scores().len());
         let mut stores = empty_store(header.domain_of(problem.scores()));
         // The store of a first batch becomes the state, so it is pooled as the state would be.
-        let pools = self.rows() == 0 || len.saturating_mul(width) > MAX_ROWS_IN_PLACE;
+        let pools = self.rows() == 0 || len.saturating_mul(width) > MAX_UNPOOLED_SCORES;
         with_store!(&mut stores[0], store => match pools {
             true => read_and_pool(store, &rows, header.budget(width)),
             false => read(&mut store.sides, &rows, 0..len),

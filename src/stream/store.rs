@@ -8,9 +8,7 @@ use crate::base::buffer;
 use crate::base::error::Result;
 use crate::base::interrupt::pace;
 use crate::base::scale::WeightScale;
-use crate::kernel::key::{Domain, Key};
-use crate::kernel::rows::ByClass;
-use crate::kernel::tally::Steps;
+use crate::kernel::{ByClass, Domain, Key, TallySteps};
 
 /// The rows whose scores have one domain, as keys of type `K`.
 #[derive(Clone, Debug)]
@@ -79,7 +77,7 @@ impl<K: Key> Store<K> {
     /// row, and otherwise a pooled entry. The weights are converted from the scale `from` to `to`.
     pub(super) fn extend<S: Key>(
         &mut self,
-        steps: Steps<S>,
+        steps: TallySteps<S>,
         from: WeightScale,
         to: WeightScale,
     ) -> Result<()> {

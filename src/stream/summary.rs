@@ -5,7 +5,7 @@ use crate::base::answer::Answer;
 use crate::base::error::{Error, Result, ensure};
 use crate::base::scale::WeightScale;
 use crate::curve::weighted::WeightedPairs;
-use crate::kernel::count::pairs::Pairs;
+use crate::kernel::Pairs;
 
 const FORMAT: Format = Format { magic: b"ROCSUM", version: 1, noun: "summary" };
 /// With fewer rows than this in each class, no count of two ranges' pairs can overflow.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::side::{Budget, Side};
 use super::store::Store;
 use crate::base::scale::WeightScale;
-use crate::kernel::key::{Domain, Key};
+use crate::kernel::{Domain, Key};
 
 const BUDGET: Budget =
     Budget { scale: WeightScale::Unweighted, rows: 1_000_000, columns: 1, is_rounded: false };

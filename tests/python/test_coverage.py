@@ -17,6 +17,9 @@ FLOOR = 0.91
         (trials.multiclass, (85, 1, 3, True, 3.5, "two confused", "ovr macro")),
         (trials.multiclass, (20, 30, 3, True, 3.5, "one at chance", "ovo weighted")),
         (trials.folds, (20, 10, "exponential", 0.98)),
+        (trials.repeated_folds, (20, 20, "normal", 0.8)),
+        (trials.segments, (100, 30, "normal", (0.6, 0.98))),
+        (trials.segments, (400, 1, "normal", (0.6, 0.98))),
         (trials.users, (20, 1, 0.4, "normal", 0.98)),
         (trials.readers, (20, 4, 0.9, "normal", 0.8)),
         (trials.domains, (20, 0.95, "normal", 0.8)),
@@ -38,7 +41,7 @@ def test_the_robust_bootstrap_covers_where_the_percentile_one_does_not():
         shares(trials.bootstrap, (20, 10, "very wide", 0.95, method), 100)
         for method in ("robust", "percentile")
     )
-    for reading in ("AUC", "tpr_at(1e-4)", "precision at a threshold"):
+    for reading in ("AUC", "tpr_at(1e-4)", "precision at a threshold", "tpr at a high threshold"):
         assert robust[reading] >= 0.88 > percentile[reading]
 
 

@@ -176,6 +176,39 @@ def group_terms(y, scores, weights, groups):
     return z
 
 
+def variance_of_mean(y, scores, weights, groups, weighting, design):
+    """The variance of a mean over the domains of a survey."""
+    z = group_terms(y, scores, weights, groups)
+    members = groups == np.arange(z.shape[1])[:, None]
+    aucs = np.array([terms(y[own], scores[own], weights[own])[0] for own in members])
+
+    def shares(weights):
+        positives, negatives = members @ (weights * y), members @ (weights * ~y)
+        sizes = {"rows": positives + negatives, "positives": positives, "uniform": 0 * aucs + 1}
+        size = sizes.get(weighting, positives * negatives)
+        return size / size.sum()
+
+    rows = pd.DataFrame({"weight": weights, "class": y, "group": groups, "strata": 0})
+    rows["cluster"] = design.get("cluster", np.arange(len(y)))
+    rows["strata"] = design.get("strata", 0)
+
+    def leverage(*keys):
+        total = lambda *keys: rows.groupby([*keys]).weight.transform("sum")  # noqa: E731
+        return (total(*keys, "strata", "cluster") / total(*keys)).to_numpy()
+
+    overall, within = leverage("class"), leverage("class", "group")
+    is_lone = within == 1
+    jackknifed = z @ shares(weights) * (1 - overall) / np.where(is_lone, 1, 1 - within)
+    # The mean's derivative in each row's log weight, with the AUCs held still.
+    moved = [shares(weights * (1 + 1e-7 * row)) for row in np.eye(len(y))]
+    by_shares = (moved - shares(weights)) @ aucs / 1e-7
+    distance = (shares(weights) * (aucs - shares(weights) @ aucs))[groups]
+    z = jackknifed + np.where(np.isin(groups, groups[is_lone]), is_lone * distance, by_shares)
+    # Without strata, the clusters' sums are taken about zero and not about their mean.
+    off_centre = 0 if "strata" in design else z.sum() ** 2 / (rows.cluster.nunique() - 1)
+    return covariance(z, y, design)[0, 0] + off_centre
+
+
 @pytest.mark.parametrize("names", DESIGNS)
 def test_columns_and_independent_groups_have_the_intervals_of_their_rows(names):
     y, models, design, _ = study(2, names, 900)
@@ -207,16 +240,8 @@ def test_groups_are_the_domains_of_a_survey(names, weighting):
         zeroed = design | {"sample_weight": weights * (groups == at)}
         alone = rocauc.interval(y, models[:, 0], level=0.9, **zeroed)
         assert (found.low[at], found.high[at]) == pytest.approx(alone[1:3])
-    shares = {
-        "rows": found.positives + found.negatives,
-        "uniform": np.ones(3),
-        "positives": found.positives,
-        "pairs": found.positives * found.negatives,
-    }[weighting]
-    shares = shares / shares.sum()
-    assert found.mean_interval(weighting).std_error ** 2 == pytest.approx(
-        shares @ expected @ shares
-    )
+    expected = variance_of_mean(y, models[:, 0], weights, groups, weighting, design)
+    assert found.mean_interval(weighting).std_error ** 2 == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("names", [("cluster",), ("strata",), ("cluster", "strata")])
@@ -266,12 +291,37 @@ def test_a_group_without_a_variance_counts_with_its_distance_from_the_mean(names
     y[user == 2] = np.arange(80) == 7
     with pytest.warns(UNDEFINED, match="1 of the groups"):
         found = rocauc.by_group(y, models[:, 0], user, level=0.95, **design)
-    others = np.sum(found.std_error[:2] ** 2)
+    expected = (np.sum(found.std_error[:2] ** 2) + (found.auc[2] - found.mean()) ** 2) / 9
     if names:
-        others = covariance(group_terms(y, models[:, 0], weights, user)[:, :2], y, design).sum()
-    mean = found.mean_interval()
-    assert mean.std_error**2 == pytest.approx((others + (found.auc[2] - found.mean()) ** 2) / 9)
+        expected = variance_of_mean(y, models[:, 0], weights, user, "uniform", design)
+    mean = found.mean_interval("uniform")
+    assert mean.std_error**2 == pytest.approx(expected)
     assert mean.low < mean.estimate < mean.high
+
+
+@pytest.mark.parametrize("weighting", ["rows", "positives", "pairs"])
+@pytest.mark.parametrize("is_weighted", [False, True])
+def test_independent_rows_are_like_clusters_of_one_when_shares_are_random(weighting, is_weighted):
+    rng = np.random.default_rng(0)
+    y, segment = rng.random(4000) < 0.3, rng.integers(2, size=4000)
+    scores, options = rng.normal(y * segment * 3), {"level": 0.95}
+    if is_weighted:
+        options |= {"sample_weight": rng.lognormal(0, 0.5, 4000), "weights_are": "sampling"}
+    rows = rocauc.by_group(y, scores, segment, **options)
+    clusters = rocauc.by_group(y, scores, segment, cluster=np.arange(4000), **options)
+    found = rows.mean_interval(weighting).std_error
+    assert found == pytest.approx(clusters.mean_interval(weighting).std_error, rel=0.01)
+    assert found > 1.05 * rows.mean_interval("uniform").std_error
+
+
+def test_a_stratum_of_one_cluster_leaves_a_mean_no_variance():
+    y, models, _, _ = study(2, ())
+    reader, case = np.indices((2, len(y))).reshape(2, -1)
+    design = {"cluster": case % 20, "strata": case % 20 == 0}
+    with pytest.warns(UNDEFINED):
+        found = rocauc.by_group(y[case], models[case, 0], reader, level=0.95, **design)
+    with pytest.warns(UNDEFINED, match="variance of the mean"):
+        assert np.isnan(found.mean_interval()[1:4]).all()
 
 
 def test_the_mean_over_a_sample_of_groups():

@@ -173,3 +173,26 @@ def test_a_rate_s_default_interval_covers_every_true_rate(rows):
     chances = scipy.stats.binom.pmf(np.arange(rows + 1), rows, rates)
     assert (chances * ((low <= rates) & (rates <= high))).sum(axis=1).min() > 0.92
     assert low == pytest.approx(1 - high[::-1])
+
+
+@pytest.mark.parametrize("method", ["robust", "percentile"])
+def test_a_reading_that_the_curve_has_is_there_on_every_resample(method):
+    y = np.arange(500) < 100
+    roc = rocauc.Roc(y, np.random.default_rng(0).normal(2.0 * y))
+    for reading in (
+        lambda r: r.at(precision=0.99).tpr,
+        lambda r: r.partial_auc(fpr=(0, 0.002), standardized=True),
+        lambda r: r.at(fpr=0).threshold,
+    ):
+        found = roc.bootstrap(reading, method=method, seed=1)
+        assert found.low <= found.estimate <= found.high
+        assert found.std_error > 0
+
+
+def test_a_threshold_beyond_all_scores_still_has_a_doubt():
+    roc = rocauc.Roc(np.arange(100) % 2, np.arange(100))
+    above, below = (
+        roc.bootstrap(lambda r, cut=cut: r.at(threshold=cut).tpr, seed=0) for cut in (200, -1)
+    )
+    assert (above.low, below.high) == (0, 1)
+    assert min(above.high, 1 - below.low) > 0.04

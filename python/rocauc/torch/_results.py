@@ -55,8 +55,12 @@ def result(rows: Rows, average: str | None, reading: Reading) -> float | Array:
 
 def _of_one(accumulator: Accumulator, reading: Reading) -> float:
     """Returns the metric of one binary problem, or NaN if it lacks a class."""
-    auc = accumulator.score()
-    return auc if reading is None or math.isnan(auc) else reading(accumulator.roc())
+    if reading is None:
+        return accumulator.score()
+    if accumulator.positives and accumulator.negatives:
+        return reading(accumulator.roc())
+    warn("The rows have no positives or no negatives, so the metric is NaN.", is_undefined=True)
+    return math.nan
 
 
 def _of_each(accumulator: Any, width: int, reading: Reading) -> tuple[Array, Array]:

@@ -3,7 +3,7 @@
 
 use std::ops::{AddAssign, Range};
 
-use super::table::Table;
+use super::table::KeyTable;
 use crate::base::array::Pick;
 use crate::base::error::Result;
 use crate::base::{buffer, parallel};
@@ -58,7 +58,7 @@ fn histogram_in<K: Key, P: Payload, S: Sum>(
     })?;
     let Some(tables) = tables.into_iter().collect::<Option<Vec<_>>>() else { return Ok(None) };
     let mut counted: Vec<Counted<K>> = Vec::new();
-    for (key, sizes) in tables.iter().flat_map(Table::iter) {
+    for (key, sizes) in tables.iter().flat_map(KeyTable::iter) {
         buffer::push(&mut counted, (key, sizes.map(S::into)))?;
     }
     counted.sort_unstable_by_key(|&(key, _)| key);
@@ -79,8 +79,8 @@ fn count_keys<K: Key, P: Payload, S: Sum>(
     range: Range<usize>,
     expected: usize,
     term: impl Fn(P) -> S + Copy,
-) -> Result<Option<Table<K, [S; 2]>>> {
-    let mut table = Table::new(expected, rows.len().saturating_mul(BYTES_PER_ROW));
+) -> Result<Option<KeyTable<K, [S; 2]>>> {
+    let mut table = KeyTable::new(expected, rows.len().saturating_mul(BYTES_PER_ROW));
     let limit = (MAX_SURPLUS * expected).max((rows.len() / ROWS_PER_SPARE_KEY).min(MAX_KEYS));
     let (mut keys, mut classes, mut places) = ([K::default(); BLOCK], [0; BLOCK], [0; BLOCK]);
     let mut payloads = [P::default(); BLOCK];

@@ -13,7 +13,7 @@ const MAX_SEARCH: usize = 32;
 /// A hash table with linear probing. A free entry holds a key that could never be stored there: see
 /// [`vacant`].
 #[derive(Clone, Debug)]
-pub(crate) struct Table<K, V> {
+pub(crate) struct KeyTable<K, V> {
     /// The entries, whose number is a power of two.
     entries: Vec<(K, V)>,
     len: usize,
@@ -21,7 +21,7 @@ pub(crate) struct Table<K, V> {
     max_size: usize,
 }
 
-impl<K: Key, V: Copy + Default> Table<K, V> {
+impl<K: Key, V: Copy + Default> KeyTable<K, V> {
     /// Makes a table with room for `expected` keys, or gives `None` if `bytes` of memory are too
     /// few.
     pub(crate) fn new(expected: usize, bytes: usize) -> Option<Self> {

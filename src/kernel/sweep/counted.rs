@@ -4,14 +4,16 @@
 use std::ops::Range;
 use std::sync::Mutex;
 
-use super::{OwnRows, TASK_ROWS, for_bands, for_own_keys, pieces};
+use super::{MAX_OWN_ROWS, OwnRows, TASK_ROWS, for_bands, for_own_keys, pieces, read_own_keys};
 use crate::base::array::{Array, Pick};
 use crate::base::error::Result;
 use crate::base::parallel::lock;
 use crate::base::{buffer, interrupt, parallel};
+use crate::kernel::count::count;
 use crate::kernel::count::pairs::Pairs;
 use crate::kernel::key::{Domain, Key, with_key};
 use crate::kernel::layout::slots::BATCH;
+use crate::kernel::rows::ByClass;
 
 /// If a class has fewer rows than this in a typical tile, a lookup for each class would spend most
 /// of its time starting. All rows are then looked up at once, and their wins added up by class.
@@ -87,7 +89,10 @@ impl OneVsOneCounts {
         threads: usize,
     ) -> Result<Self> {
         let conceded = with_key!(Domain::of(scores.dtype()), K => {
-            conceded_to_each::<K>(scores, own, column_of, tiles, threads)
+            match scores.rows() / column_of.len() > MAX_OWN_ROWS {
+                true => conceded_by_pair::<K>(scores, own, column_of, threads),
+                false => conceded_to_each::<K>(scores, own, column_of, tiles, threads),
+            }
         })?;
         let sizes = buffer::collect(column_of.iter().map(|&column| own.count(column)))?;
         Ok(Self { sizes, conceded })
@@ -155,4 +160,28 @@ fn conceded_to_each<K: Key>(
         Ok(())
     })?;
     buffer::collect(totals.iter().map(|total| std::mem::take(&mut *lock(total))))
+}
+
+/// Gives the same table by one binary count for each pair of classes. For large classes that is no
+/// faster than a sweep. But it takes half the memory, can be interrupted at any time, and is not
+/// limited by the size of an index.
+fn conceded_by_pair<K: Key>(
+    scores: &Array,
+    own: &impl OwnRows,
+    column_of: &[usize],
+    threads: usize,
+) -> Result<Vec<Vec<u128>>> {
+    let (mut keys, mut rivals) = (Vec::<K>::new(), Vec::new());
+    let bounds = Domain::of(scores.dtype()).bounds();
+    buffer::try_collect(column_of.iter().map(|&column| {
+        let scores = scores.column(column);
+        let keys = &*read_own_keys(&scores, own, column, &mut keys)?;
+        buffer::try_collect(column_of.iter().map(|&rival| {
+            if rival == column {
+                return Ok(0);
+            }
+            let keys = [keys, read_own_keys(&scores, own, rival, &mut rivals)?];
+            Ok(count(&ByClass { keys, bounds }, threads)?.half_wins)
+        }))
+    }))
 }

@@ -11,7 +11,7 @@ use std::ops::Range;
 
 use crate::base::array::{Array, Pick};
 use crate::base::error::Result;
-use crate::base::{buffer, parallel};
+use crate::base::{buffer, interrupt, parallel};
 use crate::kernel::band::{self, Band};
 use crate::kernel::count::index::Index;
 use crate::kernel::count::probe::Prober;
@@ -50,6 +50,22 @@ impl OwnRows for Vec<Vec<usize>> {
     }
 }
 
+/// Reads the keys of one column of `scores` at the own rows of column `owner`.
+fn read_own_keys<'k, K: Key>(
+    scores: &Array,
+    own: &impl OwnRows,
+    owner: usize,
+    keys: &'k mut Vec<K>,
+) -> Result<&'k mut [K]> {
+    let keys = buffer::scratch(keys, own.count(owner))?;
+    let mut unread = &mut keys[..];
+    for rows in own.of(owner) {
+        interrupt::checkpoint()?;
+        read_keys(scores, Pick::At(rows), unread.split_off_mut(..rows.len()).unwrap_or_default())?;
+    }
+    Ok(keys)
+}
+
 /// Calls `prepare(column, keys, lookups, spare)` for each column, and lists the results. `keys` are
 /// those of the column's own rows, `lookups` describes the whole column as probes, and `spare` is
 /// an index whose buffers may be used for building.
@@ -62,15 +78,7 @@ fn for_own_keys<K: Key, T: Send>(
     let sampled = buffer::collect(spread(scores.rows(), EXAMPLES.min(scores.rows())))?;
     parallel::map(threads, scores.columns(), |(keys, index): &mut (Vec<K>, Index<K>), column| {
         let (scores, mut examples) = (scores.column(column), [K::default(); EXAMPLES]);
-        let keys = buffer::scratch(keys, own.count(column))?;
-        let mut unread = &mut keys[..];
-        for rows in own.of(column) {
-            read_keys(
-                &scores,
-                Pick::At(rows),
-                unread.split_off_mut(..rows.len()).unwrap_or_default(),
-            )?;
-        }
+        let keys = read_own_keys(&scores, own, column, keys)?;
         let examples = if keys.len() < EXAMPLES { &mut [][..] } else { &mut examples };
         read_keys(&scores, Pick::At(&sampled), examples)?;
         prepare(

@@ -21,7 +21,7 @@ use crate::kernel::rows::Rows;
 /// negatives (`fp`) at or above each. `tp` and `fp` are one longer than `keys`, since they start
 /// with the totals before the stretch.
 #[derive(Clone, Copy)]
-pub(crate) struct Steps<'a, K> {
+pub(crate) struct TallySteps<'a, K> {
     pub(crate) keys: &'a [K],
     pub(crate) tp: &'a [f64],
     pub(crate) fp: &'a [f64],
@@ -42,7 +42,7 @@ impl<K: Key, P: Payload> Tallier<K, P> {
         rows: &dyn Rows<K>,
         weights: &dyn Payloads<P>,
         threads: usize,
-        mut visit: impl FnMut(Steps<K>) -> Result<()>,
+        mut visit: impl FnMut(TallySteps<K>) -> Result<()>,
     ) -> Result<()> {
         self.totals.so_far = (0.0, 0.0);
         let ranking = Ranking::new(rows, weights, threads)?;
@@ -64,14 +64,14 @@ struct RunningTotals<K> {
 
 impl<K: Key> RunningTotals<K> {
     /// Adds the next part to the totals, and gives its steps.
-    fn after<P: Payload>(&mut self, part: &Part<K, P>) -> Result<Steps<'_, K>> {
+    fn after<P: Payload>(&mut self, part: &Part<K, P>) -> Result<TallySteps<'_, K>> {
         match part {
             Part::Run(run) => self.after_run(run),
             Part::Tie(tie) => self.after_tie(*tie),
         }
     }
 
-    fn after_tie<P: Payload>(&mut self, tie: Tie<K, P>) -> Result<Steps<'_, K>> {
+    fn after_tie<P: Payload>(&mut self, tie: Tie<K, P>) -> Result<TallySteps<'_, K>> {
         let (before, mut has_weight) = (self.so_far, false);
         for (class, total) in [&mut self.so_far.1, &mut self.so_far.0].into_iter().enumerate() {
             if P::IS_WEIGHT {
@@ -88,10 +88,10 @@ impl<K: Key> RunningTotals<K> {
         buffer::scratch(&mut self.keys, 1)?[0] = tie.key();
         buffer::scratch(&mut self.tp, 2)?.copy_from_slice(&[before.0, self.so_far.0]);
         buffer::scratch(&mut self.fp, 2)?.copy_from_slice(&[before.1, self.so_far.1]);
-        Ok(Steps { keys: &self.keys[..steps], tp: &self.tp[..=steps], fp: &self.fp[..=steps] })
+        Ok(TallySteps { keys: &self.keys[..steps], tp: &self.tp[..=steps], fp: &self.fp[..=steps] })
     }
 
-    fn after_run<P: Payload>(&mut self, run: &Run<K, P>) -> Result<Steps<'_, K>> {
+    fn after_run<P: Payload>(&mut self, run: &Run<K, P>) -> Result<TallySteps<'_, K>> {
         let (sorted, origins) = run.sorted();
         let rows = sorted.len() + run.counted.len();
         let keys = buffer::scratch(&mut self.keys, rows)?;
@@ -132,7 +132,7 @@ impl<K: Key> RunningTotals<K> {
             }
         }
         self.so_far = (tp[steps], fp[steps]);
-        Ok(Steps { keys: &keys[..steps], tp: &tp[..=steps], fp: &fp[..=steps] })
+        Ok(TallySteps { keys: &keys[..steps], tp: &tp[..=steps], fp: &fp[..=steps] })
     }
 }
 

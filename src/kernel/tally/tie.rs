@@ -38,23 +38,23 @@ impl<'a, K: Key, P: Payload> Tie<'a, K, P> {
     }
 
     /// Gives the payloads as one list, without a copy: the negatives', then the positives'.
-    pub(crate) fn listed(self) -> Result<Listed<'a, P>> {
+    pub(crate) fn listed(self) -> Result<TiePayloads<'a, P>> {
         let (mut pieces, mut len) = (Vec::new(), 0);
         for (_, piece) in (0..2).flat_map(|class| self.partition.pieces(self.bucket, class)) {
             buffer::push(&mut pieces, (len, piece))?;
             len += piece.len();
         }
-        Ok(Listed { pieces })
+        Ok(TiePayloads { pieces })
     }
 }
 
 /// The payloads of a tie as one list, which can be read from any position.
-pub(crate) struct Listed<'a, P> {
+pub(crate) struct TiePayloads<'a, P> {
     /// The pieces that make up the list, each with the position at which it starts.
     pieces: Vec<(usize, &'a [P])>,
 }
 
-impl<P> Listed<'_, P> {
+impl<P> TiePayloads<'_, P> {
     /// Fills `out` from the picked payloads. `convert` gets them some at a time, never more than a
     /// block, with their part of `out`.
     pub(crate) fn read<T>(
