@@ -506,3 +506,8 @@ def test_data_parallel():
 def test_the_module_is_an_attribute_of_the_package():
     code = "import rocauc, sys; assert 'torch' not in sys.modules; print(rocauc.torch.AUROC)"
     assert b"AUROC" in subprocess.check_output([sys.executable, "-c", code])
+
+
+def test_average_precision_of_one_class_warns_in_its_own_words():
+    with pytest.warns(rocauc.UndefinedMetricWarning, match="^The rows have no positives"):
+        assert ours.BinaryAveragePrecision()(torch.rand(4), torch.zeros(4, dtype=int)).isnan()

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rocauc import Accumulator, Roc
+from rocauc import Accumulator, Roc, _core
 from rocauc._advice import listed
 from rocauc._call import run
 from rocauc._types import Array
@@ -57,10 +57,11 @@ def _of_one(accumulator: Accumulator, reading: Reading) -> float:
     """Returns the metric of one binary problem, or NaN if it lacks a class."""
     if reading is None:
         return accumulator.score()
-    if accumulator.positives and accumulator.negatives:
-        return reading(accumulator.roc())
-    warn("The rows have no positives or no negatives, so the metric is NaN.", is_undefined=True)
-    return math.nan
+    # The AUC's own warning would name the wrong metric.
+    if isinstance(accumulator._state.score(), _core.Warned):
+        warn("The rows have no positives or no negatives, so the metric is NaN.", is_undefined=True)
+        return math.nan
+    return reading(accumulator.roc())
 
 
 def _of_each(accumulator: Any, width: int, reading: Reading) -> tuple[Array, Array]:
