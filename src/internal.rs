@@ -18,7 +18,7 @@ pub(crate) use crate::base::interrupt::{collect_paced, in_stretches, pace};
 pub(crate) use crate::base::{buffer, headroom};
 pub(crate) use crate::inference::bootstrap::Resamples;
 pub(crate) use crate::inference::group_means::{Mean, MeanSpread};
-pub(crate) use crate::input::numbering::{AT_ONCE, Numbering};
+pub(crate) use crate::input::factorize::{AT_ONCE, Factorizer};
 pub(crate) use crate::input::options::check_max_fpr;
 pub(crate) use crate::input::shape::same_lengths;
 pub(crate) use crate::kernel::{level_asked_for, prefetch};

@@ -2,9 +2,9 @@
 //!
 //! A failed `Box`, `String` or map node aborts the process, which a Python extension must never do.
 //! So the extension's allocator holds some address space back. When a small allocation fails, it
-//! frees that *headroom* and tries again. The next [`check`] cannot take the headroom back, and so
-//! ends the call with [`Error::OutOfMemory`]. Large buffers come from [`buffer`](super::buffer) and
-//! never draw on it.
+//! frees that *headroom* and tries again. The next [`check`] tries to take the headroom back, and if
+//! it cannot, ends the call with [`Error::OutOfMemory`]. Large buffers come from
+//! [`buffer`](super::buffer) and never draw on it.
 //!
 //! A Rust program has an allocator of its own, so there [`check`] does nothing.
 

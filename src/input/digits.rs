@@ -3,7 +3,7 @@
 use std::hash::Hash;
 use std::sync::Arc;
 
-use super::numbering::{AT_ONCE, Numbering};
+use super::factorize::{AT_ONCE, Factorizer};
 use crate::base::array::{Array, Pick};
 use crate::base::buffer;
 use crate::base::error::Result;
@@ -83,12 +83,12 @@ impl<'a> Digits<'a> {
         len: usize,
         read: impl Fn(usize, &mut [K]) -> Result<()>,
     ) -> Result<Self> {
-        let (mut factorizer, mut ranks) = (Numbering::default(), buffer::filled(len, 0)?);
+        let (mut factorizer, mut ranks) = (Factorizer::default(), buffer::filled(len, 0)?);
         let mut keys = [K::default(); BLOCK];
         for_blocks(0..len, |start, len| {
             read(start, &mut keys[..len])?;
             let mut pieces = keys[..len].chunks(AT_ONCE).zip(ranks[start..].chunks_mut(AT_ONCE));
-            pieces.try_for_each(|(keys, codes)| factorizer.number(keys, codes))
+            pieces.try_for_each(|(keys, codes)| factorizer.encode(keys, codes))
         })?;
         let distinct = buffer::collect(factorizer.rank(&mut ranks)?.into_iter().map(K::into))?;
         Ok(Self { encoding: Encoding::Rank(distinct).into(), source: DigitSource::Ranks(ranks) })

@@ -143,28 +143,28 @@ struct Quotes<'a> {
     scores: Option<&'a str>,
 }
 
-struct Plain;
-impl Printer for Plain {}
+struct PlainPrinter;
+impl Printer for PlainPrinter {}
 
 impl Printer for Quotes<'_> {
     fn pos_label(&self, label: Number) -> String {
-        self.pos_label.map_or_else(|| Plain.pos_label(label), String::from)
+        self.pos_label.map_or_else(|| PlainPrinter.pos_label(label), String::from)
     }
 
     fn label_array(&self, labels: &[Number]) -> String {
-        self.label_array.map_or_else(|| Plain.label_array(labels), String::from)
+        self.label_array.map_or_else(|| PlainPrinter.label_array(labels), String::from)
     }
 
     fn label_items(&self, labels: &[Number]) -> String {
-        self.label_items.map_or_else(|| Plain.label_items(labels), String::from)
+        self.label_items.map_or_else(|| PlainPrinter.label_items(labels), String::from)
     }
 
     fn floats(&self, values: &[f64]) -> String {
-        self.floats.map_or_else(|| Plain.floats(values), String::from)
+        self.floats.map_or_else(|| PlainPrinter.floats(values), String::from)
     }
 
     fn scores(&self) -> String {
-        self.scores.map_or_else(|| Plain.scores(), String::from)
+        self.scores.map_or_else(|| PlainPrinter.scores(), String::from)
     }
 }
 

@@ -9,7 +9,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyString;
 
 use super::results::{Object, array};
-use crate::internal::{AT_ONCE, Numbering, buffer, prefetch};
+use crate::internal::{AT_ONCE, Factorizer, buffer, prefetch};
 
 /// Signal handlers run once per this many rows. Hashing that many strings takes some hundredths of a
 /// second.
@@ -25,8 +25,8 @@ pub(super) type Coded<'py> = (Object<'py>, Object<'py>);
 /// their length.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Text<'a> {
-    /// That number, high half first. From the top it holds up to 15 leading bytes, padded with zeros,
-    /// and then one byte of length, capped at `LONG`.
+    /// The 128-bit number that stands for the string, high half first. From the top it holds up to 15
+    /// leading bytes, padded with zeros, and then one byte of length, capped at `LONG`.
     head: [u64; 2],
     bytes: &'a [u8],
 }
@@ -142,8 +142,8 @@ pub(super) fn code_fixed_strings<'py>(
     width: usize,
 ) -> PyResult<Coded<'py>> {
     let (py, points, width) = (points.py(), points.as_slice()?, width.max(1));
-    let (mut numbering, mut codes) =
-        (Numbering::default(), buffer::filled(points.len() / width, 0)?);
+    let (mut factorizer, mut codes) =
+        (Factorizer::default(), buffer::filled(points.len() / width, 0)?);
     let mut strings = Vec::new();
     for (block, (points, codes)) in
         points.chunks(AT_ONCE * width).zip(codes.chunks_mut(AT_ONCE)).enumerate()
@@ -151,11 +151,11 @@ pub(super) fn code_fixed_strings<'py>(
         check_signals_at(py, block * AT_ONCE)?;
         strings.clear();
         strings.extend(points.chunks_exact(width));
-        numbering.number(&strings, codes)?;
+        factorizer.encode(&strings, codes)?;
     }
     let row =
         |string: &[u32]| (string.as_ptr().addr() - points.as_ptr().addr()) / size_of_val(string);
-    let rows = buffer::collect(numbering.rank(&mut codes)?.into_iter().map(row))?;
+    let rows = buffer::collect(factorizer.rank(&mut codes)?.into_iter().map(row))?;
     Ok((codes_array(py, codes, rows.len())?, array(py, rows)))
 }
 
@@ -175,7 +175,7 @@ pub(super) fn code_objects<'py>(
     let py = objects.py();
     let objects: PyReadonlyArray1<Py<PyAny>> = objects.call_method0("copy")?.extract()?;
     let (objects, mut recent) = (objects.as_slice()?, [(0, 0); RECENT]);
-    let (mut numbering, mut codes) = (Numbering::default(), buffer::filled(objects.len(), 0)?);
+    let (mut factorizer, mut codes) = (Factorizer::default(), buffer::filled(objects.len(), 0)?);
     let (mut texts, mut rows, mut numbers) =
         ([Text::default(); AT_ONCE], [0; AT_ONCE], [0; AT_ONCE]);
     for (block, (objects, codes)) in
@@ -197,13 +197,13 @@ pub(super) fn code_objects<'py>(
             };
             *text = Text::at_start_of(string.as_bytes(), string.len());
         }
-        numbering.number(&texts[..unknown], &mut numbers)?;
+        factorizer.encode(&texts[..unknown], &mut numbers)?;
         for (&row, &number) in rows[..unknown].iter().zip(&numbers) {
             (codes[row], recent[address(row) / ALIGNMENT % RECENT]) =
                 (number, (address(row), number));
         }
     }
-    let distinct = numbering.rank(&mut codes)?;
+    let distinct = factorizer.rank(&mut codes)?;
     as_objects(py, codes, &distinct, |bytes| PyString::from_bytes(py, bytes).map(Bound::into_any))
         .map(Some)
 }

@@ -24,8 +24,8 @@ MAX_WAITING_BYTES = 64 << 20
 _LEAST_BITS = 12
 #: A float64 has this many bits of mantissa.
 _MOST_BITS = 52
-#: Scores count as probabilities for good once this many rows have looked like them. One row of
-#: logits in 150 may pass for probabilities, but this many together hardly ever do.
+#: Scores count as probabilities for good once this many rows have looked like them. A row of logits
+#: can look like probabilities by chance, at worst about one time in 150, but hardly ever this many.
 _ROWS_TO_SETTLE = 4
 _HOST = torch.device("cpu")
 #: NumPy has these dtypes, so tensors of them need no conversion.

@@ -15,7 +15,7 @@ use pyo3::types::{PyBytes, PyString};
 use super::super::detach::detached;
 use super::super::strings::{Coded, MISSING, Text, as_objects};
 use crate::Result;
-use crate::internal::{AT_ONCE, Numbering, buffer, pace};
+use crate::internal::{AT_ONCE, Factorizer, buffer, pace};
 
 /// A string view holds a string of up to this many bytes itself, after its length.
 const MAX_INLINE_BYTES: usize = 12;
@@ -36,20 +36,20 @@ pub(super) fn is_binary(kind: &DataType) -> bool {
 /// The body is compiled once for each layout.
 macro_rules! with_texts {
     ($array:expr, $text:ident => $body:expr) => {
-        match Layout::of($array.as_ref()) {
-            Layout::Offsets((offsets, bytes)) => {
+        match StringBuffers::of($array.as_ref()) {
+            StringBuffers::Offsets((offsets, bytes)) => {
                 let $text = between_offsets(offsets, bytes);
                 $body
             }
-            Layout::LargeOffsets((offsets, bytes)) => {
+            StringBuffers::LargeOffsets((offsets, bytes)) => {
                 let $text = between_offsets(offsets, bytes);
                 $body
             }
-            Layout::Views((views, buffers)) => {
+            StringBuffers::Views((views, buffers)) => {
                 let $text = in_views(views, buffers);
                 $body
             }
-            Layout::Fixed(array) => {
+            StringBuffers::Fixed(array) => {
                 let $text = of_one_length(array);
                 $body
             }
@@ -58,14 +58,14 @@ macro_rules! with_texts {
 }
 
 /// The buffers of an Arrow array of strings or bytes. Both kinds use the same layouts.
-enum Layout<'a> {
+enum StringBuffers<'a> {
     Offsets((&'a [i32], &'a [u8])),
     LargeOffsets((&'a [i64], &'a [u8])),
     Views((&'a ScalarBuffer<u128>, &'a [Buffer])),
     Fixed(&'a FixedSizeBinaryArray),
 }
 
-impl<'a> Layout<'a> {
+impl<'a> StringBuffers<'a> {
     fn of(array: &'a dyn Array) -> Self {
         fn offsets<T: ByteArrayType>(array: &GenericByteArray<T>) -> (&[T::Offset], &[u8]) {
             (array.value_offsets(), array.value_data())
@@ -128,7 +128,7 @@ fn of_one_length<'a>(array: &'a FixedSizeBinaryArray) -> impl Fn(usize) -> Text<
 /// Numbers the strings at `rows`, and writes the results to `numbers` in the same order. A null gets
 /// [`MISSING`].
 fn number_rows<'a>(
-    numbering: &mut Numbering<Text<'a>>,
+    factorizer: &mut Factorizer<Text<'a>>,
     strings: &'a ArrayRef,
     mut rows: impl Iterator<Item = usize>,
     numbers: &mut [i32],
@@ -141,7 +141,7 @@ fn number_rows<'a>(
         let Some(nulls) = nulls else {
             let texts = &mut texts[..numbers.len()];
             texts.iter_mut().zip(&mut rows).for_each(|(out, row)| *out = text(row));
-            numbering.number(texts, numbers)?;
+            factorizer.encode(texts, numbers)?;
             continue;
         };
         let mut len = 0;
@@ -149,7 +149,7 @@ fn number_rows<'a>(
             (texts[len], places[len]) = (text(row), place);
             len += 1;
         }
-        numbering.number(&texts[..len], &mut found)?;
+        factorizer.encode(&texts[..len], &mut found)?;
         numbers.fill(MISSING);
         places[..len].iter().zip(found).for_each(|(&place, number)| numbers[place] = number);
     });
@@ -171,7 +171,7 @@ impl<'a> DictionaryNumbers<'a> {
     /// [`MISSING`].
     fn number_chunk<K: ArrowDictionaryKeyType>(
         &mut self,
-        numbering: &mut Numbering<Text<'a>>,
+        factorizer: &mut Factorizer<Text<'a>>,
         chunk: &'a DictionaryArray<K>,
         numbers: &mut [i32],
     ) -> Result<()> {
@@ -193,7 +193,7 @@ impl<'a> DictionaryNumbers<'a> {
             }
         }
         let mut found = buffer::filled(new.len(), 0)?;
-        number_rows(numbering, strings, new.iter().copied(), &mut found)?;
+        number_rows(factorizer, strings, new.iter().copied(), &mut found)?;
         new.iter().zip(found).for_each(|(&entry, number)| known[entry] = number);
         for (number, key) in numbers.iter_mut().zip(keys) {
             *number = known.get(key.as_usize()).copied().unwrap_or(MISSING);
@@ -214,17 +214,17 @@ pub(super) fn coded<'py>(
     rows: usize,
 ) -> PyResult<Coded<'py>> {
     let (codes, distinct) = detached(py, rows, || {
-        let (mut numbering, mut entries) = (Numbering::default(), DictionaryNumbers::default());
+        let (mut factorizer, mut entries) = (Factorizer::default(), DictionaryNumbers::default());
         let mut numbers = buffer::filled(rows, 0)?;
         let mut rest = &mut numbers[..];
         for chunk in chunks {
             let own = rest.split_off_mut(..chunk.len()).unwrap_or_default();
             downcast_dictionary_array!(
-                chunk => entries.number_chunk(&mut numbering, chunk, own),
-                _ => number_rows(&mut numbering, chunk, 0..chunk.len(), own)
+                chunk => entries.number_chunk(&mut factorizer, chunk, own),
+                _ => number_rows(&mut factorizer, chunk, 0..chunk.len(), own)
             )?;
         }
-        numbering.rank(&mut numbers).map(|distinct| (numbers, distinct))
+        factorizer.rank(&mut numbers).map(|distinct| (numbers, distinct))
     })??;
     as_objects(py, codes, &distinct, |bytes| match is_binary(kind) {
         // `new` would panic if memory ran out.

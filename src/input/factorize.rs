@@ -33,7 +33,7 @@ const FREE: i32 = -1;
 
 /// A factorizer. It gives each distinct value a *code*, in order of first appearance, and at the end
 /// turns the codes into ranks. Of equal values it keeps the first.
-pub(crate) struct Numbering<T> {
+pub(crate) struct Factorizer<T> {
     /// The distinct values so far. A value's code is its position here.
     values: Vec<T>,
     /// A hash table of codes, with linear probing. Its length is a power of two.
@@ -42,16 +42,16 @@ pub(crate) struct Numbering<T> {
     hasher: RandomState,
 }
 
-impl<T> Default for Numbering<T> {
+impl<T> Default for Factorizer<T> {
     fn default() -> Self {
         Self { values: Vec::new(), slots: Vec::new(), hasher: RandomState::default() }
     }
 }
 
-impl<T: Copy + Hash + Ord> Numbering<T> {
+impl<T: Copy + Hash + Ord> Factorizer<T> {
     /// Writes the code of each of up to [`AT_ONCE`] values.
     #[inline(never)]
-    pub(crate) fn number(&mut self, values: &[T], codes: &mut [i32]) -> Result<()> {
+    pub(crate) fn encode(&mut self, values: &[T], codes: &mut [i32]) -> Result<()> {
         if SLOTS_PER_VALUE * (self.values.len() + values.len()) > self.slots.len() {
             self.grow()?;
         }
@@ -187,10 +187,10 @@ mod tests {
             let cells: Vec<_> =
                 (0..1500 * run).map(|row| usize::pow(row / run, 2) % 1009).collect();
             let values: Vec<_> = cells.iter().collect();
-            let (mut factorizer, mut ranks) = (Numbering::default(), vec![0; values.len()]);
+            let (mut factorizer, mut ranks) = (Factorizer::default(), vec![0; values.len()]);
             for (values, codes) in values.chunks(piece).zip(ranks.chunks_mut(piece)) {
-                factorizer.number(values, codes).unwrap();
-                factorizer.number(&[], &mut []).unwrap();
+                factorizer.encode(values, codes).unwrap();
+                factorizer.encode(&[], &mut []).unwrap();
             }
             let distinct = factorizer.rank(&mut ranks).unwrap();
             let mut expected = values.clone();
