@@ -114,6 +114,7 @@ def _scored(
         groups = of_columns(found["groups"], arrays)
         groups.level = float(level)
         groups.std_error, groups.low, groups.high = found["std_error"], found["low"], found["high"]
+        groups._weights_are_counts = arguments["weights_are"] == "counts"
         groups._sizes = found["sizes"]
         groups._mean_spreads = dict(zip(get_args(Weighting), found["mean_spreads"], strict=False))
         return groups

@@ -49,8 +49,9 @@ def call(
     Converting and checking take longer than a small call. So the kernel first gets the arguments as
     they are, and raises `NotPlain` unless they are plain NumPy arrays and built-in values.
 
-    `describe` gives further arguments, which say what converted arrays stand for. `finish` makes
-    the result from the kernel's value and the arrays.
+    `describe` gives further arguments, which say what converted arrays stand for, such as the
+    strings behind the labels' codes. `finish` makes the result from the kernel's value and the
+    arrays.
     """
     try:
         outcome = kernel(arguments)

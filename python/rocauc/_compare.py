@@ -20,7 +20,7 @@ from rocauc._signature import (
     BINARY_OPTIONS,
     DESIGN,
     DESIGN_OPTIONS,
-    ROW_OPTIONS,
+    WEIGHTS_AND_MASK,
     Signature,
     Task,
     rows,
@@ -41,11 +41,13 @@ _HYPOTHESIS = {"alternative": _options.one_of(Alternative), "margin": _options.n
 _FIRST_MODEL = {"y_true": uses.LABELS, "score_a": uses.RANKS}
 _COMPARE = Signature(
     "compare",
-    _FIRST_MODEL | {"score_b": uses.RANKS} | ROW_OPTIONS | DESIGN,
+    _FIRST_MODEL | {"score_b": uses.RANKS} | WEIGHTS_AND_MASK | DESIGN,
     _TEST_OPTIONS | _HYPOTHESIS,
 )
 _COMPARE_WITH_VALUE = Signature(
-    "compare", _FIRST_MODEL | ROW_OPTIONS | DESIGN, {**_COMPARE.options, "score_b": _options.number}
+    "compare",
+    _FIRST_MODEL | WEIGHTS_AND_MASK | DESIGN,
+    {**_COMPARE.options, "score_b": _options.number},
 )
 _COMPARE_MANY = Signature(
     "compare_many", rows(uses.by_column(uses.RANKS)) | DESIGN, _TEST_OPTIONS, Task.MODELS

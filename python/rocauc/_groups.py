@@ -1,6 +1,7 @@
 """`Groups`, the result of `by_group` and `by_column`."""
 
-from collections.abc import Iterator
+import operator
+from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple, Self, TypeAlias
 
 import numpy as np
@@ -36,7 +37,8 @@ class Groups(_Arrays):
     """The AUC of each group, by ascending id, or of each column.
 
     `groups`, `auc`, `positives` and `negatives` are arrays with an entry for each. As a sequence,
-    it holds the same entries as one named tuple for each group.
+    it holds the same entries as one named tuple for each group: `group`, `auc`, `positives` and
+    `negatives`. For a dataframe, use `table`.
 
     With several keys, `groups` holds tuples.
 
@@ -57,22 +59,29 @@ class Groups(_Arrays):
     _keys: dict[str, Array] | None = None
     #: Columns share their rows, and count alike in a mean.
     _are_columns = False
+    #: Whether the call was told that its weights count rows.
+    _weights_are_counts = False
 
     def __len__(self) -> int:
         return len(self.auc)
 
-    def __reversed__(self) -> Iterator[Any]:
-        return iter(self[::-1])
-
-    def __iter__(self) -> Iterator[Any]:
-        return map(Group._make, zip(*self._asdict().values(), strict=True))
-
     def __getitem__(self, at: Any) -> Any:
-        entries = [each[at] for each in self._asdict().values()]
-        return [*map(Group, *entries)] if isinstance(at, slice) else Group(*entries)
+        if isinstance(at, slice):
+            return [self[each] for each in range(len(self))[at]]
+        key, *numbers = (each[operator.index(at)] for each in self._asdict().values())
+        return Group(key, *(number.item() for number in numbers))
 
-    def __contains__(self, item: object) -> bool:
-        return item in iter(self)
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Groups) and all(
+            np.array_equal(own, theirs, equal_nan=own.dtype.kind == theirs.dtype.kind == "f")
+            for own, theirs in zip(self._asdict().values(), other._asdict().values(), strict=True)
+        )
+
+    # A tuple's own versions of these would go by the four arrays.
+    __iter__, __reversed__ = Sequence.__iter__, Sequence.__reversed__
+    __contains__, count = Sequence.__contains__, Sequence.count
+    index = Sequence.index  # type: ignore[assignment]
+    __ne__ = object.__ne__
 
     # A named tuple's own versions of the next three would iterate over it for its fields.
     def _asdict(self) -> dict[str, Any]:
@@ -128,7 +137,7 @@ class Groups(_Arrays):
         columns = self._for_mean(weighting)
         level = _options.number((self.level or 0.95) if level is None else level, "level")
         if _options.choice(over, "over", Over) == "groups":
-            is_weighted = self.positives.dtype.kind == "f"
+            is_weighted = self.positives.dtype.kind == "f" and not self._weights_are_counts
             found = run(
                 _core.mean_interval_over_groups, **columns, is_weighted=is_weighted, level=level
             )

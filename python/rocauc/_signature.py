@@ -35,7 +35,7 @@ class Signature(NamedTuple):
     task: Task = Task.BINARY
     #: Whether refusals must have scikit-learn's words, even if those name arguments of its own.
     is_as_sklearn: bool = False
-    #: How advice tells the caller to use an option of `multi_class`. The option follows it.
+    #: The words that advice puts before a multiclass option, such as `from_logits=True`.
     with_class_option: str = "call rocauc.multi_class with"
     #: Advice for a missing cell of multilabel data, in a call that takes such data.
     on_missing_cell: str | None = None
@@ -43,10 +43,11 @@ class Signature(NamedTuple):
 
 def rows(y_score: uses.Use) -> dict[str, uses.Use]:
     """The arrays that most calls have, given the use of the scores."""
-    return {"y_true": uses.LABELS, "y_score": y_score, **ROW_OPTIONS}
+    return {"y_true": uses.LABELS, "y_score": y_score, **WEIGHTS_AND_MASK}
 
 
-ROW_OPTIONS = {"sample_weight": uses.WEIGHTS, "where": uses.MASK}
+#: The optional arrays that weigh rows and leave them out.
+WEIGHTS_AND_MASK = {"sample_weight": uses.WEIGHTS, "where": uses.MASK}
 #: The options of every call on two classes.
 BINARY_OPTIONS: dict[str, _options.Check] = {
     "pos_label": _options.label,

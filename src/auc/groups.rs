@@ -35,7 +35,7 @@ pub struct Groups {
     pub positives: Vec<f64>,
     /// Each group's number of negative rows, or their weight.
     pub negatives: Vec<f64>,
-    /// Whether [`by_group`] was given weights.
+    /// Whether the totals are sums of weights that are not known to count rows.
     pub(crate) is_weighted: bool,
     /// Whether these are columns, which share their rows.
     pub(crate) are_columns: bool,

@@ -4,7 +4,7 @@ use super::bounds::{Estimate, Interval};
 use super::group_means::{Mean, MeanSpread};
 use super::models::Models;
 use super::sampling::Sampling;
-use super::study::Study;
+use super::study::{Study, WeightsAre};
 use super::survey::{GroupStandings, Standings, Survey};
 use crate::auc::by_column::by_column;
 use crate::auc::each_column::each_column;
@@ -138,7 +138,7 @@ pub fn group_intervals<'a>(
     let groups = Groups {
         groups: keys.remove(0),
         subgroups: keys,
-        is_weighted: weights.is_some(),
+        is_weighted: weights.is_some() && study.weights_are != Some(WeightsAre::Counts),
         are_columns: false,
         ..Groups::of_parts(vec![groups], Domain::I64)?
     };

@@ -15,11 +15,11 @@ const DEFAULT_RESAMPLES: usize = 2000;
 /// The advice for a `cluster` of several columns. Other packages read those in each of the ways that
 /// it lists, and a wrong guess would make an interval too narrow.
 const ON_CLUSTER_COLUMNS: &str = "If the columns together name a cluster, as a site and a patient's \
-    number there do, join them into one id, such as a string. If they are stages of sampling, such as \
+    number there do, join them into one id, or in Python pass a dict of them. If they are stages of sampling, such as \
     schools and then classes, pass the first stage alone. Clusters that cross, such as cases and \
     readers, are not supported.";
 /// The advice for `strata` of several columns.
-const ON_STRATA_COLUMNS: &str = "Join several into one id, such as a string.";
+const ON_STRATA_COLUMNS: &str = "Join several into one id, or in Python pass a dict of them.";
 
 /// The way in which an [`Interval`](crate::Interval) or a test is made.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

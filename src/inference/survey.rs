@@ -27,15 +27,15 @@ pub(super) struct GroupStandings {
     /// Each row's *deviation*: the share of the other class that it is ranked rightly against, less
     /// the group's AUC without the row's unit. The list is empty if the group has no AUC.
     deviations: Vec<f64>,
-    /// The class that lies in a single unit, if one does: 1 for the positives, or else 0.
+    /// If a class lies in a single unit, this is that class: 0 for negatives or 1 for positives.
     lone_side: Option<usize>,
 }
 
 impl GroupStandings {
     /// Takes the standings from the `influences` on the AUC of a group, whose design is `domain`.
     ///
-    /// A unit draws its group's AUC toward itself, and a jackknife undoes that. Without it, a mean over
-    /// repeated folds of two positives each covered 85% of the time.
+    /// A unit draws its group's AUC toward itself, and a jackknife undoes that. Without it, the 95%
+    /// interval of a mean over repeated folds, with two positives in each, covered 85% of the time.
     pub(super) fn new(domain: &Sampling, influences: &Influences, marks: &[bool]) -> Result<Self> {
         /// From this leverage on, a unit has its whole class, up to rounding.
         const WHOLE: f64 = 1.0 - 1e-12;
@@ -138,7 +138,8 @@ impl<'a> Survey<'a> {
             self.sampling.read_weights(start, &mut block[..len]);
             for (row, weight) in (start..).zip(&block[..len]) {
                 weights[of_rows[row] as usize] += weight;
-                // The estimator's n / (n - 1) already makes up for this much of the leverage.
+                // The deviation was enlarged for its unit's leverage within the group. The estimator's
+                // n / (n - 1) allows for the leverage among all rows again, so that part is taken out.
                 deviations[row] *= 1.0 - leverages[row].min(1.0);
             }
             Ok(())
@@ -151,7 +152,9 @@ impl<'a> Survey<'a> {
             let mut shares = buffer::filled(weights.len(), 0.0)?;
             let mut offsets = buffer::filled(weights.len(), 0.0)?;
             for &(group, share) in &mean.shares {
-                // A class in one unit has no deviations, so the group's whole distance is put on it.
+                // A row also moves the mean by changing its group's share, in proportion to how far the
+                // group's AUC is from the mean. A class that lies in one unit has no deviations to show
+                // its error, so it takes that whole distance instead.
                 let by_side = lone_sides[group].map_or(mean.elasticities(group), |lone| {
                     [0, 1].map(|side| f64::from(side == lone))
                 });

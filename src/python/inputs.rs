@@ -1,5 +1,5 @@
-//! The three values that most bindings read from a call's arguments: its inputs, its options and its
-//! design. They become the labels and scores, the [`Options`] and the [`Study`] of the Rust call.
+//! The structs that most bindings read from a call's arguments. Their `view`s are the labels and scores,
+//! the [`Options`] and the [`Study`] of the Rust call.
 
 use pyo3::prelude::*;
 
@@ -31,7 +31,7 @@ keywords! {
         threads: Threads = Threads::default(),
     }
 
-    /// The arguments that [`MultiClassOptions`] has beyond those.
+    /// The arguments that [`MultiClassOptions`] has beyond [`RowOptions`].
     pub(super) struct ClassOptions<'py> {
         labels: Option<Buffer<'py>>,
         average: Option<Average>,

@@ -232,8 +232,8 @@ impl MultiClassAccumulator {
     }
 
     /// Gives the class that each incoming score column stands for, and the columns' names unless they
-    /// are to be ignored. Names that are not the stored ones in some order say nothing about the
-    /// classes, so such columns stand for them by position.
+    /// are to be ignored. Columns whose names are not the stored ones in some order stand for the classes
+    /// by position, but are refused if a stored name has moved.
     fn match_columns<'a>(
         &self,
         names: Option<&'a [Label]>,
@@ -241,6 +241,13 @@ impl MultiClassAccumulator {
         let width = self.labels.len();
         match self.classes.places_of(width, names) {
             Err(error) if error.is_refusal() && self.classes.names().is_some() => {
+                let has_moved =
+                    |(at, name)| self.classes.position(name).is_some_and(|own| own != at);
+                ensure!(
+                    !names.into_iter().flatten().enumerate().any(has_moved),
+                    "The score columns have only some of the names that they had before, and one of \
+                     those has moved. Give them the same names, or the same order, each time."
+                );
                 Ok((buffer::collect(0..width)?, None))
             }
             places => Ok((places?, names)),

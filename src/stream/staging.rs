@@ -29,7 +29,8 @@ const MAX_SPARE_BYTES: usize = 16 << 20;
 
 thread_local! {
     /// Emptied staging stores, and the bytes that they hold. Reusing them saves each column of each
-    /// batch its allocations and page faults. Each is a list of one, as an [`Addition`] takes it.
+    /// batch its allocations and page faults. Each store is alone in a `Vec`, because an [`Addition`]
+    /// holds a `Vec` of stores, and that is reused too.
     static SPARES: RefCell<(Vec<Vec<AnyStore>>, usize)> = const { RefCell::new((Vec::new(), 0)) };
 }
 
@@ -95,7 +96,7 @@ fn read_and_pool<K: Key>(store: &mut Store<K>, rows: &StoredKeys, budget: Budget
     Ok(())
 }
 
-/// Appends each row in `range` to the side of its class: as a single, or with its weight if it has one.
+/// Appends each row in `range` to the side of its class: as a bare key, or with its weight if it has one.
 fn read<K: Key>(sides: &mut [Side<K>; 2], rows: &StoredKeys, range: Range<usize>) -> Result<()> {
     let Some(all_weights) = rows.problem.weights else {
         return append_by_class(rows, range, sides.each_mut().map(|side| &mut side.singles));

@@ -275,3 +275,12 @@ def test_every_column_is_found_by_its_name_in_any_order():
         assert accumulator.roc(name).auc == rocauc.score(y_true, scores)
     with pytest.raises(ValueError, match="column must be one of"):
         accumulator.roc(20)
+
+
+def test_a_class_s_column_that_has_moved_among_renamed_ones_is_refused():
+    accumulator, scores = rocauc.MultiClassAccumulator(3), np.eye(3)
+    accumulator.update([0, 1, 2], pd.DataFrame(scores, columns=[*"pqr"]))
+    with pytest.raises(ValueError, match="one of those has moved"):
+        accumulator.update([0, 1, 2], pd.DataFrame(scores[:, ::-1], columns=[*"rqz"]))
+    accumulator.update([0, 1, 2], pd.DataFrame(scores, columns=[*"zqr"]))
+    assert (accumulator.rows, accumulator.score()) == (6, 1)

@@ -251,7 +251,7 @@ def test_the_domains_of_counts_are_those_of_repeated_rows(names):
 
     def found(at, design):
         each = rocauc.by_group(y[at], models[at, 0], groups[at], level=0.9, **design)
-        return [*each.low, *each.mean_interval()[:4]]
+        return [*each.low, *each.mean_interval()[:4], *each.mean_interval(over="groups")[:4]]
 
     repeated = np.arange(len(y)).repeat(counts)
     counted = found(slice(None), design | {"sample_weight": counts, "weights_are": "counts"})

@@ -113,6 +113,10 @@ def test_groups_are_a_sequence_of_rows():
     assert found._replace(auc=np.zeros(3)).mean() == 0
     for copied in (pickle.loads(pickle.dumps(found)), copy.deepcopy(found)):
         assert list(copied) == expected
+        assert (copied == found, copied != found) == (True, False)
+    assert (found.index(found[2]), found.count(found[0]), type(found[0].auc)) == (2, 1, float)
+    with pytest.raises(TypeError):
+        found[found.auc > 0.5]
 
 
 SIZES = ["small", "medium", "large"]

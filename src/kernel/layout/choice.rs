@@ -49,7 +49,7 @@ pub(crate) enum Layout<K> {
 }
 
 /// What buckets are fitted from. The fitting is left until the rows are scattered, since a count
-/// may find in the sample that it needs no buckets.
+/// needs no buckets if the sample shows the rows to be in order, or few of them to be misranked.
 pub(crate) struct BucketPlan<K> {
     pub(crate) sample: RowSample<K>,
     pub(super) rows_per_bucket: usize,
