@@ -36,12 +36,18 @@ def test_a_default_holds_its_level(trial, setting):
     assert min(share for name, share in found.items() if name != "delong") >= FLOOR
 
 
-def test_the_robust_bootstrap_covers_where_the_percentile_one_does_not():
+@pytest.mark.parametrize(
+    ("setting", "readings"),
+    [
+        ((20, 10, "very wide", 0.95), ("AUC", "tpr_at(1e-4)", "tpr at a high threshold")),
+        ((20, 1, "normal", 0.95), ("precision at a threshold",)),
+    ],
+)
+def test_the_robust_bootstrap_covers_where_the_percentile_one_does_not(setting, readings):
     robust, percentile = (
-        shares(trials.bootstrap, (20, 10, "very wide", 0.95, method), 100)
-        for method in ("robust", "percentile")
+        shares(trials.bootstrap, (*setting, method), 100) for method in ("robust", "percentile")
     )
-    for reading in ("AUC", "tpr_at(1e-4)", "precision at a threshold", "tpr at a high threshold"):
+    for reading in readings:
         assert robust[reading] >= 0.88 > percentile[reading]
 
 
