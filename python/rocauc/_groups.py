@@ -1,7 +1,7 @@
 """`Groups`, the result of `by_group` and `by_column`."""
 
 import operator
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, Literal, NamedTuple, Self, TypeAlias
 
 import numpy as np
@@ -82,6 +82,11 @@ class Groups(_Arrays):
     __contains__, count = Sequence.__contains__, Sequence.count
     index = Sequence.index  # type: ignore[assignment]
     __ne__ = object.__ne__
+
+    @classmethod
+    def _make(cls, iterable: Iterable[Any]) -> Self:  # type: ignore[override]
+        """Takes the four arrays. The inherited method would check `len` against the fields."""
+        return cls(*iterable)
 
     # A named tuple's own versions of the next three would iterate over it for its fields.
     def _asdict(self) -> dict[str, Any]:
@@ -165,7 +170,7 @@ class Groups(_Arrays):
         return {"weighting": _options.choice(weighting, "weighting", Weighting), **columns}
 
     def table(self) -> dict[str, Any]:
-        """Table for `pandas.DataFrame` or `polars.DataFrame`: the keys, and then the results.
+        """Columns for `pandas.DataFrame` or `polars.DataFrame`: the keys, and then the results.
 
         A key keeps its name and its type. One that NumPy has no dtype for comes as a list.
 

@@ -58,7 +58,8 @@ impl<C: Copy + Into<u32>> RowClasses<'_, C> {
     }
 
     /// Tells whether the variance is undefined as soon as one class has a single row or a single
-    /// cluster. That holds except in a mean over groups, where such groups have been given no share.
+    /// cluster. That holds except in a mean over groups, where such a group counts with its distance
+    /// from the mean.
     pub(super) fn must_all_vary(&self) -> bool {
         self.estimand != Estimand::MeanOverGroups
     }

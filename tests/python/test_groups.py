@@ -110,6 +110,7 @@ def test_groups_are_a_sequence_of_rows():
     assert list(found) == list(reversed(found))[::-1] == found[:] == expected
     assert (len(found), found[-1].group, found[1] in found) == (3, "c", True)
     assert list(found._asdict()) == ["groups", "auc", "positives", "negatives"]
+    assert found._make(found._asdict().values()) == found
     assert found._replace(auc=np.zeros(3)).mean() == 0
     for copied in (pickle.loads(pickle.dumps(found)), copy.deepcopy(found)):
         assert list(copied) == expected
